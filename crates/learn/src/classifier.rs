@@ -1,0 +1,49 @@
+//! What every learner that generalises from lessons takes and gives.
+
+use smallvec::SmallVec;
+
+/// Rows of finite numbers, each labelled with a class.
+#[derive(Clone, Debug)]
+pub struct Examples {
+    width: usize,
+    class_count: usize,
+    values: Vec<f64>,
+    classes: Vec<usize>,
+}
+
+impl Examples {
+    /// No rows yet, of `width` numbers each, with classes in `0..class_count`.
+    pub fn new(width: usize, class_count: usize) -> Self {
+        Self { width, class_count, values: Vec::new(), classes: Vec::new() }
+    }
+
+    /// Adds a row.
+    pub fn push(&mut self, row: &[f64], class: usize) {
+        assert!(row.len() == self.width && class < self.class_count);
+        self.values.extend_from_slice(row);
+        self.classes.push(class);
+    }
+}
+
+/// What a classifier makes of one row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Opinion {
+    /// Each class's share of the belief. The shares sum to 1.
+    pub support: SmallVec<[f32; 8]>,
+    /// The row is far from everything taught, so `support` is only a guess.
+    pub novel: bool,
+    /// The support needed to act, from a learner that works out its own.
+    pub threshold: Option<f32>,
+}
+
+/// A fitted learner. The order of the examples' rows and columns never changes its opinions.
+pub trait Classifier: Send + Sync {
+    /// Judges a row of finite numbers.
+    fn opinion(&self, row: &[f64]) -> Opinion;
+
+    /// Up to `limit` examples, by the order they were pushed in, that most shaped the opinion.
+    fn behind(&self, row: &[f64], limit: usize) -> Vec<usize>;
+
+    /// Does now any fitting that was put off, so that later opinions are quick.
+    fn prepare(&self) {}
+}

@@ -1,0 +1,1 @@
+//! Tutela's built-in simulations, each with its task and scripted teacher.
