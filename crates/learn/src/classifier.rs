@@ -2,6 +2,9 @@
 
 use smallvec::SmallVec;
 
+/// One row's numbers, on the stack unless the row is very wide.
+pub(crate) type Row = SmallVec<[f64; 64]>;
+
 /// Rows of finite numbers, each labelled with a class.
 #[derive(Clone, Debug)]
 pub struct Examples {
@@ -22,6 +25,39 @@ impl Examples {
         assert!(row.len() == self.width && class < self.class_count);
         self.values.extend_from_slice(row);
         self.classes.push(class);
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    pub(crate) fn class_count(&self) -> usize {
+        self.class_count
+    }
+
+    pub(crate) fn classes(&self) -> &[usize] {
+        &self.classes
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.classes.len()
+    }
+
+    pub(crate) fn row(&self, index: usize) -> &[f64] {
+        &self.values[index * self.width..][..self.width]
+    }
+
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &[f64]> {
+        (0..self.len()).map(|index| self.row(index))
+    }
+
+    /// The indices of the rows, class by class.
+    pub(crate) fn by_class(&self) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.class_count];
+        for (index, &class) in self.classes.iter().enumerate() {
+            members[class].push(index);
+        }
+        members
     }
 }
 
