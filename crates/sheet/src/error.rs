@@ -1,0 +1,141 @@
+//! What is wrong with a file, where, and how to mend it.
+
+use std::fmt;
+
+use crate::{MAX_ACTIONS, MAX_COLUMNS, MAX_FEATURES, MAX_NAME_BYTES};
+
+/// A problem, and its place in the file.
+#[derive(Debug)]
+pub struct Error {
+    /// The line, from 1, as an editor counts it.
+    pub line: Option<usize>,
+    /// The column's number from 1, followed by its name if it has one.
+    pub column: Option<String>,
+    /// The cause and the fix.
+    pub problem: Problem,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.line, &self.column) {
+            (Some(line), Some(column)) => write!(f, "line {line}, column {column}: ")?,
+            (Some(line), None) => write!(f, "line {line}: ")?,
+            (None, Some(column)) => write!(f, "column {column}: ")?,
+            (None, None) => {}
+        }
+        self.problem.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self { line: None, column: None, problem }
+    }
+}
+
+/// Why a file was refused. Texts from the file are held quoted, escaped and cut to a safe length.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message describes its variant")]
+pub enum Problem {
+    #[error("the file cannot be read: {0}")]
+    Io(std::io::Error),
+    #[error("this is not UTF-8 or UTF-16 text; save the file as \"CSV UTF-8\"")]
+    Encoding,
+    #[error("the file has no rows of data")]
+    NoRows,
+    #[error("no header was found; add a first line that names the columns, such as {0}")]
+    NoHeader(String),
+    #[error("this may be a header or data; give the file a header with a column named \"action\"")]
+    UnclearHeader,
+    #[error("a quote opens here and is not closed; close it or remove it")]
+    OpenQuote,
+    #[error("the file has more than {MAX_COLUMNS} columns; remove those that are not needed")]
+    TooManyColumns,
+    #[error(
+        "the row ends after {found} of the {expected} cells that line {like_line} has; \
+         complete the row or remove it"
+    )]
+    ShortRow { found: usize, expected: usize, like_line: usize },
+    #[error(
+        "{value} lies beyond the {expected} columns of line {like_line}; remove it, \
+         or put quotes round any cell that contains the separator"
+    )]
+    LongRow { value: String, expected: usize, like_line: usize },
+    #[error("{0} is not a number; correct it, empty the cell, or remove the row if it is not data")]
+    NotANumber(String),
+    #[error("{value} may mean {whole} or {decimal}; write one of those")]
+    UnclearNumber { value: String, whole: String, decimal: String },
+    #[error("{0} is neither true nor false; write true, false, yes, no, 1 or 0, or empty the cell")]
+    NotABool(String),
+    #[error("{value} is not one of {known}; correct it")]
+    UnknownName { value: String, known: String },
+    #[error(
+        "{value} may mean any of {candidates}, which differ only in case or spacing; \
+         spell it exactly as one of them"
+    )]
+    UnclearName { value: String, candidates: String },
+    #[error("{0} names more than one column; rename or remove one")]
+    RepeatedName(String),
+    #[error("{0} is longer than {MAX_NAME_BYTES} bytes; shorten it")]
+    LongName(String),
+    #[error("{0} contains a control character; remove it")]
+    ControlCharacter(String),
+    #[error("there is no column {wanted}; give a number from 1 to {width}, or one of {known}")]
+    NoSuchColumn { wanted: String, width: usize, known: String },
+    #[error("no column holds the task's feature {feature}; add it, or rename one of {known}")]
+    MissingFeature { feature: String, known: String },
+    #[error(
+        "the task has {expected} features, but the log has columns for {found}; \
+         add a header that names them"
+    )]
+    TooFewColumns { found: usize, expected: usize },
+    #[error("the row has no action; fill it in, remove the row, or choose a column with --action")]
+    NoAction,
+    #[error("the last column does not look like actions; choose the column with --action")]
+    UnlikelyActions,
+    #[error("the actions are in this column, so it cannot be ignored; choose one with --action")]
+    IgnoredActions,
+    #[error(
+        "{0} is one more than the limit of {MAX_ACTIONS} different actions; \
+         if they are in another column, choose it with --action"
+    )]
+    TooManyActions(String),
+    #[error("{0} columns are more than the limit of {MAX_FEATURES} features; remove some")]
+    TooManyFeatures(usize),
+    #[error("no column besides the actions can be a feature{0}; add one, or give a --task")]
+    NoFeatures(String),
+    #[error(
+        "this is named like a clock or counter, but its values could be a sensor's; \
+         leave it out with --ignore, or rename it to keep it"
+    )]
+    UnclearClock,
+    #[error("{0} starts what looks like a row of totals; remove the row")]
+    Totals(String),
+}
+
+impl Problem {
+    pub(crate) fn on_line(self, line: usize) -> Error {
+        Error { line: Some(line), column: None, problem: self }
+    }
+}
+
+/// A user's text, made safe to print on one line of a terminal.
+pub(crate) fn quote(text: &str) -> String {
+    const SHOWN_CHARS: usize = 60;
+    match text.char_indices().nth(SHOWN_CHARS) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// The first few of `texts`, quoted.
+pub(crate) fn quote_list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    const SHOWN: usize = 12;
+    let mut texts = texts.into_iter();
+    let mut shown: Vec<_> = texts.by_ref().take(SHOWN).map(|text| quote(text.as_ref())).collect();
+    shown.extend(texts.next().map(|_| "…".to_owned()));
+    shown.join(", ")
+}

@@ -1,0 +1,54 @@
+//! Lists a log's actions.
+
+use super::LogTask;
+use super::columns::Columns;
+use super::vocabulary::Vocabulary;
+use crate::error::quote;
+use crate::spelling::{is_any, is_time};
+use crate::{Error, MAX_ACTIONS, Names, Problem};
+
+/// The task's actions or else the log's own, sorted by name.
+pub(super) fn list(columns: &Columns<'_>, task: Option<&LogTask>) -> Result<Names, Error> {
+    let mut actions = match task {
+        Some(task) => task.actions.clone(),
+        None => infer(columns)?,
+    };
+    actions.sort();
+    Ok(Names::new(actions))
+}
+
+fn infer(columns: &Columns<'_>) -> Result<Vec<String>, Error> {
+    let mut vocabulary = Vocabulary::default();
+    let mut totals = None;
+    let mut rows_like_totals = 0;
+    for row in columns.rows() {
+        let (first, cell) = (row.cell(0), row.cell(columns.action));
+        let is_totals = columns.action > 0 && is_any(first.text(), &["total", "totals", "sum"]);
+        totals = is_totals.then(|| first.error(Problem::Totals(quote(first.text()))));
+        rows_like_totals += usize::from(is_totals);
+        if cell.is_missing() {
+            return Err(totals.unwrap_or_else(|| cell.error(Problem::NoAction)));
+        }
+        vocabulary.add(cell);
+        if vocabulary.len() > MAX_ACTIONS {
+            return Err(cell.error(Problem::TooManyActions(quote(cell.text()))));
+        }
+    }
+    if let Some(totals) = totals.filter(|_| rows_like_totals == 1) {
+        return Err(totals);
+    }
+    let actions = vocabulary.into_names()?;
+    if columns.is_action_assumed && are_unlikely(&actions, columns.sheet.row_count()) {
+        return Err(columns.sheet.error(None, columns.action, Problem::UnlikelyActions));
+    }
+    Ok(actions)
+}
+
+/// Whether the names look like timestamps, a sensor's readings or remarks.
+fn are_unlikely(actions: &[String], row_count: usize) -> bool {
+    const FEW: usize = 12;
+    let is_fraction = |name: &String| name.parse::<f64>().is_ok_and(|value| value.fract() != 0.0);
+    let rarely_repeat = 10 * actions.len() >= 9 * row_count;
+    actions.iter().all(|name| is_time(name))
+        || actions.len() > FEW && (rarely_repeat || actions.iter().any(is_fraction))
+}

@@ -1,0 +1,122 @@
+//! Any table of text: its header, and its rows of cells.
+
+mod body;
+mod cell;
+mod header;
+mod profile;
+mod records;
+mod separator;
+
+use std::io::Read;
+use std::ops::Range;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::error::{quote, quote_list};
+use crate::spelling::Mark;
+use crate::{Error, Names, Problem};
+use body::Body;
+pub use cell::{Cell, Row};
+use header::Top;
+use records::{Record, Records};
+use separator::Separator;
+
+/// A table whose rows all have the same columns.
+///
+/// It keeps the file's text and splits it anew on each pass, so it takes no more memory than the
+/// file. Title rows, empty rows and the empty columns on either side are not part of it.
+#[derive(Debug)]
+pub struct Sheet {
+    text: String,
+    separator: Separator,
+    header: Option<Record>,
+    first_line: usize,
+    columns: Range<usize>,
+    row_count: usize,
+    mark: Mark,
+}
+
+impl Sheet {
+    /// Reads a table that may or may not have a header. A row with one of the `expected` column
+    /// names is taken for the header if it does not look like the rows below it.
+    pub fn read(reader: impl Read, expected: &Names) -> Result<Self, Error> {
+        Self::read_from(reader, expected, header::infer)
+    }
+
+    /// Reads a table whose header is the row with the most `expected` names, whatever else they
+    /// look like. It may have no rows.
+    pub fn read_with_header(reader: impl Read, expected: &Names) -> Result<Self, Error> {
+        Self::read_from(reader, expected, |sample, expected| {
+            header::by_names(sample, expected)
+                .ok_or_else(|| Problem::NoHeader(quote_list(expected.as_slice())).into())
+        })
+    }
+
+    fn read_from(
+        reader: impl Read,
+        expected: &Names,
+        find_top: fn(&[Record], &Names) -> Result<Top, Error>,
+    ) -> Result<Self, Error> {
+        let text = decode(reader)?;
+        let (separator, sample) = Separator::detect(&text, expected)?;
+        let (header, first_line) = match find_top(&sample, expected)? {
+            Top::Header(index) => (Some(sample[index].clone()), sample[index].line + 1),
+            Top::Data(index) => (None, sample[index].line),
+        };
+        let rows = Records::new(&text, separator).skip_while(|row| row.line < first_line);
+        let model = header.as_ref().or_else(|| records::most_usual(&sample, first_line));
+        let body = Body::measure(rows, model.ok_or(Problem::NoRows)?, header.is_some())?;
+        let mark = body.mark(separator);
+        let Body { columns, row_count, .. } = body;
+        Ok(Self { text, separator, header, first_line, columns, row_count, mark })
+    }
+
+    /// The header, if there is one.
+    pub fn header(&self) -> Option<Row<'_>> {
+        self.header.clone().map(|record| Row::new(self, record))
+    }
+
+    /// The rows of data, in order.
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        Records::new(&self.text, self.separator)
+            .skip_while(|record| record.line < self.first_line)
+            .map(|record| Row::new(self, record))
+    }
+
+    /// How many rows of data there are.
+    pub fn row_count(&self) -> usize {
+        self.row_count
+    }
+
+    /// How many cells each row has.
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The header's text for a column, or an empty text.
+    pub(crate) fn heading(&self, column: usize) -> &str {
+        self.header.as_ref().map_or("", |header| header.text(self.columns.start + column))
+    }
+
+    pub(crate) fn error(&self, line: Option<usize>, column: usize, problem: Problem) -> Error {
+        Error { line, column: Some(label(column, self.heading(column))), problem }
+    }
+}
+
+fn label(column: usize, heading: &str) -> String {
+    match heading {
+        "" => (column + 1).to_string(),
+        _ => format!("{} ({})", column + 1, quote(heading)),
+    }
+}
+
+fn decode(reader: impl Read) -> Result<String, Error> {
+    let mut bytes = Vec::new();
+    let mut decoder =
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+    decoder.read_to_end(&mut bytes).map_err(Problem::Io)?;
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        Problem::Encoding.on_line(1 + records::count_line_ends(valid))
+    })
+}

@@ -1,0 +1,122 @@
+//! Splits text into records, each with the line on which it starts.
+
+use csv::{ReaderBuilder, StringRecord};
+
+use super::Separator;
+
+/// The cells of one row that is not empty.
+#[derive(Debug, Clone)]
+pub(super) struct Record {
+    pub line: usize,
+    pub cells: StringRecord,
+    /// A cell whose quote was never closed, so that it swallowed the lines below.
+    pub open_quote: Option<usize>,
+}
+
+impl Record {
+    pub fn text(&self, column: usize) -> &str {
+        trim(self.cells.get(column).unwrap_or_default())
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(trim)
+    }
+
+    /// The columns whose cells are not empty.
+    pub fn filled(&self) -> impl Iterator<Item = usize> {
+        self.texts().enumerate().filter(|(_, text)| !text.is_empty()).map(|(column, _)| column)
+    }
+
+    /// The number of cells, without the empty ones at the end.
+    pub fn end(&self) -> usize {
+        self.filled().last().map_or(0, |column| column + 1)
+    }
+}
+
+/// A cell without the spaces round it. After a space, as in `1, "left"`, the CSV parser leaves
+/// quotes in place, so they go here.
+pub(super) fn trim(cell: &str) -> &str {
+    let text = cell.trim();
+    let quoted = || text.strip_prefix('"')?.strip_suffix('"');
+    if cell.starts_with(' ') { quoted().map_or(text, str::trim) } else { text }
+}
+
+/// Among the records from `first_line` on, the first with the most usual number of cells.
+pub(super) fn most_usual(records: &[Record], first_line: usize) -> Option<&Record> {
+    let records = &records[records.partition_point(|record| record.line < first_line)..];
+    let alike = |one: &Record| records.iter().filter(|r| r.cells.len() == one.cells.len()).count();
+    records.iter().rev().max_by_key(|record| (alike(record), record.cells.len()))
+}
+
+/// Counts LF, CRLF and lone CR. The CSV parser's own count knows only LF.
+pub(super) fn count_line_ends(bytes: &[u8]) -> usize {
+    let ends_line = |&(at, &byte): &(usize, &u8)| {
+        byte == b'\n' || byte == b'\r' && bytes.get(at + 1) != Some(&b'\n')
+    };
+    bytes.iter().enumerate().filter(ends_line).count()
+}
+
+pub(super) struct Records<'a> {
+    text: &'a str,
+    separator: Separator,
+    reader: csv::Reader<&'a [u8]>,
+    cells: StringRecord,
+    /// Where the last record started, and on which line.
+    start: usize,
+    line: usize,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(text: &'a str, separator: Separator) -> Self {
+        let reader = ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(separator.0)
+            .from_reader(text.as_bytes());
+        Self { text, separator, reader, cells: StringRecord::new(), start: 0, line: 1 }
+    }
+
+    fn offset(&self) -> usize {
+        self.reader.position().byte() as usize
+    }
+
+    fn read(&mut self) -> Option<Record> {
+        let from = self.offset();
+        let found = self.reader.read_record(&mut self.cells);
+        if !found.expect("valid text in memory, split at an ASCII sign, is always readable") {
+            return None;
+        }
+        let source = self.text[from..self.offset()].trim_start_matches(['\r', '\n']);
+        let start = self.offset() - source.len();
+        self.line += count_line_ends(&self.text.as_bytes()[self.start..start]);
+        self.start = start;
+        let cells = match self.separator {
+            Separator::SPACES => self.cells.iter().filter(|cell| !cell.is_empty()).collect(),
+            _ => self.cells.clone(),
+        };
+        Some(Record { line: self.line, open_quote: open_quote(source, &cells), cells })
+    }
+}
+
+impl Iterator for Records<'_> {
+    type Item = Record;
+
+    fn next(&mut self) -> Option<Record> {
+        std::iter::from_fn(|| self.read()).find(|record| record.filled().next().is_some())
+    }
+}
+
+/// The parser forgives a stray quote. A cell that rightly spans lines stands in the source just
+/// as a CSV writer would put it.
+fn open_quote(mut source: &str, cells: &StringRecord) -> Option<usize> {
+    if !source.contains('"') {
+        return None;
+    }
+    for (column, cell) in cells.iter().enumerate().filter(|(_, c)| c.contains(['\r', '\n'])) {
+        match source.split_once(&format!("\"{}\"", cell.replace('"', "\"\""))) {
+            Some((_, rest)) => source = rest,
+            None => return Some(column),
+        }
+    }
+    None
+}

@@ -1,0 +1,28 @@
+//! How people and programs spell values.
+
+mod number;
+mod time;
+
+pub(crate) use number::{Mark, Number};
+pub(crate) use time::is_time;
+
+/// Whether `text` says that there is no value, in a column of any kind.
+pub(crate) fn is_missing(text: &str) -> bool {
+    is_any(text, &["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null"])
+}
+
+/// Whether `text` stands in for a number or a bool. Among names, "none" and "-" are names too.
+pub(crate) fn is_placeholder(text: &str) -> bool {
+    is_missing(text) || is_any(text, &["none", "nil", "-", "?"])
+}
+
+/// The bool that `text` spells as a word.
+pub(crate) fn bool_word(text: &str) -> Option<bool> {
+    let is_true = is_any(text, &["true", "yes"]);
+    (is_true || is_any(text, &["false", "no"])).then_some(is_true)
+}
+
+/// Whether `text` is one of `words`, in any letter case.
+pub(crate) fn is_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
