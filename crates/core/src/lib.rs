@@ -1,0 +1,25 @@
+//! Tutela's rules: tasks, lessons, a robot's decision and the question queue.
+//!
+//! Nothing here does I/O, reads a clock or draws from a global generator. Time and randomness are
+//! arguments, so the same code runs in the actors and, on a virtual clock, in tests.
+
+mod action;
+mod lesson;
+pub mod limits;
+pub mod log;
+pub mod name;
+mod nearby;
+pub mod policy;
+mod reading;
+mod state;
+pub mod task;
+mod time;
+pub mod wire;
+
+pub use action::{ActionId, ActionSet};
+pub use lesson::{Lesson, PolicyKey, Situation, Taught};
+pub use log::{Mark, Revision};
+pub use name::Name;
+pub use reading::{Reading, Readings};
+pub use state::{State, Value};
+pub use time::Moment;

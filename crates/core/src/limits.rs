@@ -1,0 +1,20 @@
+//! The sizes past which input is refused.
+
+/// The largest task file, request body or agent line.
+pub const MAX_INPUT_BYTES: usize = 1 << 20;
+/// The most features of a role.
+pub const MAX_FEATURES: usize = 1024;
+/// The most actions of a role, messages included.
+pub const MAX_ACTIONS: usize = 1024;
+/// The most roles of a task.
+pub const MAX_ROLES: usize = 1024;
+/// The most values of a choice.
+pub const MAX_CHOICES: usize = 1024;
+/// The longest name of anything.
+pub const MAX_NAME_BYTES: usize = 256;
+/// The most live lessons in one policy.
+pub const MAX_LESSONS: usize = 1_000_000;
+/// The longest text that a robot attaches to an observation.
+pub const MAX_CONTEXT_BYTES: usize = 1024;
+/// The most robots that are paused by name.
+pub const MAX_PAUSED_ROBOTS: usize = 1024;

@@ -1,0 +1,230 @@
+//! What a log adds up to: the task, the lessons, their policies and the pauses.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+use super::lessons::{Lessons, Standing, Turnover};
+use super::{Change, Entry, Mark, Pauses, Revision};
+use crate::policy::{Fit, Fitted, Policies, Policy, Verdict};
+use crate::task::{Remap, RoleId, Task, TaskChangeError};
+use crate::{Lesson, Name, PolicyKey, Situation, Taught};
+
+/// An entry that cannot follow the ones before it. A hub never writes one.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the log cannot be read at revision {revision}: {cause}")]
+pub struct LogError {
+    revision: Revision,
+    cause: String,
+}
+
+/// What a log adds up to. Hub and hosts each keep one, and agree.
+pub struct Ledger {
+    task: Arc<Task>,
+    layout: Mark,
+    head: Mark,
+    lessons: Lessons,
+    policies: Policies,
+    pauses: Pauses,
+}
+
+impl Ledger {
+    /// Adds up a log from its start.
+    pub fn read<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Result<Self, LogError> {
+        let failed = |cause: String| LogError { revision: Revision(0), cause };
+        let mut entries = entries.into_iter();
+        let Some(Entry { mark, change: Change::Task(source), .. }) = entries.next() else {
+            return Err(failed("it does not start with a task".into()));
+        };
+        let task = Arc::new(source.parse::<Task>().map_err(|error| failed(error.to_string()))?);
+        let mut ledger = Self {
+            policies: Policies::new(&task),
+            task,
+            layout: *mark,
+            head: *mark,
+            lessons: Lessons::default(),
+            pauses: Pauses::default(),
+        };
+        entries.try_for_each(|entry| ledger.apply(entry))?;
+        Ok(ledger)
+    }
+
+    /// Follows the next entry. After an error the ledger is as it was.
+    pub fn apply(&mut self, entry: &Entry) -> Result<(), LogError> {
+        let revision = entry.mark.revision;
+        match &entry.change {
+            _ if revision != self.head.revision.next() => {
+                Err(format!("it follows revision {}", self.head.revision))
+            }
+            Change::Task(source) => self.retask(source, entry.mark),
+            Change::Teach(lesson) => self.teach(lesson, entry),
+            Change::Undo(ids) => {
+                for &id in ids {
+                    let turnover = self.lessons.undo(id, revision);
+                    self.turn_over(turnover, revision);
+                }
+                Ok(())
+            }
+            Change::Pause { .. } => Ok(()),
+        }
+        .map_err(|cause| LogError { revision, cause })?;
+        self.pauses.apply(entry);
+        self.head = entry.mark;
+        Ok(())
+    }
+
+    fn teach(&mut self, lesson: &Lesson, entry: &Entry) -> Result<(), String> {
+        let is_known = |id: &Uuid| self.lessons.get(*id).is_some();
+        let id = lesson.id.filter(|id| !is_known(id)).ok_or("its lesson has no id of its own")?;
+        if !lesson.replaces.iter().all(is_known) {
+            return Err("it replaces a lesson that was never taught".into());
+        }
+        let (situation, action) = lesson.meaning(&self.task).map_err(|misfit| misfit.0)?;
+        let role = self.task.role(situation.policy.role);
+        let taught = Taught {
+            id,
+            action,
+            replaces: lesson.replaces.as_slice().into(),
+            chose: lesson.chose.as_deref().and_then(|name| role.action_named(name).ok()),
+            revision: entry.mark.revision,
+            teacher: entry.teacher.clone(),
+            at: entry.at,
+            import: lesson.import,
+            situation,
+        };
+        let turnover = self.lessons.add(Arc::new(taught));
+        self.turn_over(turnover, entry.mark.revision);
+        Ok(())
+    }
+
+    fn turn_over(&mut self, turnover: Turnover, revision: Revision) {
+        for lesson in turnover.gone {
+            self.policies.remove(&self.task, &lesson, revision);
+        }
+        for lesson in turnover.come {
+            self.policies.add(&self.task, lesson, revision);
+        }
+    }
+
+    fn retask(&mut self, source: &str, mark: Mark) -> Result<(), String> {
+        let task = source.parse::<Task>().map_err(|error| error.to_string())?;
+        let remaps = self.remaps(&task).map_err(|error| error.to_string())?;
+        for lesson in self.lessons.kept_mut() {
+            *lesson = Arc::new(lesson.remapped(&remaps[&lesson.situation.policy.role]));
+        }
+        self.policies = Policies::new(&task);
+        (self.task, self.layout) = (Arc::new(task), mark);
+        let come = self.live().cloned().collect();
+        self.turn_over(Turnover { gone: Vec::new(), come }, mark.revision);
+        Ok(())
+    }
+
+    /// How each role that has lessons carries over to `task`. The others may change freely.
+    pub(super) fn remaps(&self, task: &Task) -> Result<BTreeMap<RoleId, Remap>, TaskChangeError> {
+        let mut remaps = BTreeMap::new();
+        for (lesson, standing) in self.lessons_after(Revision(0)) {
+            let role = lesson.situation.policy.role;
+            if !matches!(standing, Standing::Undone(_)) && !remaps.contains_key(&role) {
+                remaps.insert(role, Remap::new(&self.task, self.task.role(role), task)?);
+            }
+        }
+        Ok(remaps)
+    }
+
+    /// The current task.
+    pub fn task(&self) -> &Arc<Task> {
+        &self.task
+    }
+
+    /// The entry that set the current task. Positions mean the same wherever this is equal.
+    pub fn layout(&self) -> Mark {
+        self.layout
+    }
+
+    /// The newest entry.
+    pub fn head(&self) -> Mark {
+        self.head
+    }
+
+    /// Who is paused.
+    pub fn pauses(&self) -> &Pauses {
+        &self.pauses
+    }
+
+    /// Pauses `robot`, or else the fleet, without an entry: for when none can be stored.
+    pub fn pause_unsaved(&mut self, robot: Option<Name>) {
+        self.pauses.pause(robot, self.head.revision);
+    }
+
+    /// The lesson with this id. An undone one may be in an older task's positions.
+    pub fn lesson(&self, id: Uuid) -> Option<(&Arc<Taught>, Standing)> {
+        self.lessons.get(id)
+    }
+
+    /// Every lesson taught after `revision`, oldest first.
+    pub fn lessons_after(
+        &self,
+        revision: Revision,
+    ) -> impl DoubleEndedIterator<Item = (&Arc<Taught>, Standing)> {
+        self.lessons.after(revision)
+    }
+
+    /// The live lessons taught after `revision`, oldest first.
+    pub fn live_after(&self, revision: Revision) -> impl DoubleEndedIterator<Item = &Arc<Taught>> {
+        let lessons = self.lessons_after(revision);
+        lessons.filter_map(|(lesson, standing)| (standing == Standing::Live).then_some(lesson))
+    }
+
+    /// The live lessons, oldest first.
+    pub fn live(&self) -> impl DoubleEndedIterator<Item = &Arc<Taught>> {
+        self.live_after(Revision(0))
+    }
+
+    /// How many live lessons a role has.
+    pub fn count(&self, role: RoleId) -> usize {
+        self.policies.count(role)
+    }
+
+    /// A policy, which is empty if nothing was taught to it.
+    pub fn policy(&self, key: &PolicyKey) -> &Policy {
+        self.policies.get(key)
+    }
+
+    /// What the policy makes of a situation.
+    pub fn judge(&self, situation: &Situation) -> Verdict {
+        self.policy(&situation.policy).judge(self.task.role(situation.policy.role), situation)
+    }
+
+    /// The newest revision up to which a policy is fully fitted.
+    pub fn fitted_to(&self, key: &PolicyKey) -> Revision {
+        self.policies.fitted_to(key).unwrap_or(self.head.revision)
+    }
+
+    /// The policy that has been behind its lessons for longest, if any is.
+    pub fn unfitted(&self) -> Option<&PolicyKey> {
+        self.policies.unfitted()
+    }
+
+    /// The work that would bring a policy up to date, if it needs any. It can run on any thread.
+    pub fn fit(&self, key: &PolicyKey) -> Option<Fit> {
+        self.policies.fitted_to(key)?;
+        let lessons = self.policy(key).lessons().cloned().collect();
+        let (task, key) = (self.task.clone(), key.clone());
+        Some(Fit { task, layout: self.layout, revision: self.head.revision, key, lessons })
+    }
+
+    /// Takes the result of a fit, unless it holds a lesson that has gone since.
+    pub fn install(&mut self, fitted: Fitted) {
+        if fitted.layout == self.layout {
+            self.policies.install(fitted);
+        }
+    }
+
+    /// Fits every policy here and now.
+    pub fn fit_all(&mut self) {
+        while let Some(fit) = self.unfitted().and_then(|key| self.fit(key)) {
+            self.install(fit.run());
+        }
+    }
+}

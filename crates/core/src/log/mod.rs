@@ -1,0 +1,17 @@
+//! The lesson log: the only truth, and what follows from it.
+
+mod entry;
+mod follower;
+mod import;
+mod ledger;
+mod lessons;
+mod pauses;
+mod plan;
+
+pub use entry::{Change, Entry, Mark, Revision};
+pub use follower::{Batch, Followed, Follower, Learned};
+pub use import::Import;
+pub use ledger::{Ledger, LogError};
+pub use lessons::Standing;
+pub use pauses::Pauses;
+pub use plan::{Plan, Refusal};

@@ -1,0 +1,136 @@
+//! What a teacher's request would write, or why it may not.
+
+use uuid::Uuid;
+
+use super::{Change, Ledger, Revision, Standing};
+use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
+use crate::name::check_name;
+use crate::task::{Misfit, Task, TaskChangeError};
+use crate::{ActionId, Lesson, Situation};
+
+/// What to do about a request that is in order.
+#[derive(Debug, PartialEq)]
+pub enum Plan {
+    /// Append this.
+    Write(Change),
+    /// Nothing: it was done at this revision.
+    Done(Revision),
+}
+
+/// Why a request changes nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum Refusal {
+    /// It does not fit the task.
+    #[error(transparent)]
+    Misfit(#[from] Misfit),
+    /// It contradicts these live lessons.
+    #[error("another action was taught in this state; to overrule it, list it in `replaces`")]
+    Conflict(Vec<Uuid>),
+    /// Its id is that of a lesson that was undone.
+    #[error("lesson {0} was undone; to teach it again, use a new id")]
+    Undone(Uuid),
+    /// Its id is that of another lesson.
+    #[error("lesson {0} exists and says something else; use a new id")]
+    Reused(Uuid),
+    /// It names a lesson that there never was.
+    #[error("there is no lesson {0}")]
+    NoLesson(Uuid),
+    /// The policy has as many lessons as it may.
+    #[error("a policy holds at most {MAX_LESSONS} live lessons; undo some first")]
+    Full,
+}
+
+impl Ledger {
+    /// Plans to teach `lesson` under `id`.
+    pub fn plan_teach(&self, id: Uuid, lesson: &Lesson) -> Result<Plan, Refusal> {
+        let (situation, action) = lesson.meaning(self.task())?;
+        let mut replaces = lesson.replaces.clone();
+        replaces.sort_unstable();
+        replaces.dedup();
+        if let Some((known, standing)) = self.lesson(id) {
+            let same = known.situation == situation && known.action == action;
+            return match standing {
+                Standing::Undone(_) => Err(Refusal::Undone(id)),
+                _ if same && *known.replaces == *replaces => Ok(Plan::Done(known.revision)),
+                _ => Err(Refusal::Reused(id)),
+            };
+        }
+        let freed = self.count_replaced(&replaces, &situation)?;
+        let mut conflicts = self.conflicts(&situation, action);
+        conflicts.retain(|id| replaces.binary_search(id).is_err());
+        if !conflicts.is_empty() {
+            return Err(Refusal::Conflict(conflicts));
+        }
+        if self.policy(&situation.policy).count() >= MAX_LESSONS + freed {
+            return Err(Refusal::Full);
+        }
+        if let Some(chose) = &lesson.chose {
+            self.task().role(situation.policy.role).action_named(chose)?;
+        }
+        let chose = lesson.chose.clone();
+        let stored = Lesson { id: Some(id), replaces, chose, ..situation.lesson(self.task(), action) };
+        Ok(Plan::Write(Change::Teach(Box::new(stored))))
+    }
+
+    /// The live lessons that teaching `action` in `situation` would contradict.
+    pub fn conflicts(&self, situation: &Situation, action: ActionId) -> Vec<Uuid> {
+        let role = self.task().role(situation.policy.role);
+        let policy = self.policy(&situation.policy);
+        policy.contradicting(role, situation, action).map(|lesson| lesson.id).collect()
+    }
+
+    /// How many of the lessons to replace are live. All must be of the same policy.
+    fn count_replaced(&self, ids: &[Uuid], situation: &Situation) -> Result<usize, Misfit> {
+        let mut live = 0;
+        for &id in ids {
+            let cause = match self.lesson(id) {
+                None => "was never taught",
+                Some((_, Standing::Undone(_))) => continue,
+                Some((old, _)) if old.situation.policy != situation.policy => "is of another policy",
+                Some((_, standing)) => {
+                    live += usize::from(standing == Standing::Live);
+                    continue;
+                }
+            };
+            return Err(Misfit(format!("`replaces`: lesson {id} {cause}")));
+        }
+        Ok(live)
+    }
+
+    /// Plans to undo lessons, all or none.
+    pub fn plan_undo(&self, ids: impl IntoIterator<Item = Uuid>) -> Result<Plan, Refusal> {
+        let (mut todo, mut done) = (Vec::new(), None);
+        for id in ids {
+            match self.lesson(id).ok_or(Refusal::NoLesson(id))? {
+                (_, Standing::Undone(revision)) => done = done.max(Some(revision)),
+                _ => todo.push(id),
+            }
+        }
+        if todo.is_empty() {
+            return Ok(Plan::Done(done.unwrap_or(self.head().revision)));
+        }
+        Ok(Plan::Write(Change::Undo(todo)))
+    }
+
+    /// Plans to pause or resume. A resume is always written, because a robot may be paused
+    /// without the log knowing: by another log, or while the disk was full.
+    pub fn plan_pause(&self, robot: Option<&str>, paused: bool) -> Result<Change, Misfit> {
+        robot.map_or(Ok(()), check_name).map_err(|cause| Misfit(format!("`robot`: {cause}")))?;
+        let is_new = |robot: &str| self.pauses().robots().all(|known| **known != *robot);
+        let is_full = self.pauses().robots().len() >= MAX_PAUSED_ROBOTS;
+        if paused && is_full && robot.is_some_and(is_new) {
+            let limit = format!("at most {MAX_PAUSED_ROBOTS} robots can be paused by name");
+            return Err(Misfit(format!("{limit}; pause the fleet instead")));
+        }
+        Ok(Change::Pause { robot: robot.map(Into::into), paused })
+    }
+
+    /// Plans to go on with `task`, unless that would alter what the lessons mean.
+    pub fn plan_task(&self, task: &Task) -> Result<Plan, TaskChangeError> {
+        if task.source == self.task().source {
+            return Ok(Plan::Done(self.layout().revision));
+        }
+        self.remaps(task)?;
+        Ok(Plan::Write(Change::Task(task.source.clone())))
+    }
+}

@@ -1,0 +1,60 @@
+//! Names that users choose, and help with the ones they mistype.
+
+use std::sync::Arc;
+
+use crate::limits::MAX_NAME_BYTES;
+
+/// The name of a robot, team or teacher: cheap to copy.
+pub type Name = Arc<str>;
+
+/// Checks that `name` can name something, or says why not.
+pub fn check_name(name: &str) -> Result<(), String> {
+    if name.is_empty() {
+        Err("a name cannot be empty".into())
+    } else if name.len() > MAX_NAME_BYTES {
+        Err(format!("a name has at most {MAX_NAME_BYTES} bytes, and this has {}", name.len()))
+    } else if name.contains(char::is_control) {
+        Err(format!("the name {name:?} has a control character"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Says that `name` is no known `what`, and suggests the nearest that is.
+pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const MOST_LISTED: usize = 12;
+    let name: String = name.chars().take(MAX_NAME_BYTES).collect();
+    let known: Vec<&str> = known.into_iter().collect();
+    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
+    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let hint = match nearest {
+        Some(nearest) if likeness(nearest) > 0.75 || known.len() > MOST_LISTED => {
+            format!("did you mean `{nearest}`?")
+        }
+        Some(_) => format!("expected one of `{}`", known.join("`, `")),
+        None => "there are none".into(),
+    };
+    format!("unknown {what} `{name}`; {hint}")
+}
+
+/// Whether a robot token named `token` speaks for `robot`: `r1` does for `r1` and `r1/…`.
+pub fn speaks_for(token: &str, robot: &str) -> bool {
+    robot.strip_prefix(token).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_speaks_only_for_its_own_robots() {
+        assert!(speaks_for("r1", "r1") && speaks_for("r1", "r1/arm"));
+        assert!(!speaks_for("r1", "r10") && !speaks_for("r1/arm", "r1"));
+    }
+
+    #[test]
+    fn a_name_may_fill_the_limit_but_not_pass_it() {
+        assert!(check_name(&"x".repeat(MAX_NAME_BYTES)).is_ok());
+        assert!(check_name(&"x".repeat(MAX_NAME_BYTES + 1)).is_err());
+    }
+}

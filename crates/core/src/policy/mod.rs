@@ -1,0 +1,124 @@
+//! A policy: what a learner makes of the live lessons.
+
+mod encoding;
+mod model;
+mod policies;
+mod table;
+mod verdict;
+
+use std::sync::Arc;
+
+pub use model::{Fit, Fitted};
+pub(crate) use policies::Policies;
+pub use verdict::{Guess, Reason, Verdict};
+
+use self::model::Model;
+use self::table::Table;
+use crate::task::{Checks, Role};
+use crate::{ActionId, Revision, Situation, Taught};
+
+/// Automatic checks never grow rarer than this.
+const LEAST_CHECK_RATE: f64 = 0.01;
+
+/// The lessons of a role or a robot, and what was fitted to them.
+#[derive(Default)]
+pub struct Policy {
+    /// Always up to date, so that a robot never asks what it was just told.
+    table: Table,
+    /// May lack the newest lessons, but never holds one that has gone.
+    model: Option<Model>,
+    changed: Revision,
+    shrunk: Revision,
+    agreeing_checks: u32,
+}
+
+impl Policy {
+    /// Whether to act in `situation`, and how.
+    pub fn judge(&self, role: &Role, situation: &Situation) -> Verdict {
+        let matched = self.table.judge(role, situation);
+        let verdict = match (matched, &self.model) {
+            (Verdict::Sure(_) | Verdict::Unsure(Reason::Disputed, _), _) => matched,
+            _ if !role.learner.is_fitted() || self.count() == 0 => matched,
+            (_, None) => Verdict::Refitting,
+            (_, Some(model)) => match (model.judge(role, situation), matched) {
+                (Verdict::Unsure(_, guess), Verdict::Unsure(Reason::NotAllowed, _)) => {
+                    Verdict::Unsure(Reason::NotAllowed, guess)
+                }
+                (verdict, _) => verdict,
+            },
+        };
+        match verdict {
+            Verdict::Unsure(Reason::New | Reason::Unsure, guess)
+                if situation.state.iter().any(|value| value.is_null()) =>
+            {
+                Verdict::Unsure(Reason::Missing, guess)
+            }
+            verdict => verdict,
+        }
+    }
+
+    /// The best allowed action, sure or not. This may read every lesson.
+    pub fn guess(&self, role: &Role, situation: &Situation) -> Option<Guess> {
+        self.judge(role, situation).guess().or_else(|| {
+            let action = self.table.nearest(role, situation)?.action;
+            Some(Guess { action, confidence: 0.0 })
+        })
+    }
+
+    /// Up to `limit` lessons behind the verdict or guess, the weightiest first.
+    pub fn behind(&self, role: &Role, situation: &Situation, limit: usize) -> Vec<Arc<Taught>> {
+        let mut lessons = self.table.behind(role, situation, limit);
+        if let Some(model) = self.model.as_ref().filter(|_| lessons.is_empty()) {
+            lessons = model.behind(role, situation, limit);
+        }
+        if lessons.is_empty() {
+            lessons.extend(self.table.nearest(role, situation).cloned());
+        }
+        lessons
+    }
+
+    /// The share of decisions made alone that are checked.
+    pub fn check_rate(&self, role: &Role) -> f64 {
+        match role.checks {
+            Checks::Share(share) => share,
+            Checks::Auto if role.learner.is_fitted() => {
+                LEAST_CHECK_RATE.max(1.0 / f64::from(1 + self.agreeing_checks))
+            }
+            Checks::Auto => 0.0,
+        }
+    }
+
+    /// How many live lessons it has.
+    pub fn count(&self) -> usize {
+        self.table.count()
+    }
+
+    /// The revision at which its lessons last changed.
+    pub fn changed(&self) -> Revision {
+        self.changed
+    }
+
+    /// Its live lessons, in no useful order.
+    pub fn lessons(&self) -> impl Iterator<Item = &Arc<Taught>> {
+        self.table.lessons()
+    }
+
+    /// Whether a live lesson says exactly this.
+    pub fn has(&self, role: &Role, situation: &Situation, action: ActionId) -> bool {
+        let mut answers = self.table.exactly(role, &situation.state);
+        answers.any(|answer| answer.action == action && answer.barred == situation.barred)
+    }
+
+    /// The live lessons that `action` in `situation` contradicts.
+    pub fn contradicting<'a>(
+        &'a self,
+        role: &Role,
+        situation: &'a Situation,
+        action: ActionId,
+    ) -> impl Iterator<Item = &'a Arc<Taught>> + use<'a> {
+        let answers = self.table.exactly(role, &situation.state);
+        answers
+            .filter(move |answer| situation.contradicts(action, answer.action, &answer.barred))
+            .flat_map(|answer| &answer.lessons)
+    }
+}

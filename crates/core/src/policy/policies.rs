@@ -1,0 +1,99 @@
+//! All the policies of a task, and which of them await a fit.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::{Fitted, Policy};
+use crate::task::{RoleId, Task};
+use crate::{Name, PolicyKey, Revision, Taught};
+
+#[derive(Default)]
+struct OfRole {
+    /// Stays empty if each robot has its own, and then stands in for those that have no lessons.
+    pooled: Policy,
+    own: HashMap<Name, Policy>,
+    count: usize,
+}
+
+pub(crate) struct Policies {
+    roles: Vec<OfRole>,
+    /// The policies that lag their lessons, in turn, with the revision each is fitted to.
+    unfitted: IndexMap<PolicyKey, Revision, RandomState>,
+}
+
+impl Policies {
+    pub fn new(task: &Task) -> Self {
+        let roles = task.roles.iter().map(|_| OfRole::default()).collect();
+        Self { roles, unfitted: IndexMap::default() }
+    }
+
+    pub fn get(&self, key: &PolicyKey) -> &Policy {
+        let role = &self.roles[key.role.index()];
+        key.owner.as_ref().and_then(|owner| role.own.get(owner)).unwrap_or(&role.pooled)
+    }
+
+    fn get_mut(&mut self, key: &PolicyKey) -> &mut Policy {
+        let role = &mut self.roles[key.role.index()];
+        match &key.owner {
+            Some(owner) => role.own.entry(owner.clone()).or_default(),
+            None => &mut role.pooled,
+        }
+    }
+
+    pub fn count(&self, role: RoleId) -> usize {
+        self.roles[role.index()].count
+    }
+
+    pub fn add(&mut self, task: &Task, lesson: Arc<Taught>, revision: Revision) {
+        let key = &lesson.situation.policy;
+        self.roles[key.role.index()].count += 1;
+        let policy = self.change(task, key, revision);
+        policy.agreeing_checks = match lesson.chose {
+            Some(chose) if chose == lesson.action => policy.agreeing_checks + 1,
+            Some(_) => policy.agreeing_checks / 2,
+            None => policy.agreeing_checks,
+        };
+        policy.table.add(task.role(key.role), lesson.clone());
+    }
+
+    pub fn remove(&mut self, task: &Task, lesson: &Taught, revision: Revision) {
+        let key = &lesson.situation.policy;
+        self.roles[key.role.index()].count -= 1;
+        let policy = self.change(task, key, revision);
+        policy.table.remove(task.role(key.role), lesson);
+        (policy.model, policy.shrunk) = (None, revision);
+    }
+
+    fn change(&mut self, task: &Task, key: &PolicyKey, revision: Revision) -> &mut Policy {
+        if task.role(key.role).learner.is_fitted() {
+            self.unfitted.entry(key.clone()).or_insert(Revision(revision.0 - 1));
+        }
+        let policy = self.get_mut(key);
+        policy.changed = revision;
+        policy
+    }
+
+    /// The revision that a policy is fitted to, if it lags its lessons.
+    pub fn fitted_to(&self, key: &PolicyKey) -> Option<Revision> {
+        self.unfitted.get(key).copied()
+    }
+
+    pub fn unfitted(&self) -> Option<&PolicyKey> {
+        self.unfitted.keys().next()
+    }
+
+    pub fn install(&mut self, Fitted { key, revision, model, .. }: Fitted) {
+        let Some(mut fitted_to) = self.unfitted.shift_remove(&key) else { return };
+        let policy = self.get_mut(&key);
+        if revision >= policy.shrunk && revision > fitted_to {
+            (policy.model, fitted_to) = (Some(model), revision);
+        }
+        // To the back, so that a policy that is taught without end starves no other.
+        if fitted_to < policy.changed {
+            self.unfitted.insert(key, fitted_to);
+        }
+    }
+}

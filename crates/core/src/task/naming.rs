@@ -1,0 +1,155 @@
+//! The edge where names become positions, and positions names.
+
+use super::{Feature, FeatureId, Kind, Role, Scope, Source};
+use crate::name::{check_name, unknown};
+use crate::{ActionId, ActionSet, Name, Reading, Readings, State, Value};
+
+/// Input that does not fit the task, and why.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{0}")]
+pub struct Misfit(pub String);
+
+impl Kind {
+    /// The value that `reading` stands for, or why it is not of this kind.
+    pub fn value(&self, reading: &Reading) -> Result<Value, String> {
+        let expected = match (self, reading) {
+            (_, Reading::Null) => return Ok(Value::NULL),
+            (Self::Bool, Reading::Bool(flag)) => return Ok((*flag).into()),
+            (Self::Number { .. }, Reading::Number(number)) => return Ok(self.bounded(*number)),
+            (Self::Number { .. }, Reading::Text(text)) => match text.as_str() {
+                "inf" => return Ok(self.bounded(f64::INFINITY)),
+                "-inf" => return Ok(self.bounded(f64::NEG_INFINITY)),
+                "nan" => return Ok(Value::NULL),
+                _ => "a number",
+            },
+            (Self::Choice { values }, Reading::Text(text)) => {
+                let position = values.iter().position(|value| value == text);
+                let known = values.iter().map(String::as_str);
+                return position.map(Value::from).ok_or_else(|| unknown("value", text, known));
+            }
+            (Self::Bool, _) => "true or false",
+            (Self::Number { .. }, _) => "a number",
+            (Self::Choice { .. }, _) => "one of its values, in quotes",
+        };
+        Err(format!("expected {expected}, found {reading}"))
+    }
+
+    /// How `value` is written.
+    pub fn reading(&self, value: Value) -> Reading {
+        match (self, value.get()) {
+            (_, None) => Reading::Null,
+            (Self::Bool, _) => Reading::Bool(value.is_true()),
+            (Self::Choice { values }, Some(index)) => Reading::Text(values[index as usize].clone()),
+            (Self::Number { .. }, Some(number)) => Reading::Number(number),
+        }
+    }
+}
+
+impl Role {
+    /// The feature with this name.
+    pub fn feature_named(&self, name: &str) -> Result<FeatureId, Misfit> {
+        let names = || self.features.iter().map(|feature| feature.name.as_str());
+        let position = names().position(|known| known == name);
+        position.map(|at| FeatureId(at as u16)).ok_or_else(|| Misfit(unknown("feature", name, names())))
+    }
+
+    /// The action with this name.
+    pub fn action_named(&self, name: &str) -> Result<ActionId, Misfit> {
+        let names = || self.actions.iter().map(|action| action.name.as_str());
+        let position = names().position(|known| known == name);
+        position.map(|at| ActionId(at as u16)).ok_or_else(|| Misfit(unknown("action", name, names())))
+    }
+
+    /// A whole state, from readings that name every feature.
+    pub fn state(&self, readings: &Readings) -> Result<State, Misfit> {
+        self.values(&self.features, readings, |_| false)
+    }
+
+    /// The observed part of a state. A feature newer than the robot's program is null.
+    pub fn observation(&self, readings: &Readings) -> Result<State, Misfit> {
+        self.values(&self.features[..self.observed], readings, |feature| feature.before.is_some())
+    }
+
+    fn values(
+        &self,
+        features: &[Feature],
+        readings: &Readings,
+        optional: impl Fn(&Feature) -> bool,
+    ) -> Result<State, Misfit> {
+        let named = features.iter().filter(|feature| readings.0.contains_key(&feature.name));
+        if named.count() < readings.0.len() {
+            self.refuse_strays(features, readings)?;
+        }
+        let value = |feature: &Feature| match readings.0.get(&feature.name) {
+            Some(reading) => feature.kind.value(reading),
+            None if optional(feature) => Ok(Value::NULL),
+            None => Err("it is missing from the state; give null if it is unknown".into()),
+        };
+        let placed = |feature: &Feature| {
+            value(feature).map_err(|cause| Misfit(format!("feature `{}`: {cause}", feature.name)))
+        };
+        features.iter().map(placed).collect()
+    }
+
+    fn refuse_strays(&self, features: &[Feature], readings: &Readings) -> Result<(), Misfit> {
+        for name in readings.0.keys().filter(|name| !self.retired.contains(name)) {
+            if self.feature_named(name)?.index() >= features.len() {
+                let cause = "is sent or heard, so Tutela fills it in; leave it out";
+                return Err(Misfit(format!("feature `{name}` {cause}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// A state, or its observed part, by name.
+    pub fn readings(&self, state: &[Value]) -> Readings {
+        let named = |(feature, value): (&Feature, &Value)| {
+            (feature.name.clone(), feature.kind.reading(*value))
+        };
+        Readings(self.features.iter().zip(state).map(named).collect())
+    }
+
+    /// The observed features whose values the team hears, in the order of `spoken`.
+    pub fn subjects(&self) -> impl Iterator<Item = &Feature> {
+        self.spoken.iter().map(|&spoken| &self.features[self.subject(spoken).index()])
+    }
+
+    /// Whether the role has a heard feature.
+    pub fn hears(&self) -> bool {
+        self.features.last().is_some_and(|last| matches!(last.source, Source::Heard { .. }))
+    }
+
+    /// The actions that a list of `allowed` ones leaves out.
+    pub fn left_out(&self, allowed: &[String]) -> Result<ActionSet, Misfit> {
+        let allowed = allowed.iter().map(|name| self.action_named(name));
+        let allowed: ActionSet = allowed.collect::<Result<_, _>>()?;
+        Ok(self.action_ids().filter(|&action| !allowed.contains(action)).collect())
+    }
+
+    /// The actions that a robot's own list of `allowed` ones bars: never a message, nor
+    /// `while_waiting`.
+    pub fn masked(&self, allowed: &[String]) -> Result<ActionSet, Misfit> {
+        let can_bar = |id: &ActionId| *id != self.while_waiting && !self.action(*id).is_message();
+        Ok(self.left_out(allowed)?.iter().filter(can_bar).collect())
+    }
+
+    /// The names of the actions that may be done in `state`.
+    pub fn allowed(&self, state: &[Value], barred: &ActionSet) -> Vec<String> {
+        let allowed = self.action_ids().filter(|&action| self.allows(action, state, barred));
+        allowed.map(|action| self.action(action).name.clone()).collect()
+    }
+
+    /// Whose policy is meant: `robot` is needed exactly when each robot has its own.
+    pub fn owner(&self, robot: Option<&str>) -> Result<Option<Name>, Misfit> {
+        let cause = match (self.policy, robot) {
+            (Scope::Role, None) => return Ok(None),
+            (Scope::Own, Some(robot)) => match check_name(robot) {
+                Ok(()) => return Ok(Some(robot.into())),
+                Err(cause) => cause,
+            },
+            (Scope::Role, Some(_)) => "leave it out, because the role's robots pool lessons".into(),
+            (Scope::Own, None) => "it is needed, because each robot has its own policy".into(),
+        };
+        Err(Misfit(format!("`robot`: {cause}")))
+    }
+}

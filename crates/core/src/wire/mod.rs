@@ -1,0 +1,111 @@
+//! What hosts and hub say to each other, filed by who sends it.
+//!
+//! States and actions travel as positions, beside the `layout` that they are positions in. A
+//! receiver with another layout ignores them, and checks them even if it has the same.
+
+mod report;
+
+use std::sync::Arc;
+
+pub use report::{Asked, Check, Deed, Head, Moments, Picture, Report, RobotView, Status, Tally};
+use serde::{Deserialize, Serialize};
+
+use crate::log::Batch;
+use crate::task::RoleId;
+use crate::{Mark, Name, State};
+
+/// The version of these messages. Both ends of a link must have the same.
+pub const PROTOCOL: u32 = 1;
+
+/// The longest that either end of a link stays quiet.
+pub const HEARTBEAT_MS: u64 = 250;
+
+/// Names one run of one host, across its reconnections. It is drawn at random.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Run(pub u64);
+
+/// From a host to the hub.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Up {
+    /// Asks for the log after this entry, or from its start.
+    Fetch(Option<Mark>),
+    /// How the host's robots are doing.
+    Report(Box<Report>),
+    /// What its robots tell their teams.
+    Voices(Voices),
+    /// The reply to a [`Down::Query`] with this number.
+    Reply(u64, Reply),
+    /// The host has finished, and its robots are gone.
+    Bye(Run),
+}
+
+/// From the hub to a host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Down {
+    /// A stretch of the log, or a heartbeat.
+    Log(Arc<Batch>),
+    /// What teammates on other hosts say.
+    Voices(Voices),
+    /// Another host, which is alive, had a robot of this name first. Repeated while that holds.
+    Taken(Name),
+    /// Asks for more than a report holds.
+    Query(u64, Query),
+}
+
+/// What the hub may ask a host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Query {
+    /// Robots in order of name.
+    Robots {
+        /// The name to go on after.
+        after: Option<Name>,
+        /// The most to list.
+        limit: usize,
+    },
+    /// One robot with its recent decisions. The host keeps more of them for a while after this.
+    Robot(Name),
+}
+
+/// A host's reply to a [`Query`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// What the positions refer to.
+    pub layout: Mark,
+    /// The robots asked for, of those that the host has.
+    pub robots: Vec<RobotView>,
+    /// The recent decisions of the one robot, oldest first.
+    pub timeline: Vec<Moments>,
+    /// A built-in world's picture of the one robot's scene, as JSON text.
+    pub scene: Option<String>,
+}
+
+/// The latest values of some robots.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Voices {
+    /// What the positions refer to.
+    pub layout: Mark,
+    /// One for each robot.
+    pub voices: Vec<Voice>,
+}
+
+/// All that a robot tells its team. Each one outdates the last, so losing or doubling one is
+/// harmless.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Voice {
+    /// Who speaks.
+    pub robot: Name,
+    /// Its role.
+    pub role: RoleId,
+    /// Who hears.
+    pub team: Name,
+    /// The run of its host.
+    pub run: Run,
+    /// Grows with each voice of the run.
+    pub sequence: u64,
+    /// The sender's monotonic clock, by which a receiver tells how late this came.
+    pub clock_ms: i64,
+    /// How long before that the robot last observed.
+    pub quiet_ms: u64,
+    /// The values of its role's spoken features, or `None` once it has left.
+    pub said: Option<State>,
+}

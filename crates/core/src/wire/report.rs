@@ -1,0 +1,204 @@
+//! A host's account of its robots. Its size is bounded, whatever their number.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::Run;
+use crate::policy::Reason;
+use crate::task::{RoleId, Task};
+use crate::{ActionId, ActionSet, Mark, Name, Revision, Situation, State};
+
+/// How a host's robots are doing now. Each report takes the place of the last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    /// Who sends it, and what it knows.
+    pub head: Head,
+    /// Counts for each role, in the task's order.
+    pub tallies: Vec<Tally>,
+    /// The most useful of its questions.
+    pub questions: Vec<Asked>,
+    /// How many it has in all.
+    pub question_count: u64,
+    /// A sample of the checks drawn since the last report.
+    pub checks: Vec<Check>,
+    /// Some robots. An agent with more than fit takes them in turn.
+    pub robots: Vec<RobotView>,
+    /// Robots that have lately said `leave`.
+    pub left: Vec<Name>,
+    /// How many robots each of the latest lessons freed here.
+    pub freed: Vec<(Revision, u64)>,
+}
+
+/// Who sends a report, and what it knows.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    /// The host's run.
+    pub run: Run,
+    /// Grows with each report of the run.
+    pub sequence: u64,
+    /// What the positions refer to.
+    pub layout: Mark,
+    /// The newest entry that the host has.
+    pub revision: Revision,
+    /// Whether it has the whole fleet paused.
+    pub paused: bool,
+    /// Whether its robots live in a simulation, and so go when it goes.
+    pub simulated: bool,
+}
+
+/// What a robot is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It chose its last action.
+    Acting,
+    /// It does its waiting action until it knows better.
+    Waiting,
+    /// A teacher told it to wait.
+    Paused,
+    /// Its program or its agent has gone quiet.
+    Offline,
+}
+
+/// Counts for one role: robots by status now, and totals since the run or the task began.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tally {
+    /// Robots, indexed by [`Status`].
+    pub robots: [u64; 4],
+    /// Actions chosen, messages included.
+    pub decisions: u64,
+    /// Those of them that a robot first had to ask about.
+    pub helped: u64,
+    /// What robots sent to their teams.
+    pub messages: u64,
+    /// The time that robots have spent on questions.
+    pub waited_ms: u64,
+    /// Observations in shadow mode.
+    pub shadow_seen: u64,
+    /// Those in which the policy was sure.
+    pub shadow_sure: u64,
+    /// Those in which it was sure of what the robot's own program did.
+    pub shadow_agreed: u64,
+}
+
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        let totals = [
+            (&mut self.decisions, other.decisions),
+            (&mut self.helped, other.helped),
+            (&mut self.messages, other.messages),
+            (&mut self.waited_ms, other.waited_ms),
+            (&mut self.shadow_seen, other.shadow_seen),
+            (&mut self.shadow_sure, other.shadow_sure),
+            (&mut self.shadow_agreed, other.shadow_agreed),
+        ];
+        for (sum, more) in totals.into_iter().chain(self.robots.iter_mut().zip(other.robots)) {
+            *sum = sum.saturating_add(more);
+        }
+    }
+}
+
+/// A PNG or JPEG file.
+pub type Picture = std::sync::Arc<serde_bytes::ByteBuf>;
+
+/// A situation in which some of a host's robots wait.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Asked {
+    /// Where.
+    pub situation: Situation,
+    /// Why.
+    pub reason: Reason,
+    /// How many wait.
+    pub waiting: u64,
+    /// A few of them.
+    pub robots: Vec<Name>,
+    /// How long it has had someone waiting.
+    pub waited_ms: u64,
+    /// Words from the robot's program.
+    pub context: Option<String>,
+    /// Sent once on each connection; the hub keeps it while the question lasts.
+    pub picture: Option<Picture>,
+}
+
+/// A decision for the teacher to look at, which no robot waits on.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    /// Where.
+    pub situation: Situation,
+    /// Who.
+    pub robot: Name,
+    /// What it chose alone. `None` in shadow mode, whose checks are no fair sample.
+    pub chose: Option<ActionId>,
+    /// A random number. Keeping the lowest at each step keeps the sample uniform.
+    pub ticket: u32,
+    /// Words from the robot's program.
+    pub context: Option<String>,
+    /// What the robot saw.
+    pub picture: Option<Picture>,
+}
+
+/// One robot, now.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RobotView {
+    /// Its name.
+    pub name: Name,
+    /// Its role.
+    pub role: RoleId,
+    /// Its team.
+    pub team: Option<Name>,
+    /// What it is doing.
+    pub status: Status,
+    /// Whether its host has it paused, even if it is offline.
+    pub paused: bool,
+    /// The state of its last decision.
+    pub state: State,
+    /// What it was last told to do.
+    pub action: ActionId,
+    /// The revision that its policy is fitted to.
+    pub revision: Revision,
+    /// How long its host has had it.
+    pub age_ms: u64,
+}
+
+impl RobotView {
+    /// Whether its positions all exist in `task`.
+    pub fn fits(&self, task: &Task) -> bool {
+        let role = task.roles.get(self.role.index());
+        role.is_some_and(|role| role.admits(&self.state) && self.action.index() < role.actions.len())
+    }
+}
+
+/// How a robot came to an action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Deed {
+    /// It asked, and did its waiting action.
+    Asked,
+    /// It did what it had just been taught.
+    Taught,
+    /// It chose alone.
+    Alone,
+    /// Its own program chose.
+    Shadow,
+    /// It was paused.
+    Paused,
+}
+
+/// One or more equal decisions in a row.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Moments {
+    /// How long ago the first was.
+    pub age_ms: u64,
+    /// How many there were, up to 255.
+    pub count: u8,
+    /// What the robot knew.
+    pub state: State,
+    /// What it could not do.
+    pub barred: ActionSet,
+    /// What it did, which may be a message.
+    pub action: ActionId,
+    /// How it came to that.
+    pub deed: Deed,
+    /// Whether its shared features had just changed, and gone to the team.
+    pub shared: bool,
+}

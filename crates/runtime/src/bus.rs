@@ -1,0 +1,50 @@
+//! The bus: a bounded line between one host and the hub, whatever carries it.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::mpsc;
+use tutela_core::wire::{Down, Up};
+
+/// The most messages that wait on a line in each direction.
+const CAPACITY: usize = 64;
+
+/// The largest message on a socket: an entry or a picture of 1 MiB, with room to spare.
+pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
+
+/// Where agents connect, with `Authorization: Bearer TOKEN` and [`PROTOCOL_HEADER`].
+pub const LINK_PATH: &str = "/api/link";
+
+/// The header in which an agent gives its [`PROTOCOL`](tutela_core::wire::PROTOCOL).
+pub const PROTOCOL_HEADER: &str = "tutela-protocol";
+
+/// One end of a line. Dropping it hangs up.
+///
+/// The hub only ever uses `try_send`, so a slow host slows nobody. Every message may be lost: a
+/// gap in the log is fetched again, and the rest is repeated.
+pub struct End<Out, In> {
+    /// To the other end.
+    pub tx: mpsc::Sender<Out>,
+    /// From the other end.
+    pub rx: mpsc::Receiver<In>,
+}
+
+/// A host's end of a line.
+pub type HostEnd = End<Up, Down>;
+/// The hub's end of a line.
+pub type HubEnd = End<Down, Up>;
+
+/// A line in memory.
+pub fn line() -> (HostEnd, HubEnd) {
+    let (up, down) = (mpsc::channel(CAPACITY), mpsc::channel(CAPACITY));
+    (End { tx: up.0, rx: down.1 }, End { tx: down.0, rx: up.1 })
+}
+
+/// A message as MessagePack.
+pub fn encode(message: &impl Serialize) -> Vec<u8> {
+    rmp_serde::to_vec_named(message).expect("wire messages hold nothing that MessagePack cannot")
+}
+
+/// The message in `bytes`.
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, rmp_serde::decode::Error> {
+    rmp_serde::from_slice(bytes)
+}
