@@ -2,25 +2,27 @@
 
 use std::fmt;
 
-use crate::{MAX_ACTIONS, MAX_COLUMNS, MAX_FEATURES, MAX_NAME_BYTES};
+use tutela_core::limits::{MAX_ACTIONS, MAX_FEATURES, MAX_NAME_BYTES};
+
+use crate::{MAX_COLUMNS, MAX_FILE_BYTES};
 
 /// A problem, and its place in the file.
 #[derive(Debug)]
 pub struct Error {
     /// The line, from 1, as an editor counts it.
     pub line: Option<usize>,
-    /// The column's number from 1, followed by its name if it has one.
-    pub column: Option<String>,
+    /// The column or JSON field, in words: `column 2 ("front")`.
+    pub place: Option<String>,
     /// The cause and the fix.
     pub problem: Problem,
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.line, &self.column) {
-            (Some(line), Some(column)) => write!(f, "line {line}, column {column}: ")?,
+        match (self.line, &self.place) {
+            (Some(line), Some(place)) => write!(f, "line {line}, {place}: ")?,
             (Some(line), None) => write!(f, "line {line}: ")?,
-            (None, Some(column)) => write!(f, "column {column}: ")?,
+            (None, Some(place)) => write!(f, "{place}: ")?,
             (None, None) => {}
         }
         self.problem.fmt(f)
@@ -31,7 +33,7 @@ impl std::error::Error for Error {}
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self { line: None, column: None, problem }
+        Self { line: None, place: None, problem }
     }
 }
 
@@ -44,6 +46,8 @@ pub enum Problem {
     Io(std::io::Error),
     #[error("this is not UTF-8 or UTF-16 text; save the file as \"CSV UTF-8\"")]
     Encoding,
+    #[error("the file is over the limit of {} GiB; split it", MAX_FILE_BYTES >> 30)]
+    TooLarge,
     #[error("the file has no rows of data")]
     NoRows,
     #[error("no header was found; add a first line that names the columns, such as {0}")]
@@ -89,11 +93,15 @@ pub enum Problem {
     MissingFeature { feature: String, known: String },
     #[error(
         "the task has {expected} features, but the log has columns for {found}; \
-         add a header that names them"
+         add a header that names them, or leave columns out with --ignore"
     )]
-    TooFewColumns { found: usize, expected: usize },
+    ColumnCount { found: usize, expected: usize },
     #[error("the row has no action; fill it in, remove the row, or choose a column with --action")]
     NoAction,
+    #[error("no column is left for the actions; add one named \"action\"")]
+    NoActionColumn,
+    #[error("the task that this log implies cannot be used: {0}")]
+    InferredTask(String),
     #[error("the last column does not look like actions; choose the column with --action")]
     UnlikelyActions,
     #[error("the actions are in this column, so it cannot be ignored; choose one with --action")]
@@ -105,7 +113,7 @@ pub enum Problem {
     TooManyActions(String),
     #[error("{0} columns are more than the limit of {MAX_FEATURES} features; remove some")]
     TooManyFeatures(usize),
-    #[error("no column besides the actions can be a feature{0}; add one, or give a --task")]
+    #[error("no column besides the actions can be a feature; add one, or give a --task{0}")]
     NoFeatures(String),
     #[error(
         "this is named like a clock or counter, but its values could be a sensor's; \
@@ -114,11 +122,40 @@ pub enum Problem {
     UnclearClock,
     #[error("{0} starts what looks like a row of totals; remove the row")]
     Totals(String),
+    #[error("the header has no column {0}; add it")]
+    MissingColumn(String),
+    #[error(
+        "{name} is not a feature of the task; remove the column, name it \"notes\" to have it \
+         passed over, or rename it to one of {known}"
+    )]
+    UnknownColumn { name: String, known: String },
+    #[error("{name} is not a known column; did you mean {near}? If not, remove it")]
+    Misspelt { name: String, near: String },
+    #[error("the lesson names no role; name one of {0}, here or with --role")]
+    NoRole(String),
+    #[error("the row has no action; fill it in or remove the row")]
+    EmptyAction,
+    #[error("role {0} has no such feature; empty the cell, or correct the role")]
+    ForeignFeature(String),
+    #[error("the feature {0} is missing; give null if it is unknown")]
+    AbsentFeature(String),
+    #[error("the state gives this feature twice; remove one")]
+    RepeatedFeature,
+    #[error("the lesson's action, {0}, is not among the allowed ones; add it")]
+    NotAllowed(String),
+    #[error("the message {0} would change nothing in this state, so it is not allowed there")]
+    NeedlessMessage(String),
+    #[error("{0} is not a lesson's id; give a UUID, or empty the cell")]
+    NotAnId(String),
+    #[error("this is not JSON Lines; write each lesson as one whole {{…}} object on its own line")]
+    NotJsonLines,
+    #[error("{0}")]
+    Misfit(String),
 }
 
 impl Problem {
     pub(crate) fn on_line(self, line: usize) -> Error {
-        Error { line: Some(line), column: None, problem: self }
+        Error { line: Some(line), place: None, problem: self }
     }
 }
 
@@ -129,6 +166,13 @@ pub(crate) fn quote(text: &str) -> String {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),
     }
+}
+
+/// Another library's message, which may hold a user's text as it is.
+pub(crate) fn printable(message: &str) -> String {
+    const SHOWN_CHARS: usize = 300;
+    let shown = message.chars().take(SHOWN_CHARS);
+    shown.map(|sign| if sign.is_control() { char::REPLACEMENT_CHARACTER } else { sign }).collect()
 }
 
 /// The first few of `texts`, quoted.

@@ -1,37 +1,42 @@
-//! Reads CSV files as people save or type them.
+//! Reads logs and lesson files as people save or type them.
 //!
 //! A [`Sheet`] is any table: it finds the separator, the header and the decimal mark. A [`Log`] is
-//! a sheet of a robot's states and actions, with its features inferred or taken from a task.
+//! a sheet of a robot's states and actions, with its task inferred or given. A [`LessonFile`] is
+//! what [`write_lessons`] exports, as CSV or JSON Lines.
 //!
 //! ```
-//! use tutela_sheet::{Kind, Log, LogOptions};
+//! use tutela_core::task::Kind;
+//! use tutela_core::ActionId;
+//! use tutela_sheet::{Log, LogOptions};
 //!
 //! let file = "Morning run\n\nfront;bump;Action\n1,5;no;go\n0,25;YES;stop\n";
-//! let log = Log::read(file.as_bytes(), &LogOptions::default())?;
-//! assert_eq!(log.features()[1].kind, Kind::Bool);
-//! assert_eq!(log.row(1).values, [0.25, 1.0]);
-//! assert_eq!(log.actions()[log.row(1).action], "stop");
+//! let (task, log) = Log::read(file.as_bytes(), &LogOptions::default())?;
+//! assert_eq!(task.roles[0].features[1].kind, Kind::Bool);
+//! let (state, action) = &log.rows[1];
+//! assert_eq!(state[..], [0.25.into(), true.into()]);
+//! assert_eq!(*action, Some(ActionId(1)));
 //! # Ok::<(), tutela_sheet::Error>(())
 //! ```
 
 mod error;
+mod lessons;
 mod log;
 mod names;
+mod note;
+mod parser;
 mod sheet;
 mod spelling;
+mod survey;
+mod text;
 
 pub use error::{Error, Problem};
-pub use log::{Feature, Kind, LeftOut, Log, LogOptions, LogRow, LogTask, Reason};
+pub use lessons::{Format, LessonFile, Progress, write_lessons};
+pub use log::{Log, LogOptions};
 pub use names::Names;
+pub use note::{Note, Reason};
 pub use sheet::{Cell, Row, Sheet};
 
-/// The most features that a log may have.
-pub const MAX_FEATURES: usize = 1024;
-/// The most actions that a log may have.
-pub const MAX_ACTIONS: usize = 1024;
-/// The most values that an inferred choice may have.
-pub const MAX_CHOICES: usize = 1024;
 /// The most columns that a sheet may have, as in the common spreadsheet programs.
 pub const MAX_COLUMNS: usize = 16_384;
-/// The longest name of a feature, an action or a choice's value.
-pub const MAX_NAME_BYTES: usize = 256;
+/// The largest log or lesson file.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;

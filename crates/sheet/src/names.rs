@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use tutela_core::limits::MAX_NAME_BYTES;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{quote, quote_list};
-use crate::{MAX_NAME_BYTES, Problem};
+use crate::Problem;
 
 /// Known names, each found in constant time.
 #[derive(Debug, Clone, Default)]
@@ -21,7 +22,10 @@ impl Names {
         let mut known = Self::default();
         for (index, name) in names.into_iter().map(Into::into).enumerate() {
             known.exact.entry(name.clone()).or_default().push(index);
-            known.folded.entry(fold(&name)).or_default().push(index);
+            // An empty cell is a missing value, even where a name is all spaces.
+            if !name.trim().is_empty() {
+                known.folded.entry(fold(&name)).or_default().push(index);
+            }
             known.names.push(name);
         }
         known

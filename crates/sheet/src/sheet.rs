@@ -3,6 +3,7 @@
 mod body;
 mod cell;
 mod header;
+mod mark;
 mod profile;
 mod records;
 mod separator;
@@ -10,10 +11,9 @@ mod separator;
 use std::io::Read;
 use std::ops::Range;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-
 use crate::error::{quote, quote_list};
 use crate::spelling::Mark;
+use crate::text::decode;
 use crate::{Error, Names, Problem};
 use body::Body;
 pub use cell::{Cell, Row};
@@ -40,34 +40,33 @@ impl Sheet {
     /// Reads a table that may or may not have a header. A row with one of the `expected` column
     /// names is taken for the header if it does not look like the rows below it.
     pub fn read(reader: impl Read, expected: &Names) -> Result<Self, Error> {
-        Self::read_from(reader, expected, header::infer)
+        Self::parse(decode(reader)?, expected, header::infer)
     }
 
-    /// Reads a table whose header is the row with the most `expected` names, whatever else they
-    /// look like. It may have no rows.
-    pub fn read_with_header(reader: impl Read, expected: &Names) -> Result<Self, Error> {
-        Self::read_from(reader, expected, |sample, expected| {
+    /// A table whose header is the row with the most `expected` names, whatever else they look
+    /// like. It may have no rows.
+    pub(crate) fn with_header(text: String, expected: &Names) -> Result<Self, Error> {
+        Self::parse(text, expected, |sample, expected| {
             header::by_names(sample, expected)
                 .ok_or_else(|| Problem::NoHeader(quote_list(expected.as_slice())).into())
         })
     }
 
-    fn read_from(
-        reader: impl Read,
+    fn parse(
+        text: String,
         expected: &Names,
         find_top: fn(&[Record], &Names) -> Result<Top, Error>,
     ) -> Result<Self, Error> {
-        let text = decode(reader)?;
         let (separator, sample) = Separator::detect(&text, expected)?;
         let (header, first_line) = match find_top(&sample, expected)? {
             Top::Header(index) => (Some(sample[index].clone()), sample[index].line + 1),
             Top::Data(index) => (None, sample[index].line),
         };
-        let rows = Records::new(&text, separator).skip_while(|row| row.line < first_line);
+        let rows = || Records::new(&text, separator).skip_while(|row| row.line < first_line);
         let model = header.as_ref().or_else(|| records::most_usual(&sample, first_line));
-        let body = Body::measure(rows, model.ok_or(Problem::NoRows)?, header.is_some())?;
-        let mark = body.mark(separator);
-        let Body { columns, row_count, .. } = body;
+        let Body { columns, row_count } =
+            Body::measure(rows(), model.ok_or(Problem::NoRows)?, header.is_some())?;
+        let mark = mark::find(rows(), |_| true, separator);
         Ok(Self { text, separator, header, first_line, columns, row_count, mark })
     }
 
@@ -78,9 +77,22 @@ impl Sheet {
 
     /// The rows of data, in order.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        Records::new(&self.text, self.separator)
-            .skip_while(|record| record.line < self.first_line)
-            .map(|record| Row::new(self, record))
+        self.records().map(|record| Row::new(self, record))
+    }
+
+    /// The rows of data, without the repeats of the header that joining files leaves.
+    pub(crate) fn rows_without_headers(&self) -> impl Iterator<Item = Row<'_>> {
+        self.rows().filter(|row| !row.repeats_header())
+    }
+
+    fn records(&self) -> impl Iterator<Item = Record> {
+        Records::new(&self.text, self.separator).skip_while(|record| record.line < self.first_line)
+    }
+
+    /// Finds the decimal mark anew from the columns of numbers, because a name may be `1,5`.
+    pub(crate) fn expect_numbers_in(&mut self, is_number: impl Fn(usize) -> bool) {
+        let counts = |at| self.columns.contains(&at) && is_number(at - self.columns.start);
+        self.mark = mark::find(self.records(), counts, self.separator);
     }
 
     /// How many rows of data there are.
@@ -99,24 +111,13 @@ impl Sheet {
     }
 
     pub(crate) fn error(&self, line: Option<usize>, column: usize, problem: Problem) -> Error {
-        Error { line, column: Some(label(column, self.heading(column))), problem }
+        Error { line, place: Some(label(column, self.heading(column))), problem }
     }
 }
 
 fn label(column: usize, heading: &str) -> String {
     match heading {
-        "" => (column + 1).to_string(),
-        _ => format!("{} ({})", column + 1, quote(heading)),
+        "" => format!("column {}", column + 1),
+        _ => format!("column {} ({})", column + 1, quote(heading)),
     }
-}
-
-fn decode(reader: impl Read) -> Result<String, Error> {
-    let mut bytes = Vec::new();
-    let mut decoder =
-        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-    decoder.read_to_end(&mut bytes).map_err(Problem::Io)?;
-    String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        Problem::Encoding.on_line(1 + records::count_line_ends(valid))
-    })
 }

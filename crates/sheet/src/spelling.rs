@@ -22,6 +22,16 @@ pub(crate) fn bool_word(text: &str) -> Option<bool> {
     (is_true || is_any(text, &["false", "no"])).then_some(is_true)
 }
 
+/// The bool that `text` spells in a column that is known to hold bools.
+pub(crate) fn spelled_bool(text: &str) -> Option<bool> {
+    bool_word(text).or_else(|| match Number::parse(text).map(|number| number.value) {
+        Some(1.0) => Some(true),
+        Some(0.0) => Some(false),
+        _ if is_any(text, &["t", "y", "on"]) => Some(true),
+        _ => is_any(text, &["f", "n", "off"]).then_some(false),
+    })
+}
+
 /// Whether `text` is one of `words`, in any letter case.
 pub(crate) fn is_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| text.eq_ignore_ascii_case(word))

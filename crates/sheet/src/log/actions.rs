@@ -1,32 +1,27 @@
 //! Lists a log's actions.
 
-use super::LogTask;
+use tutela_core::limits::MAX_ACTIONS;
+
 use super::columns::Columns;
-use super::vocabulary::Vocabulary;
 use crate::error::quote;
 use crate::spelling::{is_any, is_time};
-use crate::{Error, MAX_ACTIONS, Names, Problem};
+use crate::survey::Vocabulary;
+use crate::{Error, Problem};
 
-/// The task's actions or else the log's own, sorted by name.
-pub(super) fn list(columns: &Columns<'_>, task: Option<&LogTask>) -> Result<Names, Error> {
-    let mut actions = match task {
-        Some(task) => task.actions.clone(),
-        None => infer(columns)?,
-    };
-    actions.sort();
-    Ok(Names::new(actions))
-}
-
-fn infer(columns: &Columns<'_>) -> Result<Vec<String>, Error> {
+/// The log's actions, sorted by name.
+pub(super) fn infer(columns: &Columns<'_>, allow_missing: bool) -> Result<Vec<String>, Error> {
+    let column = columns.action.ok_or(Problem::NoActionColumn)?;
     let mut vocabulary = Vocabulary::default();
     let mut totals = None;
     let mut rows_like_totals = 0;
-    for row in columns.rows() {
-        let (first, cell) = (row.cell(0), row.cell(columns.action));
-        let is_totals = columns.action > 0 && is_any(first.text(), &["total", "totals", "sum"]);
+    for row in columns.sheet.rows_without_headers() {
+        let (first, cell) = (row.cell(0), row.cell(column));
+        let is_totals = column > 0 && is_any(first.text(), &["total", "totals", "sum"]);
         totals = is_totals.then(|| first.error(Problem::Totals(quote(first.text()))));
         rows_like_totals += usize::from(is_totals);
-        if cell.is_missing() {
+        if cell.is_missing() && allow_missing {
+            continue;
+        } else if cell.is_missing() {
             return Err(totals.unwrap_or_else(|| cell.error(Problem::NoAction)));
         }
         vocabulary.add(cell);
@@ -38,8 +33,11 @@ fn infer(columns: &Columns<'_>) -> Result<Vec<String>, Error> {
         return Err(totals);
     }
     let actions = vocabulary.into_names()?;
+    if actions.is_empty() {
+        return Err(columns.sheet.error(None, column, Problem::NoAction));
+    }
     if columns.is_action_assumed && are_unlikely(&actions, columns.sheet.row_count()) {
-        return Err(columns.sheet.error(None, columns.action, Problem::UnlikelyActions));
+        return Err(columns.sheet.error(None, column, Problem::UnlikelyActions));
     }
     Ok(actions)
 }

@@ -1,21 +1,21 @@
 //! Names a log's columns, and finds those that the options speak of.
 
-use super::{Kind, LeftOut, LogOptions, Reason};
+use tutela_core::task::{Role};
+
+use super::LogOptions;
 use crate::error::{quote, quote_list};
 use crate::names::tidy;
-use crate::{Error, Names, Problem, Row, Sheet};
+use crate::parser::choices;
+use crate::{Error, Names, Note, Problem, Reason, Sheet};
 
 /// Headings that mark a row as the header even when the other columns are named by numbers.
 const ACTION_HEADINGS: [&str; 4] = ["action", "class", "label", "command"];
 
 /// The names that the header is likely to hold, and the data is not.
-pub(super) fn expected_names(options: &LogOptions) -> Names {
-    let features = || options.task.iter().flat_map(|task| &task.features);
-    let choices = features().flat_map(|feature| match &feature.kind {
-        Kind::Choice(values) => values.as_slice(),
-        Kind::Bool | Kind::Number => &[],
-    });
-    let data = Names::new(options.task.iter().flat_map(|task| &task.actions).chain(choices));
+pub(super) fn expected_names(options: &LogOptions, role: Option<&Role>) -> Names {
+    let features = || role.iter().flat_map(|role| &role.features);
+    let actions = role.iter().flat_map(|role| &role.actions).map(|action| &action.name);
+    let data = Names::new(actions.chain(features().flat_map(|feature| choices(&feature.kind))));
     let given = options.action.iter().chain(&options.ignore).chain(features().map(|f| &f.name));
     let names = given.map(String::as_str).chain(ACTION_HEADINGS);
     Names::new(names.filter(|name| name.parse::<f64>().is_err() && !data.resembles(name)))
@@ -24,14 +24,16 @@ pub(super) fn expected_names(options: &LogOptions) -> Names {
 pub(super) struct Columns<'a> {
     pub sheet: &'a Sheet,
     pub names: Names,
-    pub action: usize,
+    /// None if a given role's features take up every column.
+    pub action: Option<usize>,
     /// Nothing says that the actions are in their column, except that it is the last.
     pub is_action_assumed: bool,
     ignored: Vec<bool>,
 }
 
 impl<'a> Columns<'a> {
-    pub fn new(sheet: &'a Sheet, options: &LogOptions) -> Result<Self, Error> {
+    pub fn new(sheet: &'a Sheet, options: &LogOptions, role: Option<&Role>) -> Result<Self, Error> {
+        sheet.rows_without_headers().next().ok_or(Problem::NoRows)?;
         let names = Names::new((0..sheet.width()).map(|column| match heading(sheet, column) {
             "" => format!("column_{}", column + 1),
             heading => heading.to_owned(),
@@ -40,43 +42,54 @@ impl<'a> Columns<'a> {
         for wanted in &options.ignore {
             ignored[find(&names, wanted)?] = true;
         }
-        let named = match &options.action {
-            Some(wanted) => Some(find(&names, wanted)?),
-            None => names.find("action")?,
-        };
-        let last = ignored.iter().rposition(|&is_ignored| !is_ignored);
-        let action = named.or(last).unwrap_or(0);
-        if ignored[action] {
-            return Err(sheet.error(None, action, Problem::IgnoredActions));
-        }
-        Ok(Self { sheet, names, action, is_action_assumed: named.is_none(), ignored })
+        let mut columns = Self { sheet, names, action: None, is_action_assumed: false, ignored };
+        columns.find_actions(options, role)?;
+        Ok(columns)
     }
 
-    /// The rows of data, without the repeats of the header that joining logs leaves.
-    pub fn rows(&self) -> impl Iterator<Item = Row<'a>> {
-        let sheet = self.sheet;
-        let is_header = move |row: &Row<'_>| {
-            row.cells().enumerate().all(|(column, cell)| cell.text() == sheet.heading(column))
+    fn find_actions(&mut self, options: &LogOptions, role: Option<&Role>) -> Result<(), Error> {
+        let features = role.iter().flat_map(|role| &role.features).map(|feature| &feature.name);
+        let features = Names::new(features.chain(role.iter().flat_map(|role| &role.retired)));
+        let named = match &options.action {
+            Some(wanted) => Some(find(&self.names, wanted)?),
+            None if features.resembles("action") => None,
+            None => self.names.find("action")?,
         };
-        sheet.rows().filter(move |row| !is_header(row))
+        if let Some(column) = named.filter(|&column| self.ignored[column]) {
+            return Err(self.sheet.error(None, column, Problem::IgnoredActions));
+        }
+        let mut free = self.candidates();
+        if self.header_line().is_some() {
+            free.retain(|&column| !features.resembles(&self.names.as_slice()[column]));
+        } else if role.is_some_and(|role| role.features.len() == free.len()) {
+            free.clear();
+        }
+        self.action = named.or(free.pop());
+        self.is_action_assumed = named.is_none();
+        match self.action {
+            None if !options.allow_missing_actions => Err(Problem::NoActionColumn.into()),
+            _ => Ok(()),
+        }
     }
 
     /// The columns that may be features.
     pub fn candidates(&self) -> Vec<usize> {
-        (0..self.sheet.width()).filter(|&c| c != self.action && !self.ignored[c]).collect()
+        (0..self.sheet.width()).filter(|&c| Some(c) != self.action && !self.ignored[c]).collect()
     }
 
-    pub fn ignored(&self) -> impl Iterator<Item = LeftOut> {
+    pub fn notes(&self) -> impl Iterator<Item = Note> {
+        let assumed = self.action.filter(|_| self.is_action_assumed && self.header_line().is_some());
+        let assumed = assumed.map(|c| Note::ActionsAssumed { column: c + 1, name: self.name(c) });
         let ignored = (0..self.sheet.width()).filter(|&column| self.ignored[column]);
-        ignored.map(|column| self.leave_out(column, Reason::Ignored))
+        ignored.map(|column| self.leave_out(column, Reason::Ignored)).chain(assumed)
     }
 
     pub fn name(&self, column: usize) -> String {
         tidy(&self.names.as_slice()[column])
     }
 
-    pub fn leave_out(&self, column: usize, reason: Reason) -> LeftOut {
-        LeftOut { number: column + 1, name: self.name(column), reason }
+    pub fn leave_out(&self, column: usize, reason: Reason) -> Note {
+        Note::LeftOut { column: column + 1, name: self.name(column), reason }
     }
 
     pub fn header_line(&self) -> Option<usize> {

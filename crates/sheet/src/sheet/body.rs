@@ -1,23 +1,16 @@
-//! One pass over all rows: checks that they have the same columns, and finds the decimal mark.
+//! One pass over all rows: checks that they have the same columns.
 
 use std::ops::Range;
 
 use super::records::Record;
-use super::{Separator, label};
+use super::label;
 use crate::error::quote;
-use crate::spelling::{Mark, Number};
 use crate::{Error, Problem};
-
-/// This many numbers that show their decimal mark settle it.
-const ENOUGH_VOTES: usize = 1000;
 
 pub(super) struct Body {
     /// From the first column that holds anything to the last.
     pub columns: Range<usize>,
     pub row_count: usize,
-    points: usize,
-    commas: usize,
-    has_unclear_point: bool,
 }
 
 impl Body {
@@ -29,10 +22,10 @@ impl Body {
     ) -> Result<Self, Error> {
         let columns = model.filled().next().unwrap_or(0)..model.end();
         let mut body =
-            Self { columns, row_count: 0, points: 0, commas: 0, has_unclear_point: false };
+            Self { columns, row_count: 0 };
         let error = |row: &Record, column: usize, problem: Problem| {
             let heading = if has_header { model.text(column) } else { "" };
-            Error { line: Some(row.line), column: Some(label(column, heading)), problem }
+            Error { line: Some(row.line), place: Some(label(column, heading)), problem }
         };
         let like_line = model.line;
         // Rows that are each shorter than all before. The table's width is known only at the end.
@@ -71,26 +64,5 @@ impl Body {
         let Range { start, end } = self.columns;
         self.columns.start = (0..start).find(is_filled).unwrap_or(start);
         self.columns.end = (end..row.cells.len()).rfind(is_filled).map_or(end, |last| last + 1);
-        if self.points + self.commas >= ENOUGH_VOTES {
-            return;
-        }
-        for number in row.texts().filter(|t| t.contains(['.', ','])).filter_map(Number::parse) {
-            match (number.mark, number.may_be_thousands) {
-                (Some(Mark::Point), false) => self.points += 1,
-                (Some(Mark::Comma), false) => self.commas += 1,
-                (Some(Mark::Point), true) => self.has_unclear_point = true,
-                _ => {}
-            }
-        }
-    }
-
-    /// The mark of most numbers. If none shows it, semicolons suggest commas.
-    pub fn mark(&self, separator: Separator) -> Mark {
-        let is_unshown = self.points == 0 && !self.has_unclear_point;
-        if self.commas > self.points || is_unshown && separator == Separator::SEMICOLON {
-            Mark::Comma
-        } else {
-            Mark::Point
-        }
     }
 }

@@ -3,7 +3,7 @@
 use super::Sheet;
 use super::records::{Record, trim};
 use crate::error::quote;
-use crate::spelling::{Number, bool_word, is_any, is_missing, is_placeholder};
+use crate::spelling::{Number, is_missing, is_placeholder, spelled_bool};
 use crate::{Error, Names, Problem};
 
 /// The header or a row of data.
@@ -32,6 +32,10 @@ impl<'a> Row<'a> {
     /// A cell for each of the sheet's columns.
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
         (0..self.sheet.width()).map(|column| self.cell(column))
+    }
+
+    pub(crate) fn repeats_header(&self) -> bool {
+        self.cells().enumerate().all(|(column, cell)| cell.text() == self.sheet.heading(column))
     }
 }
 
@@ -79,14 +83,9 @@ impl<'a> Cell<'a> {
     /// The bool, or `None` if it is missing.
     pub fn bool(self) -> Result<Option<bool>, Error> {
         let text = self.text();
-        match (bool_word(text), Number::parse(text).map(|number| number.value)) {
-            (Some(value), _) => Ok(Some(value)),
-            (_, Some(1.0)) => Ok(Some(true)),
-            (_, Some(0.0)) => Ok(Some(false)),
-            _ if is_any(text, &["t", "y", "on"]) => Ok(Some(true)),
-            _ if is_any(text, &["f", "n", "off"]) => Ok(Some(false)),
-            _ if is_placeholder(text) => Ok(None),
-            _ => Err(self.error(Problem::NotABool(quote(text)))),
+        match spelled_bool(text) {
+            None if !is_placeholder(text) => Err(self.error(Problem::NotABool(quote(text)))),
+            found => Ok(found),
         }
     }
 
@@ -106,6 +105,11 @@ impl<'a> Cell<'a> {
     /// An error at this cell.
     pub fn error(self, problem: Problem) -> Error {
         self.sheet.error(Some(self.line), self.column, problem)
+    }
+
+    /// The cell with only `part` of its text.
+    pub(crate) fn narrowed(self, part: &'a str) -> Self {
+        Self { exact: part, ..self }
     }
 
     /// The shortest spelling of the cell's number, unless digits would be lost.

@@ -3,6 +3,7 @@
 use csv::{ReaderBuilder, StringRecord};
 
 use super::Separator;
+use crate::text::count_line_ends;
 
 /// The cells of one row that is not empty.
 #[derive(Debug, Clone)]
@@ -46,14 +47,6 @@ pub(super) fn most_usual(records: &[Record], first_line: usize) -> Option<&Recor
     let records = &records[records.partition_point(|record| record.line < first_line)..];
     let alike = |one: &Record| records.iter().filter(|r| r.cells.len() == one.cells.len()).count();
     records.iter().rev().max_by_key(|record| (alike(record), record.cells.len()))
-}
-
-/// Counts LF, CRLF and lone CR. The CSV parser's own count knows only LF.
-pub(super) fn count_line_ends(bytes: &[u8]) -> usize {
-    let ends_line = |&(at, &byte): &(usize, &u8)| {
-        byte == b'\n' || byte == b'\r' && bytes.get(at + 1) != Some(&b'\n')
-    };
-    bytes.iter().enumerate().filter(ends_line).count()
 }
 
 pub(super) struct Records<'a> {

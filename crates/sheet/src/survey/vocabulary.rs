@@ -6,7 +6,7 @@ use crate::names::{check, fold, tidy};
 use crate::{Cell, Error};
 
 #[derive(Default)]
-pub(super) struct Vocabulary {
+pub(crate) struct Vocabulary {
     spellings: HashMap<String, Spelling>,
     /// Numbers the names by their folded form.
     names: HashMap<String, usize>,

@@ -5,7 +5,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Reason;
+use crate::Reason;
 use crate::names::fold;
 use crate::spelling::is_any;
 
@@ -26,6 +26,7 @@ pub(super) struct Trend {
     range: (f64, f64),
     step_range: (f64, f64),
     rises: usize,
+    falls: usize,
 }
 
 impl Default for Trend {
@@ -40,6 +41,7 @@ impl Default for Trend {
             range: empty,
             step_range: empty,
             rises: 0,
+ falls: 0,
         }
     }
 }
@@ -52,6 +54,7 @@ impl Trend {
         } else {
             self.step_range = widen(self.step_range, value - self.last);
             self.rises += usize::from(value > self.last);
+ self.falls += usize::from(value < self.last);
         }
         self.count += 1;
         self.has_fractions |= value.is_finite() && value.fract() != 0.0;
@@ -66,6 +69,11 @@ impl Trend {
 
     pub fn mostly_rises(&self) -> bool {
         2 * self.rises >= self.count
+    }
+
+    /// Whether it rises, but for the odd restart.
+    pub fn rarely_falls(&self) -> bool {
+        self.mostly_rises() && 10 * self.falls <= self.rises
     }
 
     /// Why the column is no sensor, if it is none. It `is_leading` if no feature stands before it.
@@ -109,10 +117,18 @@ impl Trend {
 
 /// Whether a heading is one that loggers give to their clocks and counters.
 pub(super) fn is_clock_name(heading: &str) -> bool {
-    const CLOCKS: &str = "t ts time timestamp stamp elapsed index idx row step tick frame seq";
+    const CLOCKS: &str = "t ts time elapsed id index idx row sample step tick frame seq";
     const UNITS: [&str; 8] = ["s", "sec", "secs", "seconds", "ms", "us", "ns", "number"];
     let heading = fold(heading);
     let words = heading.split(|sign: char| !sign.is_alphanumeric());
     let mut words = words.filter(|word| !word.is_empty() && !is_any(word, &UNITS)).peekable();
     words.peek().is_some() && words.all(|word| CLOCKS.split(' ').any(|clock| clock == word))
+}
+
+/// Whether a heading says timestamp, as `Timestamp (ms)` and ROS's `header.stamp.nanosec` do.
+pub(super) fn is_stamp_name(heading: &str) -> bool {
+    let heading = fold(heading);
+    let words: Vec<_> = heading.split(|sign: char| !sign.is_alphanumeric()).collect();
+    let is_stamp = |pair: &[&str]| matches!(pair, ["header" | "time", "stamp"]);
+    words.contains(&"timestamp") || words.windows(2).any(is_stamp)
 }

@@ -1,22 +1,32 @@
 //! Counts what a column holds, and decides what it is.
 
-use super::clock::Trend;
-use super::vocabulary::Vocabulary;
-use super::{Kind, Reason};
+mod clock;
+mod vocabulary;
+
+use tutela_core::limits::MAX_CHOICES;
+
 use crate::spelling::{Number, bool_word, is_missing, is_placeholder, is_time};
-use crate::{Cell, Error, MAX_CHOICES};
+use crate::{Cell, Error, Reason, Sheet};
+use clock::{Trend, is_clock_name, is_stamp_name};
+pub(crate) use vocabulary::Vocabulary;
 
 /// What a column turns out to be.
-pub(super) enum Verdict {
-    Feature(Kind),
-    /// Its values are listed only if it is kept.
+pub(crate) enum Verdict {
+    Bool,
+    Number,
     Choice,
+    /// Its name says clock, and its values might.
+    PerhapsClock,
     LeftOut(Reason),
 }
 
 #[derive(Default)]
-pub(super) struct Survey {
-    pub numbers: Trend,
+pub(crate) struct Survey<'a> {
+    pub column: usize,
+    heading: &'a str,
+    /// pandas writes its index under no name, and reads that back as "Unnamed: 0".
+    is_index: bool,
+    numbers: Trend,
     rows: usize,
     bools: usize,
     times: usize,
@@ -27,8 +37,25 @@ pub(super) struct Survey {
     vocabulary: Vocabulary,
 }
 
-impl Survey {
-    pub fn add(&mut self, cell: Cell<'_>) {
+impl<'a> Survey<'a> {
+    /// Surveys `columns` in one pass.
+    pub fn of(sheet: &'a Sheet, columns: &[usize]) -> Vec<Self> {
+        let has_header = sheet.header().is_some();
+        let start = |&column: &usize| {
+            let heading = sheet.heading(column);
+            let is_index = has_header && column == 0 && matches!(heading, "" | "Unnamed: 0");
+            Self { column, heading, is_index, ..Self::default() }
+        };
+        let mut surveys: Vec<_> = columns.iter().map(start).collect();
+        for row in sheet.rows_without_headers().take_while(|_| !columns.is_empty()) {
+            for survey in &mut surveys {
+                survey.add(row.cell(survey.column));
+            }
+        }
+        surveys
+    }
+
+    fn add(&mut self, cell: Cell<'_>) {
         self.rows += 1;
         let text = cell.text();
         if let Some(number) = Number::parse(text) {
@@ -65,17 +92,18 @@ impl Survey {
 
         if given == 0 {
             Verdict::LeftOut(Reason::Empty)
-        } else if is_most(self.times) {
+        } else if is_most(self.times) || is_stamp_name(self.heading) {
             Verdict::LeftOut(Reason::Timestamp)
+        } else if self.is_index && numbers > 0 && !self.numbers.has_fractions {
+            Verdict::LeftOut(Reason::RowNumber)
         } else if is_nearly_all(self.bools + zeros_and_ones) && zeros_and_ones == numbers
             || is_nearly_all(self.bools)
         {
-            Verdict::Feature(Kind::Bool)
+            Verdict::Bool
         } else if is_most(numbers) {
-            let reason = self.numbers.verdict(is_leading);
-            reason.map_or(Verdict::Feature(Kind::Number), Verdict::LeftOut)
+            self.number_verdict(is_leading)
         } else if is_measured || self.numbers.has_fractions {
-            Verdict::Feature(Kind::Number)
+            Verdict::Number
         } else if self.rows >= 8 && different >= 3 && 10 * different >= 9 * given {
             Verdict::LeftOut(Reason::FreeText)
         } else if different > MAX_CHOICES {
@@ -87,8 +115,23 @@ impl Survey {
         }
     }
 
-    pub fn into_choice(self) -> Result<Kind, Error> {
-        self.vocabulary.into_names().map(Kind::Choice)
+    fn number_verdict(&self, is_leading: bool) -> Verdict {
+        match self.numbers.verdict(is_leading) {
+            Some(reason) => Verdict::LeftOut(reason),
+            None if !self.is_named_as_clock() => Verdict::Number,
+            None if self.numbers.rarely_falls() => Verdict::LeftOut(Reason::Clock),
+            None if self.numbers.mostly_rises() => Verdict::PerhapsClock,
+            None => Verdict::Number,
+        }
+    }
+
+    pub fn is_named_as_clock(&self) -> bool {
+        self.is_index || is_clock_name(self.heading)
+    }
+
+    /// A choice's values.
+    pub fn into_names(self) -> Result<Vec<String>, Error> {
+        self.vocabulary.into_names()
     }
 }
 

@@ -1,0 +1,154 @@
+//! Reads lessons from JSON Lines.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use tutela_core::{Lesson, Reading, State};
+use uuid::Uuid;
+
+use super::roles::{Parts, RoleNames, Roles};
+use super::LessonFile;
+use crate::error::{printable, quote};
+use crate::{Error, Note, Problem};
+
+/// A lesson as it is written. The list of lessons adds the fields that are ignored.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a lesson object")]
+struct Line {
+    id: Option<Uuid>,
+    role: Option<String>,
+    robot: Option<String>,
+    state: Entries,
+    action: String,
+    allowed: Option<Vec<String>>,
+    replaces: Option<Vec<Uuid>>,
+    #[serde(rename = "question")]
+    _question: Option<IgnoredAny>,
+    #[serde(rename = "revision")]
+    _revision: Option<IgnoredAny>,
+    #[serde(rename = "teacher")]
+    _teacher: Option<IgnoredAny>,
+    #[serde(rename = "at")]
+    _at: Option<IgnoredAny>,
+    #[serde(rename = "chose")]
+    _chose: Option<IgnoredAny>,
+    #[serde(rename = "import")]
+    _import: Option<IgnoredAny>,
+}
+
+/// The roles and features, by index, for which `before` was used.
+type Assumed = BTreeSet<(usize, usize)>;
+
+pub(super) fn read(
+    roles: &Roles<'_>,
+    text: &str,
+    report: &mut dyn FnMut(usize, usize),
+) -> Result<LessonFile, Error> {
+    let lines = || {
+        let numbered = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
+        numbered.filter(|(_, line)| !line.trim().is_empty())
+    };
+    let total = lines().count();
+    let (mut file, mut assumed) = (LessonFile::default(), Assumed::new());
+    report(0, total);
+    for (number, text) in lines() {
+        let on_line = |error| Error { line: Some(number), ..error };
+        let line = parse(text.trim()).map_err(on_line)?;
+        file.push(lesson(line, roles, &mut assumed).map_err(on_line)?, number);
+        report(file.lessons.len(), total);
+    }
+    let roles = &roles.task.roles;
+    let note = |(role, at): (usize, usize)| Note::before(&roles[role], &roles[role].features[at]);
+    file.notes = assumed.into_iter().map(note).collect();
+    Ok(file)
+}
+
+fn parse(text: &str) -> Result<Line, Error> {
+    if !text.starts_with('{') || text == "{" {
+        return Err(Problem::NotJsonLines.into());
+    }
+    let mut json = serde_json::Deserializer::from_str(text);
+    let line = serde_path_to_error::deserialize(&mut json).map_err(|error| {
+        let path = error.path().to_string();
+        match path.as_str() {
+            "." | "?" => json_problem(error.inner()).into(),
+            path => at(path)(json_problem(error.inner())),
+        }
+    })?;
+    json.end().map_err(|error| json_problem(&error))?;
+    Ok(line)
+}
+
+/// serde counts lines within the text that it was given, where every line is the first.
+fn json_problem(error: &serde_json::Error) -> Problem {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+    Problem::Misfit(match error.is_data() {
+        true => printable(cause),
+        false => format!("not valid JSON at byte {}: {cause}", error.column()),
+    })
+}
+
+fn at(field: &str) -> impl Fn(Problem) -> Error {
+    move |problem| Error { line: None, place: Some(format!("field {}", quote(field))), problem }
+}
+
+fn lesson(line: Line, roles: &Roles<'_>, assumed: &mut Assumed) -> Result<Lesson, Error> {
+    let named = line.role.map(|name| roles.names.require(&name)).transpose();
+    let index = named.and_then(|named| roles.or_default(named)).map_err(at("role"))?;
+    let names = &roles.all[index];
+    let state = state(&line.state, names, assumed)?;
+    let action = names.actions.require(&line.action).map_err(at("action"))?;
+    let find_all = |list: Vec<String>| list.iter().map(|name| names.actions.require(name)).collect();
+    let allowed = line.allowed.map(find_all).transpose().map_err(at("allowed"))?;
+    let parts = Parts { state: &state, action, allowed, robot: line.robot.as_deref() };
+    let lesson = names.lesson(parts).map_err(|(part, problem)| at(part.name())(problem))?;
+    Ok(Lesson { id: line.id, replaces: line.replaces.unwrap_or_default(), ..lesson })
+}
+
+fn state(entries: &Entries, names: &RoleNames<'_>, assumed: &mut Assumed) -> Result<State, Error> {
+    let mut values = vec![None; names.parsers.len()];
+    for (name, reading) in &entries.0 {
+        let refuse = |problem| at(&format!("state.{name}"))(problem);
+        let index = names.features.require(name).map_err(refuse)?;
+        let Some(parser) = names.parsers.get(index) else { continue };
+        if values[index].replace(parser.reading(reading).map_err(refuse)?).is_some() {
+            return Err(refuse(Problem::RepeatedFeature));
+        }
+    }
+    let features = names.role.features.iter().zip(values).enumerate();
+    let complete = features.map(|(index, (feature, value))| {
+        if value.is_none() {
+            assumed.insert((names.role.id.index(), index));
+        }
+        let absent = || at("state")(Problem::AbsentFeature(quote(&feature.name)));
+        value.or(feature.before).ok_or_else(absent)
+    });
+    complete.collect()
+}
+
+/// A state's entries in order. A map would keep only the last of two with one name.
+struct Entries(Vec<(String, Reading)>);
+
+impl<'de> Deserialize<'de> for Entries {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object with a value for each feature")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}

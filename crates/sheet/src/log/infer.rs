@@ -1,0 +1,78 @@
+//! Makes a feature of every column that can be one.
+
+use std::collections::HashSet;
+
+use tutela_core::task::{Kind};
+use tutela_core::limits::MAX_FEATURES;
+
+use super::Plan;
+use super::columns::Columns;
+use crate::error::quote;
+use crate::names::check;
+use crate::survey::{Survey, Verdict};
+use crate::{Error, Problem, Reason};
+
+/// A log may have this many columns beyond the limit of features, in case they are left out.
+const SPARE_COLUMNS: usize = 32;
+
+/// The features' names and kinds, in the file's order.
+pub(super) fn features(columns: &Columns<'_>) -> Result<(Vec<(String, Kind)>, Plan), Error> {
+    let count = columns.candidates().len();
+    if count > MAX_FEATURES + SPARE_COLUMNS {
+        return Err(Problem::TooManyFeatures(count).into());
+    }
+    let mut plan = Plan { columns: Vec::new(), notes: Vec::new() };
+    let mut features = Vec::new();
+    let mut names = HashSet::new();
+    for (survey, verdict) in judge(columns) {
+        let (column, name) = (survey.column, columns.name(survey.column));
+        let refuse = |problem| columns.sheet.error(columns.header_line(), column, problem);
+        let kind = match verdict {
+            Verdict::LeftOut(reason) => {
+                plan.notes.push(columns.leave_out(column, reason));
+                continue;
+            }
+            Verdict::PerhapsClock => return Err(refuse(Problem::UnclearClock)),
+            Verdict::Bool => Kind::Bool,
+            Verdict::Number => Kind::NUMBER,
+            Verdict::Choice => Kind::Choice { values: survey.into_names()? },
+        };
+        check(&name).map_err(refuse)?;
+        if !names.insert(name.clone()) {
+            return Err(refuse(Problem::RepeatedName(quote(&name))));
+        }
+        plan.columns.push(Some(column));
+        features.push((name, kind));
+    }
+    match features.len() {
+        0 => {
+            let reasons = plan.notes.iter().take(5).map(|note| format!("; {note}"));
+            Err(Problem::NoFeatures(reasons.collect()).into())
+        }
+        1..=MAX_FEATURES => Ok((features, plan)),
+        count => Err(Problem::TooManyFeatures(count).into()),
+    }
+}
+
+/// Surveys every column that may be a feature.
+pub(super) fn judge<'a>(columns: &Columns<'a>) -> Vec<(Survey<'a>, Verdict)> {
+    let surveys = Survey::of(columns.sheet, &columns.candidates());
+    let count = surveys.len();
+    let mut is_leading = true;
+    let mut judged = Vec::new();
+    for survey in surveys {
+        let is_last_hope = is_leading && judged.len() + 1 == count;
+        let verdict = match survey.verdict(is_leading) {
+            // A robot acts on something: a sweep of its only sensor is no clock.
+            Verdict::LeftOut(Reason::Clock | Reason::RowNumber)
+                if is_last_hope && !survey.is_named_as_clock() =>
+            {
+                Verdict::Number
+            }
+            verdict => verdict,
+        };
+        is_leading &= matches!(verdict, Verdict::LeftOut(_));
+        judged.push((survey, verdict));
+    }
+    judged
+}
