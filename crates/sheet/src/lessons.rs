@@ -9,7 +9,6 @@ mod read_json;
 mod roles;
 mod write;
 
-use std::collections::HashSet;
 use std::io::Read;
 use std::str::FromStr;
 
@@ -94,16 +93,10 @@ impl LessonFile {
                 on_progress(Progress { done, total });
             }
         };
-        let mut file = match format.unwrap_or_else(|| Format::of(&text)) {
+        match format.unwrap_or_else(|| Format::of(&text)) {
             Format::Csv => read_csv::read(&roles, text, &mut report),
             Format::Jsonl => read_json::read(&roles, &text, &mut report),
-        }?;
-        // A row that was copied to make another lesson still has the first one's id.
-        let mut seen = HashSet::new();
-        for lesson in &mut file.lessons {
-            lesson.id = lesson.id.filter(|id| seen.insert(*id));
         }
-        Ok(file)
     }
 
     fn push(&mut self, lesson: Lesson, line: usize) {

@@ -155,10 +155,9 @@ fn a_feature_may_be_named_like_another_column() {
 }
 
 #[test]
-fn joined_exports_are_read_and_an_id_is_given_only_once() {
+fn exports_may_be_joined_end_to_end() {
     let text = export(TASK, &two_roles(), Format::Csv).repeat(2);
-    let ids: Vec<_> = read(TASK, &text, None).unwrap().lessons.iter().map(|l| l.id).collect();
-    assert_eq!(ids, [ID.parse().ok(), None, None, None]);
+    assert_eq!(read(TASK, &text, None).unwrap().lessons, [two_roles(), two_roles()].concat());
 }
 
 #[test]

@@ -23,7 +23,8 @@ struct Line {
     state: Entries,
     action: String,
     allowed: Option<Vec<String>>,
-    replaces: Option<Vec<Uuid>>,
+    #[serde(rename = "replaces")]
+    _replaces: Option<IgnoredAny>,
     #[serde(rename = "question")]
     _question: Option<IgnoredAny>,
     #[serde(rename = "revision")]
@@ -105,7 +106,7 @@ fn lesson(line: Line, roles: &Roles<'_>, assumed: &mut Assumed) -> Result<Lesson
     let allowed = line.allowed.map(find_all).transpose().map_err(at("allowed"))?;
     let parts = Parts { state: &state, action, allowed, robot: line.robot.as_deref() };
     let lesson = names.lesson(parts).map_err(|(part, problem)| at(part.name())(problem))?;
-    Ok(Lesson { id: line.id, replaces: line.replaces.unwrap_or_default(), ..lesson })
+    Ok(Lesson { id: line.id, ..lesson })
 }
 
 fn state(entries: &Entries, names: &RoleNames<'_>, assumed: &mut Assumed) -> Result<State, Error> {
