@@ -4,9 +4,11 @@
 //! arguments, so the same code runs in the actors and, on a virtual clock, in tests.
 
 mod action;
+pub mod crew;
 mod lesson;
 pub mod limits;
 pub mod log;
+mod mind;
 pub mod name;
 mod nearby;
 pub mod policy;
@@ -19,6 +21,7 @@ pub mod wire;
 pub use action::{ActionId, ActionSet};
 pub use lesson::{Lesson, PolicyKey, Situation, Taught};
 pub use log::{Mark, Revision};
+pub use mind::{Mind, Observation, Outcome, Shown, Step};
 pub use name::Name;
 pub use reading::{Reading, Readings};
 pub use state::{State, Value};

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::io::{stdin, stdout};
 use std::{env, fs};
 
-use tutela_core::task::{Task};
+use tutela_core::task::Task;
 use tutela_sheet::{LessonFile, write_lessons};
 
 fn main() -> Result<(), Box<dyn Error>> {

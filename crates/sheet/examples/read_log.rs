@@ -6,7 +6,7 @@ use std::error::Error;
 use std::io::{BufWriter, Write, stdin, stdout};
 use std::{env, fs};
 
-use tutela_core::task::{Task};
+use tutela_core::task::Task;
 use tutela_sheet::{Log, LogOptions};
 
 fn main() -> Result<(), Box<dyn Error>> {

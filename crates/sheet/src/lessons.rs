@@ -12,8 +12,8 @@ mod write;
 use std::io::Read;
 use std::str::FromStr;
 
-use tutela_core::task::{Task};
-use tutela_core::{Lesson};
+use tutela_core::Lesson;
+use tutela_core::task::Task;
 
 use crate::text::decode;
 use crate::{Error, Note};

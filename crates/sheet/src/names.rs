@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use tutela_core::limits::MAX_NAME_BYTES;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::error::{quote, quote_list};
 use crate::Problem;
+use crate::error::{quote, quote_list};
 
 /// Known names, each found in constant time.
 #[derive(Debug, Clone, Default)]

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use tutela_core::Value;
 use tutela_core::limits::MAX_CHOICES;
 use tutela_core::task::{Feature, Role};
-use tutela_core::{Value};
 
 use crate::error::quote;
 

@@ -50,7 +50,10 @@ fn two_roles() -> Vec<Lesson> {
 fn several_roles_share_one_table() {
     let text = export(TASK, &two_roles(), Format::Csv);
     let header = "role,robot,red,front,lane,action,allowed,id";
-    assert_eq!(text, format!("{header}\na,,true,-1.5,,go left,wait|go left,{ID}\nb,'=r1,,,,pass,,\n"));
+    assert_eq!(
+        text,
+        format!("{header}\na,,true,-1.5,,go left,wait|go left,{ID}\nb,'=r1,,,,pass,,\n")
+    );
     let file = read(TASK, &text, None).unwrap();
     assert_eq!((file.lessons, file.lines, file.notes), (two_roles(), vec![2, 3], vec![]));
 }
@@ -94,7 +97,10 @@ fn a_bad_row_is_named_with_its_column() {
 fn a_bad_json_line_is_named_with_its_field() {
     let top = "{\"state\": {\"red\": true, \"front\": 1}, \"action\": \"wait\"}\r\n\r\n";
     for (line, message) in [
-        (r#"{"state": {"red": 2, "front": 1}, "action": "wait"}"#, "\"state.red\": \"2\" is neither"),
+        (
+            r#"{"state": {"red": 2, "front": 1}, "action": "wait"}"#,
+            "\"state.red\": \"2\" is neither",
+        ),
         (r#"{"state": {"red": true}, "action": "wait"}"#, "the feature \"front\" is missing"),
         (r#"{"state": {"red": true, "red": false}, "action": "wait"}"#, "twice"),
         (r#"{"state": {"rd": true}, "action": "wait"}"#, "\"state.rd\": \"rd\" is not one of"),
@@ -130,7 +136,10 @@ fn a_file_outlives_a_feature_that_is_added_or_retired() {
     for format in [Format::Csv, Format::Jsonl] {
         let mut file = read(&newer, &export(TASK, &two_roles(), format), None).unwrap();
         let states: Vec<_> = file.lessons.iter().map(|lesson| &lesson.state).collect();
-        assert_eq!(json!(states), json!([{"near": false, "front": -1.5}, {"front": 2.0, "lane": null}]));
+        assert_eq!(
+            json!(states),
+            json!([{"near": false, "front": -1.5}, {"front": 2.0, "lane": null}])
+        );
         assert_eq!(file.notes.iter().filter(|note| matches!(note, Note::Before { .. })).count(), 2);
 
         // A null that was taught stays one.
@@ -173,7 +182,8 @@ fn progress_runs_from_none_to_all() {
     for format in [Format::Csv, Format::Jsonl] {
         let (text, mut reports) = (export(TASK, &lessons, format), Vec::new());
         let task = TASK.parse().unwrap();
-        LessonFile::read(&task, text.as_bytes(), Some(format), None, |at| reports.push(at)).unwrap();
+        LessonFile::read(&task, text.as_bytes(), Some(format), None, |at| reports.push(at))
+            .unwrap();
         assert_eq!(reports, [0, 1024, 2048, 2500].map(|done| Progress { done, total: 2500 }));
     }
 }

@@ -45,7 +45,8 @@ fn columns_are_chosen_by_name_or_number() {
     let text = "move,front,battery,left\ngo,1.5,0.9,0.3\nstop,0.5,0.8,0.7\ngo,2.5,0.7,0.1\n";
     for (action, ignore) in [("MOVE", "battery"), ("1", "3")] {
         let (action, ignore) = (Some(action.into()), vec![ignore.into()]);
-        let (task, log) = infer(text, &LogOptions { action, ignore, ..Default::default() }).unwrap();
+        let (task, log) =
+            infer(text, &LogOptions { action, ignore, ..Default::default() }).unwrap();
         assert_eq!(features(&task), ["front", "left"]);
         let name = "battery".into();
         assert_eq!(log.notes, [Note::LeftOut { column: 3, name, reason: Reason::Ignored }]);
@@ -108,9 +109,15 @@ fn actions_may_be_missing_only_on_request() {
 fn a_log_that_does_not_fit_the_role_is_refused() {
     for (text, message) in [
         ("frnt,Bump left,action\n1,0,go\n", "line 1: no column holds the task's feature \"front\""),
-        ("front,Bump left,action\n1,0,fly\n", "line 2, column 3 (\"action\"): \"fly\" is not one of"),
+        (
+            "front,Bump left,action\n1,0,fly\n",
+            "line 2, column 3 (\"action\"): \"fly\" is not one of",
+        ),
         ("front,Bump left,action\n1,2,go\n", "line 2, column 2 (\"Bump left\"): \"2\" is neither"),
-        ("1.5,0,2.5,go\n0.5,1,1.5,stop\n", "the task has 2 features, but the log has columns for 3"),
+        (
+            "1.5,0,2.5,go\n0.5,1,1.5,stop\n",
+            "the task has 2 features, but the log has columns for 3",
+        ),
     ] {
         let error = fit(TASK, text, &LogOptions::default()).unwrap_err();
         assert!(error.starts_with(message), "{error}");
@@ -128,7 +135,8 @@ fn an_error_names_the_line_the_column_and_the_cause() {
         ("1.5,2.5,", "line 8, column 3 (\"action\"): the row has no action"),
         ("1.5,2.5,\"go", "line 8, column 3 (\"action\"): a quote opens here"),
     ] {
-        let error = infer(&format!("{top}{row}\r\n1,2,go\r\n"), &LogOptions::default()).unwrap_err();
+        let error =
+            infer(&format!("{top}{row}\r\n1,2,go\r\n"), &LogOptions::default()).unwrap_err();
         assert!(error.starts_with(message), "{error}");
     }
 }

@@ -23,25 +23,29 @@ fn names(most: usize) -> impl Strategy<Value = Vec<String>> {
 }
 
 fn role() -> impl Strategy<Value = String> {
-    (names(4), names(5), names(3), any::<[bool; 2]>()).prop_map(|(actions, features, values, [own, new])| {
-        let choice = format!("'choice', values = {}", json!(values));
-        let kinds = ["'number'", &choice, if new { "'bool', before = true" } else { "'bool'" }];
-        let features = features.iter().zip(kinds.iter().cycle());
-        let features: Vec<_> =
-            features.map(|(name, kind)| format!("observes.{} = {{ type = {kind} }}", json!(name))).collect();
-        let policy = if own { "own" } else { "role" };
-        format!(
-            "actions = {}\nwhile_waiting = {}\npolicy = '{policy}'\n{}\n",
-            json!(actions),
-            json!(actions[0]),
-            features.join("\n")
-        )
-    })
+    (names(4), names(5), names(3), any::<[bool; 2]>()).prop_map(
+        |(actions, features, values, [own, new])| {
+            let choice = format!("'choice', values = {}", json!(values));
+            let kinds = ["'number'", &choice, if new { "'bool', before = true" } else { "'bool'" }];
+            let features = features.iter().zip(kinds.iter().cycle());
+            let features: Vec<_> = features
+                .map(|(name, kind)| format!("observes.{} = {{ type = {kind} }}", json!(name)))
+                .collect();
+            let policy = if own { "own" } else { "role" };
+            format!(
+                "actions = {}\nwhile_waiting = {}\npolicy = '{policy}'\n{}\n",
+                json!(actions),
+                json!(actions[0]),
+                features.join("\n")
+            )
+        },
+    )
 }
 
 fn task() -> impl Strategy<Value = Task> {
     (names(3), vec(role(), 3)).prop_map(|(names, roles)| {
-        let roles = names.iter().zip(roles).map(|(name, role)| format!("[roles.{}]\n{role}", json!(name)));
+        let roles =
+            names.iter().zip(roles).map(|(name, role)| format!("[roles.{}]\n{role}", json!(name)));
         format!("name = 't'\n{}", roles.collect::<String>()).parse().expect("the task is valid")
     })
 }

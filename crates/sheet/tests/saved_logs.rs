@@ -54,14 +54,21 @@ fn the_clean_log_is_read_as_written() {
 
 #[test]
 fn any_mix_of_separator_header_title_and_line_end_gives_the_clean_result() {
-    let titles = ["", "Morning run\n", "Run 7, lab 2; by the door\n\n", "Exported: 2024-01-31\nRobot: r1\n\n"];
+    let titles = [
+        "",
+        "Morning run\n",
+        "Run 7, lab 2; by the door\n\n",
+        "Exported: 2024-01-31\nRobot: r1\n\n",
+    ];
     for separator in [",", ", ", ";", "\t", " ", "    ", "|"] {
         for header in ["", "front,bump,lane,action", "Front,Bump,Lane,Move"] {
             for (title, line_end) in titles.into_iter().zip(["\n", "\r\n", "\r", "\r\n"]) {
                 let text = join(&with_header(table(), header), separator);
                 let gaps = text.replacen('\n', "\n\n", 3);
                 for text in [&text, text.trim_end(), &gaps] {
-                    assert_same_as_clean(format!("{title}{text}").replace('\n', line_end).as_bytes());
+                    assert_same_as_clean(
+                        format!("{title}{text}").replace('\n', line_end).as_bytes(),
+                    );
                 }
                 if [";", "\t", " "].contains(&separator) {
                     assert_same_as_clean(format!("{title}{}", text.replace('.', ",")).as_bytes());
@@ -91,7 +98,9 @@ fn a_timestamp_or_row_number_is_no_feature() {
         |at| format!("31/01/2024 09:{:02}", at / 20),
     ];
     for clock in clocks {
-        for (column, header) in [(0, ""), (0, "x,front,bump,lane,action"), (3, "front,bump,lane,x,action")] {
+        for (column, header) in
+            [(0, ""), (0, "x,front,bump,lane,action"), (3, "front,bump,lane,x,action")]
+        {
             let mut rows = table();
             rows.iter_mut().enumerate().for_each(|(at, row)| row.insert(column, clock(at)));
             assert_same_as_clean(join(&with_header(rows, header), ",").as_bytes());

@@ -1,2 +1,3 @@
-//! x
-fn main(){}fn main() {}
+//! The `tutela` command.
+
+fn main() {}

@@ -56,8 +56,8 @@ impl Pauses {
         match &entry.change {
             Change::Pause { robot, paused: true } => self.pause(robot.clone(), revision),
             Change::Pause { robot: None, .. } => {
- self.fleet = self.fleet.filter(|since| *since >= revision);
-}
+                self.fleet = self.fleet.filter(|since| *since >= revision);
+            }
             Change::Pause { robot: Some(robot), .. } => {
                 self.robots.retain(|name, since| name != robot || *since >= revision);
             }

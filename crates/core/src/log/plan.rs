@@ -68,7 +68,8 @@ impl Ledger {
             self.task().role(situation.policy.role).action_named(chose)?;
         }
         let chose = lesson.chose.clone();
-        let stored = Lesson { id: Some(id), replaces, chose, ..situation.lesson(self.task(), action) };
+        let stored =
+            Lesson { id: Some(id), replaces, chose, ..situation.lesson(self.task(), action) };
         Ok(Plan::Write(Change::Teach(Box::new(stored))))
     }
 
@@ -86,7 +87,9 @@ impl Ledger {
             let cause = match self.lesson(id) {
                 None => "was never taught",
                 Some((_, Standing::Undone(_))) => continue,
-                Some((old, _)) if old.situation.policy != situation.policy => "is of another policy",
+                Some((old, _)) if old.situation.policy != situation.policy => {
+                    "is of another policy"
+                }
                 Some((_, standing)) => {
                     live += usize::from(standing == Standing::Live);
                     continue;

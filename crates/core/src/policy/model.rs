@@ -47,6 +47,11 @@ impl Fit {
 }
 
 impl Fitted {
+    /// The policy that was fitted.
+    pub fn key(&self) -> &PolicyKey {
+        &self.key
+    }
+
     /// Does now what the learner would put off, so that no decision pays for it.
     pub fn prepared(self) -> Self {
         for choices in self.model.0.values() {
@@ -141,7 +146,8 @@ struct Voter {
 impl Voter {
     fn fit(role: &Role, lessons: Vec<Arc<Taught>>) -> Self {
         let name = |action: ActionId| role.action(action).name.as_str();
-        let by_name: BTreeMap<_, _> = lessons.iter().map(|it| (name(it.action), it.action)).collect();
+        let by_name: BTreeMap<_, _> =
+            lessons.iter().map(|it| (name(it.action), it.action)).collect();
         let actions: Vec<ActionId> = by_name.into_values().collect();
         let encoding = Encoding::new(role, &lessons);
         let width = encoding.row(&lessons[0].situation.state).len();

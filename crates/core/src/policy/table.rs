@@ -87,7 +87,8 @@ impl Table {
             }
         }
         let total: usize = votes.iter().map(|(_, count)| count).sum();
-        let rank = |(action, count): &(ActionId, usize)| (*count, Reverse(&role.action(*action).name));
+        let rank =
+            |(action, count): &(ActionId, usize)| (*count, Reverse(&role.action(*action).name));
         let Some((action, count)) = votes.into_iter().max_by_key(rank) else {
             return Verdict::Unsure(if any_match { Reason::NotAllowed } else { Reason::New }, None);
         };
@@ -137,7 +138,8 @@ impl Table {
         for (other, answers) in self.answers.iter() {
             let Some(distance) = distance(role, state, other) else { continue };
             for answer in answers.iter().filter(|it| role.allows(it.action, state, barred)) {
-                let rank = (distance, Reverse(answer.lessons.len()), &role.action(answer.action).name);
+                let rank =
+                    (distance, Reverse(answer.lessons.len()), &role.action(answer.action).name);
                 if best.as_ref().is_none_or(|(best, _)| rank < *best) {
                     best = Some((rank, answer));
                 }

@@ -38,7 +38,8 @@ impl Remap {
         if new.policy != old.policy {
             return Err("`policy` changed, so lessons would change owners; put it back".into());
         }
-        let dropped = |name: &&String| new.feature_named(name).is_err() && !new.retired.contains(name);
+        let dropped =
+            |name: &&String| new.feature_named(name).is_err() && !new.retired.contains(name);
         if let Some(name) = old.features.iter().map(|feature| &feature.name).find(dropped) {
             return Err(format!("feature `{name}` is gone; to drop it, add retired = [{name:?}]"));
         }
@@ -50,7 +51,9 @@ impl Remap {
             }
             Err(_) => feature.before.map(Origin::Assumed).ok_or_else(|| {
                 let name = &feature.name;
-                format!("feature `{name}` is new; give it `before`, the value older lessons assumed")
+                format!(
+                    "feature `{name}` is new; give it `before`, the value older lessons assumed"
+                )
             }),
         };
         Ok(Self {

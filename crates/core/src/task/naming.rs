@@ -50,14 +50,18 @@ impl Role {
     pub fn feature_named(&self, name: &str) -> Result<FeatureId, Misfit> {
         let names = || self.features.iter().map(|feature| feature.name.as_str());
         let position = names().position(|known| known == name);
-        position.map(|at| FeatureId(at as u16)).ok_or_else(|| Misfit(unknown("feature", name, names())))
+        position
+            .map(|at| FeatureId(at as u16))
+            .ok_or_else(|| Misfit(unknown("feature", name, names())))
     }
 
     /// The action with this name.
     pub fn action_named(&self, name: &str) -> Result<ActionId, Misfit> {
         let names = || self.actions.iter().map(|action| action.name.as_str());
         let position = names().position(|known| known == name);
-        position.map(|at| ActionId(at as u16)).ok_or_else(|| Misfit(unknown("action", name, names())))
+        position
+            .map(|at| ActionId(at as u16))
+            .ok_or_else(|| Misfit(unknown("action", name, names())))
     }
 
     /// A whole state, from readings that name every feature.

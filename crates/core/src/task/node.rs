@@ -146,7 +146,9 @@ impl<'a> Node<'a> {
 
     pub fn number(&self) -> Parsed<f64> {
         let number = match self.value {
-            DeValue::Integer(n) => i64::from_str_radix(n.as_str(), n.radix()).ok().map(|n| n as f64),
+            DeValue::Integer(n) => {
+                i64::from_str_radix(n.as_str(), n.radix()).ok().map(|n| n as f64)
+            }
             DeValue::Float(n) => n.as_str().parse().ok(),
             _ => return Err(self.expected("a number")),
         };

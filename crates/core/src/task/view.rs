@@ -4,7 +4,9 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Action, Feature, FeatureId, Kind, Learner, QSettings, Reward, Role, Scope, Source, Task};
+use super::{
+    Action, Feature, FeatureId, Kind, Learner, QSettings, Reward, Role, Scope, Source, Task,
+};
 
 /// A task, with its derived features and actions.
 #[derive(Debug, Serialize, ToSchema)]

@@ -164,7 +164,9 @@ impl RobotView {
     /// Whether its positions all exist in `task`.
     pub fn fits(&self, task: &Task) -> bool {
         let role = task.roles.get(self.role.index());
-        role.is_some_and(|role| role.admits(&self.state) && self.action.index() < role.actions.len())
+        role.is_some_and(|role| {
+            role.admits(&self.state) && self.action.index() < role.actions.len()
+        })
     }
 }
 

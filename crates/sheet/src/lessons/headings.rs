@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use tutela_core::task::{Task};
+use tutela_core::task::Task;
 
 use super::escape::escape;
 use crate::names::fold;
@@ -68,7 +68,10 @@ impl<'a> Headings<'a> {
         let parts = Part::ALL.into_iter();
         let names = parts.clone().map(|part| part.name().to_owned());
         Self {
-            fields: parts.map(Field::Part).chain(features.iter().map(|f| Field::Feature(f))).collect(),
+            fields: parts
+                .map(Field::Part)
+                .chain(features.iter().map(|f| Field::Feature(f)))
+                .collect(),
             names: Names::new(names.chain(features.iter().map(|name| heading(name)))),
             features: Names::new(features),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use tutela_core::task::{Role};
+use tutela_core::task::Role;
 use tutela_core::{Lesson, State};
 use uuid::Uuid;
 
@@ -68,8 +68,12 @@ impl<'a> Table<'a> {
         let mut table = Self { roles, layout, sources: BTreeMap::new() };
         let mut filled: BTreeMap<usize, Vec<bool>> = BTreeMap::new();
         for row in sheet.rows_without_headers() {
-            let filled = filled.entry(table.role(&row)?).or_insert_with(|| vec![false; sheet.width()]);
-            filled.iter_mut().zip(row.cells()).for_each(|(is, cell)| *is |= !cell.text().is_empty());
+            let filled =
+                filled.entry(table.role(&row)?).or_insert_with(|| vec![false; sheet.width()]);
+            filled
+                .iter_mut()
+                .zip(row.cells())
+                .for_each(|(is, cell)| *is |= !cell.text().is_empty());
         }
         let mut users = vec![0_usize; sheet.width()];
         for &role in filled.keys() {
@@ -85,7 +89,11 @@ impl<'a> Table<'a> {
         Ok(table)
     }
 
-    fn find_sources(&self, role: &Role, is_anothers: impl Fn(usize) -> bool) -> Result<Sources, Error> {
+    fn find_sources(
+        &self,
+        role: &Role,
+        is_anothers: impl Fn(usize) -> bool,
+    ) -> Result<Sources, Error> {
         let mut columns = Vec::new();
         for feature in &role.features {
             columns.push(match (self.layout.feature(&feature.name), feature.before) {
@@ -149,7 +157,8 @@ impl<'a> Table<'a> {
     fn id(&self, row: &Row<'_>) -> Result<Option<Uuid>, Error> {
         let cell = self.cell(row, Part::Id).filter(|cell| !cell.is_missing());
         let parse = |cell: Cell<'_>| {
-            Uuid::try_parse(cell.text()).map_err(|_| cell.error(Problem::NotAnId(quote(cell.text()))))
+            Uuid::try_parse(cell.text())
+                .map_err(|_| cell.error(Problem::NotAnId(quote(cell.text()))))
         };
         cell.map(parse).transpose()
     }

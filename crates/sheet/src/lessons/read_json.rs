@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer};
 use tutela_core::{Lesson, Reading, State};
 use uuid::Uuid;
 
-use super::roles::{Parts, RoleNames, Roles};
 use super::LessonFile;
+use super::roles::{Parts, RoleNames, Roles};
 use crate::error::{printable, quote};
 use crate::{Error, Note, Problem};
 
@@ -102,7 +102,8 @@ fn lesson(line: Line, roles: &Roles<'_>, assumed: &mut Assumed) -> Result<Lesson
     let names = &roles.all[index];
     let state = state(&line.state, names, assumed)?;
     let action = names.actions.require(&line.action).map_err(at("action"))?;
-    let find_all = |list: Vec<String>| list.iter().map(|name| names.actions.require(name)).collect();
+    let find_all =
+        |list: Vec<String>| list.iter().map(|name| names.actions.require(name)).collect();
     let allowed = line.allowed.map(find_all).transpose().map_err(at("allowed"))?;
     let parts = Parts { state: &state, action, allowed, robot: line.robot.as_deref() };
     let lesson = names.lesson(parts).map_err(|(part, problem)| at(part.name())(problem))?;

@@ -47,7 +47,8 @@ struct Line<'a> {
 fn write_json(lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
     let mut writer = BufWriter::new(writer);
     for Lesson { id, role, robot, state, action, allowed, .. } in lessons {
-        let (id, role, robot, allowed) = (*id, role.as_deref(), robot.as_deref(), allowed.as_deref());
+        let (id, role, robot, allowed) =
+            (*id, role.as_deref(), robot.as_deref(), allowed.as_deref());
         serde_json::to_writer(&mut writer, &Line { role, robot, state, action, allowed, id })?;
         writeln!(writer)?;
     }
@@ -55,7 +56,8 @@ fn write_json(lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
 }
 
 fn write_csv(task: &Task, lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
-    let role_of = |lesson: &Lesson| task.role_or_only(lesson.role.as_deref()).map_err(io::Error::other);
+    let role_of =
+        |lesson: &Lesson| task.role_or_only(lesson.role.as_deref()).map_err(io::Error::other);
     let named = lessons.iter().map(|lesson| Ok(role_of(lesson)?.id));
     let named = named.collect::<io::Result<HashSet<_>>>()?;
     let is_written = |role: &&Role| named.is_empty() || named.contains(&role.id);

@@ -1,6 +1,6 @@
 //! Names a log's columns, and finds those that the options speak of.
 
-use tutela_core::task::{Role};
+use tutela_core::task::Role;
 
 use super::LogOptions;
 use crate::error::{quote, quote_list};
@@ -78,7 +78,8 @@ impl<'a> Columns<'a> {
     }
 
     pub fn notes(&self) -> impl Iterator<Item = Note> {
-        let assumed = self.action.filter(|_| self.is_action_assumed && self.header_line().is_some());
+        let assumed =
+            self.action.filter(|_| self.is_action_assumed && self.header_line().is_some());
         let assumed = assumed.map(|c| Note::ActionsAssumed { column: c + 1, name: self.name(c) });
         let ignored = (0..self.sheet.width()).filter(|&column| self.ignored[column]);
         ignored.map(|column| self.leave_out(column, Reason::Ignored)).chain(assumed)

@@ -32,14 +32,16 @@ pub(super) fn features(columns: &Columns<'_>, role: &Role) -> Result<Plan, Error
 
 fn by_name(columns: &Columns<'_>, role: &Role) -> Found {
     let mut free: HashSet<_> = columns.candidates().into_iter().collect();
-    let find = |feature: &Feature| {
-        match columns.names.find(&feature.name)?.filter(|column| free.remove(column)) {
-            None if feature.before.is_none() || columns.header_line().is_none() => {
-                let known = quote_list(columns.candidates().iter().map(|&c| columns.name(c)));
-                Err(Problem::MissingFeature { feature: quote(&feature.name), known })
-            }
-            found => Ok(found),
+    let find = |feature: &Feature| match columns
+        .names
+        .find(&feature.name)?
+        .filter(|column| free.remove(column))
+    {
+        None if feature.before.is_none() || columns.header_line().is_none() => {
+            let known = quote_list(columns.candidates().iter().map(|&c| columns.name(c)));
+            Err(Problem::MissingFeature { feature: quote(&feature.name), known })
         }
+        found => Ok(found),
     };
     let found: Result<_, Problem> = role.features.iter().map(find).collect();
     found.map_err(|problem| Error { line: columns.header_line(), place: None, problem })

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use tutela_core::task::{Kind};
 use tutela_core::limits::MAX_FEATURES;
+use tutela_core::task::Kind;
 
 use super::Plan;
 use super::columns::Columns;

@@ -1,7 +1,7 @@
 //! Writes the task that a log implies.
 
 use toml_writer::{ToTomlKey, ToTomlValue};
-use tutela_core::task::{Kind};
+use tutela_core::task::Kind;
 
 use crate::names::fold;
 
@@ -11,26 +11,26 @@ const RESTING: [&str; 10] =
 
 /// A task file named `name`, with one role, `robot`. There is at least one action.
 pub(super) fn text(name: &str, features: &[(String, Kind)], actions: &[String]) -> String {
-        let (while_waiting, advice) = match resting(actions) {
-            Some(action) => (action, "Check that it is safe."),
-            None => (
+    let (while_waiting, advice) = match resting(actions) {
+        Some(action) => (action, "Check that it is safe."),
+        None => (
             &actions[0],
             "Check it: no action is named like\n# \"wait\" or \"stop\", so this is only the first, and it may move the robot.",
-            ),
-        };
-        let observes: String = features.iter().map(observation).collect();
-        format!(
-            "name = {name}\n\n\
+        ),
+    };
+    let observes: String = features.iter().map(observation).collect();
+    format!(
+        "name = {name}\n\n\
          [roles.robot]\n\
          actions = {actions}\n\
          # What the robot does while it asks or is paused. {advice}\n\
          while_waiting = {while_waiting}\n\n\
          [roles.robot.observes]\n\
          {observes}",
-            name = name.to_toml_value(),
-            actions = actions.to_toml_value(),
-            while_waiting = while_waiting.to_toml_value(),
-        )
+        name = name.to_toml_value(),
+        actions = actions.to_toml_value(),
+        while_waiting = while_waiting.to_toml_value(),
+    )
 }
 
 /// Only a whole name counts: `stop_and_reverse` is not safe to wait with.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::records::Record;
 use super::label;
+use super::records::Record;
 use crate::error::quote;
 use crate::{Error, Problem};
 
@@ -21,8 +21,7 @@ impl Body {
         has_header: bool,
     ) -> Result<Self, Error> {
         let columns = model.filled().next().unwrap_or(0)..model.end();
-        let mut body =
-            Self { columns, row_count: 0 };
+        let mut body = Self { columns, row_count: 0 };
         let error = |row: &Record, column: usize, problem: Problem| {
             let heading = if has_header { model.text(column) } else { "" };
             Error { line: Some(row.line), place: Some(label(column, heading)), problem }

@@ -41,7 +41,7 @@ impl Default for Trend {
             range: empty,
             step_range: empty,
             rises: 0,
- falls: 0,
+            falls: 0,
         }
     }
 }
@@ -54,7 +54,7 @@ impl Trend {
         } else {
             self.step_range = widen(self.step_range, value - self.last);
             self.rises += usize::from(value > self.last);
- self.falls += usize::from(value < self.last);
+            self.falls += usize::from(value < self.last);
         }
         self.count += 1;
         self.has_fractions |= value.is_finite() && value.fract() != 0.0;

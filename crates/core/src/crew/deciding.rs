@@ -1,0 +1,156 @@
+//! What a mind needs of its crew: the whole situation before a decision, and its effects after.
+
+use smallvec::SmallVec;
+
+use super::{Bodies, Crew, RobotId, history};
+use crate::task::{RoleId, Scope, Source};
+use crate::wire::{Check, Deed};
+use crate::{
+    ActionId, Moment, Observation, Outcome, PolicyKey, Shown, Situation, State, Step, Value,
+};
+
+impl Crew {
+    /// Whose policy decides for a robot.
+    pub fn policy_key(&self, robot: RobotId) -> PolicyKey {
+        let role = self.role(robot);
+        let owner = (role.policy == Scope::Own).then(|| self.name(robot).clone());
+        PolicyKey { role: role.id, owner }
+    }
+
+    /// An observation, with what the robot has sent and what it hears.
+    pub(crate) fn situation(
+        &self,
+        robot: RobotId,
+        observation: &Observation,
+        now: Moment,
+    ) -> Situation {
+        let (seat, role) = (&self.seats[robot.index()], self.role(robot));
+        let mut state = State::from_slice(&observation.observed);
+        for feature in &role.features[role.observed..] {
+            state.push(match feature.source {
+                Source::Heard { role, spoken, combine } => {
+                    combine.apply(&self.heard(robot, role, spoken, now))
+                }
+                _ => Value::NULL,
+            });
+        }
+        for (feature, said) in role.spoken.iter().zip(&seat.said) {
+            if feature.index() >= role.observed {
+                state[feature.index()] = *said;
+            }
+        }
+        Situation { policy: self.policy_key(robot), state, barred: observation.barred.clone() }
+    }
+
+    /// What each teammate of `role` says of a spoken feature. A silent one says null.
+    fn heard(
+        &self,
+        robot: RobotId,
+        role: RoleId,
+        spoken: usize,
+        now: Moment,
+    ) -> SmallVec<[Value; 4]> {
+        let mut values = SmallVec::new();
+        let Some(team) = self.seats[robot.index()].team else { return values };
+        let team = self.teams.get(team);
+        for member in team.members.iter().filter(|member| **member != robot) {
+            let mate = &self.seats[member.index()];
+            if mate.role == role {
+                values.push(if self.is_silent(mate, now) {
+                    Value::NULL
+                } else {
+                    mate.said[spoken]
+                });
+            }
+        }
+        for remote in team.remote.iter().filter(|remote| remote.voice.role == role) {
+            values.extend(remote.says(spoken, self.ledger.task().silent_after_ms, now));
+        }
+        values
+    }
+
+    /// Whether a robot has just started, and lacks something that its teammates may yet tell it.
+    pub(crate) fn awaits_team(&self, robot: RobotId, state: &[Value], now: Moment) -> bool {
+        let seat = &self.seats[robot.index()];
+        let is_unheard = |(feature, value): (&crate::task::Feature, &Value)| {
+            value.is_null() && matches!(feature.source, Source::Heard { .. })
+        };
+        self.bodies == Bodies::Real
+            && seat.team.is_some()
+            && now.since(seat.joined) < self.ledger.task().silent_after_ms
+            && self.role(robot).features.iter().zip(state).any(is_unheard)
+    }
+
+    /// The state and action of a robot's last decision, unless it waited.
+    pub(crate) fn last_choice(&self, robot: RobotId) -> Option<(State, ActionId)> {
+        let last = self.seats[robot.index()].history.last(self.role(robot), Moment::default())?;
+        matches!(last.deed, Deed::Alone | Deed::Taught).then_some((last.state, last.action))
+    }
+
+    /// Sends the step's message, question or check, and remembers it.
+    pub(crate) fn carry_out(
+        &mut self,
+        robot: RobotId,
+        step: &Step,
+        shown: Option<&Shown>,
+        now: Moment,
+    ) {
+        let is_message = self.role(robot).action(step.action).is_message();
+        self.set_status(robot, step.outcome.status(), now);
+        self.counts.step(step, is_message);
+        self.remember(robot, step, now);
+        match step.outcome {
+            Outcome::Asks(_) | Outcome::Waits(_) => self.wait(robot, step, shown),
+            _ if is_message => self.send(robot, step),
+            _ => {}
+        }
+        if let Some(ticket) = step.outcome.check().filter(|&ticket| self.outbox.wants(ticket)) {
+            let Shown { context, picture } = shown.cloned().unwrap_or_default();
+            let chose = matches!(step.outcome, Outcome::Alone { .. }).then_some(step.action);
+            let (situation, robot) = (step.situation.clone(), self.name(robot).clone());
+            self.outbox.add_check(Check { situation, robot, chose, ticket, context, picture });
+        }
+    }
+
+    fn remember(&mut self, robot: RobotId, step: &Step, now: Moment) {
+        let deed = match step.outcome {
+            Outcome::Alone { .. } => Deed::Alone,
+            Outcome::Taught => Deed::Taught,
+            Outcome::Asks(_) | Outcome::Waits(_) => Deed::Asked,
+            Outcome::Paused => Deed::Paused,
+            Outcome::Shadow { .. } => Deed::Shadow,
+        };
+        let seat = &mut self.seats[robot.index()];
+        history::pack(&mut self.scratch, self.ledger.task().role(seat.role), step, deed, now);
+        seat.history.push(&mut self.scratch, std::mem::take(&mut seat.just_shared));
+    }
+
+    fn wait(&mut self, robot: RobotId, step: &Step, shown: Option<&Shown>) {
+        let seat = &self.seats[robot.index()];
+        let role = self.ledger.task().role(seat.role);
+        if self.waiting.asks_about(robot, role, &step.situation) {
+            return;
+        }
+        self.outbox.is_urgent |= self.waiting.is_asking(robot);
+        self.waiting.withdraw(robot, role);
+        if let Outcome::Asks(reason) = step.outcome {
+            let question = self.waiting.ask(robot, role, &step.situation, reason, seat.since);
+            if question.shown.is_none() {
+                question.shown = shown.cloned().map(Box::new);
+            }
+            self.outbox.is_urgent = true;
+        }
+    }
+
+    fn send(&mut self, robot: RobotId, step: &Step) {
+        let seat = &mut self.seats[robot.index()];
+        let role = self.ledger.task().role(seat.role);
+        let mut state = State::from_slice(&step.situation.state);
+        role.send(step.action, &mut state);
+        for (feature, said) in role.spoken.iter().zip(&mut seat.said) {
+            *said = state[feature.index()];
+        }
+        self.counts.message(seat.role);
+        self.speak_soon(robot);
+    }
+}

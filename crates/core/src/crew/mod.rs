@@ -1,0 +1,153 @@
+//! The robots of one host: what they know, hear, ask and tell the hub.
+
+mod counts;
+mod deciding;
+mod history;
+mod learning;
+mod remote;
+mod reporting;
+mod seats;
+mod teams;
+mod viewing;
+mod voices;
+mod waiting;
+
+use std::collections::BTreeMap;
+
+pub use remote::SILENCE_SLACK_MS;
+use slab::Slab;
+
+use self::counts::Counts;
+use self::reporting::Outbox;
+use self::seats::Seat;
+use self::teams::Teams;
+use self::voices::Speaking;
+use self::waiting::Waiting;
+use crate::log::{Ledger, Pauses};
+use crate::task::Role;
+use crate::wire::{Run, Tally};
+use crate::{Moment, Name};
+
+/// A robot's position in its crew. It is given to another after the robot has left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct RobotId(pub u32);
+
+impl RobotId {
+    /// The position, for indexing.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What a crew's robots are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bodies {
+    /// Programs behind an agent. They may go quiet, and have teammates on other hosts.
+    Real,
+    /// Parts of a world. They stay alive, and each team is whole on its host.
+    Simulated,
+}
+
+/// The robots of one host.
+pub struct Crew {
+    run: Run,
+    bodies: Bodies,
+    ledger: Ledger,
+    /// Not the ledger's, because a pause may come ahead of its entry or from another log.
+    pauses: Pauses,
+    seats: Slab<Seat>,
+    by_name: BTreeMap<Name, RobotId>,
+    teams: Teams,
+    waiting: Waiting,
+    counts: Counts,
+    outbox: Outbox,
+    speaking: Speaking,
+    /// Robots whose name another host holds, and until when.
+    taken: BTreeMap<RobotId, Moment>,
+    /// Robots with a long timeline for now, and until when.
+    watched: BTreeMap<RobotId, Moment>,
+    /// Spares an allocation for each entry of a history.
+    scratch: Vec<u8>,
+}
+
+impl Crew {
+    /// A crew with no robots yet.
+    pub fn new(run: Run, bodies: Bodies, ledger: Ledger, pauses: Pauses) -> Self {
+        Self {
+            run,
+            bodies,
+            counts: Counts::new(ledger.task()),
+            ledger,
+            pauses,
+            seats: Slab::new(),
+            by_name: BTreeMap::new(),
+            teams: Teams::default(),
+            waiting: Waiting::default(),
+            outbox: Outbox::default(),
+            speaking: Speaking::default(),
+            taken: BTreeMap::new(),
+            watched: BTreeMap::new(),
+            scratch: Vec::new(),
+        }
+    }
+
+    /// The host's run.
+    pub fn run(&self) -> Run {
+        self.run
+    }
+
+    /// The log so far.
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    /// How many robots it has.
+    pub fn count(&self) -> usize {
+        self.seats.len()
+    }
+
+    /// The robot with this name.
+    pub fn robot(&self, name: &str) -> Option<RobotId> {
+        self.by_name.get(name).copied()
+    }
+
+    /// A robot's name.
+    pub fn name(&self, robot: RobotId) -> &Name {
+        &self.seats[robot.index()].name
+    }
+
+    /// A robot's role.
+    pub fn role(&self, robot: RobotId) -> &Role {
+        self.ledger.task().role(self.seats[robot.index()].role)
+    }
+
+    /// A robot's team.
+    pub fn team(&self, robot: RobotId) -> Option<&Name> {
+        self.seats[robot.index()].team.map(|team| &self.teams.get(team).name)
+    }
+
+    /// Whether a teacher has told a robot to wait.
+    pub fn is_paused(&self, robot: RobotId) -> bool {
+        self.pauses.holds(self.name(robot))
+    }
+
+    /// Who is paused.
+    pub fn pauses(&self) -> &Pauses {
+        &self.pauses
+    }
+
+    /// Whether a robot has a question that no lesson answers yet.
+    pub fn is_asking(&self, robot: RobotId) -> bool {
+        self.waiting.is_asking(robot)
+    }
+
+    /// Whether a robot's question was answered, and it has not observed since.
+    pub fn is_freed(&self, robot: RobotId) -> bool {
+        self.waiting.is_freed(robot)
+    }
+
+    /// The counts for each role.
+    pub fn tallies(&self, now: Moment) -> Vec<Tally> {
+        self.counts.tallies(now)
+    }
+}

@@ -1,0 +1,63 @@
+//! The teams that a host has robots in.
+
+use foldhash::HashMap;
+use slab::Slab;
+use smallvec::SmallVec;
+
+use super::RobotId;
+use super::remote::Remote;
+use crate::Name;
+
+#[derive(Clone, Copy)]
+pub(super) struct TeamId(u32);
+
+pub(super) struct Team {
+    pub name: Name,
+    /// Its robots on this host.
+    pub members: SmallVec<[RobotId; 4]>,
+    /// Its robots on other hosts.
+    pub remote: Vec<Remote>,
+}
+
+#[derive(Default)]
+pub(super) struct Teams {
+    teams: Slab<Team>,
+    by_name: HashMap<Name, TeamId>,
+}
+
+impl Teams {
+    pub fn get(&self, id: TeamId) -> &Team {
+        &self.teams[id.0 as usize]
+    }
+
+    pub fn named_mut(&mut self, name: &str) -> Option<&mut Team> {
+        self.by_name.get(name).map(|id| &mut self.teams[id.0 as usize])
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Team> {
+        self.teams.iter_mut().map(|(_, team)| team)
+    }
+
+    pub fn join(&mut self, team: &str, robot: RobotId, name: &str) -> TeamId {
+        let id = self.by_name.get(team).copied().unwrap_or_else(|| {
+            let name = Name::from(team);
+            let team = Team { name: name.clone(), members: SmallVec::new(), remote: Vec::new() };
+            let id = TeamId(self.teams.insert(team) as u32);
+            self.by_name.insert(name, id);
+            id
+        });
+        let team = &mut self.teams[id.0 as usize];
+        team.members.push(robot);
+        // It has moved here from another host, and must not hear its former self.
+        team.remote.retain(|remote| *remote.voice.robot != *name);
+        id
+    }
+
+    pub fn leave(&mut self, id: TeamId, robot: RobotId) {
+        let members = &mut self.teams[id.0 as usize].members;
+        members.retain(|member| *member != robot);
+        if members.is_empty() {
+            self.by_name.remove(&self.teams.remove(id.0 as usize).name);
+        }
+    }
+}

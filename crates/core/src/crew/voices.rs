@@ -1,0 +1,136 @@
+//! Speaking to, and hearing, teammates on other hosts.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use super::remote::Remote;
+use super::{Bodies, Crew, RobotId};
+use crate::task::Task;
+use crate::wire::{Voice, Voices};
+use crate::{Moment, State};
+
+/// The heartbeats over which a farewell is repeated.
+const FAREWELL_BEATS: u8 = 8;
+const MOST_FAREWELLS: usize = 4096;
+/// How long a teammate that has left is remembered, so that a late voice does not bring it back.
+const TOMBSTONE_MS: u64 = 60_000;
+/// The most values in one message, counting each voice's names as a hundred.
+const MOST_VALUES: usize = 50_000;
+
+#[derive(Default)]
+pub(super) struct Speaking {
+    sequence: u64,
+    /// Robots whose voices should not wait for the heartbeat.
+    soon: BTreeSet<RobotId>,
+    /// With how often each is still to be said.
+    farewells: VecDeque<(Voice, u8)>,
+    has_new_farewell: bool,
+}
+
+impl Speaking {
+    pub fn is_urgent(&self) -> bool {
+        !self.soon.is_empty() || self.has_new_farewell
+    }
+
+    pub fn retask(&mut self, mut carry: impl FnMut(&mut Voice) -> bool) {
+        self.farewells.retain_mut(|(voice, _)| carry(voice));
+    }
+}
+
+fn fits(voice: &Voice, task: &Task) -> bool {
+    task.roles.get(voice.role.index()).is_some_and(|role| {
+        voice.said.as_ref().is_none_or(|said| {
+            said.len() == role.spoken.len()
+                && role.subjects().zip(said).all(|(feature, value)| feature.kind.admits(*value))
+        })
+    })
+}
+
+impl Crew {
+    /// Takes what robots on other hosts say to this crew's teams.
+    pub fn hear(&mut self, voices: Voices, now: Moment) {
+        let task = self.ledger.task();
+        if voices.layout != self.ledger.layout() {
+            return;
+        }
+        for voice in voices.voices.into_iter().filter(|voice| fits(voice, task)) {
+            let Some(team) = self.teams.named_mut(&voice.team) else { continue };
+            let own = self.by_name.get(&voice.robot);
+            if voice.run == self.run || own.is_some_and(|robot| team.members.contains(robot)) {
+                continue;
+            }
+            // In order of name, so that a mean does not depend on who spoke first.
+            match team.remote.binary_search_by(|remote| remote.voice.robot.cmp(&voice.robot)) {
+                Ok(at) => team.remote[at].hear(voice, task.silent_after_ms, now),
+                Err(at) => team.remote.insert(at, Remote::new(voice, now)),
+            }
+        }
+    }
+
+    pub(super) fn speak_soon(&mut self, robot: RobotId) {
+        if self.bodies == Bodies::Real && self.seats[robot.index()].team.is_some() {
+            self.speaking.soon.insert(robot);
+        }
+    }
+
+    pub(super) fn say_farewell(&mut self, robot: RobotId, now: Moment) {
+        self.speaking.soon.remove(&robot);
+        let Some(voice) = self.voice(robot, now) else { return };
+        let farewells = &mut self.speaking.farewells;
+        farewells.drain(..(farewells.len() + 1).saturating_sub(MOST_FAREWELLS));
+        farewells.push_back((Voice { said: None, quiet_ms: 0, ..voice }, FAREWELL_BEATS));
+        self.speaking.has_new_farewell = true;
+    }
+
+    fn voice(&mut self, robot: RobotId, now: Moment) -> Option<Voice> {
+        let seat = self.seats.get(robot.index())?;
+        if self.bodies == Bodies::Simulated || self.is_taken(robot, now) {
+            return None;
+        }
+        self.speaking.sequence += 1;
+        Some(Voice {
+            robot: seat.name.clone(),
+            role: seat.role,
+            team: self.teams.get(seat.team?).name.clone(),
+            run: self.run,
+            sequence: self.speaking.sequence,
+            clock_ms: now.0,
+            quiet_ms: now.since(seat.seen),
+            said: Some(State::from_slice(&seat.said)),
+        })
+    }
+
+    /// The voices that have changed, or at a heartbeat all of them.
+    pub(super) fn voices(&mut self, is_heartbeat: bool, now: Moment) -> Vec<Voices> {
+        let mut robots = std::mem::take(&mut self.speaking.soon);
+        if is_heartbeat && self.bodies == Bodies::Real {
+            robots.extend(self.seats.iter().map(|(index, _)| RobotId(index as u32)));
+            let is_kept = |remote: &Remote| {
+                remote.voice.said.is_some() || now.since(remote.seen()) < TOMBSTONE_MS
+            };
+            self.teams.iter_mut().for_each(|team| team.remote.retain(is_kept));
+        }
+        let mut voices = self.farewells(is_heartbeat, now);
+        voices.extend(robots.into_iter().filter_map(|robot| self.voice(robot, now)));
+        let roles = self.ledger.task().roles.iter();
+        let widest = roles.map(|role| role.spoken.len()).max().unwrap_or(0);
+        let layout = self.ledger.layout();
+        let parts = voices.chunks(MOST_VALUES / (widest + 100));
+        parts.map(|part| Voices { layout, voices: part.to_vec() }).collect()
+    }
+
+    fn farewells(&mut self, is_heartbeat: bool, now: Moment) -> Vec<Voice> {
+        self.speaking.has_new_farewell = false;
+        if !self.outbox.is_connected {
+            return Vec::new();
+        }
+        let farewells = &mut self.speaking.farewells;
+        let due = farewells.iter_mut().filter(|(_, left)| is_heartbeat || *left == FAREWELL_BEATS);
+        let voices = due.map(|(voice, left)| {
+            *left -= 1;
+            Voice { clock_ms: now.0, quiet_ms: now.since(Moment(voice.clock_ms)), ..voice.clone() }
+        });
+        let voices = voices.collect();
+        farewells.retain(|(_, left)| *left > 0);
+        voices
+    }
+}

@@ -1,0 +1,98 @@
+//! What goes into a decision, and what comes out.
+
+use crate::policy::Reason;
+use crate::wire::{Picture, Status};
+use crate::{ActionId, ActionSet, Situation, State};
+
+/// What a robot's program tells Tutela when it needs an action.
+#[derive(Clone, Debug, Default)]
+pub struct Observation {
+    /// The observed features, in the role's order.
+    pub observed: State,
+    /// What it cannot do now.
+    pub barred: ActionSet,
+    /// Whether its last action failed.
+    pub failed: bool,
+    /// What its own program chose, in shadow mode.
+    pub did: Option<ActionId>,
+    /// What to show a teacher, should it come to a question.
+    pub shown: Option<Box<Shown>>,
+}
+
+impl From<State> for Observation {
+    fn from(observed: State) -> Self {
+        Self { observed, ..Self::default() }
+    }
+}
+
+/// What is shown with a question, and never learned from.
+#[derive(Clone, Debug, Default)]
+pub struct Shown {
+    /// A few words.
+    pub context: Option<String>,
+    /// What the robot sees.
+    pub picture: Option<Picture>,
+}
+
+/// One decision.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// Where the robot stood.
+    pub situation: Situation,
+    /// What it does, which may be a message.
+    pub action: ActionId,
+    /// How it came to that.
+    pub outcome: Outcome,
+}
+
+/// How a robot came to its action.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// Its policy is sure.
+    Alone {
+        /// The ticket, if the teacher is to check this.
+        check: Option<u32>,
+    },
+    /// Its policy is sure, now that its question was answered.
+    Taught,
+    /// It waits for a lesson.
+    Asks(Reason),
+    /// It waits for what needs no teacher: a fit, or teammates who have yet to speak.
+    Waits(Reason),
+    /// It waits to be resumed.
+    Paused,
+    /// Its own program chose.
+    Shadow {
+        /// What the policy would have done, if it is sure.
+        sure: Option<ActionId>,
+        /// The ticket, if the teacher is to look at this.
+        check: Option<u32>,
+    },
+}
+
+impl Outcome {
+    /// What the robot is doing after this.
+    pub fn status(self) -> Status {
+        match self {
+            Self::Alone { .. } | Self::Taught | Self::Shadow { .. } => Status::Acting,
+            Self::Asks(_) | Self::Waits(_) => Status::Waiting,
+            Self::Paused => Status::Paused,
+        }
+    }
+
+    /// Why the robot waits, unless it acts or is paused.
+    pub fn reason(self) -> Option<Reason> {
+        match self {
+            Self::Asks(reason) | Self::Waits(reason) => Some(reason),
+            _ => None,
+        }
+    }
+
+    /// The ticket, if the teacher is to look at the decision.
+    pub fn check(self) -> Option<u32> {
+        match self {
+            Self::Alone { check } | Self::Shadow { check, .. } => check,
+            _ => None,
+        }
+    }
+}
