@@ -1,0 +1,83 @@
+// The page's rules, with no browser.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { finish, offer, READING_MS, show, update } from "../../web/page/js/rules/card.js";
+import { assignKeys } from "../../web/page/js/rules/keys.js";
+import { unfinished } from "../../web/page/js/rules/progress.js";
+import { typedNumber } from "../../web/page/js/rules/state.js";
+import { percent, valueWords } from "../../web/page/js/rules/words.js";
+
+const question = (id) => ({ id, state: { id }, allowed: ["go"], waiting: 1, waited_ms: 0 });
+const task = (...roles) => ({
+  roles: { ...roles.map((names) => ({ actions: names.map((name) => ({ name })) })) },
+});
+
+test("a card in hand is never swapped for another, even once it has closed", () => {
+  const card = show(question("first"), 0);
+  assert.equal(offer(card, question("second"), 9000), card);
+  const closed = update(card, "first", null);
+  assert.equal(closed.phase, "closed");
+  assert.equal(offer(closed, question("second"), 9000), closed);
+  assert.equal(finish(closed, 9000, "go").question.id, "first");
+});
+
+test("news changes a card's counts and nothing else", () => {
+  const news = { ...question("first"), state: { moved: true }, waiting: 7 };
+  const card = update(show(question("first"), 0), "first", news);
+  assert.deepEqual(card.question, { ...question("first"), waiting: 7 });
+  assert.equal(update(card, "another", null), card);
+});
+
+test("a card takes one allowed answer, and none before it can have been read", () => {
+  const card = show(question("first"), 1000);
+  assert.equal(finish(card, 1000 + READING_MS - 1, "go"), card);
+  assert.equal(finish(card, 9000, "barred"), card);
+  const done = finish(card, 1000 + READING_MS, "go");
+  assert.equal(done.answer, "go");
+  assert.equal(finish(done, 9000, "go"), done);
+  assert.equal(offer(done, question("second"), 9000).question.id, "second");
+});
+
+test("an action has one key in every role, and keeps it when the task changes", () => {
+  const keys = assignKeys(task(["wait", "left"], ["kick", "wait"]));
+  assert.deepEqual(Object.fromEntries(keys), { wait: "1", left: "2", kick: "2" });
+  const later = assignKeys(task(["back", "left", "wait"]), keys);
+  assert.deepEqual(Object.fromEntries(later), { wait: "1", left: "2", back: "3" });
+});
+
+test("a typed number is read as meant, or not at all", () => {
+  const typed = [" 1.5 ", "1,5", "-2e3", "0,125", "", "1,500", "0x10", "1e999", "near"];
+  const unread = Array(4).fill(undefined);
+  assert.deepEqual(typed.map(typedNumber), [1.5, 1.5, -2000, 0.125, null, ...unread]);
+});
+
+test("rounding never turns nearly into all, or a reading into another", () => {
+  assert.deepEqual([0, 0.0001, 0.5, 0.9999, 1].map(percent), [
+    "0%",
+    "<0.1%",
+    "50%",
+    ">99.9%",
+    "100%",
+  ]);
+  assert.deepEqual(
+    [123456.7, 0.00012345678].map((n) => valueWords(n)),
+    ["123457", "0.0001235"],
+  );
+});
+
+test("a role that generalises is done only once checks bound its errors", () => {
+  const status = {
+    lessons: 9,
+    autonomy: 1,
+    since_new_ms: 90_000,
+    disputes: 0,
+    robots: { waiting: 0 },
+  };
+  const reasons = (learner, checks) => unfinished({ ...status, checks }, { learner, features: [] });
+  assert.deepEqual(reasons("table", { answered: 0 }), []);
+  assert.match(reasons("forest", { answered: 0 }).join(), /unknown/);
+  assert.match(reasons("forest", { answered: 10, high: 0.28 }).join(), /28%/);
+  assert.deepEqual(reasons("forest", { answered: 100, high: 0.04 }), []);
+});

@@ -1,0 +1,34 @@
+// Starts the page.
+
+import { storedToken, takeTokenFromLink } from "./hub/token.js";
+import { Connection } from "./model/connection.js";
+import { preference } from "./model/preferences.js";
+import { drawWith, redraw } from "./redraw.js";
+import { announce } from "./shell/announce.js";
+import { connecting, login } from "./shell/door.js";
+import { frame } from "./shell/frame.js";
+import { pressShortcut } from "./shell/shortcuts.js";
+import { patch } from "./ui/dom.js";
+
+/** How often the page is drawn when nothing tells it to, which is what keeps views polling. */
+const TICK_MS = 200;
+
+takeTokenFromLink();
+const token = storedToken();
+const connection = token ? new Connection(token) : undefined;
+const root = /** @type {HTMLElement} */ (document.getElementById("app"));
+
+function page() {
+  if (!connection || connection.refused) return login(connection?.error);
+  if (!connection.session) return connecting(connection.error);
+  announce(connection.session);
+  return frame(connection.session);
+}
+
+drawWith(() => {
+  document.documentElement.dataset.theme = preference("theme");
+  patch(root, [page()]);
+});
+setInterval(redraw, TICK_MS);
+addEventListener("keydown", pressShortcut);
+addEventListener("hashchange", () => (takeTokenFromLink() ? location.reload() : redraw()));

@@ -1,0 +1,125 @@
+// This tab's place among the teachers: it takes a question from the hub, and holds it for as long
+// as someone is here to answer.
+
+/** @import { Card } from "../rules/card.js" */
+/** @import { Question } from "../types.js" */
+/** @import { Session } from "./session.js" */
+
+import { redraw } from "../redraw.js";
+import { finish, inHand, offer, READING_MS, show, update } from "../rules/card.js";
+import { generalises } from "../rules/progress.js";
+import { wait } from "./wait.js";
+
+const SEAT = crypto.randomUUID();
+const RENEW_MS = 1000;
+const LOOK_MS = 200;
+/** A teacher who has not stirred for this long leaves the question to others. */
+const AWAY_MS = 60_000;
+const SKIPPED_MS = 20_000;
+/** How long robots may take to withdraw a question that was answered. */
+const ANSWERED_MS = 1500;
+/** How long the next card waits to hear which other questions an answer has settled. */
+const RIPPLE_MS = 600;
+
+let stirredAt = performance.now();
+for (const type of ["keydown", "pointermove", "pointerdown"]) {
+  addEventListener(type, () => (stirredAt = performance.now()));
+}
+
+export class Seat {
+  /** @type {Card | null} */
+  card = null;
+  /** Questions not to take, and until when. @type {Map<string, number>} */
+  #passed = new Map();
+  /** The revision at which the card was shown. */
+  #seen = 0;
+  #askedAt = -Infinity;
+  #asking = false;
+  #saving = false;
+  #session;
+
+  /** @param {Session} session */
+  constructor(session) {
+    this.#session = session;
+  }
+
+  /** Called whenever the card is drawn, so that a seat which nobody sees holds nothing. */
+  attend() {
+    const now = performance.now();
+    const { live, online } = this.#session;
+    const keep = inHand(this.card);
+    if (!online || document.hidden || this.#asking || this.#saving) return;
+    if (keep !== undefined && now - stirredAt > AWAY_MS) {
+      const news = live.questions.find(({ id }) => id === keep) ?? null;
+      const known = news || live.questions.length >= live.status.questions;
+      if (known) this.card = update(this.card, keep, news);
+    } else {
+      const looking = keep === undefined && live.questions.length > 0;
+      if (now - this.#askedAt >= (looking ? LOOK_MS : RENEW_MS)) this.#ask(keep);
+    }
+  }
+
+  /** @param {string} action */
+  async answer(action) {
+    const question = this.#finish(ANSWERED_MS, action);
+    if (!question) return;
+    const { id, role, robot, state, allowed, reason } = question;
+    const lesson = { role, robot, state, allowed, action, question: id };
+    const answer = this.#session.answers.teach(lesson, reason === "disputed" ? this.#seen : 0);
+    this.#saving = true;
+    await answer.sent;
+    const described = this.#session.role(role);
+    if (answer.status === "saved" && reason !== "check" && described && generalises(described)) {
+      const until = performance.now() + RIPPLE_MS;
+      while (answer.freed === undefined && performance.now() < until) await wait(50);
+    }
+    this.#saving = false;
+    redraw();
+  }
+
+  /** Moves on without answering. */
+  next() {
+    this.#finish(this.card?.phase === "open" ? SKIPPED_MS : 0);
+  }
+
+  /** The teacher chooses a question from the queue. @param {Question} question */
+  pick(question) {
+    if (inHand(this.card) === question.id) return;
+    this.#put(show(question, performance.now()));
+    this.#askedAt = -Infinity;
+  }
+
+  /** @param {number} passMs @param {string} [action] @returns The question, if the card listened. */
+  #finish(passMs, action) {
+    const now = performance.now();
+    const before = this.card;
+    this.card = before && finish(before, now, action);
+    if (!before || this.card === before) return undefined;
+    this.#passed.set(before.question.id, now + passMs);
+    this.#askedAt = -Infinity;
+    return before.question;
+  }
+
+  /** @param {string} [keep] */
+  async #ask(keep) {
+    const now = (this.#askedAt = performance.now());
+    for (const [id, until] of this.#passed) if (until <= now) this.#passed.delete(id);
+    const request = { seat: SEAT, keep, skip: [...this.#passed.keys()] };
+    this.#asking = true;
+    // A failure needs no word here: the page says when the hub is gone, and this is asked again.
+    const reply = await this.#session.api.send("POST", "questions/next", request).catch(() => null);
+    this.#asking = false;
+    if (!reply) return;
+    if (keep === undefined) this.#put(offer(this.card, reply.question, performance.now()));
+    else if (!reply.open || reply.question) this.card = update(this.card, keep, reply.question);
+    redraw();
+  }
+
+  /** @param {Card | null} card */
+  #put(card) {
+    if (card === this.card) return;
+    this.card = card;
+    this.#seen = this.#session.status.revision;
+    setTimeout(redraw, READING_MS + 1);
+  }
+}

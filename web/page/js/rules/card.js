@@ -1,0 +1,62 @@
+// The question card. It changes only when the teacher moves on, so a key always answers the
+// question that the teacher has read.
+
+/** @import { Question } from "../types.js" */
+
+/** Nobody reads a card this fast: a key that comes sooner was meant for the one before. */
+export const READING_MS = 250;
+
+/**
+ * A `closed` question has no robot waiting any more, and can still be taught. A card that the
+ * teacher is `done` with stays in view until the next one is known.
+ * @typedef {object} Card
+ * @property {"open" | "closed" | "done"} phase
+ * @property {Question} question
+ * @property {number} shownAt
+ * @property {string} [answer]
+ */
+
+/** @param {Question} question @param {number} now @returns {Card} */
+export function show(question, now) {
+  return { phase: "open", question, shownAt: now };
+}
+
+/** The id of the question that the teacher is at, if any. @param {Card | null} card */
+export function inHand(card) {
+  return card && card.phase !== "done" ? card.question.id : undefined;
+}
+
+/** Whether a key or a tap counts as meant for this card. @param {Card} card @param {number} now */
+export function listens(card, now) {
+  return card.phase !== "done" && now - card.shownAt >= READING_MS;
+}
+
+/**
+ * The teacher answers, or with no action moves on.
+ * @param {Card} card @param {number} now @param {string} [action]
+ * @returns {Card}
+ */
+export function finish(card, now, action) {
+  const allowed = action === undefined || card.question.allowed.includes(action);
+  return allowed && listens(card, now) ? { ...card, phase: "done", answer: action } : card;
+}
+
+/**
+ * The hub offers the next question, or none. A card in hand stays.
+ * @param {Card | null} card @param {Question | null} question @param {number} now
+ */
+export function offer(card, question, now) {
+  return inHand(card) === undefined ? question && show(question, now) : card;
+}
+
+/**
+ * News of question `id`, which is null once it has closed. Only its counts reach the card.
+ * @param {Card | null} card @param {string} id @param {Question | null} news
+ * @returns {Card | null}
+ */
+export function update(card, id, news) {
+  if (!card || inHand(card) !== id) return card;
+  if (!news) return { ...card, phase: "closed" };
+  const { waiting, waited_ms } = news;
+  return { ...card, phase: "open", question: { ...card.question, waiting, waited_ms } };
+}

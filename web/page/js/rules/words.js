@@ -1,0 +1,74 @@
+// Numbers, times and values, as a person says them.
+
+/** @import { Feature, Reason, Value } from "../types.js" */
+
+const whole = new Intl.NumberFormat("en");
+const reading = new Intl.NumberFormat("en", {
+  maximumSignificantDigits: 4,
+  maximumFractionDigits: 0,
+  roundingPriority: "morePrecision",
+  useGrouping: false,
+});
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** Why a robot asks: in a word, and in a sentence. @type {Record<Reason, [string, string]>} */
+export const REASONS = {
+  new: ["New", "Nothing like this has been taught."],
+  unsure: ["Unsure", "Similar lessons point different ways."],
+  missing: ["Missing reading", "A value is unknown, and no lesson covers that."],
+  disputed: ["Disputed", "The lessons for this state contradict each other."],
+  not_allowed: ["Not allowed", "What was taught here is not allowed now."],
+  failed: ["Failed", "What was taught here keeps failing."],
+  check: ["Check", "No robot waits. What it chose is shown once you have answered."],
+};
+
+/** @param {number} n */
+export function number(n) {
+  return whole.format(n);
+}
+
+/** As in "1 robot" and "1,000 robots". @param {number} n @param {string} noun */
+export function count(n, noun) {
+  return `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** Never rounds to all or nothing. @param {number} share */
+export function percent(share) {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  if (share < 1 && share > 0.999) return ">99.9%";
+  return `${Number((share * 100).toFixed(share < 0.1 || share > 0.9 ? 1 : 0))}%`;
+}
+
+/** @param {number} ms */
+export function duration(ms) {
+  const seconds = ms / 1000;
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  if (seconds < 90 * 60) return `${Math.round(seconds / 60)} min`;
+  if (seconds < 48 * 3600) return `${Math.round(seconds / 3600)} h`;
+  return count(Math.round(seconds / 86_400), "day");
+}
+
+/** To a tenth of a second, where that matters. @param {number} ms */
+export function fineDuration(ms) {
+  return ms < 10_000 ? `${(ms / 1000).toFixed(1)} s` : duration(ms);
+}
+
+/** @param {string} at In RFC 3339. */
+export function when(at) {
+  return moment.format(new Date(at));
+}
+
+/** @param {Value} value @param {Feature} [feature] */
+export function valueWords(value, feature) {
+  if (value === null) return "unknown";
+  if (typeof value === "boolean") return value ? "yes" : "no";
+  if (typeof value === "string") return value;
+  return [reading.format(value), feature?.unit].filter(Boolean).join(" ");
+}
+
+/** As in "a-1, a-7 and 410 more". @param {string[]} names @param {number} total */
+export function some(names, total) {
+  const shown = names.slice(0, 3);
+  const more = total - shown.length;
+  return shown.join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
+}

@@ -1,0 +1,30 @@
+// Pictures of the built-in worlds. To add one, list it here under the name that its scenes carry.
+
+/** @import { Question, RobotDetail, State } from "../types.js" */
+/** @import { Child } from "../ui/dom.js" */
+
+import * as ballSorting from "./ball-sorting.js";
+import * as driving from "./driving.js";
+
+/**
+ * @typedef {object} World
+ * @property {(scene: any, robot: RobotDetail["robot"]) => Child} scene
+ * @property {(state: State) => Child} [sketch] Draws a bare state, for when the robot has moved on.
+ */
+
+/** @type {Map<string | undefined, World>} */
+const WORLDS = new Map(Object.entries({ "ball-sorting": ballSorting, driving }));
+
+/** @param {RobotDetail} detail */
+export function liveScene({ scene, robot }) {
+  return WORLDS.get(scene?.world)?.scene(scene, robot);
+}
+
+/**
+ * @param {string | undefined} world
+ * @param {Question} question
+ * @param {RobotDetail} [detail] A robot, at a time when it waited on this question.
+ */
+export function questionScene(world, question, detail) {
+  return detail ? liveScene(detail) : WORLDS.get(world)?.sketch?.(question.state);
+}

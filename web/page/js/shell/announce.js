@@ -1,0 +1,32 @@
+// Calls a teacher who is looking elsewhere.
+
+/** @import { Session } from "../model/session.js" */
+
+import { preference } from "../model/preferences.js";
+import { number } from "../rules/words.js";
+
+/** The queue must have been empty for this long, or the robot would speak between answers. */
+const LULL_MS = 2000;
+
+let askedAt = -Infinity;
+
+/** @param {Session} session */
+export function announce({ status, online, task }) {
+  const lead = !online
+    ? "Offline · "
+    : status.questions > 0
+      ? `(${number(status.questions)}) `
+      : "";
+  const title = `${lead}${task.name} · Tutela`;
+  if (document.title !== title) document.title = title;
+  if (status.questions === 0) return;
+  const now = performance.now();
+  if (now - askedAt > LULL_MS && online && preference("speak") === "yes") sayQuestion();
+  askedAt = now;
+}
+
+export function sayQuestion() {
+  const words = new SpeechSynthesisUtterance("What should I do now?");
+  words.lang = "en";
+  speechSynthesis.speak(words);
+}

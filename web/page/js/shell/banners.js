@@ -1,0 +1,49 @@
+// What a teacher must know, whichever view is open.
+
+/** @import { Session } from "../model/session.js" */
+/** @import { Sign } from "../ui/icon.js" */
+
+import { count, some } from "../rules/words.js";
+import { h } from "../ui/dom.js";
+import { icon } from "../ui/icon.js";
+
+/** @param {Session} session */
+export function banners({ online, status }) {
+  const { paused, unreached, store_error } = status;
+  return h(
+    "div.banners",
+    { role: "alert" },
+    !online &&
+      banner(
+        "bad",
+        "offline",
+        "Connection lost.",
+        "Trying again. What you see may be old; answers are sent when the hub is back.",
+      ),
+    store_error && banner("bad", "warning", "Lessons cannot be saved.", store_error),
+    paused &&
+      banner(
+        "warn",
+        "paused",
+        "The fleet is paused.",
+        "Robots do their waiting action. You can still teach.",
+      ),
+    unreached.count > 0 &&
+      banner(
+        "bad",
+        "warning",
+        `The pause has not reached ${count(unreached.count, "robot")}:`,
+        some(unreached.robots, unreached.count),
+      ),
+  );
+}
+
+/** @param {string} tone @param {Sign} sign @param {string} lead @param {string} rest */
+function banner(tone, sign, lead, rest) {
+  return h(
+    "p.banner",
+    { class: tone },
+    icon(sign),
+    h("span", {}, h("strong", {}, lead), " ", rest),
+  );
+}

@@ -1,0 +1,21 @@
+// A key presses the button that names it in `aria-keyshortcuts`.
+
+const TYPING = "select, textarea, input:not([type=checkbox], [type=radio], [type=file])";
+
+/** @param {KeyboardEvent} event */
+export function pressShortcut(event) {
+  if (event.repeat) {
+    // A held Enter would press a focused button again and again.
+    if (event.key === "Enter") event.preventDefault();
+    return;
+  }
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target instanceof Element && event.target.matches(TYPING)) return;
+  // By position too, since some layouts need Shift for a digit.
+  const digit = /^Digit(\d)$/.exec(event.code)?.[1];
+  const key = digit ?? event.key.toUpperCase();
+  const button = document.querySelector(`button[aria-keyshortcuts="${CSS.escape(key)}"]`);
+  if (!(button instanceof HTMLElement)) return;
+  event.preventDefault();
+  button.click();
+}

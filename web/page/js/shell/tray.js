@@ -1,0 +1,48 @@
+// The foot of the page: how the last answer or command went, and any that still need the teacher.
+
+/** @import { Answer, Answers } from "../model/answers.js" */
+/** @import { Session } from "../model/session.js" */
+
+import { needsAttention } from "../model/answers.js";
+import { answerRow } from "../ui/answer.js";
+import { button } from "../ui/controls.js";
+import { h } from "../ui/dom.js";
+import { icon } from "../ui/icon.js";
+
+/** @param {Answers} answers @returns {Answer[]} */
+export function inTray({ list }) {
+  return list.filter((answer, at) => at === 0 || needsAttention(answer));
+}
+
+/** @param {Session} session */
+export function tray(session) {
+  const rows = inTray(session.answers).map((answer) => answerRow(session, answer));
+  return h(
+    "section.tray",
+    { "aria-label": "Latest answer", "aria-live": "polite" },
+    h("ul", {}, notice(session), rows),
+  );
+}
+
+/** @param {Session} session */
+function notice(session) {
+  if (!session.notice) return null;
+  const { text, failed, offer } = session.notice;
+  const dismiss = () => (session.notice = null);
+  const accept = () => {
+    dismiss();
+    offer?.run();
+  };
+  return h(
+    "li.answer",
+    { class: failed && "refused" },
+    icon(failed ? "warning" : "yes"),
+    h("p.grow", {}, text),
+    h(
+      "div.row",
+      {},
+      offer && button(offer.label, accept),
+      button("Dismiss", dismiss, { look: "quiet" }),
+    ),
+  );
+}

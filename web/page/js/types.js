@@ -1,0 +1,171 @@
+// The shapes of the hub's JSON, as far as the page reads them.
+
+/** @typedef {boolean | number | string | null} Value */
+/** @typedef {Record<string, Value>} State */
+/** @typedef {"acting" | "waiting" | "paused" | "offline"} Activity */
+/** @typedef {Record<Activity, number>} Counts */
+/** @typedef {"new" | "unsure" | "missing" | "disputed" | "not_allowed" | "failed" | "check"} Reason */
+/** @typedef {{name: string, role: "owner" | "teacher" | "viewer"}} Me */
+
+/**
+ * @typedef {object} Feature
+ * @property {string} name
+ * @property {"bool" | "choice" | "number"} type
+ * @property {string[]} [values]
+ * @property {number | null} [min]
+ * @property {number | null} [max]
+ * @property {string | null} [unit]
+ * @property {"observed" | "sent" | "heard"} source
+ * @property {string | null} help
+ */
+
+/** @typedef {{name: string, message: boolean, help: string | null}} Action */
+
+/**
+ * @typedef {object} Role
+ * @property {string | null} description
+ * @property {Feature[]} features
+ * @property {Action[]} actions
+ * @property {string} while_waiting
+ * @property {"role" | "own"} policy
+ * @property {string} learner
+ * @property {number} sure_above
+ */
+
+/**
+ * @typedef {object} Task
+ * @property {string} name
+ * @property {string | null} description
+ * @property {number} revision
+ * @property {Record<string, Role>} roles
+ */
+
+/**
+ * Where a robot must choose.
+ * @typedef {object} Situation
+ * @property {string} role
+ * @property {string | null} [robot] Set only where each robot has its own policy.
+ * @property {State} state
+ * @property {string[]} [allowed]
+ */
+
+/** @typedef {Situation & {action: string, question?: string, replaces?: string[]}} Draft */
+/** @typedef {Draft & {id: string, revision: number, teacher: string, at: string, import?: string}} Lesson */
+
+/**
+ * @typedef {object} Question
+ * @property {string} id
+ * @property {string} role
+ * @property {string | null} robot
+ * @property {State} state
+ * @property {string[]} allowed
+ * @property {Reason} reason
+ * @property {number} waiting
+ * @property {string[]} robots
+ * @property {number} waited_ms
+ * @property {string | null} context
+ * @property {boolean} picture
+ * @property {string | null} held_by
+ * @property {Lesson[]} [lessons]
+ */
+
+/** @typedef {{seen: number, sure: number, agreed: number}} Shadow */
+
+/**
+ * @typedef {object} RoleStatus
+ * @property {number} lessons
+ * @property {Counts} robots
+ * @property {number} decisions
+ * @property {number | null} autonomy
+ * @property {number | null} since_new_ms
+ * @property {{answered: number, wrong: number, low: number, high: number}} checks
+ * @property {number} disputes
+ * @property {Shadow} shadow
+ */
+
+/**
+ * @typedef {object} Status
+ * @property {number} revision
+ * @property {number} task_revision
+ * @property {number} lessons
+ * @property {boolean} paused
+ * @property {Counts} robots
+ * @property {number} decisions
+ * @property {number} questions
+ * @property {number} messages
+ * @property {number} waited_ms
+ * @property {number | null} ms_per_answer
+ * @property {string[]} paused_robots
+ * @property {{count: number, robots: string[]}} unreached
+ * @property {string | null} store_error
+ * @property {Record<string, RoleStatus>} roles
+ */
+
+/**
+ * @typedef {object} Robot
+ * @property {string} name
+ * @property {string} role
+ * @property {string | null} team
+ * @property {Activity} status
+ * @property {boolean} paused
+ * @property {State} state
+ * @property {string} action
+ */
+
+/**
+ * One or more equal decisions in a row.
+ * @typedef {object} Moment
+ * @property {number} age_ms
+ * @property {number} count
+ * @property {State} state
+ * @property {string[]} allowed
+ * @property {string} action
+ * @property {boolean} message
+ * @property {"asked" | "taught" | "alone" | "shadow" | "paused"} deed
+ * @property {boolean} shared
+ */
+
+/** @typedef {{robot: Robot, timeline: Moment[], scene: {world: string} | null}} RobotDetail */
+/** @typedef {{lessons: number, autonomy: number}} CurvePoint */
+
+/**
+ * @typedef {object} Snapshot
+ * @property {Status} status
+ * @property {Question[]} questions
+ * @property {Robot[]} robots
+ * @property {{revision: number, robots: number}[]} freed
+ * @property {CurvePoint[]} curve
+ * @property {{revision: number, feature: string}[]} drift
+ */
+
+/**
+ * @typedef {object} Explanation
+ * @property {string | null} action
+ * @property {string | null} guess
+ * @property {number} confidence
+ * @property {Reason | null} reason
+ * @property {Lesson[]} lessons
+ */
+
+/**
+ * @typedef {object} Dispute
+ * @property {string} role
+ * @property {string | null} robot
+ * @property {State} state
+ * @property {{action: string, count: number, ids: string[], lessons: Lesson[]}[]} sides
+ * @property {number} changes
+ * @property {boolean} missing_feature
+ */
+
+/** @typedef {{state: State, action: string | null, confidence: number, reason: Reason | null}} PolicyRow */
+
+/**
+ * @typedef {object} PolicyMap
+ * @property {Value[]} x
+ * @property {Value[]} y
+ * @property {State} state
+ * @property {{action: string | null, guess: string | null, confidence: number}[][]} cells
+ * @property {{x: Value, y: Value, action: string}[]} lessons
+ */
+
+export {};

@@ -1,0 +1,38 @@
+// A button for each of a role's actions, always in the same place and with the same key.
+
+/** @import { Session } from "../model/session.js" */
+/** @import { Action, Situation } from "../types.js" */
+
+import { button } from "./controls.js";
+import { h } from "./dom.js";
+import { icon } from "./icon.js";
+
+/**
+ * @param {Session} session
+ * @param {Situation} situation
+ * @param {(action: string) => unknown} choose
+ * @param {{off?: boolean, chosen?: string}} [options]
+ */
+export function actionButtons(session, { role, allowed }, choose, { off, chosen } = {}) {
+  const one = (/** @type {Action} */ { name, help, message }) => {
+    const barred = allowed !== undefined && !allowed.includes(name);
+    const whyNot = message ? "Nothing new to tell the team" : "Not allowed now";
+    const label = [
+      h("strong", {}, name, message && icon("message")),
+      " ",
+      h("small", {}, barred ? whyNot : help),
+    ];
+    const look = barred ? "action barred" : name === chosen ? "action chosen" : "action";
+    const options = {
+      look,
+      shortcut: session.keys.get(name),
+      off: off || barred || !session.mayTeach,
+    };
+    return button(label, () => choose(name), options);
+  };
+  return h(
+    "div.actions",
+    { role: "group", "aria-label": "Actions" },
+    session.role(role)?.actions.map(one),
+  );
+}

@@ -1,0 +1,102 @@
+// Buttons, lists and panels.
+
+/** @import { HubError } from "../hub/api.js" */
+/** @import { Child } from "./dom.js" */
+
+import { h } from "./dom.js";
+
+/**
+ * A button that is `off` keeps its place and its focus, and does nothing.
+ * @param {Child} label
+ * @param {() => unknown} press
+ * @param {{shortcut?: string, look?: string, off?: boolean}} [options]
+ */
+export function button(label, press, { shortcut, look, off } = {}) {
+  const attributes = {
+    type: "button",
+    class: look,
+    "aria-keyshortcuts": shortcut,
+    "aria-disabled": off,
+    onclick: !off && press,
+  };
+  return h("button", attributes, label, shortcut && h("kbd", { "aria-hidden": true }, shortcut));
+}
+
+/**
+ * @template T
+ * @param {string} label
+ * @param {T[]} options
+ * @param {T} chosen
+ * @param {(option: T) => unknown} choose
+ * @param {(option: T) => string} [words]
+ */
+export function select(label, options, chosen, choose, words = String) {
+  const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) =>
+    choose(options[target.selectedIndex]);
+  const list = { value: String(options.indexOf(chosen)), onchange, "aria-label": label };
+  return h(
+    "label.field",
+    {},
+    label,
+    h(
+      "select",
+      list,
+      options.map((option, at) => h("option", { value: String(at) }, words(option))),
+    ),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {(value: string) => unknown} type
+ * @param {import("./dom.js").Attributes} [more]
+ */
+export function textField(label, value, type, more = {}) {
+  const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => type(target.value);
+  const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: "false" };
+  return h("label.field", {}, label, h("input", { value, oninput, ...plain, ...more }));
+}
+
+/** @param {string} title @param {Child} aside What stands across from the title. @param {...Child} children */
+export function panel(title, aside, ...children) {
+  return h(
+    "section.panel.stack",
+    { "aria-label": title },
+    h("div.heading", {}, h("h2", {}, title), aside && h("div.row.muted", {}, aside)),
+    children,
+  );
+}
+
+/** @param {string} title @param {Child} lead @param {...Child} tools */
+export function viewHeading(title, lead, ...tools) {
+  return h(
+    "div.heading.of-view",
+    {},
+    h("div", {}, h("h1", {}, title), h("p.muted", {}, lead)),
+    h("div.row", {}, tools),
+  );
+}
+
+/** What stands in for something that has not arrived. @param {HubError} [error] */
+export function absent(error) {
+  return error ? h("p.problem", {}, error.message) : h("p.muted.loading", {}, "Loading…");
+}
+
+/** @param {Child[]} headings @param {Child} rows */
+export function table(headings, rows) {
+  return h(
+    "table",
+    {},
+    h(
+      "thead",
+      {},
+      h(
+        "tr",
+        {},
+        headings.map((heading) => h("th", { scope: "col" }, heading)),
+      ),
+    ),
+    h("tbody", {}, rows),
+  );
+}

@@ -1,0 +1,67 @@
+// Why the policy decides as it does in one situation, with the means to teach it otherwise.
+
+/** @import { Session } from "../model/session.js" */
+/** @import { Explanation, Situation } from "../types.js" */
+
+import { Remote } from "../model/remote.js";
+import { percent, REASONS } from "../rules/words.js";
+import { actionButtons } from "./actions.js";
+import { absent } from "./controls.js";
+import { h } from "./dom.js";
+import { icon } from "./icon.js";
+import { evidence } from "./lesson.js";
+
+/** @param {Session} session */
+export function explainer(session) {
+  /** @type {Remote<Situation, Explanation & {seen: number}>} */
+  const remote = new Remote(async (situation) => {
+    const seen = session.status.revision;
+    return { ...(await session.api.send("POST", "explain", situation)), seen };
+  });
+
+  return (/** @type {Situation} */ situation) => {
+    const { value, latest, error } = remote.read(situation, session.status.revision);
+    const shown = error ? value : latest;
+    const teach = (/** @type {string} */ action) =>
+      session.answers.teach({ ...situation, action }, value?.seen);
+    return h(
+      "div.stack.explanation",
+      { "aria-busy": !value && !error },
+      shown ? verdict(shown) : absent(error),
+      session.mayTeach &&
+        h(
+          "div",
+          {},
+          h("h3.caption", {}, "Teach the right action"),
+          actionButtons(session, situation, teach, { off: !value }),
+        ),
+      shown &&
+        shown.lessons.length > 0 &&
+        h(
+          "div",
+          {},
+          h("h3.caption", {}, shown.action === null ? "Nearest lessons" : "Lessons behind it"),
+          evidence(session, shown.lessons, situation.state),
+        ),
+    );
+  };
+}
+
+/** @param {Explanation} explanation */
+function verdict({ action, guess, confidence, reason }) {
+  const sure = `${percent(confidence)} sure`;
+  const [sign, lead, rest] =
+    action === null
+      ? [
+          icon("waiting"),
+          "Would ask",
+          [reason && REASONS[reason][1], guess && ` Best guess: ${guess}, ${sure}.`],
+        ]
+      : [icon("acting"), `Would do ${action}`, sure];
+  return h(
+    "div.verdict",
+    { class: action === null ? "waiting" : "acting", role: "status" },
+    sign,
+    h("div", {}, h("strong", {}, lead), h("p", {}, rest)),
+  );
+}

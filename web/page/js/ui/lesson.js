@@ -1,0 +1,26 @@
+// Lessons as evidence: who taught what, and when.
+
+/** @import { Session } from "../model/session.js" */
+/** @import { Lesson, State } from "../types.js" */
+
+import { sameState } from "../rules/state.js";
+import { when } from "../rules/words.js";
+import { h } from "./dom.js";
+import { stateOnALine } from "./state.js";
+
+/** @param {Lesson} lesson */
+export function byline({ teacher, at, import: imported }) {
+  return `${imported ? "imported" : "taught"} by ${teacher}, ${when(at)}`;
+}
+
+/** @param {Session} session @param {Lesson[]} lessons @param {State} state The one that they bear on. */
+export function evidence(session, lessons, state) {
+  const item = (/** @type {Lesson} */ lesson) =>
+    h(
+      "li",
+      { key: lesson.id },
+      h("p", {}, h("strong", {}, lesson.action), " ", h("small.muted", {}, byline(lesson))),
+      !sameState(lesson.state, state) && stateOnALine(lesson.state, session.role(lesson.role)),
+    );
+  return h("ul.evidence", {}, lessons.map(item));
+}

@@ -1,0 +1,147 @@
+// One robot with its teammates: its scene, its recent decisions, and correcting any of them.
+
+/** @import { Session } from "../../model/session.js" */
+/** @import { Step } from "../../rules/timeline.js" */
+/** @import { Robot, RobotDetail } from "../../types.js" */
+
+import { Watch } from "../../model/watch.js";
+import { interleave, neighbour } from "../../rules/timeline.js";
+import { liveScene } from "../../scenes/index.js";
+import { address } from "../../shell/route.js";
+import { absent, button, panel, viewHeading } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import { explainer } from "../../ui/explainer.js";
+import { activity } from "../../ui/fleet.js";
+import { stateInFull } from "../../ui/state.js";
+import { timeline } from "./timeline.js";
+
+const TEAMMATES = 2;
+const DECISIONS = 64;
+
+/** @param {Session} session @param {string} name */
+export function robotPage(session, name) {
+  const own = new Watch(session.api);
+  const mates = Array.from({ length: TEAMMATES }, () => new Watch(session.api));
+  const explain = explainer(session);
+  /** @type {Step[]} */
+  let steps = [];
+  /** @type {string[]} */
+  let names = [];
+  /** @type {Step | undefined} */
+  let chosen;
+  let pointing = false;
+
+  /** The timeline stands still while the teacher points at it or has chosen a step. @param {RobotDetail} detail */
+  function follow(detail) {
+    const others = teammates(session, detail).slice(0, TEAMMATES);
+    const details = [detail, ...others.flatMap((mate, at) => mates[at].read(mate).value ?? [])];
+    if (steps.length > 0 && (chosen || pointing)) return;
+    steps = interleave(details, DECISIONS);
+    names = details.map(({ robot }) => robot.name);
+  }
+
+  /** @param {string} label @param {"back" | "forward"} way @param {string} shortcut */
+  function stepper(label, way, shortcut) {
+    const to = neighbour(steps, chosen, way);
+    const step = () => {
+      chosen = to;
+      requestAnimationFrame(revealChosen);
+    };
+    return button(label, step, { shortcut, off: !to });
+  }
+
+  function decisions() {
+    const tools = [
+      stepper("Step back", "back", ","),
+      stepper("Forward", "forward", "."),
+      button("Live", () => (chosen = undefined), { off: !chosen }),
+    ];
+    const point = (/** @type {PointerEvent} */ event) => (pointing = event.type === "pointerenter");
+    return panel(
+      "Timeline",
+      tools,
+      steps.length === 0
+        ? h("p.muted", {}, "No decisions yet.")
+        : h(
+            "div.scrolls",
+            { onpointerenter: point, onpointerleave: point },
+            timeline(session, names, steps, chosen, (step) => (chosen = step)),
+          ),
+    );
+  }
+
+  /** @param {Step} step */
+  function correction({ robot, moment: { state, allowed, action, deed } }) {
+    const role = session.role(robot.role);
+    const owner = role?.policy === "own" ? robot.name : null;
+    return panel(
+      "This decision",
+      null,
+      h(
+        "p",
+        {},
+        h("strong", {}, robot.name),
+        deed === "asked" ? " asked" : [" did ", h("strong", {}, action)],
+        " in this state:",
+      ),
+      stateInFull(state, role),
+      explain({ role: robot.role, robot: owner, state, allowed }),
+    );
+  }
+
+  return () => {
+    const { value: detail, error } = own.read(name);
+    const back = h("a", { href: address("fleet") }, "All robots");
+    if (!detail) return h("div.stack", {}, viewHeading(name, back), absent(error));
+    follow(detail);
+    const { robot } = detail;
+    const about = [
+      activity(robot),
+      ` · role ${robot.role}`,
+      robot.team && ` · team ${robot.team}`,
+      " · ",
+      back,
+    ];
+    return h(
+      "div.stack",
+      {},
+      viewHeading(name, about, session.mayTeach && pauseButton(session, robot)),
+      h(
+        "div.columns.even",
+        {},
+        decisions(),
+        chosen
+          ? correction(chosen)
+          : panel(
+              "Now",
+              null,
+              liveScene(detail),
+              stateInFull(robot.state, session.role(robot.role)),
+              h(
+                "p.muted",
+                {},
+                "Choose a decision in the timeline to see why it was made, and to correct it.",
+              ),
+            ),
+      ),
+    );
+  };
+}
+
+function revealChosen() {
+  document.querySelector(".moment[aria-pressed=true]")?.scrollIntoView({ block: "nearest" });
+}
+
+/** @param {Session} session @param {RobotDetail} detail */
+function teammates({ live }, { robot }) {
+  const team = live.robots.filter(({ team }) => team !== null && team === robot.team);
+  return team.map(({ name }) => name).filter((name) => name !== robot.name);
+}
+
+/** @param {Session} session @param {Robot} robot */
+function pauseButton(session, { name }) {
+  const paused = session.status.paused_robots.includes(name);
+  return button(paused ? "Resume this robot" : "Pause this robot", () =>
+    session.pause(!paused, name),
+  );
+}

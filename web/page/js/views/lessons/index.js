@@ -1,0 +1,45 @@
+// Everything that has been taught.
+
+/** @import { View } from "../index.js" */
+
+import { count } from "../../rules/words.js";
+import { viewHeading } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import { exportPanel } from "./export.js";
+import { importPanel, pastImports } from "./import.js";
+import { lessonList } from "./list.js";
+
+/** @type {View} */
+export const lessons = {
+  path: "lessons",
+  title: "Lessons",
+  open(session) {
+    const [list, importer, imports] = [
+      lessonList(session),
+      importPanel(session),
+      pastImports(session),
+    ];
+    const exporter = exportPanel(session);
+    return () =>
+      h(
+        "div.stack",
+        {},
+        viewHeading(
+          "Lessons",
+          `${count(session.status.lessons, "live lesson")}. The robots know these, and nothing else.`,
+        ),
+        h(
+          "div.columns",
+          {},
+          list(),
+          h(
+            "aside.stack",
+            { "aria-label": "Files" },
+            session.mayTeach && importer(),
+            imports(),
+            exporter(),
+          ),
+        ),
+      );
+  },
+};

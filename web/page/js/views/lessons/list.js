@@ -1,0 +1,110 @@
+// The live lessons, newest first, with search and undo.
+
+/** @import { Session } from "../../model/session.js" */
+/** @import { Lesson } from "../../types.js" */
+
+import { withQuery } from "../../hub/api.js";
+import { Remote } from "../../model/remote.js";
+import { undoMany } from "../../model/undo-many.js";
+import { count } from "../../rules/words.js";
+import { absent, button, panel, select, textField } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import { byline } from "../../ui/lesson.js";
+import { stateOnALine } from "../../ui/state.js";
+
+const PAGE = 50;
+
+/** @param {Session} session */
+export function lessonList(session) {
+  /** @type {Remote<Record<string, string | number | undefined>, {lessons: Lesson[], total: number}>} */
+  const page = new Remote((query) =>
+    session.api.get(withQuery("lessons", { ...query, order: "newest", limit: PAGE + 1 })),
+  );
+  let filter = { search: "", role: "" };
+  /** The revision that each page so far came before. @type {number[]} */
+  let trail = [];
+
+  /** @param {Partial<typeof filter>} change */
+  function narrow(change) {
+    filter = { ...filter, ...change };
+    trail = [];
+  }
+
+  return () => {
+    const { value, latest, error } = page.read(
+      { ...filter, before: trail.at(-1) },
+      session.status.revision,
+    );
+    const roles = Object.keys(session.task.roles);
+    const lessons = latest?.lessons ?? [];
+    const more = lessons.length > PAGE;
+    const narrowed = filter.search !== "" || filter.role !== "";
+    const hint = { type: "search", placeholder: "An action, a teacher, or feature=value" };
+    const newest = !narrowed && trail.length === 0 ? lessons[0] : undefined;
+    return panel(
+      "Live lessons",
+      latest && count(latest.total, "lesson"),
+      h(
+        "div.row.fields",
+        {},
+        h(
+          "div.grow",
+          {},
+          textField("Search", filter.search, (search) => narrow({ search }), hint),
+        ),
+        roles.length > 1 &&
+          select(
+            "Role",
+            ["", ...roles],
+            filter.role,
+            (role) => narrow({ role }),
+            (role) => role || "all",
+          ),
+      ),
+      !latest && absent(error),
+      latest?.lessons.length === 0 &&
+        h("p.muted", {}, narrowed ? "No lesson matches." : "Nothing has been taught yet."),
+      h(
+        "ul.divided",
+        { "aria-busy": !value },
+        lessons.slice(0, PAGE).map((lesson) => row(session, lesson, lesson === newest)),
+      ),
+      (more || trail.length > 0) &&
+        h(
+          "div.row",
+          {},
+          button("Newer", () => trail.pop(), { off: trail.length === 0 }),
+          button("Older", () => trail.push(lessons[PAGE - 1].revision), { off: !more || !value }),
+        ),
+    );
+  };
+}
+
+/** @param {Session} session @param {Lesson} lesson @param {boolean} newest */
+function row(session, lesson, newest) {
+  const { id, revision, role, robot, state, action, allowed } = lesson;
+  const about = [
+    `revision ${revision}`,
+    robot ?? `role ${role}`,
+    byline(lesson),
+    allowed && `chosen among ${allowed.join(", ")}`,
+  ];
+  return h(
+    "li.lesson",
+    { key: id },
+    h(
+      "div.grow",
+      {},
+      h("p", {}, stateOnALine(state, session.role(role)), " → ", h("strong", {}, action)),
+      h("small.muted", {}, about.filter(Boolean).join(" · ")),
+    ),
+    session.mayTeach &&
+      h(
+        "div.row",
+        {},
+        !newest &&
+          button("Undo all since", () => undoMany(session, { since: revision }), { look: "quiet" }),
+        button("Undo", () => session.answers.undoLesson(lesson)),
+      ),
+  );
+}

@@ -1,0 +1,79 @@
+// A state that the teacher types in.
+
+/** @import { Feature, Role, State, Value } from "../../types.js" */
+
+import { blankValue, levels, typedNumber } from "../../rules/state.js";
+import { valueWords } from "../../rules/words.js";
+import { select, textField } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+
+export class StateForm {
+  /** What the teacher has set. A number is kept as typed. @type {Map<string, Value>} */
+  #entered = new Map();
+  /** The values of the other features. @type {Map<string, Value>} */
+  #suggested = new Map();
+
+  /** @param {State} state Some features or all. */
+  enter(state) {
+    for (const [name, value] of Object.entries(state)) this.#entered.set(name, value);
+  }
+
+  /** @param {State} state */
+  suggest(state) {
+    this.#suggested = new Map(Object.entries(state));
+  }
+
+  /** The features that the teacher has set to something readable. @param {Role} role @returns {State} */
+  entered({ features }) {
+    return this.#read(features.filter(({ name }) => this.#entered.has(name)));
+  }
+
+  /** The whole state, unless a number is mistyped. @param {Role} role */
+  state({ features }) {
+    const state = this.#read(features);
+    return Object.keys(state).length === features.length ? state : undefined;
+  }
+
+  /** @param {Role} role */
+  draw({ features }) {
+    return h(
+      "div.state-form",
+      {},
+      features.map((feature) => this.#field(feature)),
+    );
+  }
+
+  /** @param {Feature} feature */
+  #field(feature) {
+    const { name, unit, type, help } = feature;
+    const set = (/** @type {Value} */ value) => this.#entered.set(name, value);
+    const shown = this.#shown(feature);
+    if (type !== "number") return select(name, [...levels(feature), null], shown, set, valueWords);
+    const mistyped = this.#value(feature) === undefined;
+    const more = { placeholder: "unknown", title: help, "aria-invalid": mistyped };
+    return h(
+      "div",
+      {},
+      textField(unit ? `${name} (${unit})` : name, String(shown ?? ""), set, more),
+      mistyped && h("small.problem", {}, "Type a number, as in 1500 or 1.5"),
+    );
+  }
+
+  /** @param {Feature} feature */
+  #shown(feature) {
+    const source = [this.#entered, this.#suggested].find((values) => values.has(feature.name));
+    return source ? (source.get(feature.name) ?? null) : blankValue(feature);
+  }
+
+  /** @param {Feature} feature */
+  #value(feature) {
+    const shown = this.#shown(feature);
+    return feature.type === "number" && typeof shown === "string" ? typedNumber(shown) : shown;
+  }
+
+  /** @param {Feature[]} features @returns {State} */
+  #read(features) {
+    const entries = features.map((feature) => [feature.name, this.#value(feature)]);
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+}

@@ -1,0 +1,83 @@
+// What has been learnt, as a picture, and what it makes of any state that the teacher types.
+
+/** @import { View } from "../index.js" */
+
+import { panel, select, textField, viewHeading } from "../../ui/controls.js";
+import { h } from "../../ui/dom.js";
+import { explainer } from "../../ui/explainer.js";
+import { StateForm } from "./form.js";
+import { policyMap } from "./map.js";
+import { policyTable } from "./table.js";
+
+/** Names a policy. @typedef {{role: string, robot: string | null}} Whose */
+
+/** @type {View} */
+export const policy = {
+  path: "policy",
+  title: "Policy",
+  open(session) {
+    const explain = explainer(session);
+    const table = policyTable(session);
+    let [name, typedRobot, revision] = ["", /** @type {string | undefined} */ (undefined), -1];
+    let [form, map] = [new StateForm(), policyMap(session)];
+
+    /** @param {string} role */
+    function start(role) {
+      [name, typedRobot, revision] = [role, undefined, session.task.revision];
+      [form, map] = [new StateForm(), policyMap(session)];
+    }
+
+    return () => {
+      const roles = Object.keys(session.task.roles);
+      if (revision !== session.task.revision) start(roles.includes(name) ? name : roles[0]);
+      const role = session.task.roles[name];
+      const robots = session.live.robots
+        .filter((robot) => robot.role === name)
+        .map((robot) => robot.name);
+      const robot = role.policy === "own" ? (typedRobot ?? robots[0] ?? "") : null;
+      const heading = viewHeading(
+        "Policy",
+        "What a robot would do in any state, and why.",
+        roles.length > 1 && select("Role", roles, name, start),
+        robot !== null && [
+          textField("Robot", robot, (to) => (typedRobot = to), { list: "robots" }),
+          h(
+            "datalist",
+            { id: "robots" },
+            robots.map((name) => h("option", {}, name)),
+          ),
+        ],
+      );
+      if (robot === "") {
+        return h(
+          "div.stack",
+          {},
+          heading,
+          h("p.muted", {}, "Each robot of this role has its own policy. Name one."),
+        );
+      }
+      const whose = { role: name, robot };
+      const continuous = role.features.some(({ type }) => type === "number");
+      const picture = continuous ? map(whose, role, form) : table(whose, role, form);
+      const state = form.state(role);
+      return h(
+        "div.stack",
+        {},
+        heading,
+        h(
+          "div.columns.even",
+          {},
+          picture,
+          panel(
+            "Try a state",
+            null,
+            form.draw(role),
+            state
+              ? explain({ ...whose, state })
+              : h("p.muted", {}, "Mend the marked value to see what the robot would do."),
+          ),
+        ),
+      );
+    };
+  },
+};

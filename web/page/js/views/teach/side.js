@@ -1,0 +1,78 @@
+// What stands beside the card.
+
+/** @import { Seat } from "../../model/seat.js" */
+/** @import { Session } from "../../model/session.js" */
+/** @import { Question } from "../../types.js" */
+
+import { fleetSize } from "../../rules/progress.js";
+import { count, number, percent, REASONS } from "../../rules/words.js";
+import { address } from "../../shell/route.js";
+import { panel } from "../../ui/controls.js";
+import { curve } from "../../ui/curve.js";
+import { h } from "../../ui/dom.js";
+import { fleetBar, robotTiles } from "../../ui/fleet.js";
+import { stateOnALine } from "../../ui/state.js";
+
+const QUEUE_ROWS = 5;
+const FEW_ROBOTS = 6;
+
+/** @param {Session} session @param {Question} [current] @param {Seat} [seat] */
+export function queuePanel(session, current, seat) {
+  const { questions, status } = session.live;
+  const others = questions.filter(({ id }) => id !== current?.id);
+  const total = status.questions - (questions.length - others.length);
+  const row = (/** @type {Question} */ question) => {
+    const { id, role, robot, state, reason, waiting, held_by } = question;
+    const about = [
+      robot ?? `Role ${role}`,
+      REASONS[reason][0].toLowerCase(),
+      held_by && `with ${held_by}`,
+    ];
+    const content = [
+      h(
+        "span.grow",
+        {},
+        stateOnALine(state, session.role(role)),
+        h("small.muted", {}, about.filter(Boolean).join(" · ")),
+      ),
+      waiting > 0 && h("small.muted", {}, count(waiting, "robot")),
+    ];
+    return h(
+      "li",
+      { key: id },
+      seat
+        ? h("button.queued", { onclick: () => seat.pick(question) }, content)
+        : h("div.queued", {}, content),
+    );
+  };
+  return panel(
+    "Queue",
+    total > 0 && count(total, "question"),
+    others.length === 0
+      ? h("p.muted", {}, current ? "Nothing else waits." : "Empty.")
+      : h("ul.queue", {}, others.slice(0, QUEUE_ROWS).map(row)),
+    total > QUEUE_ROWS && h("small.muted", {}, `and ${number(total - QUEUE_ROWS)} more`),
+  );
+}
+
+/** @param {Session} session */
+export function fleetPanel({ live: { robots, status } }) {
+  const size = fleetSize(status.robots);
+  const named = size <= FEW_ROBOTS ? robots : robots.filter(({ status }) => status === "offline");
+  return panel(
+    "Fleet",
+    h("a", { href: address("fleet") }, count(size, "robot")),
+    fleetBar(status.robots),
+    named.length > 0 && robotTiles(named.slice(0, FEW_ROBOTS)),
+  );
+}
+
+/** @param {Session} session */
+export function autonomyPanel({ live }) {
+  const last = live.curve.at(-1);
+  return panel(
+    "Autonomy",
+    last && `${percent(last.autonomy)} alone`,
+    curve(live.curve, { width: 300, height: 130 }),
+  );
+}
