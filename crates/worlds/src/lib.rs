@@ -2,6 +2,7 @@
 //! anyone can add another.
 
 pub mod ball_sorting;
+pub mod driving;
 pub mod soccer;
 mod world;
 
