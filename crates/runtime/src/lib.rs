@@ -1,3 +1,14 @@
 //! Tutela's robot side: the actors, the bus and the agent's link.
+//!
+//! A [`link`] follows the hub's log and passes the news to a [`Host`]. Whoever drives the host's
+//! robots, an [`agent`] or a world, does so through its [`Floor`].
 
+pub mod agent;
 pub mod bus;
+mod floor;
+mod host;
+pub mod link;
+mod robot;
+
+pub use floor::{Decided, Floor, Turn};
+pub use host::{Host, Pace};

@@ -1,0 +1,134 @@
+//! The agent: JSON lines from robots' programs in, one reply for each out.
+
+mod doors;
+mod line;
+mod reply;
+
+use std::path::Path;
+use std::rc::Rc;
+use std::time::Duration;
+
+pub use line::Line;
+use tutela_core::crew::{Bodies, RobotId};
+use tutela_core::name::speaks_for;
+use tutela_core::task::{Misfit, Role, Task};
+
+use self::line::Request;
+use self::reply::{Code, Refusal, Reply};
+use crate::link::{Access, Identity, Link, LinkError, LogCopy};
+use crate::{Floor, Host, Pace, Turn};
+
+/// The most robots that one agent carries.
+pub const MAX_ROBOTS: usize = 100_000;
+/// How long a restarted agent waits to hear of a pause or an undo that it has missed.
+const FIRST_CONTACT: Duration = Duration::from_secs(1);
+
+/// The process on a robot.
+#[derive(Clone)]
+pub struct Agent {
+    floor: Rc<Floor>,
+    identity: Identity,
+}
+
+impl Agent {
+    /// Loads the data folder and connects. With nothing stored, it needs the hub to start.
+    pub async fn start(access: Access, data: &Path) -> Result<Self, LinkError> {
+        let (copy, stored) = LogCopy::open(data)?;
+        let (link, news) = Link::new(Some(copy));
+        let identity = link.dial(access).map_err(|error| LinkError::Access(error.to_string()))?;
+        let floor = Host::launch(news, stored, Bodies::Real, Pace::Live).await?;
+        let has_tried = floor.until(|floor| floor.uplink_tried.get());
+        tokio::time::timeout(FIRST_CONTACT, has_tried).await.ok();
+        Ok(Self { floor, identity })
+    }
+
+    /// Writes the reply to one line, without its line break.
+    pub async fn answer(&self, line: &[u8], out: &mut Vec<u8>) {
+        let turn = self.floor.turn().await;
+        let task = self.floor.crew().ledger().task().clone();
+        let line = Line::parse(line);
+        let reply = match &line {
+            Ok(line) => self.carry_out(&turn, &task, line).await,
+            Err(refusal) => Err(refusal.clone()),
+        };
+        reply.unwrap_or_else(Reply::refused).write(out);
+    }
+
+    /// Everything is checked before anything changes, so a bad line leaves no trace.
+    async fn carry_out<'a>(
+        &self,
+        turn: &Turn<'_>,
+        task: &'a Task,
+        line: &'a Line,
+    ) -> Result<Reply<'a>, Refusal> {
+        let name = line.robot.as_str();
+        if let Some(own) = self.identity.borrow().as_ref().filter(|own| !speaks_for(own, name)) {
+            let cause = format!("this token speaks for `{own}` and `{own}/…`, not for `{name}`");
+            return Err(Code::Forbidden.because(cause));
+        }
+        let known = self.floor.crew().robot(name);
+        if line.leave {
+            known.inspect(|&robot| turn.leave(robot));
+            return Ok(Reply::noted(&self.floor.crew(), name));
+        }
+        let role = self.role(task, line, known)?;
+        let request = line.request(role)?;
+        let robot = self.seat(turn, line, role, known)?;
+        if self.floor.crew().is_taken(robot, self.floor.now()) {
+            // It keeps its claim, and gets the name once the other agent has gone.
+            turn.listen(robot, None);
+            let cause = format!("another agent has a robot named `{name}`; stop it, or rename one");
+            return Err(Code::NameTaken.because(cause));
+        }
+        match request {
+            Request::Alive(observed) => {
+                turn.listen(robot, observed.as_deref());
+                Ok(Reply::noted(&self.floor.crew(), name))
+            }
+            Request::Decide(observation) => {
+                let mut decided = Vec::new();
+                turn.observe(robot, observation, u32::MAX);
+                turn.collect(&mut decided).await;
+                Reply::decided(&self.floor.crew(), role, name, &decided)
+            }
+        }
+    }
+
+    fn role<'a>(
+        &self,
+        task: &'a Task,
+        line: &Line,
+        known: Option<RobotId>,
+    ) -> Result<&'a Role, Misfit> {
+        match (&line.role, known) {
+            (None, Some(robot)) => Ok(task.role(self.floor.crew().role(robot).id)),
+            (name, _) => task.role_or_only(name.as_deref()),
+        }
+    }
+
+    /// The line's robot. One that is new, or has changed its role or team, joins afresh.
+    fn seat(
+        &self,
+        turn: &Turn<'_>,
+        line: &Line,
+        role: &Role,
+        known: Option<RobotId>,
+    ) -> Result<RobotId, Refusal> {
+        let mut team = line.team.as_deref().map(Into::into);
+        if let Some(robot) = known {
+            let crew = self.floor.crew();
+            team = team.or_else(|| crew.team(robot).cloned());
+            if crew.role(robot).id == role.id && crew.team(robot) == team.as_ref() {
+                return Ok(robot);
+            }
+            drop(crew);
+            turn.leave(robot);
+        }
+        if self.floor.crew().count() >= MAX_ROBOTS {
+            let cause = format!("an agent carries at most {MAX_ROBOTS} robots; let some `leave`");
+            return Err(Code::TooLarge.because(cause));
+        }
+        let seed = uuid::Uuid::new_v4().as_u64_pair().1;
+        Ok(turn.join(line.robot.as_str().into(), role.id, team.as_deref(), seed))
+    }
+}

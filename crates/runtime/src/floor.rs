@@ -1,0 +1,231 @@
+//! What a host shares with its robots and their driver, all on one thread.
+
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::rc::Rc;
+use std::time::Instant;
+
+use actix::{Actor, Addr};
+use tokio::sync::{Mutex, MutexGuard, Notify, mpsc};
+use tutela_core::crew::{Crew, RobotId};
+use tutela_core::task::RoleId;
+use tutela_core::wire::Up;
+use tutela_core::{Mind, Moment, Name, Observation, Revision, Step};
+
+use crate::Pace;
+use crate::robot::{Observe, Robot};
+
+/// One decision of one robot.
+pub struct Decided {
+    /// Who.
+    pub robot: RobotId,
+    /// What, or `None` if the robot panicked.
+    pub step: Option<Step>,
+}
+
+/// Draws a robot's scene, as JSON text.
+type Painter = Box<dyn Fn(RobotId) -> Option<String>>;
+
+/// A host's crew and clock, and the way to its robots.
+pub struct Floor {
+    crew: RefCell<Crew>,
+    pub(crate) pace: Pace,
+    started: Instant,
+    now: Cell<Moment>,
+    robots: RefCell<Vec<Option<Addr<Robot>>>>,
+    /// The robots share a thread with their driver, so they answer here rather than by mail.
+    decided: RefCell<Vec<Decided>>,
+    deciding: Cell<usize>,
+    all_decided: Notify,
+    turns: Mutex<()>,
+    /// Counts the lessons, pauses and fits that have come.
+    epoch: Cell<u64>,
+    changed: Notify,
+    /// When the host will next speak, and how to make that sooner.
+    pub(crate) alarm: Cell<Moment>,
+    pub(crate) stirred: Notify,
+    pub(crate) uplink: RefCell<Option<mpsc::Sender<Up>>>,
+    /// Whether the link has yet succeeded or failed.
+    pub(crate) uplink_tried: Cell<bool>,
+    pub(crate) painter: RefCell<Option<Painter>>,
+}
+
+impl Floor {
+    pub(crate) fn new(crew: Crew, pace: Pace) -> Self {
+        Self {
+            crew: RefCell::new(crew),
+            pace,
+            started: Instant::now(),
+            now: Cell::default(),
+            robots: RefCell::default(),
+            decided: RefCell::default(),
+            deciding: Cell::new(0),
+            all_decided: Notify::new(),
+            turns: Mutex::new(()),
+            epoch: Cell::new(0),
+            changed: Notify::new(),
+            alarm: Cell::default(),
+            stirred: Notify::new(),
+            uplink: RefCell::default(),
+            uplink_tried: Cell::new(false),
+            painter: RefCell::default(),
+        }
+    }
+
+    /// The host's robots and log. Do not hold this across an `await`.
+    pub fn crew(&self) -> Ref<'_, Crew> {
+        self.crew.borrow()
+    }
+
+    pub(crate) fn crew_mut(&self) -> RefMut<'_, Crew> {
+        self.crew.borrow_mut()
+    }
+
+    /// The time at which the current turn began.
+    pub fn now(&self) -> Moment {
+        self.now.get()
+    }
+
+    /// Moves a lockstep host's clock on.
+    pub fn advance(&self, ms: u64) {
+        self.now.set(self.now() + ms);
+    }
+
+    /// Has the dashboard's pictures of robots drawn by `painter`.
+    pub fn paint_with(&self, painter: impl Fn(RobotId) -> Option<String> + 'static) {
+        self.painter.replace(Some(Box::new(painter)));
+    }
+
+    /// Waits for the floor. While a turn lasts, task and policies stay as they are.
+    pub async fn turn(self: &Rc<Self>) -> Turn<'_> {
+        let _guard = self.turns.lock().await;
+        if self.pace == Pace::Live {
+            self.now.set(Moment(self.started.elapsed().as_millis() as i64));
+        }
+        Turn { floor: self, _guard }
+    }
+
+    /// A number that grows whenever waiting robots may have cause to think again.
+    pub fn epoch(&self) -> u64 {
+        self.epoch.get()
+    }
+
+    /// Waits until `holds`, which is tried whenever the epoch grows.
+    pub async fn until(&self, holds: impl Fn(&Self) -> bool) {
+        while !holds(self) {
+            self.changed.notified().await;
+        }
+    }
+
+    /// Waits until the host has the log up to `revision`, and has fitted it.
+    pub async fn caught_up(&self, revision: Revision) {
+        self.until(|floor| {
+            let crew = floor.crew();
+            crew.ledger().head().revision >= revision && crew.ledger().unfitted().is_none()
+        })
+        .await;
+    }
+
+    /// Waits until the host has a line to the hub.
+    pub async fn connected(&self) {
+        self.until(|floor| floor.crew().is_connected()).await;
+    }
+
+    /// Sends a report now, and waits for room to do so. A lockstep host sends no others.
+    pub async fn report(&self) {
+        let report = self.crew_mut().report(self.now());
+        self.send(Up::Report(Box::new(report))).await;
+    }
+
+    /// Tells the hub that the robots are gone.
+    pub async fn say_bye(&self) {
+        let run = self.crew().run();
+        self.send(Up::Bye(run)).await;
+        self.uplink.take();
+    }
+
+    async fn send(&self, message: Up) {
+        let uplink = self.uplink.borrow().clone();
+        if let Some(uplink) = uplink {
+            uplink.send(message).await.ok();
+        }
+    }
+
+    pub(crate) fn note_change(&self) {
+        self.epoch.set(self.epoch.get() + 1);
+        self.changed.notify_waiters();
+    }
+
+    pub(crate) fn post(&self, decided: Decided) {
+        self.decided.borrow_mut().push(decided);
+    }
+
+    pub(crate) fn finish_one(&self) {
+        self.deciding.set(self.deciding.get() - 1);
+        if self.deciding.get() == 0 {
+            self.all_decided.notify_one();
+        }
+    }
+}
+
+/// The right to drive a floor's robots.
+pub struct Turn<'a> {
+    floor: &'a Rc<Floor>,
+    _guard: MutexGuard<'a, ()>,
+}
+
+impl Turn<'_> {
+    /// Starts a robot, whose name no other of the host has. The seed draws its checks.
+    pub fn join(&self, name: Name, role: RoleId, team: Option<&str>, seed: u64) -> RobotId {
+        let floor = self.floor;
+        let robot = floor.crew_mut().join(name, role, team, floor.now());
+        let mut robots = floor.robots.borrow_mut();
+        if robots.len() <= robot.index() {
+            robots.resize(robot.index() + 1, None);
+        }
+        let actor = Robot { mind: Mind::new(robot, seed), floor: floor.clone() };
+        robots[robot.index()] = Some(actor.start());
+        robot
+    }
+
+    /// Ends a robot.
+    pub fn leave(&self, robot: RobotId) {
+        self.floor.crew_mut().leave(robot, self.floor.now());
+        self.floor.robots.borrow_mut()[robot.index()] = None;
+    }
+
+    /// Notes that a robot is alive, and shares what it has observed, if anything.
+    pub fn listen(&self, robot: RobotId, observed: Option<&[tutela_core::Value]>) {
+        self.floor.crew_mut().listen(robot, observed, self.floor.now());
+    }
+
+    /// Gives a robot an observation, on which it makes at most `most` decisions.
+    ///
+    /// No robot runs before the next `await`, so those of one batch all hear each other's shared
+    /// features. Mailboxes need no bound, since a driver collects each batch before the next.
+    pub fn observe(&self, robot: RobotId, observation: Observation, most: u32) {
+        self.listen(robot, Some(&observation.observed));
+        if let Some(actor) = &self.floor.robots.borrow()[robot.index()] {
+            self.floor.deciding.set(self.floor.deciding.get() + 1);
+            actor.do_send(Observe { observation, most });
+        }
+    }
+
+    /// Waits for the robots that were given observations, and puts their decisions in `decided`.
+    pub async fn collect(&self, decided: &mut Vec<Decided>) {
+        while self.floor.deciding.get() > 0 {
+            self.floor.all_decided.notified().await;
+        }
+        decided.clear();
+        std::mem::swap(decided, &mut self.floor.decided.borrow_mut());
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        let due = self.floor.crew().due();
+        if due < self.floor.alarm.get() {
+            self.floor.alarm.set(due);
+            self.floor.stirred.notify_one();
+        }
+    }
+}

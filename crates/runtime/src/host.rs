@@ -1,0 +1,168 @@
+//! The `Host` actor: it follows the log, refits policies, and speaks to the hub for its robots.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
+use tokio::sync::mpsc;
+use tutela_core::crew::{Bodies, Crew};
+use tutela_core::log::{Learned, Ledger, Pauses};
+use tutela_core::wire::{Down, Query, Run, Up};
+
+use crate::Floor;
+use crate::link::{LinkError, News};
+
+/// Whose time a host keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    /// The machine's. The host reports by itself.
+    Live,
+    /// Its driver's, which also says when to report, so that a run can be repeated exactly.
+    Lockstep,
+}
+
+/// The robots of one thread.
+pub struct Host {
+    floor: Rc<Floor>,
+    is_fitting: bool,
+}
+
+impl Actor for Host {
+    type Context = Context<Self>;
+}
+
+impl Host {
+    /// Starts a host on this thread, once it has a log: the stored one, or else the link's first.
+    pub async fn launch(
+        mut news: mpsc::Receiver<News>,
+        stored: Option<(Ledger, Pauses)>,
+        bodies: Bodies,
+        pace: Pace,
+    ) -> Result<Rc<Floor>, LinkError> {
+        let (mut ledger, pauses) = match stored {
+            Some(stored) => stored,
+            None => first_log(&mut news).await?,
+        };
+        ledger.fit_all();
+        let run = Run(uuid::Uuid::new_v4().as_u64_pair().1);
+        let floor = Rc::new(Floor::new(Crew::new(run, bodies, ledger, pauses), pace));
+        let host = Self { floor: floor.clone(), is_fitting: false }.start();
+        if pace == Pace::Live {
+            actix::spawn(speak(floor.clone()));
+        }
+        let pumped = floor.clone();
+        actix::spawn(async move {
+            while let Some(news) = news.recv().await {
+                let _turn = pumped.turn().await;
+                host.send(news).await.ok();
+            }
+        });
+        Ok(floor)
+    }
+
+    fn connect(&self, uplink: Option<mpsc::Sender<Up>>) {
+        self.floor.crew_mut().set_connected(uplink.is_some(), self.floor.now());
+        self.floor.uplink.replace(uplink);
+        self.floor.uplink_tried.set(true);
+        self.floor.note_change();
+    }
+
+    fn learn(&mut self, learned: &Learned, context: &mut Context<Self>) {
+        if let Err(error) = self.floor.crew_mut().learn(learned, self.floor.now()) {
+            tracing::error!("{error}");
+        }
+        self.floor.note_change();
+        self.refit(context);
+    }
+
+    /// Fits one policy at a time, off this thread, until none lags.
+    fn refit(&mut self, context: &mut Context<Self>) {
+        let next = || self.floor.crew().next_fit();
+        let Some(fit) = (!self.is_fitting).then(next).flatten() else { return };
+        self.is_fitting = true;
+        let floor = self.floor.clone();
+        // In lockstep nobody minds a slow decision, and most of a model is never used.
+        let is_live = floor.pace == Pace::Live;
+        let run = move || if is_live { fit.run().prepared() } else { fit.run() };
+        let install = async move {
+            let fitted = tokio::task::spawn_blocking(run).await?;
+            let _turn = floor.turn().await;
+            floor.crew_mut().install(fitted);
+            floor.note_change();
+            Ok::<_, tokio::task::JoinError>(())
+        };
+        context.spawn(install.into_actor(self).map(|installed, host, context| {
+            host.is_fitting = false;
+            match installed {
+                Ok(()) => host.refit(context),
+                Err(error) => tracing::error!("a policy could not be fitted: {error}"),
+            }
+        }));
+    }
+
+    fn reply(&self, number: u64, query: &Query) {
+        let floor = &self.floor;
+        let mut reply = floor.crew_mut().reply(query, floor.now());
+        if let (Query::Robot(name), Some(paint)) = (query, &*floor.painter.borrow()) {
+            reply.scene = floor.crew().robot(name).and_then(paint);
+        }
+        offer(floor, Up::Reply(number, reply));
+    }
+}
+
+impl Message for News {
+    type Result = ();
+}
+
+impl Handler<News> for Host {
+    type Result = ();
+
+    fn handle(&mut self, news: News, context: &mut Context<Self>) {
+        let now = self.floor.now();
+        match news {
+            News::Connected(uplink) => self.connect(Some(uplink)),
+            News::Lost(_) => self.connect(None),
+            News::Learned(learned) => self.learn(&learned, context),
+            News::Down(Down::Voices(voices)) => self.floor.crew_mut().hear(voices, now),
+            News::Down(Down::Taken(name)) => self.floor.crew_mut().yield_name(&name, now),
+            News::Down(Down::Query(number, query)) => self.reply(number, &query),
+            News::Down(Down::Log(_)) => {}
+        }
+    }
+}
+
+/// Waits for a whole log. A hub that cannot be reached gets a few tries, as it may be starting.
+async fn first_log(news: &mut mpsc::Receiver<News>) -> Result<(Ledger, Pauses), LinkError> {
+    const TRIES: u32 = 6;
+    let mut failures = 0;
+    loop {
+        match news.recv().await.ok_or(LinkError::Closed)? {
+            News::Learned(Learned { anew: true, entries, pauses }) => {
+                return Ok((Ledger::read(entries.iter().map(|entry| &**entry))?, pauses));
+            }
+            News::Lost(error) if failures == TRIES || !error.may_pass() => return Err(error),
+            News::Lost(_) => failures += 1,
+            _ => {}
+        }
+    }
+}
+
+/// Tells the hub whatever is due, for as long as the thread lives.
+async fn speak(floor: Rc<Floor>) {
+    loop {
+        let turn = floor.turn().await;
+        let messages = floor.crew_mut().tell(floor.now());
+        messages.into_iter().for_each(|message| offer(&floor, message));
+        floor.alarm.set(floor.crew().due());
+        let wait = Duration::from_millis(floor.alarm.get().since(floor.now()));
+        drop(turn);
+        tokio::time::timeout(wait, floor.stirred.notified()).await.ok();
+    }
+}
+
+/// Sends a message if there is room. What is dropped is said again at a later heartbeat.
+fn offer(floor: &Floor, message: Up) {
+    if floor.uplink.borrow().as_ref().is_some_and(|uplink| uplink.try_send(message).is_err()) {
+        floor.crew_mut().repeat_pictures();
+    }
+}

@@ -1,0 +1,53 @@
+//! Why a link is down.
+
+use std::path::PathBuf;
+
+use tutela_core::log::LogError;
+
+/// Why a link is down, or cannot be made.
+#[derive(Debug, thiserror::Error)]
+pub enum LinkError {
+    /// The address or the token is not one.
+    #[error("{0}")]
+    Access(String),
+    /// No connection came about.
+    #[error("cannot reach {url}: {cause}")]
+    Unreachable {
+        /// Where.
+        url: String,
+        /// Why.
+        cause: String,
+    },
+    /// The hub answered, and said no.
+    #[error("the hub at {url} refused the connection: {cause}")]
+    Refused {
+        /// Where.
+        url: String,
+        /// Its words.
+        cause: String,
+    },
+    /// The hub has stopped its heartbeat.
+    #[error("the hub has stopped answering")]
+    Quiet,
+    /// The hub hung up.
+    #[error("the hub closed the connection")]
+    Closed,
+    /// The log makes no sense.
+    #[error(transparent)]
+    Log(#[from] LogError),
+    /// The agent's own folder cannot be used.
+    #[error("{}: {cause}", .folder.display())]
+    Folder {
+        /// Which.
+        folder: PathBuf,
+        /// Why.
+        cause: String,
+    },
+}
+
+impl LinkError {
+    /// Whether trying again soon could help.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Unreachable { .. } | Self::Closed)
+    }
+}

@@ -1,0 +1,45 @@
+//! The `Robot` actor: a shell round a mind.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+use actix::{Actor, Context, Handler, Message};
+use tutela_core::{Mind, Observation};
+
+use crate::floor::{Decided, Floor};
+
+/// One robot, simulated or real.
+pub(crate) struct Robot {
+    pub mind: Mind,
+    pub floor: Rc<Floor>,
+}
+
+impl Actor for Robot {
+    type Context = Context<Self>;
+}
+
+/// Asks a robot what to do.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub(crate) struct Observe {
+    pub observation: Observation,
+    /// The most decisions to make, messages included.
+    pub most: u32,
+}
+
+impl Handler<Observe> for Robot {
+    type Result = ();
+
+    fn handle(&mut self, Observe { observation, most }: Observe, _: &mut Context<Self>) {
+        let (floor, robot) = (&self.floor, self.mind.robot());
+        let post = |step| floor.post(Decided { robot, step: Some(step) });
+        let decide = || self.mind.decide(&mut floor.crew_mut(), observation, floor.now(), most, post);
+        // Left to actix, a panic would end this actor without a word, and its driver would wait
+        // for ever.
+        if catch_unwind(AssertUnwindSafe(decide)).is_err() {
+            tracing::error!(robot = ?floor.crew().name(robot), "a robot panicked while deciding");
+            floor.post(Decided { robot, step: None });
+        }
+        floor.finish_one();
+    }
+}
