@@ -136,11 +136,12 @@ impl Floor {
         self.send(Up::Report(Box::new(report))).await;
     }
 
-    /// Tells the hub that the robots are gone.
-    pub async fn say_bye(&self) {
+    /// Ends all robots, and tells the hub that they are gone.
+    pub async fn dismiss(&self) {
         let run = self.crew().run();
         self.send(Up::Bye(run)).await;
         self.uplink.take();
+        self.robots.take();
     }
 
     async fn send(&self, message: Up) {

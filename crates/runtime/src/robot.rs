@@ -33,7 +33,8 @@ impl Handler<Observe> for Robot {
     fn handle(&mut self, Observe { observation, most }: Observe, _: &mut Context<Self>) {
         let (floor, robot) = (&self.floor, self.mind.robot());
         let post = |step| floor.post(Decided { robot, step: Some(step) });
-        let decide = || self.mind.decide(&mut floor.crew_mut(), observation, floor.now(), most, post);
+        let decide =
+            || self.mind.decide(&mut floor.crew_mut(), observation, floor.now(), most, post);
         // Left to actix, a panic would end this actor without a word, and its driver would wait
         // for ever.
         if catch_unwind(AssertUnwindSafe(decide)).is_err() {

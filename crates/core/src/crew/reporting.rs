@@ -98,6 +98,11 @@ impl Crew {
         self.waiting.count() > 0 || !self.outbox.checks.is_empty()
     }
 
+    /// Whether it is still telling the hub of a robot that has left.
+    pub fn has_farewells(&self) -> bool {
+        self.is_connected() && !self.outbox.left.is_empty()
+    }
+
     /// When there is next something to [`tell`](Self::tell).
     pub fn due(&self) -> Moment {
         let outbox = &self.outbox;

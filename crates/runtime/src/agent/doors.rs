@@ -6,7 +6,9 @@ use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::Path;
 use std::time::Duration;
 
-use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{
+    AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt,
+};
 use tokio::net::unix::pipe;
 use tokio::net::{UnixListener, UnixStream};
 use tutela_core::limits::MAX_INPUT_BYTES;
@@ -88,7 +90,10 @@ impl Agent {
 }
 
 /// Reads the next line, if there is one. Of one that is too long it keeps just enough to tell.
-async fn read_line(input: &mut (impl AsyncBufRead + Unpin), line: &mut Vec<u8>) -> io::Result<bool> {
+async fn read_line(
+    input: &mut (impl AsyncBufRead + Unpin),
+    line: &mut Vec<u8>,
+) -> io::Result<bool> {
     let most = MAX_INPUT_BYTES + 1;
     line.clear();
     let mut read = input.take(most as u64).read_until(b'\n', line).await?;

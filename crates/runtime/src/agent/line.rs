@@ -45,7 +45,9 @@ impl Line {
     /// Reads a line, without its line break.
     pub fn parse(bytes: &[u8]) -> Result<Self, Refusal> {
         if bytes.len() > MAX_INPUT_BYTES {
-            return Err(Code::TooLarge.because(format!("a line has at most {MAX_INPUT_BYTES} bytes")));
+            return Err(
+                Code::TooLarge.because(format!("a line has at most {MAX_INPUT_BYTES} bytes"))
+            );
         }
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let line: Self = serde_json::from_slice(bytes).map_err(|error| explain(bytes, &error))?;
@@ -85,7 +87,8 @@ impl Line {
         if self.context.as_ref().is_some_and(|context| context.len() > MAX_CONTEXT_BYTES) {
             return Err(Misfit(format!("`context` has at most {MAX_CONTEXT_BYTES} bytes")));
         }
-        let picture = self.picture.as_deref().map(picture).transpose().map_err(in_field("picture"))?;
+        let picture =
+            self.picture.as_deref().map(picture).transpose().map_err(in_field("picture"))?;
         let is_any = self.context.is_some() || picture.is_some();
         Ok(is_any.then(|| Box::new(Shown { context: self.context.clone(), picture })))
     }
@@ -96,7 +99,8 @@ fn in_field(field: &str) -> impl Fn(Misfit) -> Misfit {
 }
 
 fn picture(text: &str) -> Result<Picture, Misfit> {
-    let bytes = BASE64_STANDARD.decode(text).map_err(|error| Misfit(format!("not base64: {error}")))?;
+    let bytes =
+        BASE64_STANDARD.decode(text).map_err(|error| Misfit(format!("not base64: {error}")))?;
     if !bytes.starts_with(b"\x89PNG\r\n\x1a\n") && !bytes.starts_with(b"\xff\xd8\xff") {
         return Err(Misfit("not a PNG or JPEG file".into()));
     }

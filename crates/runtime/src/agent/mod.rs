@@ -12,6 +12,7 @@ pub use line::Line;
 use tutela_core::crew::{Bodies, RobotId};
 use tutela_core::name::speaks_for;
 use tutela_core::task::{Misfit, Role, Task};
+use tutela_core::wire::HEARTBEAT_MS;
 
 use self::line::Request;
 use self::reply::{Code, Refusal, Reply};
@@ -40,6 +41,14 @@ impl Agent {
         let has_tried = floor.until(|floor| floor.uplink_tried.get());
         tokio::time::timeout(FIRST_CONTACT, has_tried).await.ok();
         Ok(Self { floor, identity })
+    }
+
+    /// Gives a last `leave` the time to reach the hub, before the process ends. Robots that did not
+    /// say it fall silent, since their program may have crashed.
+    pub async fn flush(&self) {
+        if self.floor.crew().has_farewells() {
+            tokio::time::sleep(Duration::from_millis(HEARTBEAT_MS)).await;
+        }
     }
 
     /// Writes the reply to one line, without its line break.

@@ -101,6 +101,7 @@ impl<'a> Reply<'a> {
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {
-        serde_json::to_writer(out, self).expect("a reply is plain JSON, and memory takes any write");
+        serde_json::to_writer(out, self)
+            .expect("a reply is plain JSON, and memory takes any write");
     }
 }

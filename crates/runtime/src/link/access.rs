@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustls::crypto::CryptoProvider;
 use rustls::{ClientConfig, RootCertStore};
 use sha2::{Digest, Sha256};
 use url::{Host, Url};
@@ -49,7 +50,7 @@ impl Access {
     /// TLS settings that trust the certificate whose fingerprint is in the token or, if it has
     /// none, the system's authorities.
     pub fn tls(&self) -> Arc<ClientConfig> {
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let provider = crypto();
         let builder = ClientConfig::builder_with_provider(provider.clone())
             .with_safe_default_protocol_versions()
             .expect("ring has the default protocol versions");
@@ -63,6 +64,12 @@ impl Access {
         };
         Arc::new(builder.with_no_client_auth())
     }
+}
+
+/// The cryptography for TLS, on both ends.
+#[allow(deprecated, reason = "the other provider takes minutes to build on a robot's computer")]
+pub fn crypto() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 fn parse(text: &str) -> Result<Url, LinkError> {

@@ -102,7 +102,8 @@ fn lock(folder: &Path) -> Fallible<File> {
     match file.try_lock() {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => {
-            Err("another agent is using this folder; stop it, or give this one its own --data".into())
+            Err("another agent is using this folder; stop it, or give this one its own --data"
+                .into())
         }
         Err(TryLockError::Error(error)) => Err(error.into()),
     }
@@ -117,7 +118,8 @@ fn open_database(folder: &Path) -> Fallible<Connection> {
     }
     database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")?;
     if format == 0 {
-        database.execute_batch(&format!("BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;"))?;
+        database
+            .execute_batch(&format!("BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;"))?;
     }
     Ok(database)
 }

@@ -8,7 +8,7 @@ mod socket;
 
 use std::time::{Duration, Instant};
 
-pub use access::Access;
+pub use access::{Access, crypto};
 pub use copy::LogCopy;
 pub use error::LinkError;
 pub use socket::Identity;
@@ -117,7 +117,8 @@ impl Link {
                 let mut pauses = copy.pauses().clone();
                 pauses.adopt(&learned.pauses, batch.head.revision);
                 self.follower = Follower::new(copy.mark(), pauses.clone());
-                self.tell(News::Learned(Learned { anew: false, entries: Vec::new(), pauses })).await;
+                self.tell(News::Learned(Learned { anew: false, entries: Vec::new(), pauses }))
+                    .await;
                 return Err(error);
             }
             self.has_log |= learned.anew;

@@ -72,7 +72,8 @@ impl Link {
             if self.is_done() {
                 return;
             }
-            if self.has_log && logged != error.to_string() && logged.is_empty() | !error.may_pass() {
+            if self.has_log && logged != error.to_string() && logged.is_empty() | !error.may_pass()
+            {
                 logged = error.to_string();
                 tracing::warn!("{error}; going on with what is known, and trying again");
             }
@@ -96,11 +97,15 @@ async fn connect(
     let config = WebSocketConfig::default().max_message_size(Some(MAX_MESSAGE_BYTES));
     let connector = Some(Connector::Rustls(tls.clone()));
     // Without Nagle's delay, which would hold a teammate's news for 40 ms.
-    let opening = tokio_tungstenite::connect_async_tls_with_config(request, Some(config), true, connector);
+    let opening =
+        tokio_tungstenite::connect_async_tls_with_config(request, Some(config), true, connector);
     match tokio::time::timeout(CONNECT_TIMEOUT, opening).await {
         Ok(Ok((socket, response))) => {
             let name = response.headers().get(ROBOT_HEADER);
-            Ok((socket, name.map(|name| percent_decode(name.as_bytes()).decode_utf8_lossy().into())))
+            Ok((
+                socket,
+                name.map(|name| percent_decode(name.as_bytes()).decode_utf8_lossy().into()),
+            ))
         }
         Ok(Err(Error::Http(response))) => {
             let body = response.body().as_deref().unwrap_or_default();
