@@ -5,6 +5,7 @@
 
 mod action;
 pub mod crew;
+pub mod gateway;
 mod lesson;
 pub mod limits;
 pub mod log;

@@ -1,1 +1,23 @@
-//! x
+//! Tutela's hub: the store, tokens, and the HTTP and WebSocket API.
+//!
+//! The rules are in [`tutela_core::gateway`]. This crate gives them a disk, a clock and a port.
+
+mod database;
+mod error;
+mod folder;
+mod http;
+mod hub;
+mod store;
+mod teacher_gateway;
+mod tls;
+mod tokens;
+pub mod views;
+mod writing;
+
+pub use error::Error;
+pub use folder::{Contact, Folder};
+pub use http::MAX_IMPORT_BYTES;
+pub use hub::{Config, Hub, Listen, login_link};
+pub use tokens::{Access, OWNER, Token, Tokens};
+pub use tutela_core::gateway::Question;
+pub use writing::{Imported, Undo, Undone};

@@ -11,52 +11,68 @@ use crate::{ActionId, ActionSet, Lesson, PolicyKey, Situation, State};
 /// What an import would write. Unlike a teacher's answer, it may contradict other lessons.
 #[derive(Debug, Default)]
 pub struct Import {
+    /// What its lessons name as their `import`.
+    pub id: Uuid,
     /// One change for each lesson that is new.
     pub changes: Vec<Change>,
     /// How many lessons were already live.
     pub skipped: usize,
     /// The positions, from 0, of the new lessons that contradict a live or an earlier one.
     pub contradictions: Vec<usize>,
+    ids: HashSet<Uuid>,
+    answers: Answers,
+    added: HashMap<PolicyKey, usize>,
 }
 
 /// The answers that the import has given so far, by state.
 type Answers = HashMap<(PolicyKey, State), HashSet<(ActionId, ActionSet)>>;
 
+impl Import {
+    /// The plan of an import that has no lessons yet.
+    pub fn new(id: Uuid) -> Self {
+        Self { id, ..Self::default() }
+    }
+}
+
 impl Ledger {
-    /// Plans the import `import`. A lesson keeps its id if that is free, or gets one from `new_id`.
-    pub fn plan_import(
+    /// Adds the next lesson to `plan`, and returns its id unless it is skipped. It keeps its own id
+    /// if that is free, or gets one from `new_id`.
+    pub fn plan_imported(
         &self,
-        import: Uuid,
-        lessons: impl IntoIterator<Item = Lesson>,
-        mut new_id: impl FnMut() -> Uuid,
-    ) -> Result<Import, Refusal> {
-        let mut plan = Import::default();
-        let (mut ids, mut answers) = (HashSet::default(), Answers::default());
-        let mut added = HashMap::<PolicyKey, usize>::default();
-        for (position, lesson) in lessons.into_iter().enumerate() {
-            let placed = |misfit| Misfit(format!("lesson {}: {misfit}", position + 1));
-            let (situation, action) = lesson.meaning(self.task()).map_err(placed)?;
-            let role = self.task().role(situation.policy.role);
-            let policy = self.policy(&situation.policy);
-            if policy.has(role, &situation, action) {
-                plan.skipped += 1;
-                continue;
-            }
-            let added = added.entry(situation.policy.clone()).or_default();
-            *added += 1;
-            if policy.count() + *added > MAX_LESSONS {
-                return Err(Refusal::Full);
-            }
-            let with_live = policy.contradicting(role, &situation, action).next().is_some();
-            if note(&mut answers, &situation, action) || with_live {
-                plan.contradictions.push(position);
-            }
-            let own_id = lesson.id.filter(|&id| self.lesson(id).is_none() && ids.insert(id));
-            let (id, import) = (Some(own_id.unwrap_or_else(&mut new_id)), Some(import));
-            let stored = Lesson { id, import, ..situation.lesson(self.task(), action) };
-            plan.changes.push(Change::Teach(Box::new(stored)));
+        plan: &mut Import,
+        lesson: Lesson,
+        new_id: impl FnOnce() -> Uuid,
+    ) -> Result<Option<Uuid>, Refusal> {
+        let position = plan.changes.len() + plan.skipped;
+        let placed = |misfit| Misfit(format!("lesson {}: {misfit}", position + 1));
+        let (situation, action) = lesson.meaning(self.task()).map_err(placed)?;
+        let role = self.task().role(situation.policy.role);
+        lesson
+            .chose
+            .as_deref()
+            .map(|chose| role.action_named(chose))
+            .transpose()
+            .map_err(placed)?;
+        let policy = self.policy(&situation.policy);
+        if policy.has(role, &situation, action) {
+            plan.skipped += 1;
+            return Ok(None);
         }
-        Ok(plan)
+        let added = plan.added.entry(situation.policy.clone()).or_default();
+        *added += 1;
+        if policy.count() + *added > MAX_LESSONS {
+            return Err(Refusal::Full);
+        }
+        let with_live = policy.contradicting(role, &situation, action).next().is_some();
+        if note(&mut plan.answers, &situation, action) || with_live {
+            plan.contradictions.push(position);
+        }
+        let own_id = lesson.id.filter(|&id| self.lesson(id).is_none() && plan.ids.insert(id));
+        let (id, import) = (Some(own_id.unwrap_or_else(new_id)), Some(plan.id));
+        let stored =
+            Lesson { id, import, chose: lesson.chose, ..situation.lesson(self.task(), action) };
+        plan.changes.push(Change::Teach(Box::new(stored)));
+        Ok(id)
     }
 }
 

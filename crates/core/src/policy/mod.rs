@@ -103,6 +103,15 @@ impl Policy {
         self.table.lessons()
     }
 
+    /// The live lessons of exactly this state, in groups that say the same. No group is empty.
+    pub fn answers<'a>(
+        &'a self,
+        role: &Role,
+        state: &[crate::Value],
+    ) -> impl Iterator<Item = &'a [Arc<Taught>]> + use<'a> {
+        self.table.exactly(role, state).map(|answer| answer.lessons.as_slice())
+    }
+
     /// Whether a live lesson says exactly this.
     pub fn has(&self, role: &Role, situation: &Situation, action: ActionId) -> bool {
         let mut answers = self.table.exactly(role, &situation.state);

@@ -1,0 +1,151 @@
+//! States whose lessons contradict each other, or whose answer keeps being replaced.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+use crate::log::{Ledger, Standing};
+use crate::task::RoleId;
+use crate::{ActionId, PolicyKey, State, Taught};
+
+/// One change of mind is a correction. This many suggest that the teacher sees something that the
+/// robot does not.
+const SUSPICIOUS_CHANGES: usize = 2;
+
+/// A state that needs a teacher's second look.
+#[derive(Clone, Debug)]
+pub struct Dispute {
+    /// Whose lessons they are.
+    pub policy: PolicyKey,
+    /// Where.
+    pub state: State,
+    /// Its live lessons by action, the most taught first.
+    pub sides: Vec<(ActionId, Vec<Arc<Taught>>)>,
+    /// How often its answer has been contradicted or replaced.
+    pub changes: usize,
+    /// Whether that is so often that a feature is probably missing.
+    pub missing_feature: bool,
+}
+
+type Place = (PolicyKey, State);
+
+#[derive(Default)]
+struct History {
+    /// The lessons that contradicted or replaced another here.
+    changes: Vec<Uuid>,
+    is_listed: bool,
+}
+
+/// Only states that have been contested are kept, so that listing reads no other lesson.
+#[derive(Default)]
+pub(super) struct Disputes {
+    places: BTreeMap<Place, History>,
+    is_outdated: bool,
+}
+
+fn place(lesson: &Taught) -> Place {
+    (lesson.situation.policy.clone(), lesson.situation.state.clone())
+}
+
+fn is_contradicted(lesson: &Taught, ledger: &Ledger) -> bool {
+    let Taught { situation, action, .. } = lesson;
+    let role = ledger.task().role(situation.policy.role);
+    ledger.policy(&situation.policy).contradicting(role, situation, *action).next().is_some()
+}
+
+fn answers<'a>(place: &Place, ledger: &'a Ledger) -> impl Iterator<Item = &'a [Arc<Taught>]> {
+    ledger.policy(&place.0).answers(ledger.task().role(place.0.role), &place.1)
+}
+
+impl History {
+    fn review(&mut self, place: &Place, ledger: &Ledger) {
+        let is_suspicious = self.changes.len() >= SUSPICIOUS_CHANGES;
+        self.is_listed =
+            answers(place, ledger).any(|same| is_suspicious || is_contradicted(&same[0], ledger));
+    }
+}
+
+impl Disputes {
+    pub fn add(&mut self, lesson: &Taught, ledger: &Ledger) {
+        let mut is_change = is_contradicted(lesson, ledger);
+        for (old, standing) in lesson.replaces.iter().filter_map(|&id| ledger.lesson(id)) {
+            if !matches!(standing, Standing::Undone(_)) {
+                // An undo may bring it back beside a lesson that it contradicts.
+                self.places.entry(place(old)).or_default();
+                is_change |= old.action != lesson.action && place(old) == place(lesson);
+                self.is_outdated = true;
+            }
+        }
+        if is_change {
+            let place = place(lesson);
+            let history = self.places.entry(place.clone()).or_default();
+            history.changes.push(lesson.id);
+            history.review(&place, ledger);
+        }
+    }
+
+    pub fn outdate(&mut self) {
+        self.is_outdated = true;
+    }
+
+    pub fn settle(&mut self, ledger: &Ledger) {
+        if !std::mem::take(&mut self.is_outdated) {
+            return;
+        }
+        for (place, history) in &mut self.places {
+            history.changes.retain(|&id| standing_lesson(id, ledger).is_some());
+            history.review(place, ledger);
+        }
+    }
+
+    /// Finds the places again in a new task's positions. Retiring a feature can make new ones.
+    pub fn retask(&mut self, ledger: &Ledger) {
+        let changes = std::mem::take(&mut self.places).into_values().flat_map(|it| it.changes);
+        for lesson in changes.filter_map(|id| standing_lesson(id, ledger)) {
+            self.places.entry(place(lesson)).or_default().changes.push(lesson.id);
+        }
+        for (lesson, standing) in ledger.lessons_after(crate::Revision(0)) {
+            let is_live = standing == Standing::Live;
+            if standing == Standing::Replaced || is_live && is_contradicted(lesson, ledger) {
+                self.places.entry(place(lesson)).or_default();
+            }
+        }
+        self.is_outdated = true;
+    }
+
+    pub fn count(&self, role: RoleId) -> usize {
+        let from = (PolicyKey { role, owner: None }, State::new());
+        let of_role = self.places.range(from..).take_while(|((policy, _), _)| policy.role == role);
+        of_role.filter(|(_, history)| history.is_listed).count()
+    }
+
+    /// The `limit` most contested.
+    pub fn list(&self, limit: usize, ledger: &Ledger) -> Vec<Dispute> {
+        let mut listed: Vec<_> = self.places.iter().filter(|(_, it)| it.is_listed).collect();
+        listed.sort_by_key(|(_, history)| std::cmp::Reverse(history.changes.len()));
+        let disputes = listed.into_iter().take(limit).map(|(place, history)| {
+            let mut sides = BTreeMap::<ActionId, Vec<_>>::new();
+            for same in answers(place, ledger) {
+                sides.entry(same[0].action).or_default().extend_from_slice(same);
+            }
+            let mut sides = Vec::from_iter(sides);
+            sides.sort_by_key(|(_, lessons)| std::cmp::Reverse(lessons.len()));
+            let ((policy, state), changes) = (place.clone(), history.changes.len());
+            Dispute {
+                policy,
+                state,
+                sides,
+                changes,
+                missing_feature: changes >= SUSPICIOUS_CHANGES,
+            }
+        });
+        disputes.collect()
+    }
+}
+
+/// The lesson, unless it is undone.
+fn standing_lesson(id: Uuid, ledger: &Ledger) -> Option<&Arc<Taught>> {
+    let (lesson, standing) = ledger.lesson(id)?;
+    (!matches!(standing, Standing::Undone(_))).then_some(lesson)
+}

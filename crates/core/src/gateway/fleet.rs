@@ -1,0 +1,236 @@
+//! The hosts: which are alive, and what their robots add up to.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::LineId;
+use super::line::HostId;
+use super::roster::{Claim, Roster};
+use crate::log::Pauses;
+use crate::name::check_name;
+use crate::task::Task;
+use crate::wire::{HEARTBEAT_MS, Head, Query, Report, RobotView, Status, Tally};
+use crate::{Moment, Name};
+
+/// The most hosts that are remembered while lost.
+const MOST_LOST: usize = 4096;
+/// The most robots taken from one report.
+const MOST_VIEWS: usize = 1024;
+/// The most robots named as unreached.
+const MOST_NAMED: usize = 32;
+
+/// The robots that a pause is not known to have reached.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
+pub struct Unreached {
+    /// How many there are.
+    pub count: u64,
+    /// Some of them.
+    #[schema(value_type = Vec<String>)]
+    pub robots: Vec<Name>,
+}
+
+struct Host {
+    line: LineId,
+    head: Head,
+    heard: Moment,
+    may_fall_silent: bool,
+    tallies: Vec<Tally>,
+    /// A few of a simulation's robots. An agent's are in the roster.
+    sample: Vec<RobotView>,
+}
+
+pub(super) struct Fleet {
+    alive: BTreeMap<HostId, Host>,
+    /// Kept so that a host that returns is not counted twice, nor its late reports taken as new.
+    lost: BTreeMap<HostId, Host>,
+    roster: Roster,
+    /// For each role, all that its robots have done.
+    totals: Vec<Tally>,
+}
+
+impl Fleet {
+    pub fn new(task: &Task) -> Self {
+        let (alive, lost, roster) = Default::default();
+        Self { alive, lost, roster, totals: vec![Tally::default(); task.roles.len()] }
+    }
+
+    fn host(&self, id: &HostId) -> Option<&Host> {
+        self.alive.get(id).or_else(|| self.lost.get(id))
+    }
+
+    /// The line that a host last reported on.
+    pub fn line(&self, id: &HostId) -> Option<LineId> {
+        self.host(id).map(|host| host.line)
+    }
+
+    pub fn is_news(&self, id: &HostId, head: &Head) -> bool {
+        self.host(id).is_none_or(|host| head.sequence > host.head.sequence)
+    }
+
+    /// Takes a report, and returns what each role has done since the last.
+    pub fn report(
+        &mut self,
+        id: &HostId,
+        line: LineId,
+        may_fall_silent: bool,
+        Report { head, mut tallies, robots, left, .. }: Report,
+        task: &Task,
+        now: Moment,
+    ) -> Vec<Tally> {
+        let returned = self.lost.remove(id);
+        if returned.is_some() {
+            self.roster.set_lost(id, false);
+        }
+        let before = returned.or_else(|| self.alive.remove(id)).map(|host| host.tallies);
+        let before = before.into_iter().flatten().chain(std::iter::repeat(Tally::default()));
+        tallies.resize(task.roles.len(), Tally::default());
+        let growth: Vec<_> =
+            tallies.iter().zip(before).map(|(now, then)| grown(&then, now)).collect();
+        self.totals.iter_mut().zip(&growth).for_each(|(total, more)| *total += *more);
+
+        let is_sound = |view: &RobotView| {
+            let has_team = view.team.as_deref().is_none_or(|team| check_name(team).is_ok());
+            has_team && view.fits(task) && id.peer.speaks_for(&view.name)
+        };
+        let mut sample: Vec<_> = robots.into_iter().take(MOST_VIEWS).filter(is_sound).collect();
+        if !head.simulated {
+            left.iter().for_each(|name| self.roster.leave(name, id));
+            self.roster.report(id, std::mem::take(&mut sample), now);
+        }
+        let host = Host { line, head, heard: now, may_fall_silent, tallies, sample };
+        self.alive.insert(id.clone(), host);
+        growth
+    }
+
+    /// The hosts that have just gone quiet for too long.
+    pub fn silent(&self, task: &Task, now: Moment) -> Vec<HostId> {
+        let limit = task.silent_after_ms.max(HEARTBEAT_MS).saturating_add(HEARTBEAT_MS);
+        let is_silent = |host: &Host| host.may_fall_silent && now.since(host.heard) > limit;
+        self.alive.iter().filter(|(_, host)| is_silent(host)).map(|(id, _)| id.clone()).collect()
+    }
+
+    pub fn lose(&mut self, id: &HostId) {
+        let Some(host) = self.alive.remove(id) else { return };
+        self.roster.set_lost(id, true);
+        if self.lost.len() >= MOST_LOST
+            && let Some((oldest, _)) = self.lost.iter().min_by_key(|(_, host)| host.heard)
+        {
+            let oldest = oldest.clone();
+            self.lost.remove(&oldest);
+            self.roster.forget(&oldest);
+        }
+        self.lost.insert(id.clone(), Host { sample: Vec::new(), ..host });
+    }
+
+    /// Forgets the robots of a host that has said goodbye.
+    pub fn finish(&mut self, id: &HostId) {
+        self.roster.forget(id);
+    }
+
+    pub fn refuses(&self, robot: &Name, host: &HostId) -> bool {
+        self.roster.rivals.get(&(robot.clone(), host.clone())).is_some_and(|it| it.is_refused)
+    }
+
+    /// Who is to be told that a name is taken.
+    pub fn refusals(&self) -> impl Iterator<Item = (LineId, Name)> {
+        let refused = self.roster.rivals.iter().filter(|(_, rival)| rival.is_refused);
+        refused.filter_map(|((name, host), _)| Some((self.line(host)?, name.clone())))
+    }
+
+    /// For each role, its robots now and all that they have done.
+    pub fn tallies(&self) -> Vec<Tally> {
+        let mut tallies = self.totals.clone();
+        for host in self.alive.values() {
+            for (sum, tally) in tallies.iter_mut().zip(&host.tallies) {
+                *sum += Tally { robots: tally.robots, ..Tally::default() };
+            }
+        }
+        for holder in self.roster.holders.values().filter(|holder| holder.is_lost) {
+            let count = &mut tallies[holder.view.role.index()].robots[Status::Offline as usize];
+            *count = count.saturating_add(1);
+        }
+        // Two hosts count a robot that both claim.
+        for ((name, _), rival) in &self.roster.rivals {
+            let holder = self.roster.holders.get(name).filter(|_| !rival.is_refused);
+            let hidden = &holder.unwrap_or(&rival.claim).view;
+            let count = &mut tallies[hidden.role.index()].robots[hidden.status as usize];
+            *count = count.saturating_sub(1);
+        }
+        tallies
+    }
+
+    fn simulations(&self) -> impl Iterator<Item = &Host> {
+        self.alive.values().filter(|host| host.head.simulated)
+    }
+
+    /// Up to `limit` robots, offline ones first.
+    pub fn sample(&self, limit: usize) -> Vec<RobotView> {
+        let is_offline = |claim: &&Claim| claim.is_lost || claim.view.status == Status::Offline;
+        let offline = self.roster.after(None).filter(is_offline);
+        let agents = offline.chain(self.roster.after(None).filter(|claim| !is_offline(claim)));
+        let mut simulated: Vec<_> = self.simulations().flat_map(|host| &host.sample).collect();
+        simulated.sort_by_key(|view| &view.name);
+        agents.map(Claim::view).chain(simulated.into_iter().cloned()).take(limit).collect()
+    }
+
+    /// What the hub knows in reply to `query`, and the lines that may know more.
+    pub fn search(&self, query: &Query) -> (Vec<RobotView>, Vec<LineId>) {
+        let simulations = self.simulations().map(|host| host.line).collect();
+        match query {
+            Query::Robots { after, limit } => {
+                let known = self.roster.after(after.as_ref()).take(*limit);
+                (known.map(Claim::view).collect(), simulations)
+            }
+            Query::Robot(name) => match self.roster.holders.get(name) {
+                Some(holder) => {
+                    let claim = self.roster.shown(holder);
+                    let line = self.alive.get(&claim.host).map(|host| host.line);
+                    (vec![claim.view()], line.into_iter().collect())
+                }
+                None => (Vec::new(), simulations),
+            },
+        }
+    }
+
+    pub fn unreached(&self, pauses: &Pauses) -> Unreached {
+        let mut unreached = Unreached::default();
+        let mut add = |count: u64, name: Option<&Name>| {
+            unreached.count = unreached.count.saturating_add(count);
+            let has_room = unreached.robots.len() < MOST_NAMED;
+            unreached.robots.extend(name.filter(|_| has_room).cloned());
+        };
+        let runs_on = |claim: &Claim| {
+            !claim.view.paused && self.host(&claim.host).is_none_or(|host| !host.head.paused)
+        };
+        if pauses.fleet() {
+            let running = self.roster.after(None).filter(|claim| runs_on(claim));
+            running.for_each(|claim| add(1, Some(&claim.view.name)));
+            for host in self.simulations().filter(|host| !host.head.paused) {
+                host.tallies.iter().flat_map(|it| it.robots).for_each(|count| add(count, None));
+                host.sample.iter().for_each(|view| add(0, Some(&view.name)));
+            }
+        } else {
+            // A name that no agent has is a simulated robot's, or one that the hub has yet to meet.
+            let may_be_simulated = self.simulations().next().is_some();
+            let is_running =
+                |name: &&Name| self.roster.holders.get(*name).map_or(!may_be_simulated, runs_on);
+            pauses.robots().filter(is_running).for_each(|name| add(1, Some(name)));
+        }
+        unreached
+    }
+}
+
+fn grown(then: &Tally, now: &Tally) -> Tally {
+    Tally {
+        robots: [0; 4],
+        decisions: now.decisions.saturating_sub(then.decisions),
+        helped: now.helped.saturating_sub(then.helped),
+        messages: now.messages.saturating_sub(then.messages),
+        waited_ms: now.waited_ms.saturating_sub(then.waited_ms),
+        shadow_seen: now.shadow_seen.saturating_sub(then.shadow_seen),
+        shadow_sure: now.shadow_sure.saturating_sub(then.shadow_sure),
+        shadow_agreed: now.shadow_agreed.saturating_sub(then.shadow_agreed),
+    }
+}

@@ -1,0 +1,92 @@
+//! The hub's connections to hosts, and what it sends on them.
+
+use std::collections::BTreeMap;
+
+use super::Found;
+use crate::name::{check_name, speaks_for};
+use crate::wire::{Down, Run};
+use crate::{Moment, Name};
+
+/// A remote line that says nothing for this long is hung up.
+const DEAD_AFTER_MS: u64 = 30_000;
+
+/// Names one connection. A later one has a greater id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LineId(u64);
+
+/// Who is at the other end of a line.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Peer {
+    /// A host in the hub's own process.
+    Local,
+    /// A host with the owner's token, which speaks for any robot.
+    Owner,
+    /// A host with the robot token of this name.
+    Robot(Name),
+}
+
+impl Peer {
+    pub(super) fn speaks_for(&self, robot: &str) -> bool {
+        check_name(robot).is_ok()
+            && match self {
+                Self::Robot(token) => speaks_for(token, robot),
+                Self::Local | Self::Owner => true,
+            }
+    }
+}
+
+/// Names a host. Teammates learn each other's runs, so a run alone proves nothing.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct HostId {
+    pub peer: Peer,
+    pub run: Run,
+}
+
+/// Something for the shell to do.
+#[derive(Debug)]
+pub enum Output {
+    /// Send this if the line has room. All may be lost.
+    Send(LineId, Down),
+    /// End this connection. The gateway has already closed it.
+    HangUp(LineId),
+    /// The query with this number has its result.
+    Found(u64, Found),
+}
+
+pub(super) struct Line {
+    pub peer: Peer,
+    pub heard: Moment,
+    /// The host that last reported on it.
+    pub host: Option<HostId>,
+}
+
+#[derive(Default)]
+pub(super) struct Lines {
+    pub open: BTreeMap<LineId, Line>,
+    pub outputs: Vec<Output>,
+    opened: u64,
+}
+
+impl Lines {
+    pub fn add(&mut self, peer: Peer, now: Moment) -> LineId {
+        self.opened += 1;
+        let id = LineId(self.opened);
+        self.open.insert(id, Line { peer, heard: now, host: None });
+        id
+    }
+
+    pub fn send(&mut self, line: LineId, message: Down) {
+        if self.open.contains_key(&line) {
+            self.outputs.push(Output::Send(line, message));
+        }
+    }
+
+    pub fn send_to_all(&mut self, message: &Down) {
+        self.outputs.extend(self.open.keys().map(|&line| Output::Send(line, message.clone())));
+    }
+
+    pub fn dead(&self, now: Moment) -> Vec<LineId> {
+        let is_dead = |it: &Line| it.peer != Peer::Local && now.since(it.heard) > DEAD_AFTER_MS;
+        self.open.iter().filter(|(_, line)| is_dead(line)).map(|(&id, _)| id).collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! What the gateway does with its lines, and with each message on them.
+
+use std::sync::Arc;
+
+use super::line::HostId;
+use super::{Clock, Gateway, LineId, Output, Peer, Soft};
+use crate::wire::{Down, Query, Report, Up, Voices};
+use crate::{Mark, Moment};
+
+impl Gateway {
+    /// Takes a new connection.
+    pub fn open(&mut self, peer: Peer, now: Moment) -> LineId {
+        let line = self.lines.add(peer, now);
+        self.lines.send(line, self.log_after(Some(self.ledger.head())));
+        line
+    }
+
+    /// Forgets a connection that has ended. Its host is lost until it reports again.
+    pub fn close(&mut self, line: LineId) {
+        let host = self.lines.open.remove(&line).and_then(|line| line.host);
+        if let Some(host) = host.filter(|host| self.soft.fleet.line(host) == Some(line)) {
+            self.lose(&host);
+        }
+    }
+
+    /// Takes a message from a host.
+    pub fn receive(&mut self, line: LineId, message: Up, now: Moment) {
+        let Some(from) = self.lines.open.get_mut(&line) else { return };
+        from.heard = now;
+        let (peer, layout) = (from.peer.clone(), self.ledger.layout());
+        match message {
+            Up::Fetch(mark) => self.lines.send(line, self.log_after(mark)),
+            Up::Report(report) if report.head.layout == layout => {
+                self.take_report(line, HostId { peer, run: report.head.run }, *report, now);
+            }
+            Up::Voices(voices) if voices.layout == layout => self.relay(line, &peer, voices, now),
+            Up::Report(_) | Up::Voices(_) => {}
+            Up::Reply(number, reply) => {
+                self.queries.reply(number, line, reply, &self.ledger, &mut self.lines);
+            }
+            Up::Bye(run) => {
+                let host = HostId { peer, run };
+                self.lose(&host);
+                self.soft.fleet.finish(&host);
+                self.soft
+                    .switchboard
+                    .forget(|voice| voice.run == run && host.peer.speaks_for(&voice.robot));
+            }
+        }
+    }
+
+    /// Looks for robots. The result comes as an [`Output::Found`] with the number returned.
+    pub fn query(&mut self, query: Query, now: Moment) -> u64 {
+        let (known, lines) = self.soft.fleet.search(&query);
+        self.queries.start(query, known, lines, now, &mut self.lines)
+    }
+
+    fn take_report(&mut self, line: LineId, host: HostId, mut report: Report, now: Moment) {
+        if !self.soft.fleet.is_news(&host, &report.head) {
+            return;
+        }
+        match self.soft.fleet.line(&host) {
+            Some(newer) if newer > line => return self.hang_up(line),
+            Some(older) if older < line => {
+                // Not `close`, because the host is not lost, and its pictures are to stay.
+                if self.lines.open.remove(&older).is_some() {
+                    self.lines.outputs.push(Output::HangUp(older));
+                }
+            }
+            _ => {}
+        }
+        let earlier = self.lines.open.get_mut(&line).and_then(|it| it.host.replace(host.clone()));
+        if let Some(earlier) = earlier.filter(|earlier| *earlier != host) {
+            self.lose(&earlier);
+        }
+
+        let Soft { queue, checks, fleet, autonomy, freed, .. } = &mut self.soft;
+        queue.replace(&host, &mut report, &self.ledger, now);
+        checks.offer(std::mem::take(&mut report.checks), &host.peer, &self.ledger, now);
+        freed.report(&host, &report);
+        let may_fall_silent = self.clock == Clock::Wall || host.peer != Peer::Local;
+        let task = self.ledger.task();
+        let growth = fleet.report(&host, line, may_fall_silent, report, task, now);
+        autonomy.add(&growth, now);
+    }
+
+    fn relay(&mut self, line: LineId, peer: &Peer, mut voices: Voices, now: Moment) {
+        voices.voices.retain(|voice| {
+            let host = HostId { peer: peer.clone(), run: voice.run };
+            peer.speaks_for(&voice.robot) && !self.soft.fleet.refuses(&voice.robot, &host)
+        });
+        self.soft.switchboard.relay(line, voices, self.ledger.task(), now, &mut self.lines);
+    }
+
+    pub(super) fn lose(&mut self, host: &HostId) {
+        self.soft.queue.withdraw(host);
+        self.soft.fleet.lose(host);
+    }
+
+    pub(super) fn hang_up(&mut self, line: LineId) {
+        self.close(line);
+        self.lines.outputs.push(Output::HangUp(line));
+    }
+
+    pub(super) fn log_after(&self, mark: Option<Mark>) -> Down {
+        Down::Log(Arc::new(self.shelf.after(mark, &self.ledger)))
+    }
+
+    pub(super) fn send_heartbeats(&mut self) {
+        self.lines.send_to_all(&self.log_after(Some(self.ledger.head())));
+    }
+
+    pub(super) fn send_refusals(&mut self) {
+        for (line, robot) in self.soft.fleet.refusals() {
+            self.lines.send(line, Down::Taken(robot));
+        }
+    }
+}

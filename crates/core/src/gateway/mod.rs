@@ -1,0 +1,165 @@
+//! The hub's rules: it serves the log, queues questions, watches the fleet and carries voices.
+//!
+//! A [`Gateway`] takes messages, stored entries and ticks, and gives [`Output`]s. Its shell writes
+//! one plan at a time: it stores what a `plan_` method returns, and then [`append`]s it.
+//!
+//! [`append`]: Gateway::append
+
+mod asking;
+mod autonomy;
+mod checks;
+mod disputes;
+mod fleet;
+mod freed;
+mod holds;
+mod line;
+mod listening;
+mod overview;
+mod queries;
+mod question;
+mod queue;
+mod record;
+mod roster;
+mod shelf;
+mod switchboard;
+mod writing;
+
+use std::collections::BTreeSet;
+
+pub use autonomy::Point;
+pub use checks::POOL_SIZE;
+pub use disputes::Dispute;
+pub use fleet::Unreached;
+pub use holds::{HOLD_MS, Seat};
+pub use line::{LineId, Output, Peer};
+pub use overview::RoleSummary;
+pub use queries::Found;
+pub use question::{Question, QuestionId};
+pub use queue::CROWD_HEAD_START_MS;
+pub use record::Score;
+use uuid::Uuid;
+
+use crate::log::{Change, Entry, Ledger, LogError, Standing};
+use crate::policy::Fitted;
+use crate::task::Task;
+use crate::wire::HEARTBEAT_MS;
+use crate::{Lesson, Moment, Name};
+
+/// Whose time orders the queue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Clock {
+    /// The hub's own.
+    Wall,
+    /// A simulation's, known only from its reports, so that a run can be repeated.
+    World,
+}
+
+/// All that the hub knows and decides.
+pub struct Gateway {
+    clock: Clock,
+    ledger: Ledger,
+    shelf: shelf::Shelf,
+    /// Pauses that hold, and that the log lacks. `None` is the fleet's.
+    unsaved: BTreeSet<Option<Name>>,
+    record: record::Record,
+    disputes: disputes::Disputes,
+    lines: line::Lines,
+    queries: queries::Queries,
+    beat: Moment,
+    soft: Soft,
+}
+
+/// What hosts have reported. It is in one task's positions, and they report it again.
+struct Soft {
+    queue: queue::Queue,
+    checks: checks::Checks,
+    holds: holds::Holds,
+    fleet: fleet::Fleet,
+    autonomy: autonomy::Autonomy,
+    freed: freed::Freed,
+    switchboard: switchboard::Switchboard,
+}
+
+impl Soft {
+    fn new(task: &Task, clock: Clock) -> Self {
+        Self {
+            queue: queue::Queue::new(clock),
+            checks: checks::Checks::new(clock),
+            holds: holds::Holds::default(),
+            fleet: fleet::Fleet::new(task),
+            autonomy: autonomy::Autonomy::new(task),
+            freed: freed::Freed::default(),
+            switchboard: switchboard::Switchboard::default(),
+        }
+    }
+}
+
+impl Gateway {
+    /// Starts from a log's first entry. [`append`](Self::append) the rest.
+    pub fn new(first: &Entry, clock: Clock) -> Result<Self, LogError> {
+        let ledger = Ledger::read([first])?;
+        let mut shelf = shelf::Shelf::default();
+        shelf.push(first);
+        Ok(Self {
+            clock,
+            shelf,
+            unsaved: BTreeSet::new(),
+            record: record::Record::default(),
+            disputes: disputes::Disputes::default(),
+            lines: line::Lines::default(),
+            queries: queries::Queries::default(),
+            beat: Moment::default(),
+            soft: Soft::new(ledger.task(), clock),
+            ledger,
+        })
+    }
+
+    /// What the log adds up to.
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    /// A lesson by name, and what has become of it. An undone one is as it was written, since it
+    /// may not fit today's task.
+    pub fn lesson(&self, id: Uuid) -> Option<(Lesson, Standing)> {
+        let (taught, standing) = self.ledger.lesson(id)?;
+        let Standing::Undone(_) = standing else {
+            return Some((taught.lesson(self.ledger.task()), standing));
+        };
+        let Entry { mark, teacher, at, change } = self.shelf.entry(taught.revision.0 as usize);
+        let Change::Teach(written) = change else { return None };
+        let (teacher, at) = (Some(teacher.to_string()), Some(at.to_string()));
+        Some((Lesson { revision: Some(mark.revision), teacher, at, ..*written }, standing))
+    }
+
+    /// Takes the result of one of the ledger's fits.
+    pub fn install(&mut self, fitted: Fitted) {
+        self.ledger.install(fitted);
+    }
+
+    /// Lets time pass. Call it several times in each [`HEARTBEAT_MS`].
+    pub fn tick(&mut self, now: Moment) {
+        for host in self.soft.fleet.silent(self.ledger.task(), now) {
+            self.lose(&host);
+        }
+        let Soft { checks, holds, autonomy, switchboard, .. } = &mut self.soft;
+        holds.lapse(now);
+        checks.refresh(now, |id| holds.holder(id, now).is_some());
+        switchboard.make_room(now);
+        let roles = self.ledger.task().roles.iter();
+        autonomy.plot(roles.map(|role| self.ledger.count(role.id)).sum());
+        self.queries.give_up(now, &mut self.lines);
+        // Early rather than late, so that no gap is longer than a heartbeat.
+        if now.since(self.beat) >= HEARTBEAT_MS * 3 / 4 {
+            self.beat = now;
+            self.send_heartbeats();
+            self.send_refusals();
+            self.lines.dead(now).into_iter().for_each(|line| self.hang_up(line));
+        }
+    }
+
+    /// What the shell is to do, in order.
+    pub fn take_outputs(&mut self) -> Vec<Output> {
+        std::mem::take(&mut self.lines.outputs)
+    }
+}

@@ -1,0 +1,122 @@
+//! The agents' robots by name, and which host has the right to each.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use super::line::HostId;
+use crate::wire::{RobotView, Status};
+use crate::{Moment, Name};
+
+/// The most robots that are kept by name. Any more are only counted.
+const MOST_ROBOTS: usize = 65_536;
+/// Claims closer in age than this, which the link blurs, stay in the order they came.
+const AGE_BLUR_MS: u64 = 1000;
+
+/// A host's word that it has a robot.
+pub(super) struct Claim {
+    pub host: HostId,
+    pub view: RobotView,
+    /// When the host got the robot.
+    since: Moment,
+    pub is_lost: bool,
+}
+
+impl Claim {
+    fn is_active(&self) -> bool {
+        !self.is_lost && self.view.status != Status::Offline
+    }
+
+    pub fn view(&self) -> RobotView {
+        let status = if self.is_lost { Status::Offline } else { self.view.status };
+        RobotView { status, ..self.view.clone() }
+    }
+}
+
+/// A younger claim to a name that is held.
+pub(super) struct Rival {
+    pub claim: Claim,
+    /// Whether the holder has reported since. Until then it may be a dead agent's lingering socket.
+    pub is_refused: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Roster {
+    pub holders: BTreeMap<Name, Claim>,
+    pub rivals: BTreeMap<(Name, HostId), Rival>,
+}
+
+impl Roster {
+    /// Notes that `host` is alive, and has these robots.
+    pub fn report(&mut self, host: &HostId, views: Vec<RobotView>, now: Moment) {
+        for ((name, _), rival) in &mut self.rivals {
+            rival.is_refused |= self.holders.get(name).is_some_and(|holder| holder.host == *host);
+        }
+        for view in views {
+            let since = now.ago(view.age_ms);
+            self.claim(Claim { host: host.clone(), view, since, is_lost: false });
+        }
+    }
+
+    fn claim(&mut self, claim: Claim) {
+        let key = (claim.view.name.clone(), claim.host.clone());
+        let Some(holder) = self.holders.get_mut(&key.0) else {
+            if self.holders.len() < MOST_ROBOTS {
+                self.holders.insert(key.0, claim);
+            }
+            return;
+        };
+        let is_older = claim.since + AGE_BLUR_MS < holder.since;
+        let wins = holder.is_lost || claim.is_active() && (is_older || !holder.is_active());
+        if holder.host == claim.host || wins {
+            *holder = claim;
+            self.rivals.remove(&key);
+        } else if self.rivals.len() < MOST_ROBOTS || self.rivals.contains_key(&key) {
+            let is_refused = self.rivals.get(&key).is_some_and(|rival| rival.is_refused);
+            self.rivals.insert(key, Rival { claim, is_refused });
+        }
+    }
+
+    /// Forgets a robot that has left `host`.
+    pub fn leave(&mut self, name: &Name, host: &HostId) {
+        self.rivals.remove(&(name.clone(), host.clone()));
+        if self.holders.get(name).is_some_and(|holder| holder.host == *host) {
+            self.holders.remove(name);
+            self.promote_rivals();
+        }
+    }
+
+    /// Marks the robots of `host` as offline, or as back again.
+    pub fn set_lost(&mut self, host: &HostId, is_lost: bool) {
+        let held = self.holders.values_mut().filter(|holder| holder.host == *host);
+        held.for_each(|holder| holder.is_lost = is_lost);
+        self.rivals.retain(|(_, rival), _| rival != host);
+        self.promote_rivals();
+    }
+
+    /// Forgets all the robots of `host`.
+    pub fn forget(&mut self, host: &HostId) {
+        self.holders.retain(|_, holder| holder.host != *host);
+        self.promote_rivals();
+    }
+
+    fn promote_rivals(&mut self) {
+        for (key, rival) in std::mem::take(&mut self.rivals) {
+            if self.holders.get(&key.0).is_none_or(|holder| holder.is_lost) {
+                self.holders.insert(key.0, rival.claim);
+            } else {
+                self.rivals.insert(key, rival);
+            }
+        }
+    }
+
+    /// The claim to show for a name: a rival's, as long as its holder may be dead.
+    pub fn shown<'a>(&'a self, holder: &'a Claim) -> &'a Claim {
+        let pending = |it: &&Rival| !it.is_refused && it.claim.view.name == holder.view.name;
+        self.rivals.values().find(pending).map_or(holder, |rival| &rival.claim)
+    }
+
+    pub fn after(&self, name: Option<&Name>) -> impl Iterator<Item = &Claim> {
+        let from = name.map_or(Bound::Unbounded, |name| Bound::Excluded(name.clone()));
+        self.holders.range((from, Bound::Unbounded)).map(|(_, holder)| self.shown(holder))
+    }
+}

@@ -1,0 +1,144 @@
+//! Carries voices between the hosts of a team, and repeats them to newcomers.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use foldhash::HashMap;
+
+use super::LineId;
+use super::line::Lines;
+use crate::name::check_name;
+use crate::task::Task;
+use crate::wire::{Down, Voice, Voices};
+use crate::{Moment, Name};
+
+/// The most robots whose voices are carried.
+const MOST_VOICES: usize = 100_000;
+/// The most robots that are remembered to have left.
+const MOST_TOMBSTONES: usize = 1024;
+/// When there is no room, a voice this old gives way.
+const STALE_MS: u64 = 60_000;
+/// The most voices in one message.
+const VOICES_PER_MESSAGE: usize = 256;
+
+#[derive(Default)]
+struct Team {
+    /// Each robot's latest voice, and when it came.
+    voices: BTreeMap<Name, (Voice, Moment)>,
+    lines: BTreeSet<LineId>,
+}
+
+#[derive(Default)]
+pub(super) struct Switchboard {
+    teams: HashMap<Name, Team>,
+    count: usize,
+    /// The team and name of robots that have left, oldest first.
+    tombstones: VecDeque<(Name, Name)>,
+    swept: Moment,
+}
+
+impl Switchboard {
+    pub fn relay(
+        &mut self,
+        from: LineId,
+        said: Voices,
+        task: &Task,
+        now: Moment,
+        lines: &mut Lines,
+    ) {
+        let mut outgoing = BTreeMap::<LineId, Vec<Voice>>::new();
+        for voice in said.voices.into_iter().filter(|voice| fits(voice, task)) {
+            let known = self.teams.get(&voice.team).and_then(|team| team.voices.get(&voice.robot));
+            let known = known.map(|(known, _)| known);
+            if known.is_none() && self.count >= MOST_VOICES {
+                continue;
+            }
+            let is_news =
+                known.is_none_or(|it| it.run != voice.run || it.sequence < voice.sequence);
+            let has_just_left = voice.said.is_none() && known.is_none_or(|it| it.said.is_some());
+            self.count += usize::from(known.is_none());
+
+            let team = self.teams.entry(voice.team.clone()).or_default();
+            if team.lines.insert(from) {
+                team.lines.retain(|line| lines.open.contains_key(line));
+                let others = team.voices.values().filter(|(it, _)| it.run != voice.run);
+                let others = others.filter(|(it, _)| it.robot != voice.robot);
+                outgoing
+                    .entry(from)
+                    .or_default()
+                    .extend(others.map(|(it, at)| aged(it, now.since(*at))));
+            }
+            if !is_news {
+                continue;
+            }
+            for &line in team.lines.iter().filter(|&&line| line != from) {
+                outgoing.entry(line).or_default().push(voice.clone());
+            }
+            if has_just_left {
+                self.tombstones.push_back((voice.team.clone(), voice.robot.clone()));
+            }
+            team.voices.insert(voice.robot.clone(), (voice, now));
+        }
+        self.bury();
+        for (line, voices) in outgoing {
+            for voices in voices.chunks(VOICES_PER_MESSAGE) {
+                lines.send(
+                    line,
+                    Down::Voices(Voices { layout: said.layout, voices: voices.into() }),
+                );
+            }
+        }
+    }
+
+    fn bury(&mut self) {
+        let excess = self.tombstones.len().saturating_sub(MOST_TOMBSTONES);
+        for (name, robot) in self.tombstones.drain(..excess) {
+            let Some(team) = self.teams.get_mut(&name) else { continue };
+            if team.voices.get(&robot).is_some_and(|(voice, _)| voice.said.is_none()) {
+                team.voices.remove(&robot);
+                self.count -= 1;
+            }
+            if team.voices.is_empty() {
+                self.teams.remove(&name);
+            }
+        }
+    }
+
+    /// Silent robots are kept while there is room: a newcomer must know whom it cannot hear.
+    pub fn make_room(&mut self, now: Moment) {
+        if self.count >= MOST_VOICES && now.since(self.swept) >= 1000 {
+            self.swept = now;
+            self.retain(|_, at| now.since(at) < STALE_MS);
+        }
+    }
+
+    /// Forgets the voices of robots that are gone, but not that they have left.
+    pub fn forget(&mut self, is_gone: impl Fn(&Voice) -> bool) {
+        self.retain(|voice, _| voice.said.is_none() || !is_gone(voice));
+    }
+
+    fn retain(&mut self, keep: impl Fn(&Voice, Moment) -> bool) {
+        self.teams.retain(|_, team| {
+            team.voices.retain(|_, (voice, at)| keep(voice, *at));
+            !team.voices.is_empty()
+        });
+        self.count = self.teams.values().map(|team| team.voices.len()).sum();
+    }
+}
+
+fn fits(voice: &Voice, task: &Task) -> bool {
+    let Some(role) = task.roles.get(voice.role.index()) else { return false };
+    check_name(&voice.team).is_ok()
+        && voice.said.as_ref().is_none_or(|said| {
+            let mut values = role.subjects().zip(said);
+            said.len() == role.spoken.len() && values.all(|(it, value)| it.kind.admits(*value))
+        })
+}
+
+/// The voice as its sender would have put it `held_ms` later, had it observed nothing since.
+fn aged(voice: &Voice, held_ms: u64) -> Voice {
+    Voice {
+        clock_ms: voice.clock_ms.saturating_add_unsigned(held_ms),
+        quiet_ms: voice.quiet_ms.saturating_add(held_ms),
+        ..voice.clone()
+    }
+}

@@ -1,0 +1,98 @@
+//! Why the hub could not do what it was asked.
+
+use std::io;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use tutela_core::log::{LogError, Refusal};
+use tutela_core::task::{Misfit, TaskChangeError};
+
+use crate::database::FORMAT;
+
+/// Why the hub could not do what it was asked. Each message holds its cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message describes its variant")]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("the task does not fit the lessons in {0}: {1}")]
+    TaskChange(PathBuf, TaskChangeError),
+    #[error("another hub is using {0}; stop it, or give this one another folder with --data")]
+    Locked(PathBuf),
+    #[error("{0} is in use; stop what listens there, or choose another port with --listen")]
+    PortInUse(SocketAddr),
+    #[error("cannot listen on {0}: {1}; choose another address with --listen")]
+    Listen(SocketAddr, io::Error),
+    #[error("{0} has format {1}, and this version of Tutela reads {FORMAT}; use a newer version")]
+    NewerFormat(PathBuf, u32),
+    #[error("the certificate or key in {0} cannot be used: {1}")]
+    Certificate(PathBuf, String),
+    #[error("nothing was saved, because the hub cannot write ({0}); make room on its disk")]
+    Unwritable(String),
+    #[error("{0} is damaged ({1}); restore the folder from a backup")]
+    Damaged(PathBuf, String),
+    #[error("{0}: {1}")]
+    Database(PathBuf, rusqlite::Error),
+    #[error("{0}: {1}")]
+    File(PathBuf, io::Error),
+    #[error(transparent)]
+    Log(#[from] LogError),
+    #[error("the hub has stopped")]
+    Stopped,
+}
+
+impl Error {
+    /// Whether the cause is what the user gave, rather than the machine.
+    pub fn is_bad_input(&self) -> bool {
+        !matches!(
+            self,
+            Self::Unwritable(_)
+                | Self::Damaged(..)
+                | Self::Database(..)
+                | Self::File(..)
+                | Self::Log(_)
+                | Self::Stopped
+        )
+    }
+}
+
+impl From<Misfit> for Error {
+    fn from(misfit: Misfit) -> Self {
+        Self::Refused(misfit.into())
+    }
+}
+
+impl From<actix::MailboxError> for Error {
+    fn from(_: actix::MailboxError) -> Self {
+        Self::Stopped
+    }
+}
+
+/// Names the file that an error is about.
+pub(crate) trait At<T> {
+    fn at(self, path: &Path) -> Result<T, Error>;
+}
+
+impl<T> At<T> for io::Result<T> {
+    fn at(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|cause| Error::File(path.into(), cause))
+    }
+}
+
+impl<T> At<T> for rusqlite::Result<T> {
+    fn at(self, path: &Path) -> Result<T, Error> {
+        self.map_err(|cause| Error::Database(path.into(), cause))
+    }
+}
+
+/// Does slow work on a thread where it holds nobody up.
+pub(crate) async fn aside<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Error> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Stopped)
+}

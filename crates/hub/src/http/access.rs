@@ -1,0 +1,118 @@
+//! Who is calling, and whether they may.
+
+use std::future::{Ready, ready};
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::dev::Payload;
+use actix_web::http::{StatusCode, header};
+use actix_web::{FromRequest, HttpRequest, web};
+use dashmap::DashMap;
+use tokio::sync::watch;
+
+use super::Problem;
+use crate::tokens::{Hash, hash};
+use crate::{Access, Error, OWNER, Token, Tokens};
+
+/// How often the tokens of open sockets are looked up again. Another process may revoke one.
+const RECHECK: Duration = Duration::from_millis(200);
+
+/// The tokens, and which of them have sockets open.
+pub struct Keys {
+    tokens: Tokens,
+    owner: Hash,
+    /// Dropping a sender cuts the sockets of its token.
+    in_use: DashMap<Hash, watch::Sender<()>>,
+}
+
+impl Keys {
+    pub fn new(tokens: Tokens, owner_token: &str) -> Self {
+        Self { tokens, owner: hash(owner_token), in_use: DashMap::new() }
+    }
+
+    /// A future that ends when the caller's token is revoked.
+    pub fn revocation(&self, caller: &Caller) -> impl Future<Output = ()> + use<> {
+        let mut valid = self.in_use.entry(caller.hash).or_default().subscribe();
+        async move { valid.changed().await.unwrap_or_default() }
+    }
+
+    pub async fn keep_cutting_revoked(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(RECHECK).await;
+            // Listed first, so that a token that is added meanwhile is not taken for a revoked one.
+            let in_use = self.in_use.iter().map(|entry| *entry.key());
+            let in_use: Vec<_> = in_use.filter(|hash| *hash != self.owner).collect();
+            if in_use.is_empty() {
+                continue;
+            }
+            match self.tokens.hashes() {
+                Ok(valid) => {
+                    let revoked = in_use.iter().filter(|hash| !valid.contains(*hash));
+                    revoked.for_each(|hash| drop(self.in_use.remove(hash)));
+                }
+                Err(error) => tracing::warn!(%error, "the tokens cannot be read"),
+            }
+        }
+    }
+
+    fn find(&self, hash: Hash) -> Result<Option<Token>, Error> {
+        if hash == self.owner {
+            return Ok(Some(Token { name: OWNER.into(), role: Access::Owner, added: None }));
+        }
+        self.tokens.find(hash)
+    }
+}
+
+/// Someone with a valid token.
+pub struct Caller {
+    pub token: Token,
+    hash: Hash,
+}
+
+impl Caller {
+    /// The sender of `request`, who must be the owner or have one of `roles`.
+    fn of(request: &HttpRequest, roles: &[Access], deed: &str) -> Result<Self, Problem> {
+        let unknown = |message| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", message);
+        let token =
+            bearer(request).ok_or(unknown("send a token as `Authorization: Bearer TOKEN`"))?;
+        let keys = request.app_data::<web::Data<Keys>>().expect("the server has its keys");
+        let hash = hash(token);
+        let token = keys.find(hash)?.ok_or(unknown("this token is wrong, or was revoked"))?;
+        if token.role != Access::Owner && !roles.contains(&token.role) {
+            return Err(Problem::forbidden(format!("a {} token cannot {deed}", token.role.word())));
+        }
+        Ok(Self { token, hash })
+    }
+}
+
+/// A browser cannot set a header on a WebSocket, so there the token may come as a subprotocol.
+fn bearer(request: &HttpRequest) -> Option<&str> {
+    let text = |name| request.headers().get(name)?.to_str().ok();
+    let in_header = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+    let in_header = in_header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+    in_header.map(|(_, token)| token.trim()).or_else(|| {
+        let mut offered = text(header::SEC_WEBSOCKET_PROTOCOL)?.split(',');
+        offered.find_map(|protocol| protocol.trim().strip_prefix("bearer."))
+    })
+}
+
+/// Declares an extractor that lets through the owner and some roles.
+macro_rules! gate {
+    ($name:ident, $deed:literal, $($role:ident),+) => {
+        #[doc = concat!("A caller who may ", $deed, ".")]
+        pub struct $name(pub Caller);
+
+        impl FromRequest for $name {
+            type Error = Problem;
+            type Future = Ready<Result<Self, Problem>>;
+
+            fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+                ready(Caller::of(request, &[$(Access::$role),+], $deed).map(Self))
+            }
+        }
+    };
+}
+
+gate!(Reader, "read the API", Teacher, Viewer);
+gate!(Teacher, "teach or pause", Teacher);
+gate!(Agent, "connect robots", Robot);

@@ -1,0 +1,144 @@
+//! The routes that teach, list and undo.
+
+use actix_web::http::StatusCode;
+use actix_web::web::{Data, Json, Path, Query};
+use actix_web::{delete, get, post, put};
+use serde::{Deserialize, Serialize};
+use tutela_core::log::{Ledger, Refusal, Standing};
+use tutela_core::{Lesson, Revision};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use super::access::{Reader, Teacher};
+use super::body::Body;
+use super::questions::Limit;
+use super::{Problem, Reply};
+use crate::error::aside;
+use crate::views::{Disputes, LessonList, LessonQuery, Lessons};
+use crate::{Error, Hub, Undo, Undone};
+
+const USUAL_LIMIT: usize = 1000;
+const MAX_LIMIT: usize = 10_000;
+const USUAL_DISPUTES: usize = 20;
+const MAX_DISPUTES: usize = 200;
+/// The most contradicted lessons that a refusal shows in full.
+const MOST_SHOWN: usize = 20;
+
+/// Live lessons.
+#[utoipa::path(params(LessonQuery), responses((status = 200, body = LessonList)))]
+#[get("/api/lessons")]
+pub async fn lessons(
+    _reader: Reader,
+    hub: Data<Hub>,
+    query: Query<LessonQuery>,
+) -> Reply<LessonList> {
+    let limit = Some(query.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT));
+    let query = LessonQuery { limit, ..query.into_inner() };
+    let live = hub.with(|gateway| Lessons::of(gateway.rules.ledger())).await?;
+    Ok(Json(aside(move || live.list(&query)).await??))
+}
+
+#[derive(Serialize, ToSchema)]
+struct LessonStanding {
+    #[serde(flatten)]
+    lesson: Lesson,
+    /// `live`, `undone` or `replaced`.
+    standing: &'static str,
+}
+
+/// One lesson, and what has become of it.
+#[utoipa::path(responses((status = 200, body = LessonStanding)))]
+#[get("/api/lessons/{id}")]
+pub async fn lesson(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<LessonStanding> {
+    let id = *id;
+    let found = hub.with(move |gateway| {
+        let (taught, standing) = gateway.rules.lesson(id)?;
+        let standing = match standing {
+            Standing::Live => "live",
+            Standing::Replaced => "replaced",
+            Standing::Undone(_) => "undone",
+        };
+        Some(LessonStanding { lesson: taught, standing })
+    });
+    Ok(Json(found.await?.ok_or(Error::from(Refusal::NoLesson(id)))?))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Receipt {
+    id: Uuid,
+    revision: Revision,
+    /// What the robot had chosen, if the lesson answers a blind check.
+    chose: Option<String>,
+}
+
+/// Teaches a lesson. The reply comes once it is on disk.
+#[utoipa::path(
+    request_body = Lesson,
+    responses((status = 201, body = Receipt), (status = 200, body = Receipt, description = "A repeat")),
+)]
+#[put("/api/lessons/{id}")]
+pub async fn teach(
+    teacher: Teacher,
+    hub: Data<Hub>,
+    id: Path<Uuid>,
+    body: Body<Lesson>,
+) -> Result<(Json<Receipt>, StatusCode), Problem> {
+    let id = *id;
+    if body.0.id.is_some_and(|other| other != id) {
+        return Err(Problem::misfit("`id` differs from the one in the path; leave it out"));
+    }
+    // Only the hub knows what a robot chose.
+    match hub.put(&teacher.0.token.name, id, Lesson { chose: None, ..body.0 }).await {
+        Ok((revision, is_new)) => {
+            let chose = hub.with(move |gateway| gateway.rules.lesson(id)?.0.chose).await?;
+            let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
+            Ok((Json(Receipt { id, revision, chose }), status))
+        }
+        Err(error) => {
+            let mut problem = Problem::from(error);
+            let ids: Vec<_> = problem.conflicts.iter().copied().take(MOST_SHOWN).collect();
+            problem.lessons = hub.with(move |gateway| live(&ids, gateway.rules.ledger())).await?;
+            Err(problem)
+        }
+    }
+}
+
+fn live(ids: &[Uuid], ledger: &Ledger) -> Vec<Lesson> {
+    let found = ids.iter().filter_map(|&id| ledger.lesson(id));
+    found.filter(|it| it.1 == Standing::Live).map(|it| it.0.lesson(ledger.task())).collect()
+}
+
+/// Undoes a lesson, for the whole fleet.
+#[utoipa::path(responses((status = 200, body = Undone)))]
+#[delete("/api/lessons/{id}")]
+pub async fn undo_one(teacher: Teacher, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Undone> {
+    Ok(Json(hub.undo(&teacher.0.token.name, Undo::Ids(vec![*id]), false).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+struct DryRun {
+    /// Only say what would be undone.
+    #[serde(default)]
+    dry_run: bool,
+}
+
+/// Undoes some lessons, an import, or everything since a revision.
+#[utoipa::path(params(DryRun), request_body = Undo, responses((status = 200, body = Undone)))]
+#[post("/api/undo")]
+pub async fn undo(
+    teacher: Teacher,
+    hub: Data<Hub>,
+    query: Query<DryRun>,
+    body: Body<Undo>,
+) -> Reply<Undone> {
+    Ok(Json(hub.undo(&teacher.0.token.name, body.0, query.dry_run).await?))
+}
+
+/// States whose lessons contradict each other, or whose answer keeps being replaced.
+#[utoipa::path(params(Limit), responses((status = 200, body = Disputes)))]
+#[get("/api/disputes")]
+pub async fn disputes(_reader: Reader, hub: Data<Hub>, query: Query<Limit>) -> Reply<Disputes> {
+    let limit = query.limit.unwrap_or(USUAL_DISPUTES).min(MAX_DISPUTES);
+    Ok(Json(hub.with(move |gateway| Disputes::new(limit, &gateway.rules, gateway.now())).await?))
+}

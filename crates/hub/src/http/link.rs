@@ -1,0 +1,100 @@
+//! An agent's link: the bus, as MessagePack on a WebSocket.
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::{HeaderName, HeaderValue};
+use actix_web::web::{Data, Payload};
+use actix_web::{HttpRequest, HttpResponse, get};
+use actix_ws::{AggregatedMessageStream, Session};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use tokio::sync::mpsc;
+use tutela_core::gateway::{LineId, Peer};
+use tutela_core::wire::{Down, PROTOCOL, Up};
+use tutela_runtime::bus::{self, MAX_MESSAGE_BYTES, PROTOCOL_HEADER};
+
+use super::access::{Agent, Keys};
+use super::{Problem, socket};
+use crate::{Access, Hub};
+
+/// The header that tells an agent which names its token speaks for.
+const ROBOT_HEADER: HeaderName = HeaderName::from_static("tutela-robot");
+/// The most messages that wait for one agent.
+const BACKLOG: usize = 64;
+
+/// The WebSocket that an agent opens. Its messages are MessagePack, and private to Tutela.
+#[utoipa::path(responses((status = 101, description = "The link is open")))]
+#[get("/api/link")]
+pub async fn link(
+    agent: Agent,
+    hub: Data<Hub>,
+    keys: Data<Keys>,
+    request: HttpRequest,
+    payload: Payload,
+) -> Result<HttpResponse, Problem> {
+    check_protocol(&request)?;
+    let opened = actix_ws::handle(&request, payload);
+    let (mut response, session, stream) = opened.map_err(Problem::unreadable)?;
+    let stream = stream.max_frame_size(MAX_MESSAGE_BYTES).aggregate_continuations();
+    let stream = stream.max_continuation_size(MAX_MESSAGE_BYTES);
+
+    let revocation = keys.revocation(&agent.0);
+    let (name, mut peer) = (agent.0.token.name, Peer::Owner);
+    if agent.0.token.role == Access::Robot {
+        let encoded = utf8_percent_encode(&name, NON_ALPHANUMERIC).to_string();
+        let encoded = HeaderValue::try_from(encoded).map_err(Problem::unreadable)?;
+        response.headers_mut().insert(ROBOT_HEADER, encoded);
+        peer = Peer::Robot(name.as_str().into());
+    }
+    actix_web::rt::spawn(async move {
+        let (sender, outgoing) = mpsc::channel(BACKLOG);
+        let Ok(line) = hub.with(|gateway| gateway.open(peer, sender)).await else { return };
+        tracing::debug!(token = name, "an agent has connected");
+        tokio::select! {
+            () = listen(&hub, line, stream, session.clone()) => {}
+            () = speak(outgoing, session.clone()) => {}
+            () = revocation => tracing::info!(token = name, "a revoked agent is cut off"),
+        }
+        // Before the goodbye, which a peer that does not read can hold up.
+        hub.with(move |gateway| gateway.close(line)).await.ok();
+        tracing::debug!(token = name, "an agent has gone");
+        socket::sent(session.close(None)).await;
+    });
+    Ok(response)
+}
+
+fn check_protocol(request: &HttpRequest) -> Result<(), Problem> {
+    let theirs = request.headers().get(PROTOCOL_HEADER).and_then(|value| value.to_str().ok());
+    if theirs.is_some_and(|theirs| theirs.parse() == Ok(PROTOCOL)) {
+        return Ok(());
+    }
+    let message = format!(
+        "the agent speaks protocol {:.20} and the hub speaks protocol {PROTOCOL}; \
+         run the same version of Tutela on both",
+        theirs.unwrap_or("(none)")
+    );
+    Err(Problem::new(StatusCode::UPGRADE_REQUIRED, "protocol", message))
+}
+
+/// One message at a time, so that an agent that floods the hub only fills its own socket.
+async fn listen(
+    hub: &Hub,
+    line: LineId,
+    mut stream: AggregatedMessageStream,
+    mut replies: Session,
+) {
+    while let Some(bytes) = socket::receive(&mut stream, &mut replies).await {
+        let message: Up = match bus::decode(&bytes) {
+            Ok(message) => message,
+            Err(error) => return tracing::warn!(%error, "an agent's message cannot be read"),
+        };
+        let taken = hub.with(move |gateway| gateway.rules.receive(line, message, gateway.now()));
+        if taken.await.is_err() {
+            return;
+        }
+    }
+}
+
+async fn speak(mut outgoing: mpsc::Receiver<Down>, mut session: Session) {
+    while let Some(message) = outgoing.recv().await
+        && socket::sent(session.binary(bus::encode(&message))).await
+    {}
+}

@@ -1,0 +1,83 @@
+//! The status, for Prometheus.
+
+use std::fmt;
+
+use actix_web::web::Data;
+use actix_web::{HttpResponse, get};
+use prometheus_client::collector::Collector;
+use prometheus_client::encoding::{DescriptorEncoder, text};
+use prometheus_client::metrics::MetricType;
+use prometheus_client::registry::Registry;
+
+use super::Problem;
+use super::access::Reader;
+use crate::Hub;
+use crate::views::{RoleStatus, Status};
+
+/// The status in the OpenMetrics text format.
+#[utoipa::path(responses((status = 200, body = String)))]
+#[get("/metrics")]
+pub async fn metrics(_reader: Reader, hub: Data<Hub>) -> Result<HttpResponse, Problem> {
+    let (mut registry, mut body) = (Registry::with_prefix("tutela"), String::new());
+    registry.register_collector(Box::new(hub.status().await?));
+    text::encode(&mut body, &registry).expect("a string takes any text");
+    let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    Ok(HttpResponse::Ok().content_type(kind).body(body))
+}
+
+type OfRole = fn(&RoleStatus) -> Option<f64>;
+
+const OF_ROLES: [(&str, &str, OfRole); 5] = [
+    ("lessons", "Live lessons", |role| Some(role.lessons as f64)),
+    ("autonomy", "The share of recent decisions made alone", |role| role.autonomy),
+    ("error_low", "The low end of the error rate's 95% interval", |role| Some(role.checks.low)),
+    ("error_high", "The high end of the error rate's 95% interval", |role| Some(role.checks.high)),
+    ("disputes", "Disputed states", |role| Some(role.disputes as f64)),
+];
+
+impl Collector for Status {
+    fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        for (name, help, value) in [
+            ("revision", "The log's newest entry", self.revision.0),
+            ("questions", "Open questions and checks", self.questions),
+            ("paused", "Whether the fleet is paused", self.paused.into()),
+            ("unreached", "Robots that a pause has not reached", self.unreached.count),
+            ("store_error", "Whether the last write failed", self.store_error.is_some().into()),
+            ("checks_answered", "Blind checks with live answers", self.checks.answered),
+            ("checks_wrong", "Those in which the robot was wrong", self.checks.wrong),
+        ] {
+            encoder
+                .encode_descriptor(name, help, None, MetricType::Gauge)?
+                .encode_gauge(&(value as f64))?;
+        }
+        for (name, help, value) in [
+            ("decisions", "Actions chosen", self.decisions as f64),
+            ("messages", "What robots sent to their teams", self.messages as f64),
+            (
+                "waited_seconds",
+                "The time robots spent on questions",
+                self.waited_ms as f64 / 1000.0,
+            ),
+        ] {
+            let mut counter = encoder.encode_descriptor(name, help, None, MetricType::Counter)?;
+            counter.encode_counter::<[(&str, &str); 0], _, f64>(&value, None)?;
+        }
+        for (name, help, value) in OF_ROLES {
+            let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
+            for (role, value) in self.roles.iter().filter_map(|it| Some((it.0, value(it.1)?))) {
+                family.encode_family(&[("role", role.as_str())])?.encode_gauge(&value)?;
+            }
+        }
+        let mut family = encoder.encode_descriptor("robots", "Robots", None, MetricType::Gauge)?;
+        for (role, RoleStatus { robots, .. }) in &self.roles {
+            let counts = [robots.acting, robots.waiting, robots.paused, robots.offline];
+            for (status, count) in
+                ["acting", "waiting", "paused", "offline"].into_iter().zip(counts)
+            {
+                let labels = [("role", role.as_str()), ("status", status)];
+                family.encode_family(&labels)?.encode_gauge(&(count as f64))?;
+            }
+        }
+        Ok(())
+    }
+}

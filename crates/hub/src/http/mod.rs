@@ -1,0 +1,85 @@
+//! The hub's one port: the API, the agents' links, the live feed and the page.
+
+mod access;
+mod body;
+mod door;
+mod files;
+mod guard;
+mod lessons;
+mod link;
+mod live;
+mod metrics;
+mod openapi;
+mod page;
+mod policy;
+mod problem;
+mod questions;
+mod robots;
+mod socket;
+mod status;
+
+use actix_web::web::{self, ServiceConfig};
+pub use door::Door;
+pub use files::MAX_IMPORT_BYTES;
+
+use self::openapi::Conventions;
+use self::problem::Problem;
+
+/// A handler's JSON, or its error.
+type Reply<T> = Result<web::Json<T>, Problem>;
+
+/// Makes both the routes and their description from one list, so that they cannot differ.
+macro_rules! api {
+    ($($module:ident::$handler:ident),* $(,)?) => {
+        #[derive(utoipa::OpenApi)]
+        #[openapi(
+            info(title = "Tutela"),
+            paths($($module::$handler),*),
+            components(schemas(problem::Refusal)),
+            modifiers(&Conventions),
+        )]
+        struct Api;
+
+        fn routes(config: &mut ServiceConfig) {
+            $(config.service($module::$handler);)*
+        }
+    };
+}
+
+api![
+    status::health,
+    status::me,
+    status::task,
+    status::status,
+    questions::questions,
+    questions::next,
+    questions::picture,
+    lessons::lessons,
+    lessons::lesson,
+    lessons::teach,
+    lessons::undo_one,
+    lessons::undo,
+    lessons::disputes,
+    files::import,
+    files::imports,
+    files::export,
+    policy::explain,
+    policy::policy,
+    robots::robots,
+    robots::robot,
+    robots::pause,
+    live::live,
+    link::link,
+    metrics::metrics,
+    openapi::description,
+];
+
+fn configure(config: &mut ServiceConfig) {
+    let query = web::QueryConfig::default();
+    let path = web::PathConfig::default();
+    config
+        .app_data(query.error_handler(|cause, _| Problem::unreadable(cause).into()))
+        .app_data(path.error_handler(|cause, _| Problem::unreadable(cause).into()))
+        .configure(routes)
+        .default_service(web::to(page::page));
+}

@@ -1,0 +1,87 @@
+//! The routes that show robots and pause them.
+
+use std::sync::Arc;
+
+use actix_web::web::{self, Data, Json, Path};
+use actix_web::{get, put};
+use serde::{Deserialize, Serialize};
+use tutela_core::gateway::Found;
+use tutela_core::task::Task;
+use tutela_core::wire::Query;
+use tutela_core::{Name, Revision};
+use utoipa::{IntoParams, ToSchema};
+
+use super::access::{Reader, Teacher};
+use super::body::Body;
+use super::{Problem, Reply};
+use crate::views::{Robot, RobotDetail};
+use crate::{Error, Hub};
+
+const USUAL_LIMIT: usize = 100;
+const MAX_LIMIT: usize = 1000;
+
+#[derive(Deserialize, IntoParams)]
+struct RobotQuery {
+    /// The name to go on after.
+    after: Option<String>,
+    /// The most to list.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct RobotList {
+    robots: Vec<Robot>,
+}
+
+async fn find(hub: &Hub, query: Query) -> Result<(Found, Arc<Task>), Error> {
+    let asked = hub.with(|gateway| (gateway.query(query), gateway.rules.ledger().task().clone()));
+    let (found, task) = asked.await?;
+    Ok((found.await.map_err(|_| Error::Stopped)?, task))
+}
+
+/// Robots, in order of name.
+#[utoipa::path(params(RobotQuery), responses((status = 200, body = RobotList)))]
+#[get("/api/robots")]
+pub async fn robots(
+    _reader: Reader,
+    hub: Data<Hub>,
+    query: web::Query<RobotQuery>,
+) -> Reply<RobotList> {
+    let limit = query.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
+    let after = query.after.as_deref().map(Name::from);
+    let (found, task) = find(&hub, Query::Robots { after, limit }).await?;
+    Ok(Json(RobotList { robots: found.robots.iter().map(|it| Robot::new(it, &task)).collect() }))
+}
+
+/// One robot, with its recent decisions.
+#[utoipa::path(responses((status = 200, body = RobotDetail)))]
+#[get("/api/robots/{name}")]
+pub async fn robot(_reader: Reader, hub: Data<Hub>, name: Path<String>) -> Reply<RobotDetail> {
+    let (found, task) = find(&hub, Query::Robot(name.as_str().into())).await?;
+    let unknown = || Problem::not_found(format!("there is no robot `{name:.256}`"));
+    RobotDetail::new(&found, &task).map(Json).ok_or_else(unknown)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct PauseRequest {
+    paused: bool,
+    /// By default, the whole fleet.
+    robot: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Paused {
+    paused: bool,
+    /// Null for a pause that holds but could not be stored yet.
+    revision: Option<Revision>,
+}
+
+/// Pauses or resumes the fleet, or one robot.
+#[utoipa::path(request_body = PauseRequest, responses((status = 200, body = Paused)))]
+#[put("/api/pause")]
+pub async fn pause(teacher: Teacher, hub: Data<Hub>, body: Body<PauseRequest>) -> Reply<Paused> {
+    let PauseRequest { paused, robot: name } = body.0;
+    let revision = hub.pause(&teacher.0.token.name, name.map(Name::from), paused).await?;
+    Ok(Json(Paused { paused, revision }))
+}

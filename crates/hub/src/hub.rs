@@ -1,0 +1,204 @@
+//! Starting and stopping a hub, and the handle to a running one.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use actix::{Actor, Addr, Arbiter, ArbiterHandle};
+use actix_web::dev::ServerHandle;
+use tokio::sync::Mutex;
+use tutela_core::gateway::{Clock, Gateway, Question};
+use tutela_core::log::{Change, Entry, Plan};
+use tutela_core::task::Task;
+use tutela_core::{Mark, Moment, PolicyKey, Revision};
+use tutela_runtime::bus::{self, HostEnd};
+
+use crate::error::aside;
+use crate::http::Door;
+use crate::store::{Close, LogFile, Store};
+use crate::teacher_gateway::{TeacherGateway, With};
+use crate::views::Status;
+use crate::writing::new_stamp;
+use crate::{Contact, Error, Folder, OWNER};
+
+/// How a hub is to run.
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// Its data folder, made if need be.
+    pub data: PathBuf,
+    /// Its task, which must fit the lessons in the folder.
+    pub task: Task,
+    /// Where it serves its API and page, if it does.
+    pub listen: Option<Listen>,
+    /// Whether the queue goes by the ages that hosts report, and hosts in this process never time
+    /// out: for lockstep runs, which must be repeatable.
+    pub world_clock: bool,
+    /// Whether a write waits for the disk. Only a folder that is thrown away can do without.
+    pub durable: bool,
+}
+
+/// Where a hub listens.
+#[derive(Clone, Debug)]
+pub struct Listen {
+    /// Any address but loopback is served with TLS.
+    pub address: SocketAddr,
+    /// The PEM files of a certificate and its key, in place of the hub's own.
+    pub tls: Option<(PathBuf, PathBuf)>,
+}
+
+/// A running hub. It has threads of its own, so busy hosts never delay it.
+#[derive(Clone)]
+pub struct Hub(pub(crate) Arc<Parts>);
+
+pub(crate) struct Parts {
+    pub gateway: Addr<TeacherGateway>,
+    pub gateway_thread: ArbiterHandle,
+    pub store: Addr<Store>,
+    store_thread: ArbiterHandle,
+    /// Held from a plan to its last entry, so that no other write comes between.
+    pub pen: Mutex<()>,
+    /// Held during a fit, so that two requests do not pay for the same one.
+    fitting: Mutex<()>,
+    contact: Option<Contact>,
+    server: OnceLock<ServerHandle>,
+}
+
+/// The link that logs a browser in. Browsers send no part after `#` to any server.
+pub fn login_link(url: &str, token: &str) -> String {
+    format!("{}/#token={token}", url.trim_end_matches('/'))
+}
+
+impl Hub {
+    /// Starts a hub. Call it inside an actix `System`.
+    pub async fn start(config: Config) -> Result<Self, Error> {
+        let (folder, door, store, rules) = aside(move || {
+            let folder = Folder::create(&config.data)?;
+            let lock = folder.lock()?;
+            let door = config.listen.as_ref().map(|it| Door::open(it, &folder)).transpose()?;
+            folder.forget_contact()?;
+            let mut log = folder.log(config.durable)?;
+            let rules = load(&mut log, &config)?;
+            Ok::<_, Error>((folder, door, Store::new(log, lock), rules))
+        })
+        .await??;
+
+        let (gateway_thread, store_thread) = (Arbiter::new().handle(), Arbiter::new().handle());
+        let hub = Self(Arc::new(Parts {
+            gateway: TeacherGateway::start_in_arbiter(&gateway_thread, |_| {
+                TeacherGateway::new(rules)
+            }),
+            store: Store::start_in_arbiter(&store_thread, |_| store),
+            gateway_thread,
+            store_thread,
+            pen: Mutex::default(),
+            fitting: Mutex::default(),
+            contact: door.as_ref().map(|door| door.contact.clone()),
+            server: OnceLock::new(),
+        }));
+        hub.0.gateway_thread.spawn(hub.clone().keep_saving_pauses());
+        if let Err(error) = door.map_or(Ok(()), |door| hub.serve(door, &folder)) {
+            hub.stop().await;
+            return Err(error);
+        }
+        Ok(hub)
+    }
+
+    fn serve(&self, door: Door, folder: &Folder) -> Result<(), Error> {
+        let contact = door.contact.clone();
+        self.0.server.set(door.serve(self)?).ok();
+        tracing::debug!(url = contact.url, data = %folder.path().display(), "the hub listens");
+        folder.set_contact(&contact)
+    }
+
+    /// Where it listens, if it does.
+    pub fn url(&self) -> Option<&str> {
+        self.0.contact.as_ref().map(|contact| contact.url.as_str())
+    }
+
+    /// The link that logs the owner in, if it listens.
+    pub fn login_link(&self) -> Option<String> {
+        self.0.contact.as_ref().map(|contact| login_link(&contact.url, &contact.token))
+    }
+
+    /// A line for a host in this process.
+    pub fn connect(&self) -> HostEnd {
+        let (host_end, hub_end) = bus::line();
+        self.0.gateway.do_send(With(Box::new(|gateway| gateway.open_local(hub_end))));
+        host_end
+    }
+
+    /// The first `limit` questions, as of all that hosts in this process sent before the call.
+    pub async fn questions(&self, limit: usize) -> Result<Vec<Question>, Error> {
+        self.with(move |gateway| gateway.rules.questions(limit, gateway.now())).await
+    }
+
+    /// How the fleet and the teaching are going.
+    pub async fn status(&self) -> Result<Status, Error> {
+        self.with(|gateway| gateway.status()).await
+    }
+
+    /// Finishes the write under way, hangs up on everyone, and frees the folder and the port.
+    pub async fn stop(&self) {
+        if let Some(server) = self.0.server.get() {
+            server.stop(false).await;
+        }
+        self.save_pauses().await.ok();
+        let _pen = self.0.pen.lock().await;
+        self.0.store.send(Close).await.ok();
+        self.0.store_thread.stop();
+        self.0.gateway_thread.stop();
+    }
+
+    pub(crate) async fn with<R: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut TeacherGateway) -> R + Send + 'static,
+    ) -> Result<R, Error> {
+        Ok(self.0.gateway.send(With(Box::new(work))).await?)
+    }
+
+    /// Runs `work` once the policy is fitted. The hub fits only for this, since hosts fit their own.
+    pub(crate) async fn with_fitted<R: Send + 'static>(
+        &self,
+        policy: PolicyKey,
+        work: impl FnOnce(&Gateway) -> R + Send + 'static,
+    ) -> Result<R, Error> {
+        let _turn = self.0.fitting.lock().await;
+        let fit = self.with(move |gateway| gateway.rules.ledger().fit(&policy)).await?;
+        let fitted = aside(|| fit.map(|fit| fit.run().prepared())).await?;
+        self.with(|gateway| {
+            fitted.into_iter().for_each(|fitted| gateway.rules.install(fitted));
+            work(&gateway.rules)
+        })
+        .await
+    }
+}
+
+/// Reads the log, and brings its task up to date.
+fn load(
+    log: &mut LogFile,
+    Config { data, task, world_clock, .. }: &Config,
+) -> Result<Gateway, Error> {
+    let clock = if *world_clock { Clock::World } else { Clock::Wall };
+    let (start, at) = (Moment::default(), jiff::Timestamp::now());
+    let mut rules: Option<Gateway> = None;
+    log.read(|entries| {
+        Ok(match &mut rules {
+            Some(rules) => rules.append(entries, start),
+            None => rules.insert(Gateway::new(&entries[0], clock)?).append(&entries[1..], start),
+        }?)
+    })?;
+    let Some(mut rules) = rules else {
+        let mark = Mark { revision: Revision(0), stamp: new_stamp() };
+        let first =
+            [Entry { mark, teacher: OWNER.into(), at, change: Change::Task(task.source.clone()) }];
+        log.append(&first)?;
+        return Ok(Gateway::new(&first[0], clock)?);
+    };
+    let plan = rules.ledger().plan_task(task).map_err(|it| Error::TaskChange(data.clone(), it))?;
+    if let Plan::Write(change) = plan {
+        let entries: Vec<_> = rules.entries(vec![change], OWNER.into(), at, new_stamp).collect();
+        log.append(&entries)?;
+        rules.append(&entries, start)?;
+    }
+    Ok(rules)
+}

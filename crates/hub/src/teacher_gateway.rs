@@ -1,0 +1,180 @@
+//! The `TeacherGateway` actor: a clock and some channels around the gateway's rules.
+
+use std::collections::{BTreeMap, HashMap};
+use std::pin::Pin;
+use std::task::{self, Poll};
+use std::time::{Duration, Instant};
+
+use actix::{Actor, ActorFuture, AsyncContext, Context, Handler, Message};
+use bytestring::ByteString;
+use tokio::sync::{mpsc, oneshot};
+use tutela_core::Moment;
+use tutela_core::gateway::{Found, Gateway, LineId, Output, Peer};
+use tutela_core::wire::{Down, Query, Up};
+use tutela_runtime::bus::HubEnd;
+
+use crate::views::{Snapshot, Status};
+
+const TICK: Duration = Duration::from_millis(50);
+/// Feeds that ask within this time share one snapshot.
+const SNAPSHOT_MS: u64 = 100;
+
+pub struct TeacherGateway {
+    pub rules: Gateway,
+    /// Why the last write failed, until one succeeds.
+    pub store_error: Option<String>,
+    started: Instant,
+    senders: HashMap<LineId, mpsc::Sender<Down>>,
+    /// The lines of hosts in this process.
+    locals: BTreeMap<LineId, mpsc::Receiver<Up>>,
+    queries: HashMap<u64, oneshot::Sender<Found>>,
+    snapshot: Option<(Moment, ByteString)>,
+}
+
+impl TeacherGateway {
+    pub fn new(rules: Gateway) -> Self {
+        let (senders, locals, queries, snapshot) = Default::default();
+        Self {
+            rules,
+            store_error: None,
+            started: Instant::now(),
+            senders,
+            locals,
+            queries,
+            snapshot,
+        }
+    }
+
+    pub fn now(&self) -> Moment {
+        Moment::default() + self.started.elapsed().as_millis() as u64
+    }
+
+    /// Takes a line whose messages the caller will bring.
+    pub fn open(&mut self, peer: Peer, sender: mpsc::Sender<Down>) -> LineId {
+        let line = self.rules.open(peer, self.now());
+        self.senders.insert(line, sender);
+        line
+    }
+
+    pub fn open_local(&mut self, HubEnd { tx, rx }: HubEnd) {
+        let line = self.open(Peer::Local, tx);
+        self.locals.insert(line, rx);
+    }
+
+    pub fn close(&mut self, line: LineId) {
+        self.rules.close(line);
+        self.senders.remove(&line);
+        self.locals.remove(&line);
+    }
+
+    pub fn query(&mut self, query: Query) -> oneshot::Receiver<Found> {
+        let (sender, receiver) = oneshot::channel();
+        self.queries.insert(self.rules.query(query, self.now()), sender);
+        receiver
+    }
+
+    pub fn status(&self) -> Status {
+        Status::new(&self.rules, self.store_error.clone(), self.now())
+    }
+
+    /// What the live feed sends, as JSON.
+    pub fn snapshot(&mut self) -> ByteString {
+        let now = self.now();
+        if let Some((_, json)) = self.snapshot.as_ref().filter(|it| now.since(it.0) < SNAPSHOT_MS) {
+            return json.clone();
+        }
+        let json = serde_json::to_string(&Snapshot::new(&self.rules, self.status(), now));
+        let json = ByteString::from(json.expect("views hold nothing that JSON cannot"));
+        self.snapshot.insert((now, json)).1.clone()
+    }
+
+    /// Takes all that hosts in this process have sent so far, so that what follows reflects it.
+    fn catch_up(&mut self) {
+        let now = self.now();
+        for (&line, receiver) in &mut self.locals {
+            for _ in 0..receiver.len() {
+                let Ok(message) = receiver.try_recv() else { break };
+                self.rules.receive(line, message, now);
+            }
+        }
+    }
+
+    fn carry_out(&mut self) {
+        for output in self.rules.take_outputs() {
+            match output {
+                Output::Send(line, message) => {
+                    let Some(sender) = self.senders.get(&line) else { continue };
+                    // A busy host's line must not fill with heartbeats and then lose a lesson.
+                    let is_beat = matches!(&message, Down::Log(batch) if batch.entries.is_empty());
+                    if !is_beat || sender.capacity() > sender.max_capacity() / 2 {
+                        sender.try_send(message).ok();
+                    }
+                }
+                Output::HangUp(line) => self.close(line),
+                Output::Found(number, found) => {
+                    self.queries.remove(&number).map(|asker| asker.send(found));
+                }
+            }
+        }
+    }
+}
+
+impl Actor for TeacherGateway {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        context.spawn(Listening);
+        context.run_interval(TICK, |gateway, _| {
+            gateway.catch_up();
+            gateway.rules.tick(gateway.now());
+            gateway.carry_out();
+        });
+    }
+}
+
+/// Takes messages from hosts in this process as they come. It never ends.
+struct Listening;
+
+impl ActorFuture<TeacherGateway> for Listening {
+    type Output = ();
+
+    fn poll(
+        self: Pin<&mut Self>,
+        gateway: &mut TeacherGateway,
+        _: &mut Context<TeacherGateway>,
+        task: &mut task::Context<'_>,
+    ) -> Poll<()> {
+        let (now, mut ended) = (gateway.now(), Vec::new());
+        for (&line, receiver) in &mut gateway.locals {
+            // Tokio's budget for a task ends this loop if the host never lets up.
+            while let Poll::Ready(message) = receiver.poll_recv(task) {
+                let Some(message) = message else {
+                    ended.push(line);
+                    break;
+                };
+                gateway.rules.receive(line, message, now);
+            }
+        }
+        ended.into_iter().for_each(|line| gateway.close(line));
+        gateway.carry_out();
+        Poll::Pending
+    }
+}
+
+/// Runs a short piece of work on the gateway. It must not block.
+pub struct With<R>(pub Box<dyn FnOnce(&mut TeacherGateway) -> R + Send>);
+
+impl<R: 'static> Message for With<R> {
+    type Result = R;
+}
+
+impl<R: 'static> Handler<With<R>> for TeacherGateway {
+    type Result = actix::MessageResult<With<R>>;
+
+    fn handle(&mut self, With(work): With<R>, _: &mut Context<Self>) -> Self::Result {
+        self.catch_up();
+        let result = work(self);
+        self.carry_out();
+        actix::MessageResult(result)
+    }
+}

@@ -1,0 +1,52 @@
+//! The hub's certificate: its own, or one that it is given.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustls::ServerConfig;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use sha2::{Digest, Sha256};
+
+use crate::folder::CERTIFICATE;
+use crate::{Error, Folder};
+
+/// A certificate chain with its key.
+pub struct Identity {
+    pub fingerprint: String,
+    pub config: ServerConfig,
+}
+
+impl Identity {
+    /// The folder's own, made on first use. Agents know it by its fingerprint, not by a name.
+    pub fn own(folder: &Folder) -> Result<Self, Error> {
+        let path = folder.path().join(CERTIFICATE);
+        folder.secret(CERTIFICATE, || {
+            let names = ["localhost", "127.0.0.1", "::1"].map(String::from);
+            let made = rcgen::generate_simple_self_signed(names).map_err(unusable(&path))?;
+            Ok(made.cert.pem() + &made.signing_key.serialize_pem())
+        })?;
+        Self::read(&path, &path)
+    }
+
+    /// The one in these PEM files.
+    pub fn read(certificate: &Path, key: &Path) -> Result<Self, Error> {
+        let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect);
+        let chain: Vec<_> = chain.map_err(unusable(certificate))?;
+        let first =
+            chain.first().ok_or("it holds no certificate").map_err(unusable(certificate))?;
+        let fingerprint = hex::encode(Sha256::digest(first));
+        let secret = PrivateKeyDer::from_pem_file(key).map_err(unusable(key))?;
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, secret));
+        Ok(Self { fingerprint, config: config.map_err(unusable(key))? })
+    }
+}
+
+fn unusable<E: Display>(path: &Path) -> impl FnOnce(E) -> Error {
+    move |cause| Error::Certificate(path.into(), cause.to_string())
+}

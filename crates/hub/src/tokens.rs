@@ -1,0 +1,188 @@
+//! Tokens: who may do what. They have a file of their own, so no import delays a revocation.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Connection, OptionalExtension, Row};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use tutela_core::name::{check_name, unknown};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::error::{At, Error};
+use crate::folder::{OWNER_TOKEN, TOKENS};
+use crate::tls::Identity;
+use crate::{Folder, database};
+
+/// The name of the owner's token.
+pub const OWNER: &str = "owner";
+
+const SCHEMA: &str = "
+    CREATE TABLE tokens (
+        name TEXT PRIMARY KEY, role TEXT NOT NULL, hash BLOB NOT NULL UNIQUE, added TEXT NOT NULL
+    ) STRICT;
+    CREATE TABLE settings (pins_certificate INTEGER NOT NULL) STRICT;
+    INSERT INTO settings VALUES (TRUE);";
+
+/// What a token may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    /// Everything.
+    Owner,
+    /// Read and teach.
+    Teacher,
+    /// Read.
+    Viewer,
+    /// Open an agent's link.
+    Robot,
+}
+
+impl Access {
+    /// What it is called.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Owner => OWNER,
+            Self::Teacher => "teacher",
+            Self::Viewer => "viewer",
+            Self::Robot => "robot",
+        }
+    }
+}
+
+impl std::str::FromStr for Access {
+    type Err = String;
+
+    /// Reads a role that a token can be added with, which the owner's is not.
+    fn from_str(word: &str) -> Result<Self, String> {
+        let all = [Self::Robot, Self::Teacher, Self::Viewer];
+        let found = all.into_iter().find(|access| access.word() == word);
+        found.ok_or_else(|| unknown("role", word, all.map(Self::word)))
+    }
+}
+
+impl FromSql for Access {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_str()?.parse().map_err(|_| FromSqlError::InvalidType)
+    }
+}
+
+/// A token, without its secret.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Token {
+    /// Whose it is.
+    pub name: String,
+    /// What it may do.
+    pub role: Access,
+    /// When it was added, in RFC 3339.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub added: Option<String>,
+}
+
+/// The SHA-256 of a secret. Secrets are random, so a slow hash would add nothing.
+pub(crate) type Hash = [u8; 32];
+
+/// Hashes the secret of `token`, which may have a fingerprint after it.
+pub(crate) fn hash(token: &str) -> Hash {
+    Sha256::digest(token.split_once('.').map_or(token, |(secret, _)| secret)).into()
+}
+
+fn new_secret() -> String {
+    Uuid::new_v4().simple().to_string()
+}
+
+/// A folder's tokens. Changes made in any process count at once.
+pub struct Tokens {
+    folder: Folder,
+    connection: Mutex<Connection>,
+}
+
+impl Tokens {
+    /// Opens the folder's tokens.
+    pub fn open(folder: &Folder) -> Result<Self, Error> {
+        let connection = database::open(&folder.path().join(TOKENS), SCHEMA, true)?;
+        Ok(Self { folder: folder.clone(), connection: Mutex::new(connection) })
+    }
+
+    /// Adds a token, and returns its text, which is kept nowhere.
+    ///
+    /// It names the folder's own certificate, unless the hub last ran with one that it was given.
+    pub fn add(&self, name: &str, role: Access) -> Result<String, Error> {
+        check_name(name).map_err(Error::Invalid)?;
+        if name == OWNER || role == Access::Owner {
+            return Err(Error::Invalid(format!("`{OWNER}` is kept for the hub's own token")));
+        }
+        let mut token = new_secret();
+        if self.with(|it| it.query_row("SELECT * FROM settings", [], |row| row.get(0)))? {
+            token = format!("{token}.{}", Identity::own(&self.folder)?.fingerprint);
+        }
+        let row = (name, role.word(), hash(&token), format!("{:.0}", jiff::Timestamp::now()));
+        match self.with(|it| it.execute("INSERT OR IGNORE INTO tokens VALUES (?, ?, ?, ?)", row))? {
+            0 => Err(Error::Invalid(format!("there is a token `{name}`; revoke it first"))),
+            _ => Ok(token),
+        }
+    }
+
+    /// The tokens that were added, by name.
+    pub fn list(&self) -> Result<Vec<Token>, Error> {
+        let select = "SELECT name, role, added FROM tokens ORDER BY name";
+        self.with(|it| it.prepare(select)?.query_map([], token)?.collect())
+    }
+
+    /// Removes a token. A running hub cuts its connections within a second.
+    pub fn revoke(&self, name: &str) -> Result<(), Error> {
+        if name == OWNER {
+            let file = self.folder.path().join(OWNER_TOKEN);
+            let way = format!("delete {} and restart the hub", file.display());
+            return Err(Error::Invalid(format!("to replace the owner's token, {way}")));
+        }
+        if self.with(|it| it.execute("DELETE FROM tokens WHERE name = ?", [name]))? > 0 {
+            return Ok(());
+        }
+        let known = self.list()?;
+        Err(Error::NotFound(unknown("token", name, known.iter().map(|it| it.name.as_str()))))
+    }
+
+    pub(crate) fn owner_secret(&self) -> Result<String, Error> {
+        let secret = self.folder.secret(OWNER_TOKEN, || Ok(new_secret()))?;
+        if Uuid::try_parse(secret.trim()).is_err() {
+            let path = self.folder.path().join(OWNER_TOKEN);
+            let path = path.display();
+            return Err(Error::Invalid(format!(
+                "{path} holds no token; delete it to get a new one"
+            )));
+        }
+        Ok(secret.trim().into())
+    }
+
+    pub(crate) fn find(&self, hash: Hash) -> Result<Option<Token>, Error> {
+        let select = "SELECT name, role, added FROM tokens WHERE hash = ?";
+        self.with(|it| it.prepare_cached(select)?.query_row([hash], token).optional())
+    }
+
+    pub(crate) fn hashes(&self) -> Result<HashSet<Hash>, Error> {
+        let select = "SELECT hash FROM tokens";
+        self.with(|it| it.prepare_cached(select)?.query_map([], |row| row.get(0))?.collect())
+    }
+
+    pub(crate) fn set_pins_certificate(&self, pins: bool) -> Result<(), Error> {
+        let update = "UPDATE settings SET pins_certificate = ?1 WHERE pins_certificate != ?1";
+        self.with(|it| it.execute(update, [pins]).map(drop))
+    }
+
+    pub(crate) fn copy(&self, to: &Path) -> Result<(), Error> {
+        self.with(|it| Ok(database::copy(it, to)))?
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        work(&connection).at(&self.folder.path().join(TOKENS))
+    }
+}
+
+fn token(row: &Row<'_>) -> rusqlite::Result<Token> {
+    Ok(Token { name: row.get(0)?, role: row.get(1)?, added: row.get(2)? })
+}

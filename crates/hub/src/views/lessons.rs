@@ -1,0 +1,144 @@
+//! Searching the live lessons.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use tutela_core::log::Ledger;
+use tutela_core::task::{Misfit, Task};
+use tutela_core::{Lesson, Reading, Revision, Taught};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+/// The most imports that are listed.
+const MOST_IMPORTS: usize = 100;
+
+/// Which live lessons to list.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct LessonQuery {
+    /// Only those after this revision.
+    pub after: Option<u64>,
+    /// Only those before this revision.
+    pub before: Option<u64>,
+    /// The most to list.
+    pub limit: Option<usize>,
+    /// Only those of this role.
+    pub role: Option<String>,
+    /// Words that must each be part of the action, teacher, robot or id, or be `feature=value`.
+    pub search: Option<String>,
+    /// Which come first.
+    #[param(inline)]
+    pub order: Option<Order>,
+}
+
+/// Which lessons come first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// The oldest.
+    Oldest,
+    /// The newest.
+    Newest,
+}
+
+/// Some live lessons.
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct LessonList {
+    /// Those asked for.
+    pub lessons: Vec<Lesson>,
+    /// How many match the role and the search, on this page or another.
+    pub total: usize,
+}
+
+/// The latest imports that have live lessons, oldest first.
+#[derive(Serialize, ToSchema)]
+pub struct Imports {
+    imports: Vec<ImportRow>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ImportRow {
+    import: Uuid,
+    teacher: String,
+    at: String,
+    /// How many of its lessons are live.
+    lessons: usize,
+}
+
+/// The live lessons at one moment. Taking them is quick, and the rest can be done on any thread.
+pub struct Lessons {
+    pub task: Arc<Task>,
+    live: Vec<Arc<Taught>>,
+}
+
+impl Lessons {
+    pub fn of(ledger: &Ledger) -> Self {
+        Self { task: ledger.task().clone(), live: ledger.live().cloned().collect() }
+    }
+
+    pub fn list(mut self, query: &LessonQuery) -> Result<LessonList, Misfit> {
+        let role = query.role.as_deref().map(|name| self.task.role_named(name)).transpose()?;
+        let search = query.search.as_deref().unwrap_or_default().to_lowercase();
+        let words: Vec<_> = search.split_whitespace().collect();
+        self.live.retain(|lesson| {
+            role.is_none_or(|role| role.id == lesson.situation.policy.role)
+                && words.iter().all(|word| mentions(lesson, word, &self.task))
+        });
+        if query.order == Some(Order::Newest) {
+            self.live.reverse();
+        }
+        let page = self.live.iter().filter(|lesson| {
+            query.after.is_none_or(|after| lesson.revision > Revision(after))
+                && query.before.is_none_or(|before| lesson.revision < Revision(before))
+        });
+        let page = page.take(query.limit.unwrap_or(usize::MAX));
+        Ok(LessonList {
+            lessons: page.map(|it| it.lesson(&self.task)).collect(),
+            total: self.live.len(),
+        })
+    }
+
+    pub fn imports(&self) -> Imports {
+        let mut imports = IndexMap::<Uuid, (&Taught, usize)>::new();
+        for lesson in &self.live {
+            if let Some(import) = lesson.import {
+                imports.entry(import).or_insert((lesson, 0)).1 += 1;
+            }
+        }
+        let older = imports.len().saturating_sub(MOST_IMPORTS);
+        let rows = imports.into_iter().skip(older).map(|(import, (first, lessons))| ImportRow {
+            import,
+            teacher: first.teacher.to_string(),
+            at: first.at.to_string(),
+            lessons,
+        });
+        Imports { imports: rows.collect() }
+    }
+}
+
+impl LessonQuery {
+    /// The lessons of `ledger` that this asks for.
+    pub fn run(&self, ledger: &Ledger) -> Result<LessonList, Misfit> {
+        Lessons::of(ledger).list(self)
+    }
+}
+
+/// Whether `word`, in lower case, is part of one of the lesson's names, or gives one of its values.
+fn mentions(lesson: &Taught, word: &str, task: &Task) -> bool {
+    let role = task.role(lesson.situation.policy.role);
+    let robot = lesson.situation.policy.owner.as_deref().unwrap_or_default();
+    let names = [role.action(lesson.action).name.as_str(), &lesson.teacher, robot];
+    let is_value = |(name, wanted): (&str, &str)| {
+        let values = role.features.iter().zip(&lesson.situation.state);
+        let mut named = values.filter(|(feature, _)| feature.name.to_lowercase() == name);
+        named.any(|(feature, value)| match feature.kind.reading(*value) {
+            Reading::Text(text) => text.to_lowercase().starts_with(wanted),
+            Reading::Number(number) => wanted.is_empty() || wanted.parse() == Ok(number),
+            reading => reading.to_string().starts_with(wanted),
+        })
+    };
+    names.iter().any(|name| name.to_lowercase().contains(word))
+        || word.rsplit_once('=').is_some_and(is_value)
+        || word.len() >= 4 && lesson.id.to_string().starts_with(word)
+}

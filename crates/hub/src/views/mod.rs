@@ -1,0 +1,18 @@
+//! What the API shows: the gateway's positions, by name.
+
+mod dispute;
+mod lessons;
+mod policy;
+mod question;
+mod robot;
+mod snapshot;
+mod status;
+
+pub(crate) use dispute::Disputes;
+pub(crate) use lessons::{Imports, Lessons};
+pub use lessons::{LessonList, LessonQuery, Order};
+pub(crate) use policy::{Explanation, PolicyPicture, PolicyRequest};
+pub(crate) use question::Question;
+pub(crate) use robot::{Robot, RobotDetail};
+pub(crate) use snapshot::Snapshot;
+pub use status::{Robots, RoleStatus, Shadow, Status};

@@ -1,0 +1,69 @@
+//! A question, by name.
+
+use serde::Serialize;
+use tutela_core::gateway::{self, Gateway};
+use tutela_core::log::Ledger;
+use tutela_core::policy::Reason;
+use tutela_core::{Lesson, Moment, Name, Readings};
+use utoipa::ToSchema;
+
+/// The most lessons shown with a disputed question.
+const MOST_LESSONS: usize = 16;
+
+/// A state in which robots wait for a lesson, or a check.
+#[derive(Serialize, ToSchema)]
+pub struct Question {
+    id: String,
+    role: String,
+    /// Whose policy asks, if each robot has its own.
+    #[schema(value_type = Option<String>)]
+    robot: Option<Name>,
+    state: Readings,
+    allowed: Vec<String>,
+    reason: Reason,
+    /// How many robots wait on it.
+    waiting: u64,
+    /// A few of them, or the one that is checked.
+    #[schema(value_type = Vec<String>)]
+    robots: Vec<Name>,
+    waited_ms: u64,
+    context: Option<String>,
+    /// Whether it has a picture.
+    picture: bool,
+    /// The teacher who has it on screen.
+    #[schema(value_type = Option<String>)]
+    held_by: Option<Name>,
+    /// If it is disputed, lessons of each side.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lessons: Option<Vec<Lesson>>,
+}
+
+impl Question {
+    pub fn new(question: gateway::Question, ledger: &Ledger) -> Self {
+        let (task, situation) = (ledger.task(), &question.situation);
+        let role = task.role(situation.policy.role);
+        let sides = || {
+            let lessons = ledger.policy(&situation.policy).behind(role, situation, MOST_LESSONS);
+            lessons.iter().map(|lesson| lesson.lesson(task)).collect()
+        };
+        Self {
+            id: question.id.to_string(),
+            role: role.name.clone(),
+            robot: situation.policy.owner.clone(),
+            state: role.readings(&situation.state),
+            allowed: role.allowed(&situation.state, &situation.barred),
+            lessons: (question.reason == Reason::Disputed).then(sides),
+            reason: question.reason,
+            waiting: question.waiting,
+            robots: question.robots,
+            waited_ms: question.waited_ms,
+            context: question.context,
+            picture: question.picture.is_some(),
+            held_by: question.held_by,
+        }
+    }
+
+    pub fn first(limit: usize, rules: &Gateway, now: Moment) -> Vec<Self> {
+        rules.questions(limit, now).into_iter().map(|it| Self::new(it, rules.ledger())).collect()
+    }
+}

@@ -1,0 +1,96 @@
+//! A robot, by name.
+
+use serde::Serialize;
+use tutela_core::gateway::Found;
+use tutela_core::task::{Role, Task};
+use tutela_core::wire::{Deed, Moments, RobotView, Status};
+use tutela_core::{Name, Readings, Revision};
+use utoipa::ToSchema;
+
+/// One robot, now.
+#[derive(Serialize, ToSchema)]
+pub struct Robot {
+    name: String,
+    role: String,
+    #[schema(value_type = Option<String>)]
+    team: Option<Name>,
+    #[schema(inline)]
+    status: Status,
+    /// Whether its host has it paused, even if it is offline.
+    paused: bool,
+    /// The state of its last decision.
+    state: Readings,
+    /// What it was last told to do.
+    action: String,
+    /// The revision that its policy is fitted to.
+    revision: Revision,
+}
+
+/// One robot, with its recent decisions.
+#[derive(Serialize, ToSchema)]
+pub struct RobotDetail {
+    robot: Robot,
+    /// Oldest first.
+    timeline: Vec<Decisions>,
+    /// A built-in world's picture of its scene.
+    scene: Option<serde_json::Value>,
+}
+
+/// One or more equal decisions in a row.
+#[derive(Serialize, ToSchema)]
+struct Decisions {
+    age_ms: u64,
+    count: u8,
+    state: Readings,
+    allowed: Vec<String>,
+    action: String,
+    /// Whether the action is a message.
+    message: bool,
+    deed: Deed,
+    /// Whether its shared features had just gone to the team.
+    shared: bool,
+}
+
+impl Robot {
+    pub fn new(view: &RobotView, task: &Task) -> Self {
+        let role = task.role(view.role);
+        Self {
+            name: view.name.to_string(),
+            role: role.name.clone(),
+            team: view.team.clone(),
+            status: view.status,
+            paused: view.paused,
+            state: role.readings(&view.state),
+            action: role.action(view.action).name.clone(),
+            revision: view.revision,
+        }
+    }
+}
+
+impl RobotDetail {
+    pub fn new(found: &Found, task: &Task) -> Option<Self> {
+        let view = found.robots.first()?;
+        let role = task.role(view.role);
+        Some(Self {
+            robot: Robot::new(view, task),
+            timeline: found.timeline.iter().map(|moments| Decisions::new(moments, role)).collect(),
+            scene: found.scene.as_deref().and_then(|json| serde_json::from_str(json).ok()),
+        })
+    }
+}
+
+impl Decisions {
+    fn new(moments: &Moments, role: &Role) -> Self {
+        let action = role.action(moments.action);
+        Self {
+            age_ms: moments.age_ms,
+            count: moments.count,
+            state: role.readings(&moments.state),
+            allowed: role.allowed(&moments.state, &moments.barred),
+            action: action.name.clone(),
+            message: action.is_message(),
+            deed: moments.deed,
+            shared: moments.shared,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! What the live feed sends.
+
+use serde::Serialize;
+use tutela_core::gateway::{Gateway, Point};
+use tutela_core::task::Feature;
+use tutela_core::{Moment, Revision};
+use utoipa::ToSchema;
+
+use super::{Question, Robot, Status};
+
+const MOST_QUESTIONS: usize = 20;
+const MOST_ROBOTS: usize = 48;
+
+/// All that the dashboard shows at a glance. Its size does not grow with the fleet.
+#[derive(Serialize, ToSchema)]
+pub struct Snapshot {
+    status: Status,
+    questions: Vec<Question>,
+    /// Offline ones first.
+    robots: Vec<Robot>,
+    freed: Vec<Freed>,
+    curve: Vec<Point>,
+    drift: Vec<Drift>,
+}
+
+/// How many robots one of the latest lessons freed.
+#[derive(Serialize, ToSchema)]
+struct Freed {
+    revision: Revision,
+    robots: u64,
+}
+
+/// A lesson that freed nobody, because this feature's reading drifted.
+#[derive(Serialize, ToSchema)]
+struct Drift {
+    revision: Revision,
+    feature: String,
+}
+
+impl Snapshot {
+    pub fn new(rules: &Gateway, status: Status, now: Moment) -> Self {
+        let task = rules.ledger().task();
+        let drift = |(revision, it): (_, &Feature)| Drift { revision, feature: it.name.clone() };
+        Self {
+            status,
+            questions: Question::first(MOST_QUESTIONS, rules, now),
+            robots: rules.robots(MOST_ROBOTS).iter().map(|view| Robot::new(view, task)).collect(),
+            freed: rules
+                .freed()
+                .into_iter()
+                .map(|(revision, robots)| Freed { revision, robots })
+                .collect(),
+            curve: rules.curve().to_vec(),
+            drift: rules.drift(now).into_iter().map(drift).collect(),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! How the fleet and the teaching are going.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use tutela_core::gateway::{Gateway, RoleSummary, Score, Unreached};
+use tutela_core::wire::Tally;
+use tutela_core::{Moment, Revision};
+use utoipa::ToSchema;
+
+/// How the fleet and the teaching are going. Counts of what robots did start with their hosts.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct Status {
+    /// The log's newest entry.
+    pub revision: Revision,
+    /// The entry that set the task.
+    pub task_revision: Revision,
+    /// Live lessons.
+    pub lessons: usize,
+    /// Whether the whole fleet is paused.
+    pub paused: bool,
+    /// The robots that are paused by name.
+    pub paused_robots: Vec<String>,
+    /// The robots that a pause is not known to have reached.
+    pub unreached: Unreached,
+    /// The robots, by what they are doing.
+    pub robots: Robots,
+    /// Open questions and checks.
+    pub questions: u64,
+    /// Actions chosen.
+    pub decisions: u64,
+    /// What robots sent to their teams.
+    pub messages: u64,
+    /// The time that robots have spent on questions.
+    pub waited_ms: u64,
+    /// The median time of recent answers.
+    pub ms_per_answer: Option<u64>,
+    /// All blind checks whose answers are live.
+    pub checks: Score,
+    /// The score in shadow mode.
+    pub shadow: Shadow,
+    /// Why the last write failed, until one succeeds.
+    pub store_error: Option<String>,
+    /// The same for each role, in the task's order.
+    pub roles: IndexMap<String, RoleStatus>,
+}
+
+/// How one role is doing.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct RoleStatus {
+    /// Live lessons.
+    pub lessons: usize,
+    /// Its robots, by what they are doing.
+    pub robots: Robots,
+    /// Actions chosen.
+    pub decisions: u64,
+    /// The share of recent decisions made alone.
+    pub autonomy: Option<f64>,
+    /// The time since it last had a new question.
+    pub since_new_ms: Option<u64>,
+    /// Its recent blind checks.
+    pub checks: Score,
+    /// How many of its states are disputed.
+    pub disputes: usize,
+    /// The score in shadow mode.
+    pub shadow: Shadow,
+}
+
+/// Robots, by what they are doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Robots {
+    /// They chose their last action.
+    pub acting: u64,
+    /// They wait for a lesson.
+    pub waiting: u64,
+    /// A teacher told them to wait.
+    pub paused: u64,
+    /// They have gone quiet.
+    pub offline: u64,
+}
+
+/// The policy's score beside robots' own programs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Shadow {
+    /// Observations.
+    pub seen: u64,
+    /// Those in which it was sure.
+    pub sure: u64,
+    /// Those in which it was sure of what the program did.
+    pub agreed: u64,
+}
+
+impl Status {
+    pub(crate) fn new(rules: &Gateway, store_error: Option<String>, now: Moment) -> Self {
+        let (ledger, roles) = (rules.ledger(), rules.roles(now));
+        let mut total = Tally::default();
+        roles.iter().for_each(|role| total += role.tally);
+        let names = ledger.task().roles.iter().map(|role| role.name.clone());
+        Self {
+            revision: ledger.head().revision,
+            task_revision: ledger.layout().revision,
+            lessons: roles.iter().map(|role| role.lessons).sum(),
+            paused: ledger.pauses().fleet(),
+            paused_robots: ledger.pauses().robots().map(ToString::to_string).collect(),
+            unreached: rules.unreached(),
+            robots: total.into(),
+            questions: rules.question_count(),
+            decisions: total.decisions,
+            messages: total.messages,
+            waited_ms: total.waited_ms,
+            ms_per_answer: rules.ms_per_answer(),
+            checks: rules.checks(),
+            shadow: total.into(),
+            store_error,
+            roles: names.zip(roles.into_iter().map(RoleStatus::from)).collect(),
+        }
+    }
+}
+
+impl From<RoleSummary> for RoleStatus {
+    fn from(role: RoleSummary) -> Self {
+        let RoleSummary { lessons, tally, autonomy, since_new_ms, checks, disputes } = role;
+        let (robots, decisions, shadow) = (tally.into(), tally.decisions, tally.into());
+        Self { lessons, robots, decisions, autonomy, since_new_ms, checks, disputes, shadow }
+    }
+}
+
+impl From<Tally> for Robots {
+    fn from(Tally { robots: [acting, waiting, paused, offline], .. }: Tally) -> Self {
+        Self { acting, waiting, paused, offline }
+    }
+}
+
+impl From<Tally> for Shadow {
+    fn from(tally: Tally) -> Self {
+        Self { seen: tally.shadow_seen, sure: tally.shadow_sure, agreed: tally.shadow_agreed }
+    }
+}

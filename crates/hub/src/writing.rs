@@ -1,0 +1,285 @@
+//! Every write goes the same way: the gateway plans it, the store commits it, the gateway follows.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tokio::sync::oneshot;
+use tutela_core::log::{Change, Import, Ledger, Plan, Standing};
+use tutela_core::{Lesson, Name, Revision};
+use tutela_sheet::LessonFile;
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::store::Commit;
+use crate::{Error, Hub, OWNER};
+
+/// The gateway takes an import this many lessons at a time, and serves hosts in between.
+const LESSONS_PER_TURN: usize = 128;
+/// How often a pause that could not be stored is tried again.
+const RETRY: Duration = Duration::from_secs(1);
+
+/// Which lessons to undo.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Undo {
+    /// These.
+    Ids(Vec<Uuid>),
+    /// Those that this import brought.
+    Import(Uuid),
+    /// Those taught after this revision.
+    Since(Revision),
+}
+
+/// What an undo did.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Undone {
+    /// The revision from which they are all undone.
+    pub revision: Revision,
+    /// How many were not undone already.
+    pub undone: usize,
+}
+
+/// What an import did, or would do.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Imported {
+    /// Its id, by which it can be undone.
+    pub import: Uuid,
+    /// How many lessons were new.
+    pub added: usize,
+    /// How many were already live.
+    pub skipped: usize,
+    /// How many of the new ones contradict another.
+    pub contradictions: usize,
+    /// The log's revision after it.
+    pub revision: Revision,
+    /// What was left out or assumed, and where the first contradictions are.
+    pub notes: Vec<String>,
+}
+
+pub(crate) fn new_stamp() -> i64 {
+    let (high, low) = Uuid::new_v4().as_u64_pair();
+    (high ^ low).cast_signed()
+}
+
+impl Hub {
+    /// Teaches `lesson` under `id`, and returns its revision once it is stored.
+    pub async fn teach(&self, teacher: &str, id: Uuid, lesson: Lesson) -> Result<Revision, Error> {
+        Ok(self.put(teacher, id, lesson).await?.0)
+    }
+
+    /// As [`teach`](Self::teach), and says whether the lesson is new.
+    pub(crate) async fn put(
+        &self,
+        teacher: &str,
+        id: Uuid,
+        lesson: Lesson,
+    ) -> Result<(Revision, bool), Error> {
+        let (hub, teacher) = (self.clone(), Name::from(teacher));
+        self.in_turn(async move {
+            match hub.with(move |gateway| gateway.rules.plan_teach(id, lesson)).await?? {
+                Plan::Done(revision) => Ok((revision, false)),
+                Plan::Write(change) => Ok((hub.write(teacher, vec![change]).await?, true)),
+            }
+        })
+        .await
+    }
+
+    /// Undoes lessons, all or none.
+    pub async fn undo(&self, teacher: &str, which: Undo, dry_run: bool) -> Result<Undone, Error> {
+        let (hub, teacher) = (self.clone(), Name::from(teacher));
+        self.in_turn(async move {
+            match hub.with(move |gateway| which.plan(gateway.rules.ledger())).await?? {
+                (Plan::Done(revision), undone) => Ok(Undone { revision, undone }),
+                (Plan::Write(change), undone) => {
+                    let changes = if dry_run { Vec::new() } else { vec![change] };
+                    Ok(Undone { revision: hub.write(teacher, changes).await?, undone })
+                }
+            }
+        })
+        .await
+    }
+
+    /// Imports lessons, all or none. Unlike answers, they may contradict each other.
+    pub async fn import(&self, teacher: &str, lessons: Vec<Lesson>) -> Result<Imported, Error> {
+        self.import_lines(teacher, lessons, Vec::new(), false, |_| {}).await
+    }
+
+    /// Imports a file's lessons, all or none. `on_progress` gets the share that is done.
+    pub async fn import_file(
+        &self,
+        teacher: &str,
+        LessonFile { mut lessons, lines, notes }: LessonFile,
+        dry_run: bool,
+        on_progress: impl Fn(f64) + Send + Sync + 'static,
+    ) -> Result<Imported, Error> {
+        // A file cannot answer a check, and so cannot sway the error rate.
+        lessons.iter_mut().for_each(|lesson| (lesson.chose, lesson.question) = (None, None));
+        let mut imported = self.import_lines(teacher, lessons, lines, dry_run, on_progress).await?;
+        imported.notes.splice(..0, notes.iter().map(ToString::to_string));
+        Ok(imported)
+    }
+
+    async fn import_lines(
+        &self,
+        teacher: &str,
+        lessons: Vec<Lesson>,
+        lines: Vec<usize>,
+        dry_run: bool,
+        on_progress: impl Fn(f64) + Send + Sync + 'static,
+    ) -> Result<Imported, Error> {
+        const MOST_NOTED: usize = 10;
+        let (hub, teacher) = (self.clone(), Name::from(teacher));
+        self.in_turn(async move {
+            let plan = hub.plan_import(lessons, |share| on_progress(share / 2.0)).await?;
+            let added = plan.changes.len();
+            let changes = if dry_run { Vec::new() } else { plan.changes };
+            let written =
+                hub.write_showing(teacher, changes, |share| on_progress(0.5 + share / 2.0));
+            let noted = plan.contradictions.iter().take(MOST_NOTED).filter_map(|&at| lines.get(at));
+            let notes =
+                noted.map(|line| format!("line {line} contradicts another lesson")).collect();
+            let (import, skipped, contradictions) =
+                (plan.id, plan.skipped, plan.contradictions.len());
+            Ok(Imported { import, added, skipped, contradictions, revision: written.await?, notes })
+        })
+        .await
+    }
+
+    async fn plan_import(
+        &self,
+        lessons: Vec<Lesson>,
+        on_progress: impl Fn(f64),
+    ) -> Result<Import, Error> {
+        let (mut plan, total) = (Import::new(Uuid::new_v4()), lessons.len() as f64);
+        let mut rest = lessons.into_iter();
+        while rest.len() > 0 {
+            let mut turn = rest.by_ref().take(LESSONS_PER_TURN).collect::<Vec<_>>().into_iter();
+            let planned = self.with(move |gateway| {
+                let rules = &mut gateway.rules;
+                turn.try_for_each(|it| rules.plan_imported(&mut plan, it, Uuid::new_v4))
+                    .map(|()| plan)
+            });
+            plan = planned.await??;
+            on_progress(1.0 - rest.len() as f64 / total);
+        }
+        Ok(plan)
+    }
+
+    /// Pauses or resumes `robot`, or else the fleet. A pause holds at once, even if it cannot be
+    /// stored; then it has no revision yet.
+    pub async fn pause(
+        &self,
+        teacher: &str,
+        robot: Option<Name>,
+        paused: bool,
+    ) -> Result<Option<Revision>, Error> {
+        let (hub, teacher, scope) = (self.clone(), Name::from(teacher), robot.clone());
+        if paused {
+            self.with(move |gateway| gateway.rules.pause(scope.as_deref())).await??;
+        }
+        let written = self.in_turn(async move {
+            let planned = hub.with(move |gateway| match paused {
+                // Again, in case a resume that was waiting for its turn has lifted it.
+                true => gateway.rules.pause(robot.as_deref()).map(|()| None),
+                false => gateway.rules.ledger().plan_pause(robot.as_deref(), false).map(Some),
+            });
+            let resume = planned.await??;
+            hub.write(teacher, resume.into_iter().collect()).await
+        });
+        match written.await {
+            Err(Error::Unwritable(_)) if paused => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
+    pub(crate) async fn keep_saving_pauses(self) {
+        while !matches!(self.save_pauses().await, Err(Error::Stopped)) {
+            tokio::time::sleep(RETRY).await;
+        }
+    }
+
+    pub(crate) async fn save_pauses(&self) -> Result<Revision, Error> {
+        let hub = self.clone();
+        self.in_turn(async move { hub.write(OWNER.into(), Vec::new()).await }).await
+    }
+
+    /// Runs a write alone, and to its end even if the caller goes away: what is stored must also
+    /// reach the gateway.
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        write: impl Future<Output = Result<T, Error>> + Send + 'static,
+    ) -> Result<T, Error> {
+        let ((sender, result), hub) = (oneshot::channel(), self.clone());
+        self.0.gateway_thread.spawn(async move {
+            let _pen = hub.0.pen.lock().await;
+            sender.send(write.await).ok();
+        });
+        result.await.map_err(|_| Error::Stopped)?
+    }
+
+    async fn write(&self, teacher: Name, changes: Vec<Change>) -> Result<Revision, Error> {
+        self.write_showing(teacher, changes, |_| {}).await
+    }
+
+    /// Stores any unsaved pauses and then `changes`, and returns the log's revision.
+    async fn write_showing(
+        &self,
+        teacher: Name,
+        changes: Vec<Change>,
+        on_progress: impl Fn(f64),
+    ) -> Result<Revision, Error> {
+        let drafted = self.with(|gateway| {
+            let (rules, at) = (&gateway.rules, jiff::Timestamp::now());
+            let is_needed = rules.has_unsaved() || !changes.is_empty();
+            let entries = is_needed.then(|| rules.entries(changes, teacher, at, new_stamp));
+            (rules.ledger().head().revision, entries)
+        });
+        let (mut revision, entries) = drafted.await?;
+        let Some(entries) = entries else { return Ok(revision) };
+
+        let stored = self.0.store.send(Commit(Box::new(entries))).await?;
+        let trouble = stored.as_ref().err().map(ToString::to_string);
+        self.with(|gateway| {
+            if let (None, Some(trouble)) = (&gateway.store_error, &trouble) {
+                tracing::error!("{trouble}");
+            }
+            gateway.store_error = trouble;
+        })
+        .await?;
+
+        let mut rest = stored?.into_iter();
+        let total = rest.len() as f64;
+        while rest.len() > 0 {
+            let turn: Vec<_> = rest.by_ref().take(LESSONS_PER_TURN).collect();
+            revision = turn.last().map_or(revision, |entry| entry.mark.revision);
+            self.with(move |gateway| gateway.rules.append(&turn, gateway.now())).await??;
+            on_progress(1.0 - rest.len() as f64 / total);
+        }
+        Ok(revision)
+    }
+}
+
+impl Undo {
+    /// The plan, and how many lessons it undoes.
+    fn plan(self, ledger: &Ledger) -> Result<(Plan, usize), Error> {
+        let mut ids: Vec<_> = match self {
+            Self::Ids(ids) => ids,
+            Self::Since(revision) => ledger.lessons_after(revision).map(|(it, _)| it.id).collect(),
+            Self::Import(import) => {
+                let all = ledger.lessons_after(Revision(0));
+                let ids =
+                    Vec::from_iter(all.filter(|it| it.0.import == Some(import)).map(|it| it.0.id));
+                if ids.is_empty() {
+                    return Err(Error::NotFound(format!("there is no import {import}")));
+                }
+                ids
+            }
+        };
+        // Oldest first, so that a host that has only part of the undo revives no replaced lesson.
+        ids.sort_by_cached_key(|&id| ledger.lesson(id).map(|(lesson, _)| lesson.revision));
+        ids.dedup();
+        let stands = |id: &&Uuid| !matches!(ledger.lesson(**id), Some((_, Standing::Undone(_))));
+        let count = ids.iter().filter(stands).count();
+        Ok((ledger.plan_undo(ids)?, count))
+    }
+}
