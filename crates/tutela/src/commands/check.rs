@@ -1,0 +1,28 @@
+//! `tutela check`.
+
+use std::path::PathBuf;
+
+use crate::{files, terminal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The task file
+    task: PathBuf,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let task = files::task(&args.task)?;
+    terminal::print(format_args!("`{}` is a valid task.", task.name))?;
+    for role in &task.roles {
+        let features = role.features.iter().map(|it| format!("{} ({})", it.name, it.kind.word()));
+        let actions = role.actions.iter().map(|action| action.name.as_str());
+        terminal::print(format_args!(
+            "\nrole {}\n  features  {}\n  actions   {}\n  learner   {}",
+            role.name,
+            features.collect::<Vec<_>>().join(", "),
+            actions.collect::<Vec<_>>().join(", "),
+            format!("{:?}", role.learner).to_lowercase(),
+        ))?;
+    }
+    Ok(())
+}

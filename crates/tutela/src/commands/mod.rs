@@ -1,0 +1,37 @@
+//! One module for each command: its options, and a thin shell round the libraries.
+
+mod agent;
+mod check;
+mod init;
+mod replay;
+mod serve;
+mod sim;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Run a simulated fleet with its hub
+    Sim(sim::Args),
+    /// Teach robots that live through a recorded log, row by row
+    Replay(replay::Args),
+    /// Run the hub for real robots
+    Serve(serve::Args),
+    /// Run on a robot: JSON lines in, actions out
+    Agent(agent::Args),
+    /// Write a starter task file
+    Init(init::Args),
+    /// Check a task file, and describe it
+    Check(check::Args),
+}
+
+impl Command {
+    pub async fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Sim(args) => sim::run(args).await,
+            Self::Replay(args) => replay::run(args).await,
+            Self::Serve(args) => serve::run(args).await,
+            Self::Agent(args) => agent::run(args).await,
+            Self::Init(args) => init::run(&args),
+            Self::Check(args) => check::run(&args),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! `tutela sim`.
+
+use std::sync::Arc;
+
+use anyhow::ensure;
+use tutela::sim::{Plan, Teaching};
+use tutela_core::task::{Scope, Task};
+use tutela_worlds::Simulation;
+use tutela_worlds::ball_sorting::{self, BallSorting};
+
+use crate::failure::require;
+use crate::options::{HubOptions, RemoteOptions, RunOptions, Teacher};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The world to run
+    world: World,
+    #[command(flatten)]
+    variant: Variant,
+    #[command(flatten)]
+    run: RunOptions,
+    /// How many threads run robots [default: one for each core, in a large fleet]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// How many times faster than life the world runs while a person teaches
+    #[arg(long, value_name = "TIMES", default_value_t = 1.0)]
+    speed: f64,
+    #[command(flatten)]
+    hub: HubOptions,
+    #[command(flatten)]
+    remote: RemoteOptions,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum World {
+    /// Pairs of robots sort coloured balls, and share the work
+    BallSorting,
+}
+
+/// The variants of ball sorting.
+#[derive(clap::Args)]
+pub struct Variant {
+    /// Ball sorting: how teammates learn of each other [default: shared]
+    #[arg(long, value_enum)]
+    communication: Option<Communication>,
+    /// Ball sorting: whether a role's robots pool their lessons [default: role]
+    #[arg(long, value_enum)]
+    policy: Option<Policy>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Communication {
+    Shared,
+    Active,
+    Combined,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Policy {
+    Role,
+    Own,
+}
+
+impl Variant {
+    fn ball_sorting(&self) -> BallSorting {
+        let communication = match self.communication {
+            None | Some(Communication::Shared) => ball_sorting::Communication::Shared,
+            Some(Communication::Active) => ball_sorting::Communication::Active,
+            Some(Communication::Combined) => ball_sorting::Communication::Combined,
+        };
+        let policy = if self.policy == Some(Policy::Own) { Scope::Own } else { Scope::Role };
+        BallSorting::new(communication, policy)
+    }
+
+    /// The task of a built-in world.
+    pub fn task(&self, world: World) -> Task {
+        match world {
+            World::BallSorting => self.ball_sorting().task().clone(),
+        }
+    }
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    match args.world {
+        World::BallSorting => simulate(args.variant.ball_sorting(), &args).await,
+    }
+}
+
+async fn simulate(simulation: impl Simulation, args: &Args) -> anyhow::Result<()> {
+    let RunOptions { teacher, robots, seed, steps, json } = args.run;
+    let size = simulation.robots_per_world();
+    let robots = robots.map_or(size, |robots| robots as usize);
+    require!(
+        robots.is_multiple_of(size),
+        "--robots must be a multiple of {size}, the size of a team"
+    );
+    require!((0.001..=1e6).contains(&args.speed), "--speed must be between 0.001 and 1000000");
+    let access = args.remote.access()?;
+    require!(
+        access.is_none() || teacher == Teacher::Browser,
+        "a scripted teacher needs a hub of its own; leave out --hub, and unset TUTELA_HUB"
+    );
+    let stop = terminal::stop_on_signal()?;
+    let (teaching, started) = match access {
+        Some(access) => (Teaching::Elsewhere(access), None),
+        None => {
+            let started = args.hub.start(simulation.task(), teacher).await?;
+            let teaching =
+                if teacher == Teacher::Script { Teaching::Script } else { Teaching::Here };
+            (teaching(started.hub.clone()), Some(started))
+        }
+    };
+    let progress = terminal::progress("decisions", steps.map(|it| u64::from(it) * robots as u64));
+    let plan = Plan {
+        worlds: robots / size,
+        seed,
+        steps,
+        threads: args.threads.map(Into::into),
+        speed: args.speed,
+        // Other simulations may have joined that hub, with the same names.
+        prefix: started.is_none().then(|| format!("sim-{:.6}", uuid::Uuid::new_v4().to_string())),
+        progress: progress.clone(),
+        stop,
+    };
+    let summary = tutela::sim::run(Arc::new(simulation), teaching, plan).await;
+    progress.finish_and_clear();
+    if let Some(started) = started {
+        started.hub.stop().await;
+    }
+    let summary = summary?;
+    terminal::print_summary(&summary, json)?;
+    ensure!(summary.panicked == 0, "{} robots panicked, and stopped early", summary.panicked);
+    Ok(())
+}

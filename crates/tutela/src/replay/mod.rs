@@ -1,0 +1,163 @@
+//! Robots living through a recorded log, row by row, and being taught on the way.
+
+mod record;
+
+use std::ops::Range;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::Context;
+pub use record::{By, Record, Summary};
+use tutela_core::crew::{Bodies, RobotId};
+use tutela_core::task::RoleId;
+use tutela_core::{ActionId, Observation, Outcome, Shown, State, Step};
+use tutela_hub::Hub;
+use tutela_runtime::link::Link;
+use tutela_runtime::{Floor, Host, Pace};
+
+use crate::{SCRIPT, Stop};
+
+/// The time that a row takes after a check, so that a person gets to answer some.
+const CHECK_TIME: Duration = Duration::from_millis(100);
+
+/// A log, and how to live through it.
+pub struct Replay<'a> {
+    /// The role that the rows are of. It only observes.
+    pub role: RoleId,
+    /// Each row's state, and the action that the log has for it.
+    pub rows: &'a [(State, Option<ActionId>)],
+    /// Whether the log's actions teach. If so, the hub must keep the world's clock.
+    pub is_scripted: bool,
+    /// How many consecutive stretches to play side by side.
+    pub robots: usize,
+    /// The most rows for each robot.
+    pub steps: Option<u32>,
+    /// Drives the checks.
+    pub seed: u64,
+    /// Counts the rows.
+    pub progress: indicatif::ProgressBar,
+    /// Ends the replay early.
+    pub stop: Stop,
+}
+
+/// One robot's part of the log.
+struct Stretch {
+    robot: RobotId,
+    rows: Range<usize>,
+    /// Whether it has asked about its next row.
+    has_asked: bool,
+}
+
+impl Replay<'_> {
+    /// Plays the log to its end. Call it inside an [`actix::System`].
+    pub async fn run(&self, hub: &Hub) -> anyhow::Result<(Summary, Vec<Record>)> {
+        let pace = if self.is_scripted { Pace::Lockstep } else { Pace::Live };
+        let news = Link::in_memory(hub.connect());
+        let floor = Host::launch(news, None, Bodies::Simulated, pace).await?;
+        floor.connected().await;
+        let began_at = floor.crew().ledger().head().revision;
+        let mut stretches = self.stretches(&floor).await;
+        let mut records = Vec::with_capacity(self.rows.len());
+        let play = async {
+            while !stretches.is_empty() {
+                let (epoch, played) = (floor.epoch(), records.len());
+                for stretch in &mut stretches {
+                    self.play(hub, &floor, stretch, &mut records).await?;
+                }
+                stretches.retain(|stretch| !stretch.rows.is_empty());
+                self.progress.set_position(records.len() as u64);
+                if records.len() == played {
+                    floor.until(|floor| floor.epoch() > epoch).await;
+                } else if !self.is_scripted && records[played..].iter().any(|it| it.checked) {
+                    tokio::time::sleep(CHECK_TIME).await;
+                }
+            }
+            anyhow::Ok(())
+        };
+        self.stop.run_until_cancelled(play).await.transpose()?;
+        records.sort_by_key(|record| record.row);
+        let summary = record::sum_up(&mut records, self.rows, floor.crew().ledger(), began_at);
+        floor.dismiss().await;
+        Ok((summary, records))
+    }
+
+    async fn stretches(&self, floor: &Rc<Floor>) -> Vec<Stretch> {
+        let turn = floor.turn().await;
+        let start = |robot| self.rows.len() * robot / self.robots;
+        let most = self.steps.map_or(self.rows.len(), |steps| steps as usize);
+        let stretch = |robot: usize| {
+            let seed = self.seed.wrapping_add((robot as u64) << 32);
+            Stretch {
+                robot: turn.join(format!("robot-{}", robot + 1).into(), self.role, None, seed),
+                rows: start(robot)..start(robot + 1).min(start(robot) + most),
+                has_asked: false,
+            }
+        };
+        (0..self.robots).map(stretch).filter(|stretch| !stretch.rows.is_empty()).collect()
+    }
+
+    /// Has a robot decide its next row, and moves it on unless it must wait.
+    async fn play(
+        &self,
+        hub: &Hub,
+        floor: &Rc<Floor>,
+        stretch: &mut Stretch,
+        records: &mut Vec<Record>,
+    ) -> anyhow::Result<()> {
+        let row = stretch.rows.start;
+        if stretch.has_asked && floor.crew().is_asking(stretch.robot) {
+            return Ok(());
+        }
+        let step = self.decide(floor, stretch.robot, row).await?;
+        let (by, action) = match step.outcome {
+            Outcome::Asks(_) if self.is_scripted => {
+                let action = self.teach(hub, floor, &step, row).await?;
+                // It does what it was told, which ends its question.
+                self.decide(floor, stretch.robot, row).await?;
+                (By::Teacher, action)
+            }
+            Outcome::Alone { .. } | Outcome::Taught if stretch.has_asked => {
+                (By::Teacher, step.action)
+            }
+            Outcome::Alone { .. } | Outcome::Taught => (By::Robot, step.action),
+            outcome => {
+                stretch.has_asked |= matches!(outcome, Outcome::Asks(_));
+                return Ok(());
+            }
+        };
+        let checked = by == By::Robot && step.outcome.check().is_some();
+        if checked && self.is_scripted {
+            self.teach(hub, floor, &step, row).await?;
+        }
+        records.push(Record { row, by, action, checked });
+        (stretch.rows.start, stretch.has_asked) = (row + 1, false);
+        Ok(())
+    }
+
+    async fn decide(&self, floor: &Rc<Floor>, robot: RobotId, row: usize) -> anyhow::Result<Step> {
+        let context = Some(format!("Row {} of {}", row + 1, self.rows.len()));
+        let shown = Some(Box::new(Shown { context, picture: None }));
+        let (turn, mut decided) = (floor.turn().await, Vec::new());
+        turn.observe(robot, Observation { shown, ..self.rows[row].0.clone().into() }, 1);
+        turn.collect(&mut decided).await;
+        let step = decided.pop().and_then(|decided| decided.step);
+        step.with_context(|| format!("the robot panicked at row {}", row + 1))
+    }
+
+    /// Teaches the log's action for a row that has been decided, and waits until it is learned.
+    async fn teach(
+        &self,
+        hub: &Hub,
+        floor: &Floor,
+        step: &Step,
+        row: usize,
+    ) -> anyhow::Result<ActionId> {
+        let action = self.rows[row].1.with_context(|| format!("row {} has no action", row + 1))?;
+        let task = floor.crew().ledger().task().clone();
+        let mut lesson = step.situation.lesson(&task, action);
+        lesson.chose =
+            step.outcome.check().map(|_| task.role(self.role).action(step.action).name.clone());
+        floor.caught_up(hub.record(SCRIPT, lesson).await?).await;
+        Ok(action)
+    }
+}

@@ -1,0 +1,88 @@
+//! What came of each row of a log, and of them all.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use serde::Serialize;
+use tutela_core::log::Ledger;
+use tutela_core::{ActionId, Revision, State};
+
+/// Who chose a row's action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum By {
+    /// The robot asked.
+    Teacher,
+    /// The robot was sure.
+    Robot,
+}
+
+/// What came of one row.
+#[derive(Clone, Copy, Debug)]
+pub struct Record {
+    /// Which, from 0.
+    pub row: usize,
+    /// Who chose.
+    pub by: By,
+    /// What they chose, whatever a check said afterwards.
+    pub action: ActionId,
+    /// Whether the teacher checked the robot's choice.
+    pub checked: bool,
+}
+
+/// What came of a replay.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// The rows that were played.
+    pub rows: usize,
+    /// Those at which the robot asked.
+    pub asked: usize,
+    /// Those that it decided alone and the teacher checked.
+    pub checked: usize,
+    /// Those that it decided alone.
+    pub alone: usize,
+    /// Those that it decided alone, and not as the log has it.
+    pub wrong: usize,
+    /// The lessons taught in this run.
+    pub lessons: usize,
+}
+
+/// Adds the records up. A check that nobody answered is struck from its record.
+pub(super) fn sum_up(
+    records: &mut [Record],
+    rows: &[(State, Option<ActionId>)],
+    ledger: &Ledger,
+    began_at: Revision,
+) -> Summary {
+    let mut answered = HashMap::<_, usize>::new();
+    for lesson in ledger.live_after(began_at).filter(|lesson| lesson.chose.is_some()) {
+        *answered.entry(&lesson.situation.state).or_default() += 1;
+    }
+    for record in records.iter_mut().filter(|record| record.checked) {
+        let answers = answered.get_mut(&rows[record.row].0).filter(|answers| **answers > 0);
+        record.checked = answers.map(|answers| *answers -= 1).is_some();
+    }
+    let alone = || records.iter().filter(|record| record.by == By::Robot);
+    let is_wrong = |record: &&Record| rows[record.row].1.is_some_and(|it| it != record.action);
+    Summary {
+        rows: records.len(),
+        asked: records.len() - alone().count(),
+        checked: alone().filter(|record| record.checked).count(),
+        alone: alone().count(),
+        wrong: alone().filter(is_wrong).count(),
+        lessons: ledger.live_after(began_at).count(),
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let percent = |part: usize, whole: usize| 100.0 * part as f64 / whole.max(1) as f64;
+        let Self { rows, asked, checked, alone, wrong, lessons } = *self;
+        writeln!(f, "rows     {rows}")?;
+        writeln!(f, "asked    {asked} ({:.1}% of rows)", percent(asked, rows))?;
+        writeln!(f, "checked  {checked} ({:.1}% of rows)", percent(checked, rows))?;
+        writeln!(f, "alone    {alone}")?;
+        writeln!(f, "wrong    {wrong} ({:.1}% of those alone)", percent(wrong, alone))?;
+        write!(f, "lessons  {lessons}")
+    }
+}

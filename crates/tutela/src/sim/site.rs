@@ -1,0 +1,245 @@
+//! The worlds of one host, and the rounds in which their robots observe and act.
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use anyhow::{anyhow, ensure};
+use tutela_core::crew::RobotId;
+use tutela_core::wire::Status;
+use tutela_core::{Mark, Outcome, Revision, Step};
+use tutela_runtime::{Decided, Floor, Turn};
+use tutela_worlds::{Member, Simulation, World};
+
+use super::Plan;
+use super::summary::Totals;
+
+/// The robots that decide in one turn. Their data stays in the cache, and the hub is heard between
+/// turns.
+const BATCH: usize = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    /// None of its robots waits.
+    Running,
+    /// Some wait.
+    Stalled,
+    /// All wait or have finished, so it holds still.
+    Held,
+    /// All have finished.
+    Done,
+}
+
+#[derive(Clone, Copy)]
+struct Body {
+    /// The decisions that it has yet to make, or the largest number if there is no end to them.
+    steps_left: u32,
+    is_waiting: bool,
+}
+
+pub(super) struct Site<S: Simulation> {
+    pub simulation: Arc<S>,
+    pub floor: Rc<Floor>,
+    worlds: Rc<RefCell<Vec<S::World>>>,
+    modes: Vec<Mode>,
+    /// How many worlds are in each mode.
+    census: [usize; 4],
+    bodies: Vec<Body>,
+    decided: Vec<Decided>,
+    /// The hub's task, as last found to be the simulation's.
+    layout: Option<Mark>,
+    began_at: Revision,
+    progress: indicatif::ProgressBar,
+    pub totals: Totals,
+}
+
+/// A seed for one world or robot, unrelated to its neighbours'.
+fn seed_for(seed: u64, what: &str, number: usize) -> u64 {
+    foldhash::quality::FixedState::with_seed(seed).hash_one((what, number as u64))
+}
+
+impl<S: Simulation> Site<S> {
+    pub async fn new(
+        simulation: Arc<S>,
+        floor: Rc<Floor>,
+        plan: &Plan,
+        numbers: Range<usize>,
+        prefix: &str,
+    ) -> anyhow::Result<Self> {
+        let size = simulation.robots_per_world();
+        let body = Body { steps_left: plan.steps.unwrap_or(u32::MAX), is_waiting: true };
+        let began_at = floor.crew().ledger().head().revision;
+        let mut site = Self {
+            worlds: Rc::new(RefCell::new(Vec::with_capacity(numbers.len()))),
+            modes: vec![Mode::Held; numbers.len()],
+            census: [0, 0, numbers.len(), 0],
+            bodies: vec![body; numbers.len() * size],
+            decided: Vec::new(),
+            layout: None,
+            began_at,
+            progress: plan.progress.clone(),
+            totals: Totals::default(),
+            floor: floor.clone(),
+            simulation,
+        };
+        for number in numbers {
+            let turn = floor.turn().await;
+            site.check_task()?;
+            let world = site.simulation.world(number, seed_for(plan.seed, "world", number));
+            let world = world.map_err(|error| anyhow!(error))?;
+            for robot in 0..size {
+                let Member { name, role, team } = world.member(robot);
+                let (name, team) =
+                    (format!("{prefix}{name}"), team.map(|it| prefix.to_owned() + &it));
+                ensure!(floor.crew().robot(&name).is_none(), "two robots are named `{name}`");
+                let seed = seed_for(plan.seed, "robot", number * size + robot);
+                turn.join(name.into(), role, team.as_deref(), seed);
+            }
+            site.worlds.borrow_mut().push(world);
+        }
+        let worlds = site.worlds.clone();
+        floor.paint_with(move |robot| {
+            let scene = worlds.borrow()[robot.index() / size].scene(robot.index() % size);
+            scene.map(|scene| scene.to_string())
+        });
+        Ok(site)
+    }
+
+    /// Whether any world has a robot that is not waiting.
+    pub fn is_moving(&self) -> bool {
+        self.census[Mode::Running as usize] + self.census[Mode::Stalled as usize] > 0
+    }
+
+    /// Whether every robot has made its last decision.
+    pub fn is_done(&self) -> bool {
+        self.census[Mode::Done as usize] == self.modes.len()
+    }
+
+    /// Winds the worlds down, and says whether any still has work in hand.
+    pub fn wind_down(&mut self) -> bool {
+        let mut worlds = self.worlds.borrow_mut();
+        worlds.iter_mut().for_each(World::wind_down);
+        worlds.iter().any(World::is_busy)
+    }
+
+    /// Lets a tick pass in each world that does not hold still, and has its robots decide.
+    pub async fn tick(&mut self) -> anyhow::Result<()> {
+        self.round([Mode::Running, Mode::Stalled], true).await
+    }
+
+    /// Has the waiting robots decide again, but for those whose question is still open.
+    pub async fn settle(&mut self) -> anyhow::Result<()> {
+        self.round([Mode::Stalled, Mode::Held], false).await
+    }
+
+    async fn round(&mut self, modes: [Mode; 2], ticks: bool) -> anyhow::Result<()> {
+        if modes.iter().all(|mode| self.census[*mode as usize] == 0) {
+            return Ok(());
+        }
+        let (floor, decisions) = (self.floor.clone(), self.totals.decisions);
+        let (mut next, mut batch) = (0, Vec::new());
+        while next < self.modes.len() {
+            let turn = floor.turn().await;
+            self.check_task()?;
+            let mut observing = 0;
+            while next < self.modes.len() && observing < BATCH {
+                if modes.contains(&self.modes[next]) {
+                    observing += self.observe(&turn, next, ticks)?;
+                    batch.push(next);
+                }
+                next += 1;
+            }
+            turn.collect(&mut self.decided).await;
+            self.act();
+            batch.drain(..).for_each(|world| self.classify(world));
+        }
+        self.progress.inc(self.totals.decisions - decisions);
+        Ok(())
+    }
+
+    /// Gives a world's robots their observations, and says how many there were.
+    fn observe(&mut self, turn: &Turn<'_>, number: usize, ticks: bool) -> anyhow::Result<usize> {
+        let size = self.simulation.robots_per_world();
+        let world = &mut self.worlds.borrow_mut()[number];
+        if ticks {
+            world.tick().map_err(|error| anyhow!(error))?;
+        }
+        let mut observing = 0;
+        for (member, body) in self.bodies[number * size..][..size].iter_mut().enumerate() {
+            let robot = RobotId((number * size + member) as u32);
+            let is_due = ticks || body.is_waiting && !self.floor.crew().is_asking(robot);
+            if is_due && body.steps_left > 0 {
+                body.is_waiting = false;
+                if let Some(observation) = world.observe(member) {
+                    turn.observe(robot, observation, body.steps_left);
+                    observing += 1;
+                }
+            }
+        }
+        Ok(observing)
+    }
+
+    fn act(&mut self) {
+        let (size, task) = (self.simulation.robots_per_world(), self.simulation.task());
+        let mut worlds = self.worlds.borrow_mut();
+        for Decided { robot, step } in self.decided.drain(..) {
+            let body = &mut self.bodies[robot.index()];
+            let Some(Step { situation, action, outcome }) = step else {
+                (body.steps_left, self.totals.panicked) = (0, self.totals.panicked + 1);
+                continue;
+            };
+            if outcome.status() != Status::Acting {
+                body.is_waiting = true;
+                continue;
+            }
+            body.steps_left -= u32::from(body.steps_left != u32::MAX);
+            self.totals.decisions += 1;
+            if matches!(outcome, Outcome::Alone { .. } | Outcome::Taught) {
+                let right = self.simulation.script(&situation);
+                self.totals.wrong += u64::from(right.is_some_and(|right| right != action));
+            }
+            if !task.role(situation.policy.role).action(action).is_message() {
+                worlds[robot.index() / size].act(robot.index() % size, action);
+            }
+        }
+    }
+
+    fn classify(&mut self, world: usize) {
+        let size = self.simulation.robots_per_world();
+        let left = || self.bodies[world * size..][..size].iter().filter(|body| body.steps_left > 0);
+        let mode = match (left().any(|it| it.is_waiting), left().any(|it| !it.is_waiting)) {
+            (false, true) => Mode::Running,
+            (true, true) => Mode::Stalled,
+            (true, false) => Mode::Held,
+            (false, false) => Mode::Done,
+        };
+        self.census[std::mem::replace(&mut self.modes[world], mode) as usize] -= 1;
+        self.census[mode as usize] += 1;
+    }
+
+    /// A world speaks in positions, so the hub's task must have the simulation's.
+    fn check_task(&mut self) -> anyhow::Result<()> {
+        let crew = self.floor.crew();
+        let (ledger, own) = (crew.ledger(), self.simulation.task());
+        if self.layout.replace(ledger.layout()) != Some(ledger.layout()) {
+            ensure!(
+                ledger.task().same_layout(own),
+                "the hub's task `{}` does not have the roles, features and actions of this world's \
+                 `{}`; `tutela init --world` writes the task to serve",
+                ledger.task().name,
+                own.name
+            );
+        }
+        Ok(())
+    }
+
+    pub async fn finish(mut self) -> Totals {
+        self.worlds.borrow().iter().for_each(|world| world.count(&mut self.totals.counts));
+        self.totals.robots = self.bodies.len();
+        self.totals.read(&self.floor.crew(), self.began_at, self.floor.now());
+        self.floor.dismiss().await;
+        self.totals
+    }
+}

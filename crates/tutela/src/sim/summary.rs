@@ -1,0 +1,109 @@
+//! What a run came to.
+
+use std::fmt;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use tutela_core::crew::Crew;
+use tutela_core::{Moment, Revision};
+use tutela_worlds::{Counts, Simulation};
+
+/// What one host did.
+#[derive(Default)]
+pub(super) struct Totals {
+    pub robots: usize,
+    pub decisions: u64,
+    pub wrong: u64,
+    pub panicked: u64,
+    pub counts: Counts,
+    messages: u64,
+    waited_ms: u64,
+    lessons_by_role: IndexMap<String, usize>,
+    lessons_live: usize,
+}
+
+impl Totals {
+    /// Takes what the crew has counted, and the lessons after `began_at`.
+    pub fn read(&mut self, crew: &Crew, began_at: Revision, now: Moment) {
+        for tally in crew.tallies(now) {
+            self.messages += tally.messages;
+            self.waited_ms += tally.waited_ms;
+        }
+        let (ledger, roles) = (crew.ledger(), &crew.ledger().task().roles);
+        self.lessons_live = roles.iter().map(|role| ledger.count(role.id)).sum();
+        self.lessons_by_role = roles.iter().map(|role| (role.name.clone(), 0)).collect();
+        for lesson in ledger.live_after(began_at) {
+            self.lessons_by_role[lesson.situation.policy.role.index()] += 1;
+        }
+    }
+}
+
+/// What a run came to.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// How many robots there were.
+    pub robots: usize,
+    /// The actions that they chose, messages included.
+    pub decisions: u64,
+    /// The lessons taught in this run, less those taken back.
+    pub lessons: usize,
+    /// The same, for each role.
+    pub lessons_by_role: IndexMap<String, usize>,
+    /// All live lessons, with those of earlier runs.
+    pub lessons_live: usize,
+    /// The decisions that differ from the scripted teacher's.
+    pub wrong: u64,
+    /// What robots sent to their teams.
+    pub messages: u64,
+    /// The time that robots spent waiting, added up.
+    pub waited_ms: u64,
+    /// The robots that stopped because of a fault in Tutela.
+    pub panicked: u64,
+    /// How long the run took.
+    pub seconds: f64,
+    /// The worlds' own totals, under the simulation's name for them.
+    #[serde(flatten)]
+    pub counts: IndexMap<&'static str, Counts>,
+}
+
+impl Summary {
+    pub(super) fn of(simulation: &impl Simulation, hosts: Vec<Totals>, took: Duration) -> Self {
+        let sum = |part: fn(&Totals) -> u64| hosts.iter().map(part).sum();
+        let mut counts = Counts::new();
+        for (name, count) in hosts.iter().flat_map(|host| &host.counts) {
+            *counts.entry(name).or_default() += count;
+        }
+        Self {
+            robots: hosts.iter().map(|host| host.robots).sum(),
+            decisions: sum(|host| host.decisions),
+            lessons: hosts[0].lessons_by_role.values().sum(),
+            lessons_by_role: hosts[0].lessons_by_role.clone(),
+            lessons_live: hosts[0].lessons_live,
+            wrong: sum(|host| host.wrong),
+            messages: sum(|host| host.messages),
+            waited_ms: sum(|host| host.waited_ms),
+            panicked: sum(|host| host.panicked),
+            seconds: took.as_secs_f64(),
+            counts: [(simulation.counts_name(), counts)].into(),
+        }
+    }
+}
+
+fn listed(counts: impl IntoIterator<Item = (impl fmt::Display, impl fmt::Display)>) -> String {
+    let counts = counts.into_iter().map(|(name, count)| format!("{name} {count}"));
+    counts.collect::<Vec<_>>().join(", ")
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "robots     {}", self.robots)?;
+        writeln!(f, "lessons    {} ({})", self.lessons, listed(&self.lessons_by_role))?;
+        writeln!(f, "decisions  {} ({} wrong)", self.decisions, self.wrong)?;
+        writeln!(f, "messages   {}", self.messages)?;
+        for (name, counts) in self.counts.iter().filter(|(_, counts)| !counts.is_empty()) {
+            writeln!(f, "{name:10} {}", listed(counts))?;
+        }
+        write!(f, "seconds    {:.2}", self.seconds)
+    }
+}
