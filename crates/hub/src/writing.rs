@@ -104,6 +104,23 @@ impl Hub {
         self.import_lines(teacher, lessons, Vec::new(), false, |_| {}).await
     }
 
+    /// Adds one row of a log to the import `import`. It may contradict or repeat another.
+    pub async fn record(
+        &self,
+        teacher: &str,
+        import: Uuid,
+        lesson: Lesson,
+    ) -> Result<Revision, Error> {
+        let (hub, teacher) = (self.clone(), Name::from(teacher));
+        self.in_turn(async move {
+            let mut plan = Import::new(import);
+            plan.keeps_repeats = true;
+            let plan = hub.plan_import(plan, vec![lesson], |_| {}).await?;
+            hub.write(teacher, plan.changes).await
+        })
+        .await
+    }
+
     /// Imports a file's lessons, all or none. `on_progress` gets the share that is done.
     pub async fn import_file(
         &self,
@@ -130,7 +147,8 @@ impl Hub {
         const MOST_NOTED: usize = 10;
         let (hub, teacher) = (self.clone(), Name::from(teacher));
         self.in_turn(async move {
-            let plan = hub.plan_import(lessons, |share| on_progress(share / 2.0)).await?;
+            let plan = Import::new(Uuid::new_v4());
+            let plan = hub.plan_import(plan, lessons, |share| on_progress(share / 2.0)).await?;
             let added = plan.changes.len();
             let changes = if dry_run { Vec::new() } else { plan.changes };
             let written =
@@ -147,10 +165,11 @@ impl Hub {
 
     async fn plan_import(
         &self,
+        mut plan: Import,
         lessons: Vec<Lesson>,
         on_progress: impl Fn(f64),
     ) -> Result<Import, Error> {
-        let (mut plan, total) = (Import::new(Uuid::new_v4()), lessons.len() as f64);
+        let total = lessons.len() as f64;
         let mut rest = lessons.into_iter();
         while rest.len() > 0 {
             let mut turn = rest.by_ref().take(LESSONS_PER_TURN).collect::<Vec<_>>().into_iter();

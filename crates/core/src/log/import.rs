@@ -19,6 +19,8 @@ pub struct Import {
     pub skipped: usize,
     /// The positions, from 0, of the new lessons that contradict a live or an earlier one.
     pub contradictions: Vec<usize>,
+    /// Whether a lesson that is live already is written again, to count as one more vote.
+    pub keeps_repeats: bool,
     ids: HashSet<Uuid>,
     answers: Answers,
     added: HashMap<PolicyKey, usize>,
@@ -54,7 +56,7 @@ impl Ledger {
             .transpose()
             .map_err(placed)?;
         let policy = self.policy(&situation.policy);
-        if policy.has(role, &situation, action) {
+        if !plan.keeps_repeats && policy.has(role, &situation, action) {
             plan.skipped += 1;
             return Ok(None);
         }

@@ -83,7 +83,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let trace = args.trace.as_deref().map(|path| create_trace(path, &args.log)).transpose()?;
 
     let progress = terminal::progress("rows", Some(log.rows.len() as u64));
-    let replay = Replay { role, rows: &log.rows, is_scripted, robots, steps, seed, progress, stop };
+    let import = uuid::Uuid::new_v4();
+    let replay =
+        Replay { role, rows: &log.rows, is_scripted, robots, steps, seed, import, progress, stop };
     let played = replay.run(&started.hub).await;
     replay.progress.finish_and_clear();
     started.hub.stop().await;

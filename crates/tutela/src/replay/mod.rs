@@ -34,6 +34,8 @@ pub struct Replay<'a> {
     pub steps: Option<u32>,
     /// Drives the checks.
     pub seed: u64,
+    /// The import that the log's lessons belong to, by which they can be undone together.
+    pub import: uuid::Uuid,
     /// Counts the rows.
     pub progress: indicatif::ProgressBar,
     /// Ends the replay early.
@@ -157,7 +159,7 @@ impl Replay<'_> {
         let mut lesson = step.situation.lesson(&task, action);
         lesson.chose =
             step.outcome.check().map(|_| task.role(self.role).action(step.action).name.clone());
-        floor.caught_up(hub.record(SCRIPT, lesson).await?).await;
+        floor.caught_up(hub.record(SCRIPT, self.import, lesson).await?).await;
         Ok(action)
     }
 }

@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use tokio::sync::mpsc;
-use tutela_core::Revision;
+use tutela_core::log::Refusal;
+use tutela_core::policy::Reason;
 use tutela_core::task::Scope;
+use tutela_core::{Lesson, Revision};
 use tutela_hub::Hub;
 use tutela_worlds::Simulation;
 use uuid::Uuid;
@@ -159,17 +161,27 @@ impl Conductor {
     ) -> anyhow::Result<bool> {
         let mut was_asked = false;
         while let Some(question) = hub.questions(1).await?.pop() {
-            was_asked |= question.reason != tutela_core::policy::Reason::Check;
+            was_asked |= question.reason != Reason::Check;
             let action = simulation.script(&question.situation);
             let action = action.context("this world has no scripted teacher")?;
             let mut lesson = question.situation.lesson(simulation.task(), action);
             lesson.question = Some(question.id.to_string());
-            let revision = hub.teach(SCRIPT, Uuid::new_v4(), lesson).await?;
+            let revision = overrule(hub, lesson).await?;
             if !self.order(Order::Settle(revision)).await || plan.stop.is_cancelled() {
                 break;
             }
         }
         Ok(was_asked)
+    }
+}
+
+/// Teaches `lesson`, in place of any that it contradicts.
+async fn overrule(hub: &Hub, lesson: Lesson) -> Result<Revision, tutela_hub::Error> {
+    match hub.teach(SCRIPT, Uuid::new_v4(), lesson.clone()).await {
+        Err(tutela_hub::Error::Refused(Refusal::Conflict(replaces))) => {
+            hub.teach(SCRIPT, Uuid::new_v4(), Lesson { replaces, ..lesson }).await
+        }
+        taught => taught,
     }
 }
 
