@@ -1,0 +1,29 @@
+"""One person teaches a whole fleet of robots.
+
+`Agent` goes in a robot's program, `Hub` starts a hub, and `Teacher` speaks to one.
+"""
+
+from .agent import Agent, Robot
+from .binary import find_binary
+from .errors import Conflict, Refused, TutelaError, Unreachable
+from .hub import Hub
+from .records import Decision, Explanation, Lesson, Presence, Question, Receipt
+from .teacher import Teacher
+
+__all__ = [
+    "Agent",
+    "Conflict",
+    "Decision",
+    "Explanation",
+    "Hub",
+    "Lesson",
+    "Presence",
+    "Question",
+    "Receipt",
+    "Refused",
+    "Robot",
+    "Teacher",
+    "TutelaError",
+    "Unreachable",
+    "find_binary",
+]

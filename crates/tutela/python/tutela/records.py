@@ -1,0 +1,104 @@
+"""What agents and hubs reply."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, TypeVar
+
+from .values import Value
+
+Record = TypeVar("Record")
+
+
+def read(kind: type[Record], reply: Mapping[str, Any]) -> Record:
+    """A record from a reply, which may have fields that are newer than this package."""
+    known = fields(kind)  # type: ignore[arg-type]
+    return kind(**{it.name: reply[it.name] for it in known if it.name in reply})
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What a robot should do now."""
+
+    action: str
+    """Always one of the robot's own actions: `while_waiting`, unless it is acting."""
+    status: Literal["acting", "waiting", "paused"]
+    revision: int
+    """The newest log entry up to which the policy is fully fitted."""
+    connected: bool
+    sent: list[str] = field(default_factory=list)
+    """The messages that the agent sent to the team on the way to this decision."""
+    reason: str | None = None
+    """Why it waits."""
+    guess: str | None = None
+    """The policy's best allowed action, sure or not."""
+    confidence: float = 0.0
+    trial_ended: bool = False
+    tracking: dict[str, Any] | None = None
+
+    @property
+    def acting(self) -> bool:
+        """Whether the robot is sure, and not paused."""
+        return self.status == "acting"
+
+
+@dataclass(frozen=True)
+class Presence:
+    """The reply to `alive` and `leave`."""
+
+    paused: bool
+    connected: bool
+
+
+@dataclass(frozen=True)
+class Question:
+    """A state in which robots wait for a lesson or, if `reason` is `check`, one acted alone."""
+
+    id: str
+    role: str
+    robot: str | None
+    """Whose policy asks, if each robot has its own."""
+    state: dict[str, Value]
+    allowed: list[str]
+    reason: str
+    waiting: int
+    robots: list[str]
+    waited_ms: int
+    context: str | None = None
+    picture: bool = False
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A state, and the action to do in it."""
+
+    id: str
+    revision: int
+    role: str
+    robot: str | None
+    state: dict[str, Value]
+    action: str
+    teacher: str
+    at: str
+    allowed: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """A lesson is on the hub's disk."""
+
+    id: str
+    revision: int
+    chose: str | None = None
+    """What the robot had chosen, if the lesson answers a check."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What a robot would do in a state, and the lessons behind that."""
+
+    action: str | None
+    """`None` if it would ask."""
+    confidence: float
+    reason: str | None
+    lessons: list[Lesson]
+    guess: str | None = None

@@ -1,0 +1,207 @@
+"""The teacher's side of the HTTP API."""
+
+import json
+import os
+import threading
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Literal
+from urllib.parse import quote, urlencode
+
+from .access import Access
+from .errors import Conflict
+from .records import Explanation, Lesson, Question, Receipt, read
+from .values import State, encode, given, names, plain, plain_state
+
+Script = Callable[[Question], str | None]
+"""A function that teaches. It returns `None` to leave a question to another teacher."""
+
+_IDLE_SECONDS = 0.02
+_MOST_SKIPPED = 1000
+
+
+class Teacher:
+    """A client of a hub. `hub` and `token` default to `TUTELA_HUB` and `TUTELA_TOKEN`.
+
+    It holds no connection, so threads may share it and it needs no closing.
+    """
+
+    def __init__(
+        self, hub: str | None = None, token: str | None = None, *, timeout: float = 60.0
+    ) -> None:
+        url = _or_env(hub, "hub", "TUTELA_HUB")
+        self._access = Access(url, _or_env(token, "token", "TUTELA_TOKEN"), timeout)
+
+    def request(
+        self, method: str, path: str, body: Mapping[str, Any] | None = None, **query: object
+    ) -> Any:
+        """Any route of the API, with JSON both ways."""
+        data = None if body is None else encode(body).encode()
+        return json.loads(self._send(method, path, data, "application/json", query))
+
+    def task(self) -> Any:
+        """The task, with its derived features and actions."""
+        return self.request("GET", "/api/task")
+
+    def status(self) -> Any:
+        """How the fleet and the teaching are going."""
+        return self.request("GET", "/api/status")
+
+    def robots(self) -> Iterator[dict[str, Any]]:
+        """Every robot, in order of name."""
+        after = None
+        while page := self.request("GET", "/api/robots", after=after, limit=1000)["robots"]:
+            yield from page
+            after = page[-1]["name"]
+
+    def questions(self, limit: int | None = None) -> list[Question]:
+        """The open questions and checks, most useful first."""
+        listed = self.request("GET", "/api/questions", limit=limit)["questions"]
+        return [read(Question, question) for question in listed]
+
+    def picture(self, question: Question) -> bytes:
+        """The PNG or JPEG file that came with a question."""
+        return self._send("GET", f"/api/questions/{quote(question.id, safe='')}/picture")
+
+    def teach(
+        self,
+        state: State,
+        action: str,
+        *,
+        role: str | None = None,
+        robot: str | None = None,
+        allowed: Iterable[str] | None = None,
+        replaces: Iterable[str] | None = None,
+        question: str | None = None,
+        id: str | None = None,
+    ) -> Receipt:
+        """Writes a lesson. With the same `id`, a UUID, a retry is harmless.
+
+        It raises `Conflict` if it contradicts lessons that it is not told that it `replaces`.
+        """
+        lesson = given(
+            role=role,
+            robot=robot,
+            state=plain_state(state),
+            action=plain(action, "`action`"),
+            allowed=names(allowed, "allowed"),
+            replaces=names(replaces, "replaces"),
+            question=question,
+        )
+        return read(Receipt, self.request("PUT", _lesson_path(id or str(uuid.uuid4())), lesson))
+
+    def answer(
+        self, question: Question, action: str, *, replaces: Iterable[str] | None = None
+    ) -> Receipt:
+        """Teaches the state that `question` showed, even if it has closed since."""
+        return self.teach(
+            question.state,
+            action,
+            role=question.role,
+            robot=question.robot,
+            allowed=question.allowed,
+            replaces=replaces,
+            question=question.id,
+        )
+
+    def answer_with(self, script: Script, *, until: threading.Event | None = None) -> int:
+        """Lets a function answer, and returns how many lessons it gave.
+
+        It goes on until no question is left or, with `until`, until that is set. It takes no
+        question that another teacher has on screen, and overwrites a lesson only to settle a
+        disputed question.
+        """
+        seat, taught = str(uuid.uuid4()), 0
+        skip: list[str] = []
+        while until is None or not until.is_set():
+            held = self.request("POST", "/api/questions/next", {"seat": seat, "skip": skip})
+            if held["question"] is None:
+                if until is None or until.wait(_IDLE_SECONDS):
+                    break
+                continue
+            question = read(Question, held["question"])
+            action = script(question)
+            if action is not None and self._settle(question, action):
+                taught += 1
+            else:
+                skip = [*skip, question.id][-_MOST_SKIPPED:]
+        return taught
+
+    def _settle(self, question: Question, action: str) -> bool:
+        try:
+            self.answer(question, action)
+        except Conflict as conflict:
+            if question.reason != "disputed":
+                return False
+            self.answer(question, action, replaces=conflict.conflicts)
+        return True
+
+    def lessons(self, *, role: str | None = None, after: int = 0) -> Iterator[Lesson]:
+        """The live lessons that are newer than the revision `after`, oldest first."""
+        while page := self.request("GET", "/api/lessons", role=role, after=after)["lessons"]:
+            yield from (read(Lesson, lesson) for lesson in page)
+            after = page[-1]["revision"]
+
+    def undo(self, id: str) -> int:
+        """Undoes a lesson for the whole fleet, and returns the revision that did so."""
+        return int(self.request("DELETE", _lesson_path(id))["revision"])
+
+    def explain(
+        self,
+        state: State,
+        *,
+        role: str | None = None,
+        robot: str | None = None,
+        allowed: Iterable[str] | None = None,
+    ) -> Explanation:
+        """What a robot would do in `state`, and why."""
+        asked = given(
+            role=role, robot=robot, state=plain_state(state), allowed=names(allowed, "allowed")
+        )
+        reply = self.request("POST", "/api/explain", asked)
+        return read(Explanation, {**reply, "lessons": [read(Lesson, x) for x in reply["lessons"]]})
+
+    def pause(self, robot: str | None = None) -> None:
+        """Pauses the fleet, or one robot."""
+        self.request("PUT", "/api/pause", given(paused=True, robot=robot))
+
+    def resume(self, robot: str | None = None) -> None:
+        """Ends a pause."""
+        self.request("PUT", "/api/pause", given(paused=False, robot=robot))
+
+    def stage(self, role: str, stage: Literal["imitate", "practise", "perform"]) -> None:
+        """Sets the stage of a role that learns from rewards."""
+        self.request("PUT", "/api/stage", {"role": role, "stage": stage})
+
+    def import_lessons(self, file: bytes, *, role: str | None = None, dry_run: bool = False) -> Any:
+        """Imports the content of a CSV or JSON Lines file, all or nothing."""
+        query = {"role": role, "dry_run": "true" if dry_run else None}
+        return json.loads(self._send("POST", "/api/imports", file, query=query))
+
+    def export_lessons(
+        self, format: Literal["csv", "jsonl"] = "csv", *, role: str | None = None
+    ) -> bytes:
+        """The live lessons, as the content of a file."""
+        return self._send("GET", "/api/export", query={"format": format, "role": role})
+
+    def _send(
+        self,
+        method: str,
+        path: str,
+        body: bytes | None = None,
+        kind: str = "application/octet-stream",
+        query: Mapping[str, object] | None = None,
+    ) -> bytes:
+        text = urlencode(given(**query or {}))
+        return self._access.send(method, f"{path}?{text}" if text else path, body, kind)
+
+
+def _lesson_path(id: str) -> str:
+    return f"/api/lessons/{quote(id, safe='')}"
+
+
+def _or_env(value: str | None, name: str, variable: str) -> str:
+    value = os.environ.get(variable) if value is None else value
+    if value is None:
+        raise ValueError(f"give `{name}`, or set {variable}")
+    return value
