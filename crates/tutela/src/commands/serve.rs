@@ -10,6 +10,9 @@ use crate::{files, terminal};
 pub struct Args {
     /// The task file
     task: PathBuf,
+    /// End when stdin does, so as not to outlive the program that started it
+    #[arg(long)]
+    end_with_stdin: bool,
     #[command(flatten)]
     hub: HubOptions,
 }
@@ -17,6 +20,13 @@ pub struct Args {
 pub async fn run(mut args: Args) -> anyhow::Result<()> {
     let task = files::task(&args.task)?;
     let stop = terminal::stop_on_signal()?;
+    if args.end_with_stdin {
+        let stop = stop.clone();
+        std::thread::spawn(move || {
+            std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).ok();
+            stop.cancel();
+        });
+    }
     // A service has nobody to open a browser for.
     args.hub.no_open |= !std::io::stderr().is_terminal();
     let started = args.hub.start(&task, Teacher::Browser).await?;
