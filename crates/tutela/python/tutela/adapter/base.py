@@ -1,0 +1,250 @@
+"""An environment's robots, with a hub and an agent of their own."""
+
+import itertools
+import os
+import sys
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import tomli_w
+
+from ..agent import Agent
+from ..hub import Hub
+from ..records import Decision
+from .function import Function, Sight
+from .picture import picture
+from .role import Translation
+from .spaces import MASK
+
+Self = TypeVar("Self", bound="Base")
+
+_HOLD_SECONDS = 0.02
+_FUNCTION_EPISODES = 100
+
+
+@dataclass(frozen=True)
+class Turn:
+    """What a reset or a step gives one robot."""
+
+    observation: Any
+    info: Mapping[str, Any]
+    reward: float | None = None
+    terminated: bool = False
+    truncated: bool = False
+
+    @property
+    def end(self) -> Literal["terminated", "truncated"] | None:
+        return "terminated" if self.terminated else "truncated" if self.truncated else None
+
+    @property
+    def mask(self) -> Any:
+        is_inside = isinstance(self.observation, Mapping) and MASK in self.observation
+        return self.observation[MASK] if is_inside else self.info.get(MASK)
+
+
+@dataclass
+class Episode:
+    """How one episode went."""
+
+    seed: int
+    steps: int = 0
+    decisions: int = 0
+    """One for each robot in each step."""
+    unsure: int = 0
+    """The decisions at which a robot asked."""
+    rewards: dict[str, float] = field(default_factory=dict)
+    """Each robot's return."""
+
+    @property
+    def reward(self) -> float:
+        """The return or, with several robots, the mean of theirs."""
+        return sum(self.rewards.values()) / max(1, len(self.rewards))
+
+
+@dataclass(frozen=True)
+class _Help:
+    """What an unsure robot gets."""
+
+    person: bool = False
+    function: Function | None = None
+    corrections: bool = False
+    guess: bool = False
+
+
+class Base(ABC):
+    """Teaches and runs robots that all act at once."""
+
+    def __init__(
+        self,
+        name: str,
+        roles: Mapping[str, Translation],
+        robots: Mapping[str, str],
+        data: str | os.PathLike[str] | None,
+        listen: str,
+    ) -> None:
+        self._roles, self._role_of = roles, robots
+        folder = Path(".tutela", name.replace("/", "_").lstrip(".")) if data is None else Path(data)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        task = {"name": name, "roles": {name: role.table() for name, role in roles.items()}}
+        (folder / "task.toml").write_text(tomli_w.dumps(task), encoding="utf-8")
+        with ExitStack() as stack:
+            self.hub = stack.enter_context(Hub(folder / "task.toml", folder, listen=listen))
+            agent = stack.enter_context(Agent(self.hub.url, self.hub.token, folder / "agent"))
+            self._stack = stack.pop_all()
+        self._robots = {name: agent.robot(name, role=role) for name, role in robots.items()}
+
+    @abstractmethod
+    def _reset(self, seed: int) -> dict[str, Turn]: ...
+
+    @abstractmethod
+    def _step(self, actions: Mapping[str, Any]) -> dict[str, Turn]: ...
+
+    @abstractmethod
+    def _frame(self) -> Any: ...
+
+    @abstractmethod
+    def _arguments(self, robot: str, observation: Any) -> tuple[Any, ...]:
+        """What a teacher's function is called with."""
+
+    def teach(
+        self,
+        teacher: Callable[..., Any] | None = None,
+        *,
+        lessons: int | None = None,
+        episodes: int | None = None,
+        steps: int | None = None,
+        corrections: bool = False,
+        seed: int = 0,
+    ) -> list[Episode]:
+        """Plays episodes, from `seed` up. The environment stands still while a robot asks.
+
+        Without `teacher` a person answers in the dashboard, until Ctrl-C or for `episodes`. A
+        function answers questions and checks, for `episodes` (by default 100) or until it has
+        given `lessons`. With `corrections` it watches every step in place of checks, and teaches
+        wherever it disagrees. `steps` cuts episodes short, to spread lessons over more starts.
+        """
+        if teacher is None:
+            if lessons is not None or corrections:
+                raise ValueError("`lessons` and `corrections` are for a teacher that is a function")
+            print(f"Teach at {self.hub.link}", file=sys.stderr)
+            help = _Help(person=True)
+        else:
+            function = Function(teacher, self._arguments, self._roles, self.hub.teacher, lessons)
+            help = _Help(function=function, corrections=corrections)
+            episodes = _FUNCTION_EPISODES if episodes is None else episodes
+        seeds = itertools.islice(itertools.count(seed), episodes)
+        wanted = itertools.takewhile(lambda _: not (help.function and help.function.is_done), seeds)
+        return [self._play(seed, help, steps) for seed in wanted]
+
+    def run(
+        self, seeds: Iterable[int], *, guess: bool = False, steps: int | None = None
+    ) -> list[Episode]:
+        """Plays an episode for each seed, with no teacher.
+
+        An unsure robot does its waiting action or, with `guess`, its best guess.
+        """
+        return [self._play(seed, _Help(guess=guess), steps) for seed in seeds]
+
+    def close(self) -> None:
+        """Stops the hub and the agent. The environment stays open."""
+        self._stack.close()
+
+    def __enter__(self: Self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _play(self, seed: int, help: _Help, most_steps: int | None) -> Episode:
+        self._catch_up()
+        episode, turns = Episode(seed), self._reset(seed)
+        while True:
+            is_cut = episode.steps == most_steps
+            for name, turn in list(turns.items()):
+                episode.rewards[name] = episode.rewards.get(name, 0.0) + (turn.reward or 0.0)
+                if turn.end or is_cut:
+                    self._end_trial(name, turns.pop(name))
+            if not turns:
+                return episode
+            turns = self._step(self._choose(turns, help, episode))
+            episode.steps += 1
+
+    def _end_trial(self, name: str, turn: Turn) -> None:
+        """The last state goes with the end, so that no transition leads into the next episode."""
+        sight = self._sight(name, turn)
+        if self._roles[sight.role].takes_rewards:
+            self._robots[name].decide(sight.state, reward=turn.reward, end=turn.end or "truncated")
+
+    def _choose(self, turns: Mapping[str, Turn], help: _Help, episode: Episode) -> dict[str, Any]:
+        sights = {name: self._sight(name, turn) for name, turn in turns.items()}
+        shown: dict[str, Any] = {}
+        if help.person:
+            context = f"Episode {episode.seed}, step {episode.steps + 1}"
+            shown = {"context": context, "picture": picture(self._frame())}
+        decisions = {name: self._decide(sights[name], turns[name].reward, shown) for name in turns}
+        episode.decisions += len(decisions)
+        episode.unsure += sum(decision.status == "waiting" for decision in decisions.values())
+        if help.function:
+            self._consult(help.function, help.corrections, sights, decisions)
+        holds = ("paused", "waiting") if help.person else ("paused",)
+        while any(decision.status in holds for decision in decisions.values()):
+            time.sleep(_HOLD_SECONDS)
+            for name, decision in decisions.items():
+                if not decision.connected:
+                    self.hub.teacher.status()  # Raises if the hub has gone for good.
+                if decision.status in holds or self._robots[name].alive().paused:
+                    decisions[name] = self._decide(sights[name], None, shown)
+        return {name: self._action(sights[name], decisions[name], help.guess) for name in turns}
+
+    def _consult(
+        self,
+        function: Function,
+        corrections: bool,
+        sights: Mapping[str, Sight],
+        decisions: dict[str, Decision],
+    ) -> None:
+        for name, sight in sights.items():
+            decision = decisions[name]
+            if function.is_done or decision.status == "paused":
+                continue
+            if not decision.acting:
+                function.teach(sight)
+                self._catch_up()
+                decisions[name] = self._decide(sight, None, {})
+            elif corrections and function.choice(sight) != decision.action:
+                # As with a person's correction, the wrong action is done all the same.
+                function.teach(sight)
+                self._catch_up()
+        if not corrections and function.answer_checks():
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Waits until every lesson so far is fitted, so that a fast environment outruns none."""
+        client = self.hub.teacher
+        revision = client.status()["revision"]
+        for robot in self._robots.values():
+            robot.alive()
+        while True:
+            fitted = {robot["name"] for robot in client.robots() if robot["revision"] >= revision}
+            if fitted >= self._robots.keys():
+                return
+            time.sleep(0.002)
+
+    def _sight(self, name: str, turn: Turn) -> Sight:
+        role = self._roles[self._role_of[name]]
+        state, allowed = role.features.state(turn.observation), role.allowed(turn.mask)
+        return Sight(name, self._role_of[name], state, allowed)
+
+    def _decide(self, sight: Sight, reward: float | None, shown: Mapping[str, Any]) -> Decision:
+        reward = reward if self._roles[sight.role].takes_rewards else None
+        robot = self._robots[sight.robot]
+        return robot.decide(sight.state, allowed=sight.allowed, reward=reward, **shown)
+
+    def _action(self, sight: Sight, decision: Decision, guess: bool) -> Any:
+        name = decision.guess if guess and not decision.acting else None
+        return self._roles[sight.role].action(name or decision.action, sight.allowed)

@@ -1,0 +1,103 @@
+"""A role, made from an environment's spaces."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from .spaces import MOST, Features, Space
+
+WAIT = "wait"
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a role's spaces do not say."""
+
+    features: Sequence[str] | None = None
+    """A name for each scalar of an observation, in order."""
+    actions: Sequence[str] | Mapping[str, Any] | None = None
+    """A name for each action of a `Discrete` space or, for any space, actions by name."""
+    while_waiting: str | None = None
+    """By default one more action, `wait`, which stands for the first that is allowed."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """More keys for the role's table in the task file, such as `sure_above` or `help`."""
+
+
+class Translation:
+    """Turns a role's observations into states, and its actions' names into actions."""
+
+    def __init__(self, role: Role, observations: Space, actions: Space) -> None:
+        self.features = Features(observations, role.features)
+        self._space, self._role = actions, role
+        self._actions = _named(actions, role.actions)
+        self.while_waiting = role.while_waiting or WAIT
+        self.takes_rewards = role.settings.get("learner") == "q"
+        self.has_own_policies = role.settings.get("policy") == "own"
+
+    def table(self) -> dict[str, Any]:
+        """The role's table in a task file."""
+        extra = [] if self._role.while_waiting or WAIT in self._actions else [WAIT]
+        return {
+            "actions": [*self._actions, *extra],
+            "while_waiting": self.while_waiting,
+            **self._role.settings,
+            "observes": self.features.kinds,
+        }
+
+    def allowed(self, mask: Any) -> list[str] | None:
+        """The names of the actions that a mask leaves, if there is one."""
+        if mask is None:
+            return None
+        if not isinstance(self._space, spaces.Discrete) or np.shape(mask) != (self._space.n,):
+            raise ValueError(f"a mask of shape {np.shape(mask)} does not fit {self._space}")
+        start = int(self._space.start)
+        return [name for name, action in self._actions.items() if mask[int(action) - start]]
+
+    def mask(self, allowed: Sequence[str] | None) -> Any:
+        """The mask that leaves these actions, where a space can have one."""
+        if not isinstance(self._space, spaces.Discrete):
+            return None
+        mask = np.zeros(self._space.n, dtype=np.int8)
+        for name in self._actions if allowed is None else self._actions.keys() & allowed:
+            mask[int(self._actions[name]) - int(self._space.start)] = 1
+        return mask
+
+    def action(self, name: str, allowed: Sequence[str] | None) -> Any:
+        """The environment's action. With none allowed it is the first, as in Gymnasium."""
+        if name not in self._actions:
+            name = next(iter(allowed or self._actions))
+        elif allowed and name not in allowed:
+            raise ValueError(
+                f"a mask bars `{name}`, so it cannot be `while_waiting`; leave that unset, "
+                f"and call no action `{WAIT}`"
+            )
+        return self._actions[name]
+
+    def name(self, action: Any) -> str:
+        """The name of a teacher's answer, which is a name already or the environment's action."""
+        if isinstance(action, str):
+            return action
+        for name, known in self._actions.items():
+            if np.array_equal(np.asarray(action, dtype=self._space.dtype), known):
+                return name
+        raise ValueError(f"the teacher chose {action!r}, which is none of {self._actions}")
+
+
+def _named(space: Space, actions: Sequence[str] | Mapping[str, Any] | None) -> dict[str, Any]:
+    if isinstance(actions, Mapping):
+        is_array = bool(space.shape)
+        named = {k: np.asarray(x, dtype=space.dtype) if is_array else x for k, x in actions.items()}
+        for name, action in named.items():
+            if not space.contains(action):
+                raise ValueError(f"the action `{name}` is not in {space}")
+        return named
+    if not isinstance(space, spaces.Discrete) or space.n > MOST:
+        raise ValueError(f"a teacher picks among a few actions: name some of {space} in `actions`")
+    numbers = range(int(space.start), int(space.start) + int(space.n))
+    names = [str(number) for number in numbers] if actions is None else actions
+    if len(names) != len(numbers) or len(set(names)) != len(names):
+        raise ValueError(f"`actions` needs {len(numbers)} different names, for {space}")
+    return dict(zip(names, numbers, strict=True))
