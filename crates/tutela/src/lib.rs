@@ -5,6 +5,7 @@
 
 pub mod replay;
 pub mod sim;
+pub mod study;
 
 pub use tutela_core as core;
 pub use tutela_hub as hub;

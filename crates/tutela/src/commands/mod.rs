@@ -6,6 +6,7 @@ mod init;
 mod replay;
 mod serve;
 mod sim;
+mod study;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -21,6 +22,8 @@ pub enum Command {
     Init(init::Args),
     /// Check a task file, and describe it
     Check(check::Args),
+    /// Repeat a published experiment over many seeds, and write a report
+    Study(study::Args),
 }
 
 impl Command {
@@ -32,6 +35,7 @@ impl Command {
             Self::Agent(args) => agent::run(args).await,
             Self::Init(args) => init::run(&args),
             Self::Check(args) => check::run(&args),
+            Self::Study(args) => study::run(args).await,
         }
     }
 }

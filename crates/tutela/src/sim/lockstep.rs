@@ -176,7 +176,7 @@ impl Conductor {
 }
 
 /// Teaches `lesson`, in place of any that it contradicts.
-async fn overrule(hub: &Hub, lesson: Lesson) -> Result<Revision, tutela_hub::Error> {
+pub(super) async fn overrule(hub: &Hub, lesson: Lesson) -> Result<Revision, tutela_hub::Error> {
     match hub.teach(SCRIPT, Uuid::new_v4(), lesson.clone()).await {
         Err(tutela_hub::Error::Refused(Refusal::Conflict(replaces))) => {
             hub.teach(SCRIPT, Uuid::new_v4(), Lesson { replaces, ..lesson }).await

@@ -3,6 +3,7 @@
 mod live;
 mod lockstep;
 mod site;
+mod stepped;
 mod summary;
 
 use std::ops::Range;
@@ -11,6 +12,7 @@ use std::time::Instant;
 
 use anyhow::Context;
 use futures_util::future::try_join_all;
+pub use stepped::Stepped;
 pub use summary::Summary;
 use tokio::sync::oneshot;
 use tutela_core::crew::Bodies;

@@ -42,7 +42,7 @@ struct Body {
 pub(super) struct Site<S: Simulation> {
     pub simulation: Arc<S>,
     pub floor: Rc<Floor>,
-    worlds: Rc<RefCell<Vec<S::World>>>,
+    pub worlds: Rc<RefCell<Vec<S::World>>>,
     modes: Vec<Mode>,
     /// How many worlds are in each mode.
     census: [usize; 4],
@@ -53,6 +53,8 @@ pub(super) struct Site<S: Simulation> {
     began_at: Revision,
     progress: indicatif::ProgressBar,
     pub totals: Totals,
+    /// The decisions so far, if someone watches them.
+    pub watched: Option<Vec<(RobotId, Step)>>,
 }
 
 /// A seed for one world or robot, unrelated to its neighbours'.
@@ -81,6 +83,7 @@ impl<S: Simulation> Site<S> {
             began_at,
             progress: plan.progress.clone(),
             totals: Totals::default(),
+            watched: None,
             floor: floor.clone(),
             simulation,
         };
@@ -202,6 +205,9 @@ impl<S: Simulation> Site<S> {
             }
             if !task.role(situation.policy.role).action(action).is_message() {
                 worlds[robot.index() / size].act(robot.index() % size, action);
+            }
+            if let Some(watched) = &mut self.watched {
+                watched.push((robot, Step { situation, action, outcome }));
             }
         }
     }

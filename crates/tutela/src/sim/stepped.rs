@@ -1,0 +1,133 @@
+//! A fleet whose caller keeps the clock and plays the teacher.
+
+use std::cell::Ref;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, ensure};
+use tempfile::TempDir;
+use tutela_core::crew::{Bodies, Crew, RobotId};
+use tutela_core::gateway::Question;
+use tutela_core::{Lesson, Moment, Step};
+use tutela_hub::{Config, Hub};
+use tutela_runtime::link::Link;
+use tutela_runtime::{Host, Pace};
+use tutela_worlds::{Counts, Simulation, World};
+
+use super::lockstep::overrule;
+use super::site::Site;
+use super::{Plan, Summary};
+use crate::Stop;
+
+/// The actors of a scripted run, on one host and with a hub that keeps nothing, moved on one tick
+/// or lesson at a time. Use it inside an [`actix::System`].
+pub struct Stepped<S: Simulation> {
+    site: Site<S>,
+    hub: Hub,
+    stop: Stop,
+    started: Instant,
+    /// Whether the hub may still hold questions from the last report.
+    has_asked: bool,
+    _folder: TempDir,
+}
+
+impl<S: Simulation> Stepped<S> {
+    /// Starts the fleet, and has every robot make or ask for its first decision.
+    pub async fn start(simulation: S, plan: &Plan) -> anyhow::Result<Self> {
+        let (started, folder) = (Instant::now(), TempDir::new()?);
+        let (data, task) = (folder.path().into(), simulation.task().clone());
+        let config = Config { data, task, listen: None, world_clock: true, durable: false };
+        let hub = Hub::start(config).await?;
+        let news = Link::in_memory(hub.connect());
+        let floor = Host::launch(news, None, Bodies::Simulated, Pace::Lockstep).await?;
+        floor.connected().await;
+        let mut site = Site::new(Arc::new(simulation), floor, plan, 0..plan.worlds, "").await?;
+        site.watched = Some(Vec::new());
+        site.settle().await?;
+        Ok(Self { site, hub, stop: plan.stop.clone(), started, has_asked: false, _folder: folder })
+    }
+
+    /// What is simulated.
+    pub fn simulation(&self) -> &S {
+        &self.site.simulation
+    }
+
+    /// The hub.
+    pub fn hub(&self) -> &Hub {
+        &self.hub
+    }
+
+    /// The robots and their log. Do not hold this across an `await`.
+    pub fn crew(&self) -> Ref<'_, Crew> {
+        self.site.floor.crew()
+    }
+
+    /// The time on the world's clock.
+    pub fn now_ms(&self) -> u64 {
+        self.site.floor.now().since(Moment::default())
+    }
+
+    /// The time that robots have spent waiting, added up.
+    pub fn waited_ms(&self) -> u64 {
+        self.crew().tallies(self.site.floor.now()).iter().map(|tally| tally.waited_ms).sum()
+    }
+
+    /// The worlds' own totals so far.
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::new();
+        self.site.worlds.borrow().iter().for_each(|world| world.count(&mut counts));
+        counts
+    }
+
+    /// Takes the decisions of the last tick and of the lessons since.
+    pub fn decisions(&mut self) -> Vec<(RobotId, Step)> {
+        self.site.watched.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// Lets a tick pass.
+    pub async fn tick(&mut self) -> anyhow::Result<()> {
+        ensure!(!self.stop.is_cancelled(), "stopped before the end");
+        self.site.watched.iter_mut().for_each(Vec::clear);
+        self.site.floor.advance(self.site.simulation.tick_ms());
+        self.site.tick().await
+    }
+
+    /// Brings no new work, and says whether any is still in hand.
+    pub fn wind_down(&mut self) -> bool {
+        self.site.wind_down()
+    }
+
+    /// The first `limit` questions and checks in the hub's queue.
+    pub async fn questions(&mut self, limit: usize) -> anyhow::Result<Vec<Question>> {
+        if !self.has_asked && !self.crew().needs_teacher() {
+            return Ok(Vec::new());
+        }
+        self.site.floor.report().await;
+        let questions = self.hub.questions(limit).await?;
+        self.has_asked = !questions.is_empty();
+        Ok(questions)
+    }
+
+    /// Teaches `lesson` in place of any that it contradicts, and has the waiting robots think again.
+    pub async fn teach(&mut self, lesson: Lesson) -> anyhow::Result<()> {
+        let revision = overrule(&self.hub, lesson).await?;
+        self.site.floor.caught_up(revision).await;
+        self.site.settle().await
+    }
+
+    /// Gives `question` the scripted teacher's answer.
+    pub async fn answer(&mut self, question: &Question) -> anyhow::Result<()> {
+        let action = self.simulation().script(&question.situation);
+        let action = action.context("this world has no scripted teacher")?;
+        let lesson = question.situation.lesson(self.simulation().task(), action);
+        self.teach(Lesson { question: Some(question.id.to_string()), ..lesson }).await
+    }
+
+    /// Ends the robots and the hub.
+    pub async fn finish(self) -> Summary {
+        let simulation = self.site.simulation.clone();
+        let totals = self.site.finish().await;
+        self.hub.stop().await;
+        Summary::of(&*simulation, vec![totals], self.started.elapsed())
+    }
+}

@@ -1,0 +1,75 @@
+//! A report as one HTML file that needs nothing else.
+
+use std::fmt::{Display, Formatter, Result};
+
+use html_escape::encode_quoted_attribute as text;
+
+use super::{Block, Figure, Report};
+
+pub(super) struct Page<'a>(pub &'a Report);
+
+impl Display for Page<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        let Report { study, version, seeds, claims, title, lead, blocks, .. } = self.0;
+        let (title, lead, style) = (text(title), text(lead), include_str!("page.css"));
+        let (count, first) = (seeds.len(), seeds.first().unwrap_or(&1));
+        writeln!(
+            f,
+            r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · Tutela</title>
+<style>{style}</style>
+<header><p class="kicker">Tutela study · {study}</p><h1>{title}</h1><p>{lead}</p></header>
+<main>
+<ul class="claims">"#
+        )?;
+        for claim in claims.values() {
+            let (tone, mark) = if claim.holds { ("holds", '✓') } else { ("fails", '✗') };
+            let (verdict, says, found) = (claim.verdict(), text(&claim.says), text(&claim.found));
+            writeln!(
+                f,
+                r#"<li class="{tone}"><span>{mark} {verdict}</span><b>{says}</b><p>{found}</p>"#
+            )?;
+        }
+        writeln!(f, "</ul>")?;
+        blocks.iter().try_for_each(|block| block.fmt(f))?;
+        let interval = if count < 6 { "their range" } else { "the 95% interval of that median" };
+        writeln!(
+            f,
+            r#"</main>
+<footer>Figures are medians over {count} seeds. Brackets, bands and whiskers give {interval}.
+The numbers are in <a href="results.json">results.json</a>. Made by Tutela {version} with
+<code>tutela study {study} --seeds {count} --seed {first}</code>.</footer>
+</html>"#
+        )
+    }
+}
+
+impl Display for Block {
+    fn fmt(&self, f: &mut Formatter<'_>) -> Result {
+        match self {
+            Self::Heading(heading) => writeln!(f, "<h2>{}</h2>", text(heading)),
+            Self::Text(words) => writeln!(f, "<p>{}</p>", text(words)),
+            Self::Table(headings, rows) => {
+                write!(f, r#"<div class="panel" tabindex="0"><table><thead><tr>"#)?;
+                headings.iter().try_for_each(|it| write!(f, "<th>{}", text(it)))?;
+                writeln!(f, "<tbody>")?;
+                for row in rows {
+                    write!(f, "<tr>")?;
+                    row.iter().try_for_each(|cell| write!(f, "<td>{}", text(cell)))?;
+                }
+                writeln!(f, "</table></div>")
+            }
+            Self::Figure(Figure { name, caption, svg }) => {
+                let (name, caption) = (text(name), text(caption));
+                writeln!(
+                    f,
+                    r#"<figure><div class="panel" tabindex="0" role="img" aria-label="{caption}">
+{svg}</div><figcaption>{caption} <a href="{name}.svg">SVG</a></figcaption></figure>"#
+                )
+            }
+        }
+    }
+}
