@@ -9,6 +9,7 @@ import { h } from "../ui/dom.js";
 /** @typedef {{colour: Colour, count: number, capacity: number | null}} Bin */
 /** @typedef {{robot: string, ramp: Colour[], held: Colour | null, doing: string, left: Bin, right: Bin}} Station */
 
+const VIEW = "0 0 300 168";
 const MIDDLE = 150;
 const ON_RAMP = 7;
 const BALL = 9;
@@ -30,6 +31,12 @@ export function scene({ stations }, watched) {
   return h("div.stations", {}, stations.map(draw));
 }
 
+/** A state says too little to draw, so this only keeps the room until the scene arrives. */
+export function sketch() {
+  const blank = () => h("svg.scene", { viewBox: VIEW, "aria-hidden": true });
+  return h("div.stations", {}, blank(), blank());
+}
+
 /** What the team last heard from the watched robot, or from its teammate. @param {State} state @param {boolean} own */
 function news(state, own) {
   const told = (/** @type {string} */ name) =>
@@ -49,7 +56,7 @@ function station({ robot, ramp, held, doing, left, right }, inward, said, asks) 
   const label = `${robot}: ${ramp.length > 0 ? ramp.join(", ") : "no ball"} on the ramp`;
   return h(
     "svg.scene",
-    { viewBox: "0 0 300 168", role: "img", "aria-label": label, class: asks && "asks" },
+    { viewBox: VIEW, role: "img", "aria-label": label, class: asks && "asks" },
     h("path.ramp", { d: `M${foot.x} ${foot.y - 2}v13L${head.x} ${head.y + 11}` }),
     ramp.slice(0, ON_RAMP).map((colour, at) => ball(colour, along(at))),
     ramp.length > ON_RAMP &&

@@ -13,8 +13,8 @@ export function pressShortcut(event) {
   if (event.target instanceof Element && event.target.matches(TYPING)) return;
   // By position too, since some layouts need Shift for a digit.
   const digit = /^Digit(\d)$/.exec(event.code)?.[1];
-  const key = digit ?? event.key.toUpperCase();
-  const button = document.querySelector(`button[aria-keyshortcuts="${CSS.escape(key)}"]`);
+  const key = digit ?? event.key;
+  const button = document.querySelector(`button[aria-keyshortcuts="${CSS.escape(key)}" i]`);
   if (!(button instanceof HTMLElement)) return;
   event.preventDefault();
   button.click();

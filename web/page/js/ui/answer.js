@@ -34,7 +34,7 @@ export function answerRow(session, answer) {
       h(
         "p",
         {},
-        h("span.muted", {}, robot ?? role),
+        h("span.muted", {}, robot ?? `Role ${role}`),
         " ",
         stateOnALine(state, session.role(role)),
         " → ",

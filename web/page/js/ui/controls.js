@@ -5,6 +5,11 @@
 
 import { h } from "./dom.js";
 
+const KEY_CAPS = new Map([
+  ["ArrowLeft", "←"],
+  ["ArrowRight", "→"],
+]);
+
 /**
  * A button that is `off` keeps its place and its focus, and does nothing.
  * @param {Child} label
@@ -19,7 +24,12 @@ export function button(label, press, { shortcut, look, off } = {}) {
     "aria-disabled": off,
     onclick: !off && press,
   };
-  return h("button", attributes, label, shortcut && h("kbd", { "aria-hidden": true }, shortcut));
+  return h(
+    "button",
+    attributes,
+    label,
+    shortcut && h("kbd", { "aria-hidden": true }, KEY_CAPS.get(shortcut) ?? shortcut),
+  );
 }
 
 /**

@@ -52,8 +52,8 @@ export function robotPage(session, name) {
 
   function decisions() {
     const tools = [
-      stepper("Step back", "back", ","),
-      stepper("Forward", "forward", "."),
+      stepper("Step back", "back", "ArrowLeft"),
+      stepper("Forward", "forward", "ArrowRight"),
       button("Live", () => (chosen = undefined), { off: !chosen }),
     ];
     const point = (/** @type {PointerEvent} */ event) => (pointing = event.type === "pointerenter");

@@ -11,7 +11,7 @@ import { icon } from "../../ui/icon.js";
 import { stateOnALine } from "../../ui/state.js";
 
 /** @type {Record<Moment["deed"], [Sign, string]>} */
-export const DEEDS = {
+const DEEDS = {
   asked: ["waiting", "asked"],
   taught: ["lesson", "taught"],
   alone: ["acting", "alone"],

@@ -26,15 +26,12 @@ export function importPanel(session) {
   /** @param {boolean} dryRun */
   async function send(dryRun) {
     if (!file) return;
-    const format = /\.(jsonl?|ndjson)$/i.test(file.name) ? "jsonl" : "csv";
     busy = true;
     outcome = h("progress", { "aria-label": `Reading ${file.name}` });
-    outcome = await session.api
-      .upload(withQuery("imports", { format, role, dry_run: dryRun }), file)
-      .then(
-        (imported) => report(imported, dryRun),
-        (thrown) => failure(HubError.from(thrown)),
-      );
+    outcome = await session.api.upload(withQuery("imports", { role, dry_run: dryRun }), file).then(
+      (imported) => report(imported, dryRun),
+      (thrown) => failure(HubError.from(thrown)),
+    );
     busy = false;
     redraw();
   }

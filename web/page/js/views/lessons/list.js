@@ -103,7 +103,7 @@ function row(session, lesson, newest) {
         "div.row",
         {},
         !newest &&
-          button("Undo all since", () => undoMany(session, { since: revision }), { look: "quiet" }),
+          button("Undo all newer", () => undoMany(session, { since: revision }), { look: "quiet" }),
         button("Undo", () => session.answers.undoLesson(lesson)),
       ),
   );

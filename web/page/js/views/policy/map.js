@@ -1,7 +1,7 @@
 // The policy of a task with numbers: a map over any two features.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { Feature, PolicyMap, Role } from "../../types.js" */
+/** @import { Feature, PolicyMap, Role, State } from "../../types.js" */
 /** @import { StateForm } from "./form.js" */
 /** @import { Whose } from "./index.js" */
 
@@ -10,9 +10,11 @@ import { absent, panel, select } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { legend, plot } from "./plot.js";
 
+/** A role with one feature has no `y`. @typedef {{x: string, y?: string}} Axes */
+
 /** @param {Session} session */
 export function policyMap(session) {
-  /** @type {Remote<{x: string, y: string} & Record<string, unknown>, {map: PolicyMap, x: string, y: string}>} */
+  /** @type {Remote<Whose & Axes & {state: State}, Axes & {map: PolicyMap}>} */
   const remote = new Remote(async (query) => {
     const map = await session.api.send("POST", "policy", query);
     return { map, x: query.x, y: query.y };
@@ -28,13 +30,8 @@ export function policyMap(session) {
 
   return (/** @type {Whose} */ whose, /** @type {Role} */ role, /** @type {StateForm} */ form) => {
     const { features } = role;
-    if (axes.length === 0) {
-      const [first, second = first] = [
-        ...features.filter(isNumber),
-        ...features.filter((feature) => !isNumber(feature)),
-      ];
-      axes = [first, second];
-    }
+    if (axes.length === 0)
+      axes = features.toSorted((a, b) => isNumber(b) - isNumber(a)).slice(0, 2);
     const [x, y] = axes.map(({ name }) => name);
     const fixed = Object.entries(form.entered(role)).filter(([name]) => name !== x && name !== y);
     const query = { ...whose, x, y, state: Object.fromEntries(fixed) };
@@ -52,7 +49,7 @@ export function policyMap(session) {
     return panel(
       "Map",
       null,
-      h("div.row.fields", {}, choose("Across", 0), choose("Up", 1)),
+      y !== undefined && h("div.row.fields", {}, choose("Across", 0), choose("Up", 1)),
       map ? [plot(session, role, map, axes, form), legend(session, role)] : absent(error),
       h(
         "small.muted",
@@ -67,5 +64,5 @@ export function policyMap(session) {
 
 /** @param {Feature} feature */
 function isNumber({ type }) {
-  return type === "number";
+  return Number(type === "number");
 }

@@ -22,9 +22,9 @@ const described = new WeakMap();
 /** @param {Session} session @param {Role} role @param {PolicyMap} map @param {Feature[]} axes @param {StateForm} form */
 export function plot(session, role, map, [across, up], form) {
   const state = form.state(role);
-  const [x, y] = [place(map.x, state?.[across.name]), place(map.y, state?.[up.name])];
+  const [x, y] = [place(map.x, state?.[across.name]), up ? place(map.y, state?.[up.name]) : 0.5];
   const go = (/** @type {number} */ x, /** @type {number} */ y) =>
-    form.enter({ [up.name]: valueAt(map.y, y), [across.name]: valueAt(map.x, x) });
+    form.enter({ ...(up && { [up.name]: valueAt(map.y, y) }), [across.name]: valueAt(map.x, x) });
   const onclick = (/** @type {MouseEvent & {target: Element}} */ { target, clientX, clientY }) => {
     const { left, bottom, width, height } = target.getBoundingClientRect();
     go(((clientX - left) / width) * map.x.length, ((bottom - clientY) / height) * map.y.length);
@@ -37,7 +37,7 @@ export function plot(session, role, map, [across, up], form) {
   };
   if (!described.has(map))
     described.set(map, h("g", {}, regions(session, role, map), scales(map, across, up)));
-  const label = `The action over ${across.name} and ${up.name}. Arrow keys move the tried state.`;
+  const label = `The action over ${across.name}${up ? ` and ${up.name}` : ""}. Arrow keys move the tried state.`;
   return h(
     "svg.map",
     { viewBox: VIEW, tabindex: 0, role: "application", "aria-label": label, onkeydown },
@@ -98,7 +98,7 @@ function regions({ keys }, role, map) {
   ];
 }
 
-/** @param {PolicyMap} map @param {Feature} across @param {Feature} up */
+/** @param {PolicyMap} map @param {Feature} across @param {Feature} [up] */
 function scales(map, across, up) {
   const title = (/** @type {Feature} */ { name, unit }) => (unit ? `${name} (${unit})` : name);
   const words = (/** @type {Value[]} */ axis, /** @type {number} */ at) =>
@@ -107,9 +107,10 @@ function scales(map, across, up) {
     ticks(map.x).map((at) =>
       h("text", { x: left(map, at + 0.5), y: HEIGHT + 14 }, words(map.x, at)),
     ),
-    ticks(map.y).map((at) => h("text.end", { x: -6, y: top(map, at + 0.5) }, words(map.y, at))),
+    up &&
+      ticks(map.y).map((at) => h("text.end", { x: -6, y: top(map, at + 0.5) }, words(map.y, at))),
     h("text.title", { x: WIDTH / 2, y: HEIGHT + 33 }, title(across)),
-    h("text.title", { transform: `translate(-62 ${HEIGHT / 2}) rotate(-90)` }, title(up)),
+    up && h("text.title", { transform: `translate(-62 ${HEIGHT / 2}) rotate(-90)` }, title(up)),
   ];
 }
 

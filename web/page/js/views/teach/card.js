@@ -11,22 +11,34 @@ import { count, duration, REASONS, some } from "../../rules/words.js";
 import { actionButtons } from "../../ui/actions.js";
 import { button } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
-import { icon } from "../../ui/icon.js";
+
 import { evidence } from "../../ui/lesson.js";
 import { stateInFull } from "../../ui/state.js";
+
+const SETTLED = [
+  "Closed",
+  "Nobody waits on this any more. An answer still teaches the state shown.",
+];
 
 /** @param {Session} session @param {Card} card @param {Child} picture @param {Seat} [seat] A viewer has none. */
 export function questionCard(session, card, picture, seat) {
   const { question, phase } = card;
-  const { id, reason, robots, state, lessons = [] } = question;
+  const { id, reason, state, lessons = [] } = question;
   const role = session.role(question.role);
   const off = !listens(card, performance.now());
-  const asker = robots[0] ?? question.robot ?? "A robot";
+  const closed = phase === "closed";
+  const onward = { shortcut: "N", off, look: closed ? "primary" : "quiet" };
   return h(
     "section.panel.card",
-    { class: phase, "aria-label": "Question", "data-question": id },
+    { class: phase, "aria-label": "Question" },
     h(
-      "div.stack",
+      "div.head",
+      {},
+      h("div.asker", {}, asker(card)),
+      seat && button(closed ? "Next" : "Skip", () => seat.next(), onward),
+    ),
+    h(
+      "div",
       { "aria-live": "polite" },
       h(
         "div.stack.arrives",
@@ -34,22 +46,15 @@ export function questionCard(session, card, picture, seat) {
         h(
           "div",
           {},
-          h("p.asker", {}, h("strong", {}, asker), ` (role ${question.role}) asks`),
           h(
             "h1",
             {},
             reason === "check" ? "What should I have done here?" : "What should I do now?",
           ),
-          h(
-            "p.why",
-            {},
-            h("span.tag", { class: reason }, REASONS[reason][0]),
-            " ",
-            REASONS[reason][1],
-          ),
+          why(closed ? SETTLED : REASONS[reason], closed ? "settled" : reason),
         ),
         question.context && h("blockquote.context", {}, question.context),
-        picture,
+        h("div", { "aria-live": "off", hidden: !picture }, picture),
         stateInFull(state, role),
         lessons.length > 0 && evidence(session, lessons, state),
         role?.description && h("p.rule", {}, role.description),
@@ -59,47 +64,23 @@ export function questionCard(session, card, picture, seat) {
       off,
       chosen: card.answer,
     }),
-    h(
-      "div.foot",
-      {},
-      h("div.grow", { role: "status" }, phase === "closed" && settled()),
-      phase !== "closed" && waiting(card),
-      seat &&
-        button(phase === "closed" ? "Next question" : "Skip", () => seat.next(), {
-          shortcut: "N",
-          off,
-          look: phase === "closed" ? "primary" : "quiet",
-        }),
-    ),
     role && glossary(role),
   );
 }
 
-function settled() {
-  return h(
-    "p.settled",
-    {},
-    icon("yes"),
-    h(
-      "span",
-      {},
-      h("strong", {}, "Nobody waits on this any more."),
-      " Another lesson settled it, or the robot moved on. An answer still teaches the state shown.",
-    ),
-  );
+/** @param {string[]} words A tag and a sentence. @param {string} tone */
+function why([tag, sentence], tone) {
+  return h("p.why", {}, h("span.tag", { class: tone }, tag), " ", sentence);
 }
 
 /** @param {Card} card */
-function waiting({ question: { waiting, robots, waited_ms } }) {
-  if (waiting === 0) return null;
-  const who = waiting > 1 && `: ${some(robots, waiting)}`;
-  return h(
-    "p.muted.who-waits",
-    {},
-    h("strong", {}, count(waiting, "robot")),
-    ` waiting for ${duration(waited_ms)}`,
-    who,
-  );
+function asker({ phase, question: { role, robot, robots, waiting, waited_ms } }) {
+  const who = robots.length > 0 ? some(robots, waiting) : (robot ?? "A robot");
+  const waits =
+    phase !== "closed" &&
+    waiting > 0 &&
+    ` · ${count(waiting, "robot")} waiting for ${duration(waited_ms)}`;
+  return [h("strong", {}, who), ` · role ${role}`, waits];
 }
 
 /** @param {Role} role */

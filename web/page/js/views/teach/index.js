@@ -28,12 +28,12 @@ export const teach = {
       const [first] = session.live.questions;
       const card = seat ? seat.card : first && show(first, 0);
       return h(
-        "div.columns",
+        "div.columns.inbox",
         {},
+        introduction(session),
         h(
           "div.stack",
           {},
-          introduction(session),
           card
             ? questionCard(session, card, picture.ofCard(card), seat)
             : idleCard(session, picture.ofFleet()),
