@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { answer, goTo, logIn, readCard, region, sees, tray } from "./support/browser.js";
+import { simulate } from "./support/hub.js";
+import { until } from "./support/until.js";
+
+function rightAction(role, yes) {
+  const [own, other] = role === "a" ? ["red", "blue"] : ["blue", "red"];
+  if (yes(own)) return "sort_left";
+  if (yes(other)) return "pass";
+  if (yes("yellow")) return yes("teammate_empty") ? "pass" : "sort_right";
+  return "wait";
+}
+
+/** What the card shows is all that this teacher knows. */
+async function answerCard(page, change = (action) => action) {
+  const state = await readCard(page);
+  const [, role] = /role (\w)/.exec(await region(page, "Question").locator(".asker").textContent());
+  await answer(page, change(rightAction(role, (name) => state[name] === "yes")));
+}
+
+test("the first screen tells the task, and shows B's seven balls and A's one", async (t) => {
+  const page = await logIn(t, await simulate(t, "ball-sorting"));
+  await sees(page, "Two robots sort the balls");
+  await sees(page, "What should I do now?");
+  await sees(page, "Put the ball on the teammate's ramp");
+  const stations = page.locator(".stations svg");
+  await stations.first().waitFor();
+  const balls = await stations.evaluateAll((all) =>
+    all.map((one) => one.querySelectorAll(".ball").length),
+  );
+  assert.deepEqual(balls, [1, 7]);
+  assert.match(await page.title(), /^\(2\) /);
+});
+
+test("the whole task is taught by keyboard, through a wrong answer and a hub restart", async (t) => {
+  const hub = await simulate(t, "ball-sorting");
+  const page = await logIn(t, hub);
+
+  await answerCard(page, () => "wait");
+  await sees(tray(page), "Saved");
+  await page.keyboard.press("u");
+  await sees(tray(page), "Undone");
+  assert.deepEqual(await hub.lessons(), []);
+
+  for (let taught = 1; taught <= 16; taught++) {
+    await answerCard(page);
+    await until(async () => (await hub.lessons()).length === taught);
+    if (taught !== 2) continue;
+    await readCard(page);
+    await hub.kill();
+    await sees(page, "Connection lost");
+    await hub.start();
+    await page.getByText("Connection lost").waitFor({ state: "detached" });
+  }
+
+  for (const { role, state, action } of await hub.lessons()) {
+    assert.equal(
+      action,
+      rightAction(role, (name) => state[name]),
+    );
+  }
+  await sees(page, "No questions");
+  await page.getByRole("img", { name: /alone after 16 lessons/ }).waitFor();
+
+  await goTo(page, "Fleet");
+  await page.locator(".tile").first().click();
+  await until(async () => (await page.locator(".timeline .names strong").count()) === 2);
+  await sees(region(page, "Timeline"), "alone");
+  await sees(region(page, "Timeline"), "shared state");
+});
+
+test("a large fleet shows at a glance, and any one robot on demand", async (t) => {
+  const hub = await simulate(t, "ball-sorting", "--robots", "1000");
+  const page = await logIn(t, hub);
+  await sees(region(page, "Fleet"), "1,000 waiting");
+  await answerCard(page);
+  await sees(tray(page), /Freed [1-9]\d+ robots/);
+
+  const { name } = (await hub.call("GET", "robots?limit=200")).robots.at(-1);
+  await goTo(page, "Fleet");
+  await sees(region(page, "Role a"), "500 robots");
+  await page.getByLabel("Robot's name").fill(name);
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name }).waitFor();
+  await page.getByRole("img", { name: `${name}:` }).waitFor();
+});

@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { answer, goTo, logIn, region, sees, tray } from "./support/browser.js";
+import { serve } from "./support/hub.js";
+import { AJAR, DOOR, OPEN, SHUT, WALL, WALL_LESSONS } from "./support/tasks.js";
+
+test("a teacher steps back through a robot's decisions and corrects the wrong one", async (t) => {
+  const hub = await serve(t, DOOR);
+  await hub.teach({ state: SHUT, action: "go" });
+  await hub.teach({ state: OPEN, action: "wait" });
+  const agent = hub.agent();
+  agent.see("r1", SHUT);
+  await agent.untilTold("r1", { do: "go" });
+  agent.see("r1", OPEN);
+  await agent.untilTold("r1", { do: "wait", status: "acting" });
+
+  const page = await logIn(t, hub);
+  await region(page, "Fleet").getByRole("link", { name: "r1" }).click();
+  await sees(region(page, "Timeline"), "door open");
+  await page.keyboard.press("ArrowLeft");
+  await sees(region(page, "This decision"), "Would do wait");
+  await page.keyboard.press("ArrowLeft");
+  await sees(region(page, "This decision"), "Would do go");
+  await sees(region(page, "This decision"), "taught by owner");
+  await answer(page, "knock");
+  await sees(tray(page), "Replaced 1 lesson");
+  assert.deepEqual((await hub.untilTaught("wait", "knock"))[1].state, SHUT);
+  agent.see("r1", SHUT);
+  await agent.untilTold("r1", { do: "knock" });
+});
+
+test("a typed-in state is explained and taught, and the table shows it", async (t) => {
+  const hub = await serve(t, DOOR);
+  await hub.teach({ state: OPEN, action: "go" });
+  const page = await logIn(t, hub);
+  await goTo(page, "Policy");
+  await page.getByRole("row", { name: "open yes go" }).click();
+  await sees(page, "Would do go");
+  await sees(page, "100% sure");
+
+  await page.getByLabel("door", { exact: true }).selectOption({ label: "ajar" });
+  await sees(page, "Would ask");
+  await page.getByRole("button", { name: "knock" }).click();
+  assert.deepEqual((await hub.untilTaught("go", "knock"))[1].state, AJAR);
+  await sees(page, "Would do knock");
+  await page.getByRole("row", { name: "ajar yes knock" }).waitFor();
+});
+
+test("a task with numbers has a map, whose places can be tried", async (t) => {
+  const hub = await serve(t, WALL);
+  await hub.call("POST", "imports?format=csv", WALL_LESSONS);
+  const page = await logIn(t, hub);
+  await goTo(page, "Policy");
+  const surface = page.locator(".map .surface");
+  const { width, height } = await surface.boundingBox();
+  await surface.click({ position: { x: width * 0.15, y: height / 2 } });
+  await sees(page, "Would do turn");
+  await surface.click({ position: { x: width * 0.8, y: height / 2 } });
+  await sees(page, "Would do forward");
+  await sees(region(page, "Try a state"), "imported by owner");
+  assert.equal(await page.locator(".map circle").count(), 18);
+
+  const front = page.getByLabel("front (m)");
+  const before = Number(await front.inputValue());
+  await page.keyboard.press("ArrowLeft");
+  assert.ok(Number(await front.inputValue()) < before);
+
+  await front.fill("near");
+  await sees(page, "Type a number");
+  await front.clear();
+  // The digits are typed, and answer nothing.
+  await front.pressSequentially("1,2");
+  await sees(page, "Would do turn");
+  assert.equal((await hub.lessons()).length, 18);
+});
+
+test("where each robot has its own policy, a lesson is for the robot named", async (t) => {
+  const hub = await serve(t, DOOR.replace("while_waiting", 'policy = "own"\nwhile_waiting'));
+  const page = await logIn(t, hub);
+  await goTo(page, "Policy");
+  await page.getByLabel("Robot").fill("r7");
+  await page.getByRole("button", { name: "knock" }).click();
+  assert.equal((await hub.untilTaught("knock"))[0].robot, "r7");
+});

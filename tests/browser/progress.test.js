@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { answer, goTo, logIn, readCard, region, sees, tray } from "./support/browser.js";
+import { serve } from "./support/hub.js";
+import { DOOR, OPEN, SHUT, WALL, WALL_LESSONS } from "./support/tasks.js";
+import { until } from "./support/until.js";
+
+test("a check is blind, and its answer goes into the error rate", async (t) => {
+  const hub = await serve(t, WALL);
+  await hub.call("POST", "imports?format=csv", WALL_LESSONS);
+  hub.agent().see("r1", { front: 4, side: 2.2 });
+  const page = await logIn(t, hub);
+  await sees(page, "What should I have done here?");
+  await readCard(page);
+  assert.equal(await region(page, "Question").getByText("forward").count(), 1);
+  await answer(page, "stop");
+  await sees(tray(page), "The robot had chosen forward");
+
+  await goTo(page, "Is it done?");
+  const role = region(page, "Role rover");
+  await sees(role, "Not yet");
+  await sees(role, /95% interval [\d.]+% to 100%; 1 wrong in 1 blind check/);
+  await sees(role, /Decided alone\s*[\d.]+%/);
+  await sees(region(page, "What it has cost"), /Time per answer\s*[\d.]+ s/);
+});
+
+test("a robot in shadow mode is scored, and where it disagrees the teacher is asked", async (t) => {
+  const hub = await serve(t, DOOR);
+  await hub.teach({ state: OPEN, action: "go" });
+  const agent = hub.agent();
+  agent.see("r1", OPEN, { did: "go" });
+  const page = await logIn(t, hub);
+  await goTo(page, "Is it done?");
+  await sees(page, /Agreed\s*100%/);
+  agent.see("r1", OPEN, { did: "knock" });
+  await sees(page, /Agreed\s*\d\d(\.\d)?%/);
+  await goTo(page, "Teach");
+  await sees(page, "What should I have done here?");
+});
+
+test("an open page follows a task that gains a feature, with lessons and keys kept", async (t) => {
+  const hub = await serve(t, DOOR);
+  await hub.teach({ state: OPEN, action: "go" });
+  const agent = hub.agent();
+  agent.see("r1", OPEN);
+  const page = await logIn(t, hub);
+  await agent.untilTold("r1", { do: "go" });
+  agent.freeze("r1");
+
+  await hub.kill();
+  const reordered = DOOR.replace('["wait", "go", "knock"]', '["knock", "wait", "go"]');
+  hub.write("task.toml", `${reordered}person_near = { type = "bool", before = false }\n`);
+  await hub.start();
+  await goTo(page, "Policy");
+  await page.getByRole("row", { name: "open yes no go" }).waitFor();
+
+  agent.see("r1", SHUT);
+  await goTo(page, "Teach");
+  await until(async () => (await readCard(page)).person_near === "unknown");
+  await page.keyboard.press("3");
+  await hub.untilTaught("go", "knock");
+});
