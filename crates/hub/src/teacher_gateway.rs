@@ -18,6 +18,8 @@ use crate::views::{Snapshot, Status};
 const TICK: Duration = Duration::from_millis(50);
 /// Feeds that ask within this time share one snapshot.
 const SNAPSHOT_MS: u64 = 100;
+/// A line with this many messages waiting is not keeping up.
+const BUSY_BACKLOG: usize = 8;
 
 pub struct TeacherGateway {
     pub rules: Gateway,
@@ -59,6 +61,14 @@ impl TeacherGateway {
     pub fn open_local(&mut self, HubEnd { tx, rx }: HubEnd) {
         let line = self.open(Peer::Local, tx);
         self.locals.insert(line, rx);
+    }
+
+    /// Takes a message from a socket. A peer that is not reading gets no more of the log to hold.
+    pub fn receive(&mut self, line: LineId, message: Up) {
+        let backlog = self.senders.get(&line).map_or(0, |it| it.max_capacity() - it.capacity());
+        if backlog < BUSY_BACKLOG || !matches!(message, Up::Fetch(_)) {
+            self.rules.receive(line, message, self.now());
+        }
     }
 
     pub fn close(&mut self, line: LineId) {

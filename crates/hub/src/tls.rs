@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::path::Path;
-use std::sync::Arc;
 
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
@@ -38,9 +37,7 @@ impl Identity {
             chain.first().ok_or("it holds no certificate").map_err(unusable(certificate))?;
         let fingerprint = hex::encode(Sha256::digest(first));
         let secret = PrivateKeyDer::from_pem_file(key).map_err(unusable(key))?;
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let config = ServerConfig::builder_with_provider(provider)
+        let config = ServerConfig::builder_with_provider(tutela_runtime::link::crypto())
             .with_safe_default_protocol_versions()
             .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, secret));
         Ok(Self { fingerprint, config: config.map_err(unusable(key))? })

@@ -1,5 +1,6 @@
 //! What the gateway does with its lines, and with each message on them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::line::HostId;
@@ -7,11 +8,14 @@ use super::{Clock, Gateway, LineId, Output, Peer, Soft};
 use crate::wire::{Down, Query, Report, Up, Voices};
 use crate::{Mark, Moment};
 
+/// More would overflow a line, so a host with many taken names hears of them in turn.
+const REFUSALS_PER_BEAT: usize = 48;
+
 impl Gateway {
     /// Takes a new connection.
     pub fn open(&mut self, peer: Peer, now: Moment) -> LineId {
         let line = self.lines.add(peer, now);
-        self.lines.send(line, self.log_after(Some(self.ledger.head())));
+        self.send_log(line, Some(self.ledger.head()));
         line
     }
 
@@ -29,7 +33,7 @@ impl Gateway {
         from.heard = now;
         let (peer, layout) = (from.peer.clone(), self.ledger.layout());
         match message {
-            Up::Fetch(mark) => self.lines.send(line, self.log_after(mark)),
+            Up::Fetch(mark) => self.send_log(line, mark),
             Up::Report(report) if report.head.layout == layout => {
                 self.take_report(line, HostId { peer, run: report.head.run }, *report, now);
             }
@@ -102,17 +106,29 @@ impl Gateway {
         self.lines.outputs.push(Output::HangUp(line));
     }
 
-    pub(super) fn log_after(&self, mark: Option<Mark>) -> Down {
-        Down::Log(Arc::new(self.shelf.after(mark, &self.ledger)))
+    fn send_log(&mut self, line: LineId, after: Option<Mark>) {
+        self.lines.send(line, Down::Log(Arc::new(self.shelf.after(after, &self.ledger))));
     }
 
-    pub(super) fn send_heartbeats(&mut self) {
-        self.lines.send_to_all(&self.log_after(Some(self.ledger.head())));
+    /// Sends every host what follows `after`. After the newest entry, that is a heartbeat.
+    pub(super) fn push_log(&mut self, after: Mark) {
+        if !self.lines.open.is_empty() {
+            self.lines
+                .send_to_all(&Down::Log(Arc::new(self.shelf.after(Some(after), &self.ledger))));
+        }
     }
 
     pub(super) fn send_refusals(&mut self) {
+        let mut refusals = BTreeMap::<_, Vec<_>>::new();
         for (line, robot) in self.soft.fleet.refusals() {
-            self.lines.send(line, Down::Taken(robot));
+            refusals.entry(line).or_default().push(robot);
+        }
+        for (line, robots) in refusals {
+            let turns = robots.chunks(REFUSALS_PER_BEAT);
+            let turn = self.beats % turns.len();
+            for robot in turns.skip(turn).take(1).flatten() {
+                self.lines.send(line, Down::Taken(robot.clone()));
+            }
         }
     }
 }

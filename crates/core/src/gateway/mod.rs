@@ -65,7 +65,9 @@ pub struct Gateway {
     disputes: disputes::Disputes,
     lines: line::Lines,
     queries: queries::Queries,
+    /// When the last heartbeat was, and how many there have been.
     beat: Moment,
+    beats: usize,
     soft: Soft,
 }
 
@@ -109,6 +111,7 @@ impl Gateway {
             lines: line::Lines::default(),
             queries: queries::Queries::default(),
             beat: Moment::default(),
+            beats: 0,
             soft: Soft::new(ledger.task(), clock),
             ledger,
         })
@@ -151,8 +154,8 @@ impl Gateway {
         self.queries.give_up(now, &mut self.lines);
         // Early rather than late, so that no gap is longer than a heartbeat.
         if now.since(self.beat) >= HEARTBEAT_MS * 3 / 4 {
-            self.beat = now;
-            self.send_heartbeats();
+            (self.beat, self.beats) = (now, self.beats + 1);
+            self.push_log(self.ledger.head());
             self.send_refusals();
             self.lines.dead(now).into_iter().for_each(|line| self.hang_up(line));
         }

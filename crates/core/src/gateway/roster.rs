@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use super::line::HostId;
-use crate::wire::{RobotView, Status};
+use super::line::{HostId, Peer};
+use crate::wire::{RobotView, Run, Status};
 use crate::{Moment, Name};
 
 /// The most robots that are kept by name. Any more are only counted.
@@ -111,8 +111,10 @@ impl Roster {
 
     /// The claim to show for a name: a rival's, as long as its holder may be dead.
     pub fn shown<'a>(&'a self, holder: &'a Claim) -> &'a Claim {
-        let pending = |it: &&Rival| !it.is_refused && it.claim.view.name == holder.view.name;
-        self.rivals.values().find(pending).map_or(holder, |rival| &rival.claim)
+        let name = &holder.view.name;
+        let first = (name.clone(), HostId { peer: Peer::Local, run: Run(0) });
+        let mut rivals = self.rivals.range(first..).take_while(|((other, _), _)| other == name);
+        rivals.find(|(_, rival)| !rival.is_refused).map_or(holder, |(_, rival)| &rival.claim)
     }
 
     pub fn after(&self, name: Option<&Name>) -> impl Iterator<Item = &Claim> {

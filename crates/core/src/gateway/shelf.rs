@@ -1,5 +1,7 @@
 //! The log, kept for hosts to fetch.
 
+use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::Mark;
@@ -7,41 +9,57 @@ use crate::log::{Batch, Entry, Ledger};
 
 /// A batch holds this much, or else one larger entry.
 const BATCH_BYTES: usize = 64 << 10;
+/// How many stretches are kept decoded. A fleet that starts together asks for the same ones.
+const DECODED: usize = 16;
 
-/// Every entry, as JSON: a fraction of its size as names and maps, and a measure of a batch.
 #[derive(Default)]
-pub(super) struct Shelf(Vec<(Mark, Box<[u8]>)>);
+pub(super) struct Shelf {
+    /// Every entry, as JSON: a fraction of its size as names and maps, and a measure of a batch.
+    entries: Vec<(Mark, Box<[u8]>)>,
+    decoded: VecDeque<(Range<usize>, Vec<Arc<Entry>>)>,
+}
 
 impl Shelf {
     pub fn push(&mut self, entry: &Entry) {
         let json = serde_json::to_vec(entry).expect("entries hold nothing that JSON cannot");
-        self.0.push((entry.mark, json.as_slice().into()));
+        self.entries.push((entry.mark, json.as_slice().into()));
     }
 
     pub fn entry(&self, at: usize) -> Entry {
-        serde_json::from_slice(&self.0[at].1).expect("`push` wrote it")
+        serde_json::from_slice(&self.entries[at].1).expect("`push` wrote it")
     }
 
     /// What follows `mark`, or the log's start if it has no such entry.
-    pub fn after(&self, mark: Option<Mark>, ledger: &Ledger) -> Batch {
+    pub fn after(&mut self, mark: Option<Mark>, ledger: &Ledger) -> Batch {
         let position = mark.and_then(|mark| {
             let at = usize::try_from(mark.revision.0).ok()?;
-            (self.0.get(at)?.0 == mark).then_some(at + 1)
+            (self.entries.get(at)?.0 == mark).then_some(at + 1)
         });
-        let (mut entries, mut bytes) = (Vec::new(), 0);
-        for at in position.unwrap_or(0)..self.0.len() {
-            bytes += self.0[at].1.len();
-            if bytes > BATCH_BYTES && !entries.is_empty() {
-                break;
-            }
-            entries.push(Arc::new(self.entry(at)));
-        }
         Batch {
             after: mark.filter(|_| position.is_some()),
-            entries,
+            entries: self.stretch(position.unwrap_or(0)),
             head: ledger.head(),
             pauses: ledger.pauses().clone(),
             unknown: mark.filter(|_| position.is_none()),
         }
+    }
+
+    fn stretch(&mut self, start: usize) -> Vec<Arc<Entry>> {
+        if start == self.entries.len() {
+            return Vec::new();
+        }
+        let mut bytes = 0;
+        let fitting = self.entries[start..].iter().take_while(|(_, json)| {
+            bytes += json.len();
+            bytes <= BATCH_BYTES
+        });
+        let range = start..start + fitting.count().max(1);
+        if let Some((_, entries)) = self.decoded.iter().find(|(known, _)| *known == range) {
+            return entries.clone();
+        }
+        let entries: Vec<_> = range.clone().map(|at| Arc::new(self.entry(at))).collect();
+        self.decoded.truncate(DECODED - 1);
+        self.decoded.push_front((range, entries.clone()));
+        entries
     }
 }

@@ -60,7 +60,7 @@ impl Gateway {
         self.ledger.plan_pause(robot, true)?;
         self.unsaved.insert(robot.map(Name::from));
         self.ledger.pause_unsaved(robot.map(Name::from));
-        self.send_heartbeats();
+        self.push_log(self.ledger.head());
         Ok(())
     }
 
@@ -103,9 +103,7 @@ impl Gateway {
         }
         self.record.settle(&self.ledger);
         self.disputes.settle(&self.ledger);
-        if !self.lines.open.is_empty() {
-            self.lines.send_to_all(&self.log_after(Some(before)));
-        }
+        self.push_log(before);
         result
     }
 

@@ -86,7 +86,7 @@ async fn listen(
             Ok(message) => message,
             Err(error) => return tracing::warn!(%error, "an agent's message cannot be read"),
         };
-        let taken = hub.with(move |gateway| gateway.rules.receive(line, message, gateway.now()));
+        let taken = hub.with(move |gateway| gateway.receive(line, message));
         if taken.await.is_err() {
             return;
         }
