@@ -1,6 +1,7 @@
 //! The `tutela` command.
 
 mod commands;
+mod data;
 mod failure;
 mod files;
 mod options;

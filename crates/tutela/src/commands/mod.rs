@@ -1,12 +1,15 @@
 //! One module for each command: its options, and a thin shell round the libraries.
 
 mod agent;
+mod backup;
 mod check;
 mod init;
+mod lessons;
 mod replay;
 mod serve;
 mod sim;
 mod study;
+mod token;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -24,6 +27,12 @@ pub enum Command {
     Check(check::Args),
     /// Repeat a published experiment over many seeds, and write a report
     Study(study::Args),
+    /// List, export, import and undo lessons
+    Lessons(lessons::Args),
+    /// Add, list and revoke tokens
+    Token(token::Args),
+    /// Copy the data folder, safely while the hub runs
+    Backup(backup::Args),
 }
 
 impl Command {
@@ -36,6 +45,9 @@ impl Command {
             Self::Init(args) => init::run(&args),
             Self::Check(args) => check::run(&args),
             Self::Study(args) => study::run(args).await,
+            Self::Lessons(args) => lessons::run(args).await,
+            Self::Token(args) => token::run(args),
+            Self::Backup(args) => backup::run(&args),
         }
     }
 }

@@ -1,0 +1,119 @@
+//! `tutela lessons`. It reads a folder directly, and writes through the hub that runs in it, or
+//! else through one of its own.
+
+mod changing;
+mod reading;
+mod remote;
+
+use std::path::PathBuf;
+
+use tutela_core::Revision;
+use tutela_hub::Undo;
+use tutela_hub::views::{LessonQuery, Order};
+use tutela_sheet::Format;
+use uuid::Uuid;
+
+use self::remote::Remote;
+use crate::data::DataOption;
+use crate::options::RemoteOptions;
+
+#[derive(clap::Args)]
+#[command(mut_args(|arg| arg.global(true)))]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+struct Options {
+    /// csv or jsonl [default: csv to export; an import goes by the file's content]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Only this role's lessons; in an import, the role of those that name none
+    #[arg(long)]
+    role: Option<String>,
+    /// Say what an import or an undo would do, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    data: DataOption,
+    #[command(flatten)]
+    remote: RemoteOptions,
+}
+
+impl Options {
+    /// The hub elsewhere. A folder on the command line goes before a hub in the environment.
+    fn remote(&self) -> anyhow::Result<Option<Remote>> {
+        if self.data.data.is_some() {
+            return Ok(None);
+        }
+        Ok(self.remote.access()?.as_ref().map(Remote::new))
+    }
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the live lessons, oldest first
+    List {
+        /// Words from the action, teacher, robot or id, or feature=value
+        #[arg(long, value_name = "WORDS")]
+        search: Option<String>,
+        /// Only those after this revision
+        #[arg(long, value_name = "REVISION")]
+        after: Option<u64>,
+        /// The most to list
+        #[arg(long, value_name = "N")]
+        limit: Option<usize>,
+        /// Newest first
+        #[arg(long)]
+        newest: bool,
+    },
+    /// Write the live lessons to stdout
+    Export,
+    /// Add a file's lessons, all or none
+    Import {
+        /// CSV or JSON Lines
+        file: PathBuf,
+        /// The task file, for a folder that has no task yet
+        #[arg(long, value_name = "FILE")]
+        task: Option<PathBuf>,
+    },
+    /// Take lessons back, for the whole fleet
+    Undo(Which),
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+struct Which {
+    /// These lessons
+    #[arg(value_name = "ID")]
+    ids: Vec<Uuid>,
+    /// All that this import brought
+    #[arg(long, value_name = "ID")]
+    import: Option<Uuid>,
+    /// All that were taught after this revision
+    #[arg(long, value_name = "REVISION")]
+    since: Option<u64>,
+}
+
+pub async fn run(Args { command, options }: Args) -> anyhow::Result<()> {
+    match command {
+        Command::List { search, after, limit, newest } => {
+            let (role, order) = (options.role.clone(), newest.then_some(Order::Newest));
+            reading::list(LessonQuery { after, before: None, limit, role, search, order }, &options)
+                .await
+        }
+        Command::Export => reading::export(&options).await,
+        Command::Import { file, task } => changing::import(&file, task.as_deref(), &options).await,
+        Command::Undo(Which { ids, import, since }) => {
+            let since = since.map(|revision| Undo::Since(Revision(revision)));
+            changing::undo(import.map(Undo::Import).or(since).unwrap_or(Undo::Ids(ids)), &options)
+                .await
+        }
+    }
+}

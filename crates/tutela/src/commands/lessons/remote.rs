@@ -1,0 +1,116 @@
+//! A running hub's lessons, over its HTTP API.
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use awc::http::Method;
+use awc::{Client, ClientRequest, Connector};
+use serde::Serialize;
+use serde_json::Value;
+use tutela_hub::views::{LessonList, LessonQuery, Order};
+use tutela_hub::{Imported, Undo, Undone};
+use tutela_runtime::link::Access;
+use tutela_sheet::Format;
+
+use crate::failure::bad_input;
+
+/// Long enough for a hub to store the largest import.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub struct Remote {
+    client: Client,
+    url: String,
+}
+
+#[derive(Serialize)]
+struct FileQuery<'a> {
+    format: Option<&'static str>,
+    role: Option<&'a str>,
+    dry_run: Option<bool>,
+}
+
+impl<'a> FileQuery<'a> {
+    fn new(format: Option<Format>, role: Option<&'a str>, dry_run: bool) -> Self {
+        let format = format.map(|format| if format == Format::Csv { "csv" } else { "jsonl" });
+        Self { format, role, dry_run: dry_run.then_some(true) }
+    }
+}
+
+impl Remote {
+    pub fn new(access: &Access) -> Self {
+        let builder = Client::builder().connector(Connector::new().rustls_0_23(access.tls()));
+        let builder = builder.bearer_auth(access.token()).disable_redirects().timeout(PATIENCE);
+        Self {
+            client: builder.finish(),
+            url: access.urls()[0].as_str().trim_end_matches('/').into(),
+        }
+    }
+
+    /// The lessons that `query` asks for, however many pages they take.
+    pub async fn list(&self, mut query: LessonQuery) -> anyhow::Result<LessonList> {
+        let (mut lessons, wanted) = (Vec::new(), query.limit.unwrap_or(usize::MAX));
+        loop {
+            query.limit = Some(wanted - lessons.len());
+            let reply =
+                self.call(self.request(Method::GET, "lessons", &query)?, Vec::new()).await?;
+            let page: LessonList = serde_json::from_slice(&reply)?;
+            let Some(last) = page.lessons.last().and_then(|lesson| lesson.revision) else {
+                return Ok(LessonList { lessons, total: page.total });
+            };
+            let bound = if query.order == Some(Order::Newest) {
+                &mut query.before
+            } else {
+                &mut query.after
+            };
+            *bound = Some(last.0);
+            lessons.extend(page.lessons);
+        }
+    }
+
+    pub async fn export(&self, format: Format, role: Option<&str>) -> anyhow::Result<Vec<u8>> {
+        let query = FileQuery::new(Some(format), role, false);
+        self.call(self.request(Method::GET, "export", &query)?, Vec::new()).await
+    }
+
+    pub async fn import(
+        &self,
+        file: Vec<u8>,
+        format: Option<Format>,
+        role: Option<&str>,
+        dry_run: bool,
+    ) -> anyhow::Result<Imported> {
+        let request =
+            self.request(Method::POST, "imports", &FileQuery::new(format, role, dry_run))?;
+        Ok(serde_json::from_slice(&self.call(request, file).await?)?)
+    }
+
+    pub async fn undo(&self, which: &Undo, dry_run: bool) -> anyhow::Result<Undone> {
+        let request = self.request(Method::POST, "undo", &[("dry_run", dry_run)])?;
+        Ok(serde_json::from_slice(&self.call(request, serde_json::to_vec(which)?).await?)?)
+    }
+
+    fn request(
+        &self,
+        method: Method,
+        route: &str,
+        query: &impl Serialize,
+    ) -> anyhow::Result<ClientRequest> {
+        Ok(self.client.request(method, format!("{}/api/{route}", self.url)).query(query)?)
+    }
+
+    async fn call(&self, request: ClientRequest, body: Vec<u8>) -> anyhow::Result<Vec<u8>> {
+        let sent = request.send_body(body).await;
+        let mut response = sent.map_err(|cause| anyhow!("cannot reach {}: {cause}", self.url))?;
+        let reply = response.body().limit(usize::MAX).await.context("the hub's reply broke off")?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(reply.into());
+        }
+        let problem: Value = serde_json::from_slice(&reply).unwrap_or_default();
+        let error = match problem["error"]["message"].as_str() {
+            Some(message) => anyhow!("{message}"),
+            None => anyhow!("{} answered {status}", self.url),
+        };
+        Err(if status.is_client_error() { bad_input(error) } else { error })
+    }
+}

@@ -1,0 +1,31 @@
+//! Finding the data folder for commands that have no task to name it.
+
+use std::path::PathBuf;
+
+use crate::failure::require;
+use crate::options::DATA_ROOT;
+
+#[derive(clap::Args)]
+pub struct DataOption {
+    /// The hub's data folder [default: the only one in .tutela]
+    #[arg(long, value_name = "DIR", global = true)]
+    pub data: Option<PathBuf>,
+}
+
+impl DataOption {
+    pub fn path(&self) -> anyhow::Result<PathBuf> {
+        if let Some(path) = &self.data {
+            return Ok(path.clone());
+        }
+        let entries = std::fs::read_dir(DATA_ROOT).into_iter().flatten().flatten();
+        let mut found: Vec<_> = entries.map(|it| it.path()).filter(|it| it.is_dir()).collect();
+        found.sort();
+        let names: Vec<_> = found.iter().map(|path| path.display().to_string()).collect();
+        require!(
+            !found.is_empty(),
+            "there is no {DATA_ROOT} here; name the hub's folder with --data"
+        );
+        require!(found.len() == 1, "choose a folder with --data: {}", names.join(", "));
+        Ok(found.remove(0))
+    }
+}
