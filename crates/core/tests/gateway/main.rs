@@ -1,0 +1,9 @@
+//! The gateway's rules, on a virtual clock.
+#![allow(clippy::unwrap_used, reason = "helpers of tests may panic, like the tests")]
+
+mod bench;
+mod checks;
+mod fleet;
+mod log;
+mod queue;
+mod switchboard;

@@ -1,0 +1,135 @@
+use std::sync::Arc;
+
+use tutela_core::gateway::{CROWD_HEAD_START_MS, Clock, HOLD_MS, Peer, Seat};
+use tutela_core::wire::Asked;
+use tutela_core::{Revision, Value};
+use uuid::Uuid;
+
+use crate::bench::{Bench, LEFT, asked};
+
+#[test]
+fn equal_situations_are_one_question_with_a_count() {
+    let mut bench = Bench::new();
+    let (mut one, mut two) = (bench.join(1), bench.join(2));
+    bench.ask(&mut one, vec![asked(1.0, 3, 100)]);
+    bench.report(&mut two, |report| {
+        report.questions = vec![asked(1.0, 4, 900), asked(2.0, 1, 0)];
+        report.question_count = 12;
+    });
+    let first = &bench.questions()[0];
+    assert_eq!((first.waiting, first.waited_ms, bench.gateway.question_count()), (7, 900, 12));
+
+    bench.ask(&mut two, Vec::new());
+    assert_eq!((bench.questions()[0].id, bench.questions()[0].waiting), (first.id, 3));
+    assert_eq!(bench.gateway.question_count(), 1);
+}
+
+#[test]
+fn late_misfit_and_foreign_reports_change_nothing() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    bench.ask(&mut host, vec![asked(1.0, 1, 0)]);
+    bench.report(&mut host, |report| report.head.sequence = 1);
+    bench.report(&mut host, |report| report.head.layout.stamp += 1);
+    let mut misfit = asked(2.0, 1, 0);
+    misfit.situation.state[0] = Value::from(2.0);
+    let (mut other, mut r2) = (bench.join(2), bench.join_as(Peer::Robot("r2".into()), 1));
+    bench.ask(&mut other, vec![misfit]);
+    bench.ask(&mut r2, vec![asked(3.0, 1, 0)]);
+    assert_eq!(bench.fronts(), [1.0]);
+}
+
+#[test]
+fn crowds_go_first_but_a_lone_robot_is_first_within_the_bound() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    for waited_ms in (0..=CROWD_HEAD_START_MS).step_by(500) {
+        bench.ask(&mut host, vec![asked(1.0, 1, waited_ms), asked(2.0, 1000, 0)]);
+        assert_eq!(bench.fronts()[0] == 1.0, waited_ms == CROWD_HEAD_START_MS);
+        bench.pass(500);
+    }
+}
+
+#[test]
+fn an_answered_question_is_hidden_only_while_its_host_lags() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    let questions = vec![asked(1.0, 1, 0), asked(2.0, 1, 0)];
+    bench.ask(&mut host, questions.clone());
+    bench.teach(bench.lesson(1.0, LEFT));
+    bench.ask(&mut host, questions.clone());
+    assert_eq!(bench.fronts(), [2.0]);
+    host.head.revision = Revision(1);
+    bench.ask(&mut host, questions);
+    assert_eq!(bench.fronts(), [1.0, 2.0]);
+}
+
+#[test]
+fn a_picture_is_kept_while_its_question_lasts() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    let picture = Some(Arc::new(vec![1, 2, 3].into()));
+    bench.ask(&mut host, vec![Asked { picture: picture.clone(), ..asked(1.0, 1, 0) }]);
+    bench.ask(&mut host, vec![asked(1.0, 1, 0)]);
+    assert_eq!(bench.questions()[0].picture, picture);
+    bench.ask(&mut host, Vec::new());
+    bench.ask(&mut host, vec![asked(1.0, 1, 0)]);
+    assert_eq!(bench.questions()[0].picture, None);
+}
+
+#[test]
+fn teachers_get_different_questions_and_a_lapsed_hold_returns() {
+    let mut bench = Bench::on(Clock::World);
+    let mut host = bench.join_as(Peer::Local, 1);
+    bench.ask(&mut host, vec![asked(1.0, 9, 0), asked(2.0, 1, 0)]);
+    let [ann, bob, eve] =
+        ["ann", "bob", "eve"].map(|it| Seat { teacher: it.into(), id: Uuid::nil() });
+    let first = bench.gateway.take(&ann, &[], bench.now).unwrap();
+    let second = bench.gateway.take(&bob, &[], bench.now).unwrap();
+    assert_eq!((first.waiting, second.waiting, first.held_by), (9, 1, Some("ann".into())));
+    assert_eq!(bench.gateway.take(&eve, &[], bench.now), None);
+
+    bench.pass(HOLD_MS - 100);
+    bench.gateway.keep(&ann, first.id, bench.now).unwrap();
+    bench.pass(100);
+    assert_eq!(bench.gateway.take(&eve, &[second.id], bench.now), None);
+    assert_eq!(bench.gateway.take(&eve, &[], bench.now).unwrap().id, second.id);
+    bench.answer(&bench.questions()[0], LEFT);
+    assert_eq!(bench.gateway.ms_per_answer(), Some(HOLD_MS));
+    assert_eq!(bench.gateway.keep(&ann, first.id, bench.now), None);
+}
+
+#[test]
+fn on_a_worlds_clock_neither_real_time_nor_arrival_changes_the_queue() {
+    let queue = |order: [u64; 3], gap_ms| {
+        let mut bench = Bench::on(Clock::World);
+        for front in order {
+            let mut host = bench.join_as(Peer::Local, front + gap_ms);
+            bench.ask(&mut host, vec![asked(front as f64, 1, 10), asked(9.0, 1, front)]);
+            bench.pass(gap_ms);
+        }
+        bench.questions()
+    };
+    assert_eq!(queue([1, 2, 3], 0).len(), 4);
+    assert_eq!(queue([1, 2, 3], 0), queue([3, 1, 2], 60_000));
+}
+
+#[test]
+fn an_answer_that_frees_nobody_names_the_feature_that_drifted() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    bench.ask(&mut host, vec![asked(1.0, 1, 0)]);
+    bench.answer(&bench.questions()[0], LEFT);
+    assert_eq!(bench.gateway.freed(), []);
+    host.head.revision = Revision(1);
+    bench.ask(&mut host, vec![asked(1.02, 1, 0)]);
+    bench.pass(1000);
+    assert_eq!(bench.gateway.freed(), [(Revision(1), 0)]);
+    assert_eq!(bench.gateway.drift(bench.now)[0].1.name, "front");
+
+    bench.report(&mut host, |it| {
+        (it.questions, it.freed) = (vec![asked(1.02, 1, 0)], vec![(Revision(1), 5)])
+    });
+    assert_eq!(bench.gateway.freed(), [(Revision(1), 5)]);
+    assert!(bench.gateway.drift(bench.now).is_empty());
+}

@@ -1,0 +1,88 @@
+use tutela_core::gateway::Peer;
+use tutela_core::task::RoleId;
+use tutela_core::wire::{Down, Up, Voice, Voices};
+
+use crate::bench::{Bench, Host};
+
+fn voice(host: &Host, robot: &str, team: &str, sequence: u64) -> Voice {
+    let (robot, team, said) =
+        (robot.into(), team.into(), Some([true.into()].into_iter().collect()));
+    Voice {
+        robot,
+        role: RoleId(0),
+        team,
+        run: host.head.run,
+        sequence,
+        clock_ms: 100,
+        quiet_ms: 5,
+        said,
+    }
+}
+
+fn say(bench: &mut Bench, host: &Host, voice: Voice) {
+    bench.send(host, Up::Voices(Voices { layout: host.head.layout, voices: vec![voice] }));
+}
+
+fn heard(bench: &mut Bench, host: &Host) -> Vec<Voice> {
+    let voices = bench.sent_to(host).into_iter().flat_map(|message| match message {
+        Down::Voices(voices) => voices.voices,
+        _ => Vec::new(),
+    });
+    voices.collect()
+}
+
+#[test]
+fn a_voice_reaches_its_own_team_once_and_nobody_else() {
+    let mut bench = Bench::new();
+    let (one, two, other) = (bench.join(1), bench.join(2), bench.join(3));
+    say(&mut bench, &two, voice(&two, "r2", "red", 1));
+    say(&mut bench, &other, voice(&other, "r3", "blue", 1));
+    for sequence in [2, 2, 1] {
+        say(&mut bench, &one, voice(&one, "r1", "red", sequence));
+    }
+    assert_eq!(heard(&mut bench, &two), [voice(&one, "r1", "red", 2)]);
+    say(&mut bench, &one, voice(&one, "r1", "red", 3));
+    assert_eq!(heard(&mut bench, &other), []);
+}
+
+#[test]
+fn a_newcomer_hears_the_latest_voices_as_old_as_they_are() {
+    let mut bench = Bench::new();
+    let one = bench.join(1);
+    say(&mut bench, &one, voice(&one, "r1", "red", 1));
+    say(&mut bench, &one, Voice { said: None, ..voice(&one, "r2", "red", 2) });
+    bench.gateway.close(one.line);
+    bench.pass(3000);
+    let two = bench.join(2);
+    say(&mut bench, &two, voice(&two, "r3", "red", 1));
+    let heard = heard(&mut bench, &two);
+    assert_eq!(heard[0], Voice { clock_ms: 3100, quiet_ms: 3005, ..voice(&one, "r1", "red", 1) });
+    assert_eq!((heard.len(), &heard[1].said), (2, &None));
+}
+
+#[test]
+fn a_voice_for_another_robot_or_of_the_wrong_shape_is_dropped() {
+    let mut bench = Bench::new();
+    let (listener, r1) = (bench.join(1), bench.join_as(Peer::Robot("r1".into()), 2));
+    say(&mut bench, &listener, voice(&listener, "r0", "red", 1));
+    say(&mut bench, &r1, voice(&r1, "r10", "red", 1));
+    say(&mut bench, &r1, Voice { said: Some(Default::default()), ..voice(&r1, "r1", "red", 2) });
+    say(&mut bench, &r1, voice(&r1, "r1/arm", "red", 3));
+    assert_eq!(heard(&mut bench, &listener), [voice(&r1, "r1/arm", "red", 3)]);
+}
+
+#[test]
+fn robots_that_come_and_go_do_not_pile_up() {
+    let mut bench = Bench::new();
+    let one = bench.join(1);
+    for number in 0..3000 {
+        say(
+            &mut bench,
+            &one,
+            Voice { said: None, ..voice(&one, &format!("r{number}"), "red", number) },
+        );
+    }
+    let two = bench.join(2);
+    say(&mut bench, &two, voice(&two, "new", "red", 1));
+    assert_eq!(heard(&mut bench, &two).len(), 1024);
+}
