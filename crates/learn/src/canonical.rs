@@ -50,8 +50,10 @@ impl Order {
     /// A row's values in the learner's order.
     pub(crate) fn arrange(&self, row: &[f64]) -> Row {
         assert_eq!(row.len(), self.columns.len(), "a row must be as wide as the examples");
-        let mut arranged: Row =
-            self.columns.iter().map(|&at| without_negative_zero(row[at])).collect();
+        let mut arranged = Row::from_slice(row);
+        for (value, &at) in arranged.iter_mut().zip(&self.columns) {
+            *value = without_negative_zero(row[at]);
+        }
         for run in &self.twins {
             arranged[run.clone()].sort_unstable_by(f64::total_cmp);
         }

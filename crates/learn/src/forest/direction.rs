@@ -6,17 +6,30 @@ use super::separator;
 use crate::Examples;
 use crate::span::{Span, scaled};
 
-/// Every pair of six classes. With more classes, the pairs with most examples get a direction.
-const MOST_DIRECTIONS: usize = 15;
+/// Only this many classes, those with most examples, get directions.
+const MOST_CLASSES: usize = 6;
+const MOST_DIRECTIONS: usize = MOST_CLASSES * (MOST_CLASSES - 1) / 2;
 /// A direction is fitted to at most this many examples of each class.
 const MOST_EXAMPLES: usize = 256;
 /// A direction is fitted over at most this many columns, since the cost grows with their square.
 const MOST_COLUMNS: usize = 32;
 
-/// A weighted sum of scaled columns.
+/// A number for each direction, and one to spare so that they fill whole vector registers.
+type PerDirection = [f64; MOST_DIRECTIONS + 1];
+
+/// Weighted sums of scaled columns.
 #[derive(Debug)]
-pub(super) struct Direction {
-    weights: Vec<(usize, f64)>,
+pub(super) struct Directions {
+    count: usize,
+    terms: Vec<Term>,
+}
+
+/// A column that counts in some direction.
+#[derive(Debug)]
+struct Term {
+    column: usize,
+    span: Span,
+    weights: PerDirection,
 }
 
 /// How one column varies over the examples of two classes.
@@ -28,50 +41,67 @@ struct Spread {
     contrast: f64,
 }
 
-pub(super) fn between_classes(examples: &Examples, spans: &[Span]) -> Vec<Direction> {
-    let mut classes = examples.by_class();
-    classes.retain(|members| members.len() > 1);
-    classes.sort_by_key(|members| Reverse(members.len()));
-    let position = |&member: &usize| scaled(spans, examples.row(member)).collect();
-    let samples: Vec<Vec<Vec<f64>>> = classes
-        .iter()
-        .take(MOST_DIRECTIONS)
-        .map(|members| members.iter().take(MOST_EXAMPLES).map(position).collect())
-        .collect();
-    let pairs = (0..samples.len()).flat_map(|second| (0..second).map(move |first| (first, second)));
-    pairs
-        .take(MOST_DIRECTIONS)
-        .filter_map(|(first, second)| Direction::fit(&samples[first], &samples[second]))
-        .collect()
-}
+impl Directions {
+    pub(super) fn between_classes(examples: &Examples, spans: &[Span]) -> Self {
+        let mut classes = examples.by_class();
+        classes.retain(|members| members.len() > 1);
+        classes.sort_by_key(|members| Reverse(members.len()));
+        let position = |&member: &usize| scaled(spans, examples.row(member)).collect();
+        let samples: Vec<Vec<Vec<f64>>> = classes
+            .iter()
+            .take(MOST_CLASSES)
+            .map(|members| members.iter().take(MOST_EXAMPLES).map(position).collect())
+            .collect();
 
-impl Direction {
-    /// Nothing if the classes are best parted by one column, which the trees have already.
-    fn fit(first: &[Vec<f64>], second: &[Vec<f64>]) -> Option<Self> {
-        let mut spreads: Vec<_> =
-            (0..first[0].len()).filter_map(|column| Spread::of(column, first, second)).collect();
-        spreads.sort_by(|a, b| b.contrast.total_cmp(&a.contrast));
-        spreads.truncate(MOST_COLUMNS);
-
-        let mut points = Vec::new();
-        for (rows, side) in [(first, 1.0), (second, -1.0)] {
-            for row in rows {
-                let standard = spreads.iter().map(|it| (row[it.column] - it.mean) / it.deviation);
-                points.extend(standard.chain([1.0]).map(|value| value * side));
+        let term = |(column, &span)| Term { column, span, weights: PerDirection::default() };
+        let mut terms: Vec<_> = spans.iter().enumerate().map(term).collect();
+        let mut count = 0;
+        for (at, second) in samples.iter().enumerate() {
+            for weights in samples[..at].iter().filter_map(|first| direction(first, second)) {
+                weights.iter().for_each(|&(column, weight)| terms[column].weights[count] = weight);
+                count += 1;
             }
         }
-        let weights: Vec<_> = spreads
-            .iter()
-            .zip(separator::fit(&points, spreads.len() + 1))
-            .filter(|(_, weight)| *weight != 0.0)
-            .map(|(spread, weight)| (spread.column, weight / spread.deviation))
-            .collect();
-        (weights.len() > 1).then_some(Self { weights })
+        terms.retain(|term| term.weights != PerDirection::default());
+        Self { count, terms }
     }
 
-    pub(super) fn project(&self, position: &[f64]) -> f64 {
-        self.weights.iter().map(|&(column, weight)| position[column] * weight).sum()
+    pub(super) fn count(&self) -> usize {
+        self.count
     }
+
+    /// How far along each direction a row lies.
+    pub(super) fn project(&self, row: &[f64]) -> PerDirection {
+        let mut sums = PerDirection::default();
+        for term in &self.terms {
+            let position = term.span.scale(row[term.column]);
+            sums.iter_mut().zip(&term.weights).for_each(|(sum, weight)| *sum += position * weight);
+        }
+        sums
+    }
+}
+
+/// Columns and their weights. Nothing if one column parts the classes best: the trees have that.
+fn direction(first: &[Vec<f64>], second: &[Vec<f64>]) -> Option<Vec<(usize, f64)>> {
+    let mut spreads: Vec<_> =
+        (0..first[0].len()).filter_map(|column| Spread::of(column, first, second)).collect();
+    spreads.sort_by(|a, b| b.contrast.total_cmp(&a.contrast));
+    spreads.truncate(MOST_COLUMNS);
+
+    let mut points = Vec::new();
+    for (rows, side) in [(first, 1.0), (second, -1.0)] {
+        for row in rows {
+            let standard = spreads.iter().map(|it| (row[it.column] - it.mean) / it.deviation);
+            points.extend(standard.chain([1.0]).map(|value| value * side));
+        }
+    }
+    let weights: Vec<_> = spreads
+        .iter()
+        .zip(separator::fit(&points, spreads.len() + 1))
+        .filter(|(_, weight)| *weight != 0.0)
+        .map(|(spread, weight)| (spread.column, weight / spread.deviation))
+        .collect();
+    (weights.len() > 1).then_some(weights)
 }
 
 impl Spread {

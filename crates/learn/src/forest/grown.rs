@@ -28,12 +28,12 @@ pub(super) struct Grown {
 }
 
 impl Grown {
-    pub(super) fn new(inputs: &Inputs) -> Self {
+    pub(super) fn new(inputs: &Inputs, weights: &[f64]) -> Self {
         let mut grown = Self::default();
         grown.add_leaves(TREES);
-        let mut grower = Grower::new(inputs);
+        let mut grower = Grower::new(inputs, weights);
         for tree in 0..TREES {
-            let mut examples = inputs.examples();
+            let mut examples: Vec<_> = inputs.examples().collect();
             let mut pending = vec![(tree, Path::root(tree), &mut examples[..])];
             while let Some((node, path, examples)) = pending.pop() {
                 if let Some((cut, count)) = grower.split(path, examples) {

@@ -1,9 +1,9 @@
 //! The examples as the trees see them.
 
-use super::direction::Direction;
+use std::ops::Range;
+
+use super::direction::Directions;
 use crate::Examples;
-use crate::classifier::Row;
-use crate::span::{Span, scaled};
 
 /// A leaf's belief in one class.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,9 @@ impl Vote {
 /// Every example's value of each input: first the columns, then the directions.
 #[derive(Debug)]
 pub(super) struct Inputs {
+    /// By example, for trying cuts.
+    rows: Vec<f64>,
+    /// The same by input, for parting a node.
     values: Vec<Vec<f64>>,
     column_count: usize,
     classes: Vec<u32>,
@@ -28,18 +31,19 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub(super) fn new(examples: &Examples, spans: &[Span], directions: &[Direction]) -> Self {
-        let count = examples.width() + directions.len();
+    pub(super) fn new(examples: &Examples, directions: &Directions) -> Self {
+        let count = examples.width() + directions.count();
+        let mut rows = Vec::with_capacity(count * examples.len());
         let mut values: Vec<_> = (0..count).map(|_| Vec::with_capacity(examples.len())).collect();
         for row in examples.rows() {
-            let position: Row = scaled(spans, row).collect();
-            let projections = directions.iter().map(|direction| direction.project(&position));
-            for (input, value) in values.iter_mut().zip(row.iter().copied().chain(projections)) {
-                input.push(value);
-            }
+            let start = rows.len();
+            rows.extend_from_slice(row);
+            rows.extend_from_slice(&directions.project(row)[..directions.count()]);
+            values.iter_mut().zip(&rows[start..]).for_each(|(input, &value)| input.push(value));
         }
         let classes = examples.classes().iter().map(|&class| class as u32).collect();
         Self {
+            rows,
             values,
             column_count: examples.width(),
             classes,
@@ -55,6 +59,17 @@ impl Inputs {
         input >= self.column_count
     }
 
+    /// Whether an input has no more than two values.
+    pub(super) fn is_flag(&self, input: usize) -> bool {
+        let values = self.values(input);
+        let mut others = values.iter().filter(|&&value| value != values[0]);
+        others.next().is_none_or(|second| others.all(|other| other == second))
+    }
+
+    pub(super) fn row(&self, example: u32) -> &[f64] {
+        &self.rows[example as usize * self.count()..][..self.count()]
+    }
+
     pub(super) fn values(&self, input: usize) -> &[f64] {
         &self.values[input]
     }
@@ -67,8 +82,8 @@ impl Inputs {
         self.classes[example as usize] as usize
     }
 
-    pub(super) fn examples(&self) -> Vec<u32> {
-        (0..self.classes.len() as u32).collect()
+    pub(super) fn examples(&self) -> Range<u32> {
+        0..self.classes.len() as u32
     }
 
     /// Each class's share of a leaf. Only examples that contradict each other make more than one.

@@ -20,6 +20,11 @@ impl Path {
         Self { style, seed: tree as u64 }
     }
 
+    /// The root of a tree that has no vote.
+    pub(super) fn scout(scout: usize) -> Self {
+        Self { style: Style::Careful, seed: (TREES + scout) as u64 }
+    }
+
     pub(super) fn child(self, above: bool) -> Self {
         Self { seed: mix(self.seed, u64::from(above)), ..self }
     }
@@ -33,8 +38,8 @@ pub(super) struct Grower<'a> {
 }
 
 impl<'a> Grower<'a> {
-    pub(super) fn new(inputs: &'a Inputs) -> Self {
-        Self { inputs, cutter: Cutter::new(inputs), above: inputs.examples() }
+    pub(super) fn new(inputs: &'a Inputs, weights: &'a [f64]) -> Self {
+        Self { inputs, cutter: Cutter::new(inputs, weights), above: inputs.examples().collect() }
     }
 
     /// Cuts a node, moves the examples below the cut to the front and counts them. A leaf has no cut.
@@ -58,7 +63,7 @@ impl<'a> Grower<'a> {
     /// The examples in the leaf that a row reaches, found by growing that branch alone.
     pub(super) fn leaf(&mut self, tree: usize, row: &[f64]) -> Vec<u32> {
         let mut path = Path::root(tree);
-        let mut examples = self.inputs.examples();
+        let mut examples: Vec<_> = self.inputs.examples().collect();
         while let Some((cut, below)) = self.split(path, &mut examples) {
             let above = row[cut.input] > cut.at;
             if above {

@@ -1,0 +1,84 @@
+//! Trying one cut on every input at once. The inner loops run along a row, so they vectorise.
+
+use super::sample::Sample;
+use crate::dice::Dice;
+use crate::span::Span;
+
+/// The latest cuts and their gains. Every list here has an item for each input.
+pub(super) struct Trial {
+    cuts: Vec<f64>,
+    gains: Vec<f64>,
+    lows: Vec<f64>,
+    highs: Vec<f64>,
+    /// How many examples are at or below the cut.
+    below: Vec<f64>,
+    /// The same for each label, one list after another.
+    below_by_label: Vec<f64>,
+}
+
+impl Trial {
+    pub(super) fn new(input_count: usize) -> Self {
+        let [cuts, gains, lows, highs, below] = std::array::from_fn(|_| vec![0.0; input_count]);
+        Self { cuts, gains, lows, highs, below, below_by_label: Vec::new() }
+    }
+
+    pub(super) fn cuts(&self) -> &[f64] {
+        &self.cuts
+    }
+
+    /// NaN where a cut leaves one side empty.
+    pub(super) fn gains(&self) -> &[f64] {
+        &self.gains
+    }
+
+    /// Cuts each input anywhere in the sample's span.
+    pub(super) fn anywhere(&mut self, sample: &Sample, dice: &mut Dice) {
+        self.lows.fill(f64::INFINITY);
+        self.highs.fill(f64::NEG_INFINITY);
+        for (row, _) in sample.rows() {
+            for ((low, high), &value) in self.lows.iter_mut().zip(&mut self.highs).zip(row) {
+                *low = if value < *low { value } else { *low };
+                *high = if value > *high { value } else { *high };
+            }
+        }
+        for ((cut, &low), &high) in self.cuts.iter_mut().zip(&self.lows).zip(&self.highs) {
+            *cut = Span { low, high }.at(dice.fraction());
+        }
+        self.weigh(sample);
+    }
+
+    /// Cuts each input between two examples of different classes, where a boundary must run.
+    pub(super) fn between_classes(&mut self, sample: &Sample, dice: &mut Dice) {
+        let ([first, second], fraction) = (sample.unlike_pair(dice), dice.fraction());
+        for ((cut, first), second) in self.cuts.iter_mut().zip(first).zip(second) {
+            *cut = first * fraction + second * (1.0 - fraction);
+        }
+        self.weigh(sample);
+    }
+
+    fn weigh(&mut self, sample: &Sample) {
+        let (width, count) = (self.cuts.len(), sample.len() as f64);
+        self.below_by_label.clear();
+        self.below_by_label.resize(width * sample.totals().len(), 0.0);
+        for (row, label) in sample.rows() {
+            let below = &mut self.below_by_label[label * width..][..width];
+            for ((below, value), cut) in below.iter_mut().zip(row).zip(&self.cuts) {
+                *below += if value <= cut { 1.0 } else { 0.0 };
+            }
+        }
+        self.below.fill(0.0);
+        for of_label in self.below_by_label.chunks_exact(width) {
+            self.below.iter_mut().zip(of_label).for_each(|(all, some)| *all += some);
+        }
+        self.gains.fill(0.0);
+        for (of_label, &total) in self.below_by_label.chunks_exact(width).zip(sample.totals()) {
+            for ((gain, all), some) in self.gains.iter_mut().zip(&self.below).zip(of_label) {
+                let surplus = count * some - all * f64::from(total);
+                *gain += surplus * surplus;
+            }
+        }
+        for (gain, below) in self.gains.iter_mut().zip(&self.below) {
+            *gain /= count * count * below * (count - below);
+        }
+    }
+}

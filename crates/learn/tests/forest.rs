@@ -1,0 +1,53 @@
+//! What the forest does beyond the promises that every classifier keeps.
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use tutela_learn::{Classifier, Examples, Forest};
+
+/// Of 1,000 fresh rows, how many a forest with `count` examples is sure of, and rightly.
+fn surely_right(count: usize, width: usize, rule: impl Fn(&[f64]) -> bool) -> usize {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut row = || (0..width).map(|_| rng.random_range(-1.0..1.0)).collect::<Vec<f64>>();
+    let mut examples = Examples::new(width, 2);
+    (0..count).map(|_| row()).for_each(|row| examples.push(&row, rule(&row).into()));
+    let forest = Forest::fit(&examples);
+    let is_known = |row: &Vec<f64>| forest.opinion(row).support[usize::from(rule(row))] >= 0.8;
+    (0..1000).map(|_| row()).filter(is_known).count()
+}
+
+#[test]
+fn an_oblique_boundary_is_learned_from_few_examples() {
+    let known = surely_right(200, 6, |row| row.iter().sum::<f64>() > 0.0);
+    assert!(known > 850, "{known}");
+}
+
+#[test]
+fn columns_that_do_not_matter_are_passed_over() {
+    let known = surely_right(200, 40, |row| row[3] > -0.2 && row[17] < 0.4);
+    assert!(known > 850, "{known}");
+}
+
+#[test]
+fn one_wild_reading_does_not_vouch_for_the_values_before_it() {
+    let mut examples = Examples::new(1, 2);
+    (0..20).for_each(|step| examples.push(&[f64::from(step) / 20.0], usize::from(step > 9)));
+    [-400.0, 1000.0, 1e9].into_iter().for_each(|wild| examples.push(&[wild], 1));
+    let forest = Forest::fit(&examples);
+    for near in [-0.2, 0.5, 1.2, 1e9] {
+        assert!(!forest.opinion(&[near]).novel, "{near}");
+    }
+    for far in [-200.0, 10.0, 500.0, 1e6] {
+        assert!(forest.opinion(&[far]).novel, "{far}");
+    }
+}
+
+#[test]
+fn every_example_gets_all_the_votes_however_noisy_the_rest() {
+    let mut rng = ChaCha8Rng::seed_from_u64(2);
+    let rows: Vec<([f64; 3], usize)> =
+        (0..2000).map(|_| (rng.random(), rng.random_range(0..4))).collect();
+    let mut examples = Examples::new(3, 4);
+    rows.iter().for_each(|(row, class)| examples.push(row, *class));
+    let forest = Forest::fit(&examples);
+    assert!(rows.iter().all(|(row, class)| forest.opinion(row).support[*class] == 1.0));
+}
