@@ -184,7 +184,8 @@ impl Voter {
         match guess {
             _ if is_new => Verdict::Unsure(Reason::New, guess),
             Some(best) if best.confidence >= most => {
-                let is_sure = best.confidence >= opinion.threshold.unwrap_or(role.sure_above);
+                let threshold = opinion.threshold.filter(|_| !role.one_threshold);
+                let is_sure = best.confidence >= threshold.unwrap_or(role.sure_above);
                 if is_sure { Verdict::Sure(best) } else { Verdict::Unsure(Reason::Unsure, guess) }
             }
             _ => Verdict::Unsure(Reason::NotAllowed, guess),

@@ -46,6 +46,8 @@ pub struct Role {
     pub checks: Checks,
     /// The confidence at which a robot acts alone.
     pub sure_above: f32,
+    /// Whether `sure_above` also overrules the thresholds that a mixture works out.
+    pub one_threshold: bool,
     /// How many failures in a row bar an action.
     pub ask_after_failures: u32,
     /// What the monitor pays, for the `q` learner.
