@@ -7,7 +7,7 @@ use super::tree::{Grower, Path};
 /// A direction was fitted to the very examples that it parts, so its gains flatter it.
 const DIRECTION: f64 = 0.85;
 /// A bool or a choice's value has one cut where a number has many to pick from. It also tends to
-/// switch between rules, which pays only further down the tree.
+/// switch between rules, which pays only further down the tree. So scouts do not judge it.
 const FLAG: f64 = 2.0;
 /// What is left of the weight of an input that the scouts never cut.
 const UNUSED: f64 = 0.3;
@@ -25,11 +25,13 @@ pub(super) fn of(inputs: &Inputs) -> Vec<f64> {
         _ if inputs.is_flag(input) => FLAG,
         _ => 1.0,
     };
-    let weights: Vec<f64> = (0..inputs.count()).map(by_kind).collect();
+    let mut weights: Vec<f64> = (0..inputs.count()).map(by_kind).collect();
     let gains = scouted_gains(inputs, &weights);
     let most = gains.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    let relevance = gains.iter().map(|gain| UNUSED + (1.0 - UNUSED) * (gain / most).sqrt());
-    weights.iter().zip(relevance).map(|(weight, relevance)| weight * relevance).collect()
+    for (weight, gain) in weights.iter_mut().zip(gains).filter(|(weight, _)| **weight != FLAG) {
+        *weight *= UNUSED + (1.0 - UNUSED) * (gain / most).sqrt();
+    }
+    weights
 }
 
 fn scouted_gains(inputs: &Inputs, weights: &[f64]) -> Vec<f64> {

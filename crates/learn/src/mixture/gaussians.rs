@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::span::squared_distance;
 
-const MOST_COMPONENTS: usize = 8;
+const MOST_COMPONENTS: usize = 16;
 const ROUNDS: usize = 8;
 /// Added to every variance (a column spans 1), so that no component collapses onto equal values.
 const LEAST_VARIANCE: f64 = 1e-4;
