@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 ROOT = Path(__file__).parent.parent
-EXAMPLE = "cargo run --quiet --release -p tutela-learn --example time_forest --".split()
+EXAMPLE = ["cargo", "run", "-q", "--release", "-p=tutela-learn", "--example=time_forest", "--"]
 TREES = 24
 FEATURES = 24
 LESSONS = 1_000
