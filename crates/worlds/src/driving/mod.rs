@@ -4,6 +4,7 @@
 mod features;
 mod road;
 mod scene;
+mod simulation;
 mod teacher;
 mod traffic;
 mod world;
@@ -11,6 +12,7 @@ mod world;
 pub use features::Features;
 pub use road::{Lane, Steer};
 pub use scene::{Car, Scene};
+pub use simulation::{Road, Roads};
 pub use teacher::advise;
 pub use world::{Driving, Tally};
 

@@ -3,7 +3,7 @@
 use super::{Features, Lane, SIGHT_M, Steer};
 
 /// A car this far behind has been passed.
-const PASSED_M: f64 = -7.0;
+const PASSED_M: f64 = -5.0;
 /// A lane with this much room is good to drive in.
 const CLEAR_M: f64 = 20.0;
 /// A lane with this much room is good enough to cross to the shoulder.
