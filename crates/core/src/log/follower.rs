@@ -1,10 +1,17 @@
-//! Following a hub's log over a link that loses, doubles, delays and reorders.
+//! Following a hub's log over lines that lose, double, delay and reorder.
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Mark, Pauses};
+use crate::Moment;
+
+/// How long a hub may say nothing before its line counts as dead: a dozen heartbeats.
+const PATIENCE_MS: u64 = 3000;
+const MOST_PATIENCE_MS: u64 = 100_000;
+/// How long a fetch gets to be answered before it is made again.
+const FETCH_AGAIN_MS: u64 = 1000;
 
 /// A stretch of the hub's log. One without entries is a heartbeat.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,13 +39,17 @@ pub struct Learned {
     pub pauses: Pauses,
 }
 
-/// What came of a batch.
-#[derive(Debug, Default, PartialEq)]
-pub struct Followed {
-    /// What is new, if anything.
+/// What came of a batch, in the order in which to act on it.
+#[derive(Debug, PartialEq)]
+pub struct Followed<E> {
+    /// What the host is to use, if anything is new.
     pub learned: Option<Learned>,
+    /// Why it could not be stored. The line is then to be closed.
+    pub unstored: Option<E>,
     /// Whether to fetch from the follower's [`mark`](Follower::mark).
     pub fetch: bool,
+    /// Whether the host is connected from now on: it has heard of the pauses and undos it missed.
+    pub connects: bool,
 }
 
 /// Keeps a host's place in the log.
@@ -46,15 +57,30 @@ pub struct Followed {
 pub struct Follower {
     mark: Option<Mark>,
     pauses: Pauses,
+    /// The last entry that was stored and used.
+    kept: Option<Mark>,
+    has_unstored_pauses: bool,
     /// A log being read from its start. Nothing uses it until it is whole, because its early part
     /// holds lessons that are undone later.
     gathering: Option<Vec<Arc<Entry>>>,
+    /// Lines that have timed out since the host was last up to date.
+    timeouts: u32,
+    line: Line,
+}
+
+/// What has happened on the present line.
+#[derive(Clone, Debug, Default)]
+struct Line {
+    is_heard: bool,
+    has_advanced: bool,
+    is_connected: bool,
+    fetched: Option<(Option<Mark>, Moment)>,
 }
 
 impl Follower {
     /// Goes on from what a host has stored.
     pub fn new(mark: Option<Mark>, pauses: Pauses) -> Self {
-        Self { mark, pauses, gathering: None }
+        Self { mark, pauses, kept: mark, ..Self::default() }
     }
 
     /// The last entry taken, which a fetch goes on from.
@@ -62,38 +88,87 @@ impl Follower {
         self.mark
     }
 
-    /// Takes what is new in `batch`.
-    pub fn follow(&mut self, batch: &Batch) -> Followed {
+    /// Whether the host has a log to decide by.
+    pub fn has_log(&self) -> bool {
+        self.kept.is_some()
+    }
+
+    /// Starts on a new line, and returns the mark to fetch from. A line ends with its hub, so all
+    /// its batches are of one log.
+    pub fn open(&mut self, now: Moment) -> Option<Mark> {
+        self.line = Line { fetched: Some((self.mark, now)), ..Line::default() };
+        self.mark
+    }
+
+    /// How long the line may be quiet before it is given up.
+    pub fn patience_ms(&self) -> u64 {
+        MOST_PATIENCE_MS.min(PATIENCE_MS << self.timeouts.min(8))
+    }
+
+    /// Notes that a line was given up. The next gets longer, in case it was only slow.
+    pub fn time_out(&mut self) {
+        self.timeouts = self.timeouts.saturating_add(1);
+    }
+
+    /// Takes what is new in `batch`, once `store` has stored all of it.
+    pub fn follow<E>(
+        &mut self,
+        batch: &Batch,
+        now: Moment,
+        store: impl FnOnce(&Learned) -> Result<(), E>,
+    ) -> Followed<E> {
         let before = self.pauses.clone();
-        if batch.after.is_none() && batch.unknown == self.mark {
+        let starts_over = batch.after.is_none() && batch.unknown == self.mark;
+        self.take_pauses(batch, starts_over);
+        if starts_over {
             (self.mark, self.gathering) = (None, Some(Vec::new()));
         }
-        let mut entries = self.next_in(batch).to_vec();
-        let advanced = !entries.is_empty();
-        self.mark = entries.last().map(|entry| entry.mark).or(self.mark);
+        let next = self.next_in(batch);
+        self.mark = next.last().map(|entry| entry.mark).or(self.mark);
+        self.line.has_advanced |= !next.is_empty();
         let caught_up = self.mark == Some(batch.head);
 
-        let mut anew = false;
-        if let Some(gathered) = &mut self.gathering {
-            gathered.append(&mut entries);
-            if caught_up {
-                (entries, anew) = (self.gathering.take().unwrap_or_default(), true);
-                // A pause from another log lasts until a teacher of this one lifts it.
-                self.pauses = Pauses::default();
-                self.pauses.adopt(&before, batch.head.revision);
+        let mut learned = self.usable(next, caught_up);
+        if !learned.entries.is_empty() || learned.pauses != before || self.has_unstored_pauses {
+            if let Err(error) = store(&learned) {
+                // A pause waits for no disk. A resume does, or it would overtake the lessons that
+                // were mended during the pause.
+                (self.mark, self.gathering, self.has_unstored_pauses) = (self.kept, None, true);
+                learned = Learned { anew: false, entries: Vec::new(), pauses: self.pauses.clone() };
+                let (learned, unstored) = (Some(learned), Some(error));
+                return Followed { learned, unstored, fetch: false, connects: false };
             }
+            self.kept = learned.entries.last().map(|entry| entry.mark).or(self.kept);
+            (self.pauses, self.has_unstored_pauses) = (learned.pauses.clone(), false);
         }
-        entries.iter().for_each(|entry| self.pauses.apply(entry));
-        if self.mark.is_none_or(|mark| mark.revision <= batch.head.revision) {
-            self.pauses.adopt(&batch.pauses, batch.head.revision);
+        if caught_up {
+            self.timeouts = 0;
         }
-
-        let is_news = !entries.is_empty() || self.pauses != before;
+        let is_answered = caught_up || !learned.entries.is_empty();
+        let is_news = !learned.entries.is_empty() || learned.pauses != before;
+        // Batches that miss are many while a host is behind. Fetching on each would multiply the
+        // traffic, so they wait for a heartbeat.
+        let wants_more = !caught_up && (!next.is_empty() || batch.entries.is_empty());
         Followed {
-            learned: is_news.then(|| Learned { anew, entries, pauses: self.pauses.clone() }),
-            // Batches that miss are many while a host is behind. Fetching on each would multiply
-            // the traffic, so they wait for a heartbeat.
-            fetch: !caught_up && (advanced || batch.entries.is_empty()),
+            learned: is_news.then_some(learned),
+            unstored: None,
+            fetch: wants_more && self.may_fetch(now),
+            connects: is_answered && !std::mem::replace(&mut self.line.is_connected, true),
+        }
+    }
+
+    /// Adds the batch's pauses. One from another log lasts until a teacher of this one lifts it.
+    fn take_pauses(&mut self, batch: &Batch, starts_over: bool) {
+        let head = batch.head.revision;
+        if !std::mem::replace(&mut self.line.is_heard, true) {
+            self.pauses.cap(head);
+        }
+        if starts_over && self.mark.is_some() {
+            self.pauses.adopt(&self.pauses.clone(), head);
+        }
+        let is_late = self.line.has_advanced && self.mark.is_some_and(|mark| mark.revision > head);
+        if !is_late {
+            self.pauses.adopt(&batch.pauses, head);
         }
     }
 
@@ -105,5 +180,29 @@ impl Follower {
         }
         let overlap = batch.entries.iter().position(|entry| Some(entry.mark) == self.mark);
         overlap.map_or(&[], |position| &batch.entries[position + 1..])
+    }
+
+    /// What the host may use, now that `next` has come.
+    fn usable(&mut self, next: &[Arc<Entry>], caught_up: bool) -> Learned {
+        let (anew, entries) = match &mut self.gathering {
+            None => (false, next.to_vec()),
+            Some(gathered) => {
+                gathered.extend_from_slice(next);
+                (caught_up, self.gathering.take_if(|_| caught_up).unwrap_or_default())
+            }
+        };
+        let mut pauses = self.pauses.clone();
+        entries.iter().for_each(|entry| pauses.apply(entry));
+        Learned { anew, entries, pauses }
+    }
+
+    /// Heartbeats pile up behind a slow batch, and each would ask for the next one again.
+    fn may_fetch(&mut self, now: Moment) -> bool {
+        let is_awaited = |(mark, at)| mark == self.mark && now.since(at) <= FETCH_AGAIN_MS;
+        let may = !self.line.fetched.is_some_and(is_awaited);
+        if may {
+            self.line.fetched = Some((self.mark, now));
+        }
+        may
     }
 }

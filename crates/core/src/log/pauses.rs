@@ -50,6 +50,13 @@ impl Pauses {
         }
     }
 
+    /// Lets any resume after `revision` lift these pauses, which may be from a longer log.
+    pub(super) fn cap(&mut self, revision: Revision) {
+        for since in self.fleet.iter_mut().chain(self.robots.values_mut()) {
+            *since = revision.min(*since);
+        }
+    }
+
     /// Follows an entry of the log.
     pub fn apply(&mut self, entry: &Entry) {
         let revision = entry.mark.revision;

@@ -16,7 +16,7 @@ fn follow(bench: &mut Bench, host: &Host, follower: &mut Follower) -> (Vec<Learn
         for message in sent {
             let Down::Log(batch) = message else { continue };
             assert!(rmp_serde::to_vec_named(&batch).unwrap().len() < 100_000);
-            let followed = follower.follow(&batch);
+            let followed = follower.follow(&batch, bench.now, |_| Ok::<_, ()>(()));
             learned.extend(followed.learned);
             if followed.fetch {
                 fetches += 1;

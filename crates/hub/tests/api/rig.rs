@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+use tutela_core::Moment;
 use tutela_core::log::{Batch, Follower};
 use tutela_core::wire::{Down, PROTOCOL, Up};
 use tutela_hub::{Access, Config, Contact, Folder, Hub, Listen, Tokens};
@@ -204,7 +205,7 @@ pub async fn follow(socket: &mut Socket, is_enough: impl Fn(&Follower, &Batch) -
     soon(async {
         loop {
             let Down::Log(batch) = receive(socket).await else { continue };
-            if follower.follow(&batch).fetch {
+            if follower.follow(&batch, Moment(0), |_| Ok::<_, ()>(())).fetch {
                 send(socket, &Up::Fetch(follower.mark())).await;
             }
             if is_enough(&follower, &batch) {

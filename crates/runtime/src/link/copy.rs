@@ -53,14 +53,6 @@ impl LogCopy {
         open().map_err(placed(folder))
     }
 
-    pub(super) fn mark(&self) -> Option<Mark> {
-        self.mark
-    }
-
-    pub(super) fn pauses(&self) -> &Pauses {
-        &self.pauses
-    }
-
     pub(super) fn follower(&self) -> Follower {
         Follower::new(self.mark, self.pauses.clone())
     }

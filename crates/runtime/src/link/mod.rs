@@ -13,21 +13,15 @@ pub use copy::LogCopy;
 pub use error::LinkError;
 pub use socket::Identity;
 use tokio::sync::mpsc;
-use tutela_core::Mark;
-use tutela_core::log::{Batch, Follower, Learned};
+use tutela_core::Moment;
+use tutela_core::log::{Batch, Followed, Follower, Learned};
 use tutela_core::wire::{Down, Up};
 
 use crate::bus::HostEnd;
 
-/// How long a hub may say nothing before its line counts as dead: a dozen heartbeats.
-const PATIENCE: Duration = Duration::from_secs(3);
-const MOST_PATIENCE: Duration = Duration::from_secs(100);
-/// How long a fetch gets to be answered before it is made again.
-const FETCH_AGAIN: Duration = Duration::from_secs(1);
-
 /// What a link tells its host.
 pub enum News {
-    /// A line is open, and the hub's pauses are known.
+    /// A line is open, and the pauses and undos that the host missed are known.
     Connected(mpsc::Sender<Up>),
     /// The line has closed, or none could be opened.
     Lost(LinkError),
@@ -42,10 +36,7 @@ pub struct Link {
     follower: Follower,
     copy: Option<LogCopy>,
     news: mpsc::Sender<News>,
-    has_log: bool,
-    /// Doubles when a line times out, in case it was only slow and the batch large.
-    patience: Duration,
-    fetched: Option<(Option<Mark>, Instant)>,
+    started: Instant,
 }
 
 impl Link {
@@ -53,8 +44,7 @@ impl Link {
     pub fn new(copy: Option<LogCopy>) -> (Self, mpsc::Receiver<News>) {
         let (news, receiver) = mpsc::channel(16);
         let follower = copy.as_ref().map(LogCopy::follower).unwrap_or_default();
-        let has_log = follower.mark().is_some();
-        (Self { follower, copy, news, has_log, patience: PATIENCE, fetched: None }, receiver)
+        (Self { follower, copy, news, started: Instant::now() }, receiver)
     }
 
     /// Follows a hub in this process, on this thread, for as long as it runs.
@@ -79,12 +69,11 @@ impl Link {
 
     /// Follows one line until it fails. One that `may_die` without closing is given up when quiet.
     pub async fn follow(&mut self, mut end: HostEnd, may_die: bool) -> LinkError {
-        let mut is_announced = false;
-        self.fetched = None;
-        self.fetch(&end);
+        end.tx.try_send(Up::Fetch(self.follower.open(self.now()))).ok();
         while !self.is_done() {
+            let patience = Duration::from_millis(self.follower.patience_ms());
             let down = match may_die {
-                true => tokio::time::timeout(self.patience, end.rx.recv()).await,
+                true => tokio::time::timeout(patience, end.rx.recv()).await,
                 false => Ok(end.rx.recv().await),
             };
             match down {
@@ -92,14 +81,11 @@ impl Link {
                     if let Err(error) = self.take(&batch, &end).await {
                         return error;
                     }
-                    if self.has_log && !std::mem::replace(&mut is_announced, true) {
-                        self.tell(News::Connected(end.tx.clone())).await;
-                    }
                 }
                 Ok(Some(down)) => self.tell(News::Down(down)).await,
                 Ok(None) => break,
                 Err(_) => {
-                    self.patience = MOST_PATIENCE.min(self.patience * 2);
+                    self.follower.time_out();
                     return LinkError::Quiet;
                 }
             }
@@ -108,38 +94,23 @@ impl Link {
     }
 
     async fn take(&mut self, batch: &Batch, end: &HostEnd) -> Result<(), LinkError> {
-        let followed = self.follower.follow(batch);
-        if let Some(learned) = followed.learned {
-            if let Some(copy) = &mut self.copy
-                && let Err(error) = copy.store(&learned)
-            {
-                // An entry must be stored before it is used, but a pause waits for no disk.
-                let mut pauses = copy.pauses().clone();
-                pauses.adopt(&learned.pauses, batch.head.revision);
-                self.follower = Follower::new(copy.mark(), pauses.clone());
-                self.tell(News::Learned(Learned { anew: false, entries: Vec::new(), pauses }))
-                    .await;
-                return Err(error);
-            }
-            self.has_log |= learned.anew;
+        let now = self.now();
+        let store = |learned: &_| self.copy.as_mut().map_or(Ok(()), |copy| copy.store(learned));
+        let Followed { learned, unstored, fetch, connects } =
+            self.follower.follow(batch, now, store);
+        if let Some(learned) = learned {
             self.tell(News::Learned(learned)).await;
         }
-        if followed.fetch {
-            self.fetch(end);
+        if fetch {
+            end.tx.try_send(Up::Fetch(self.follower.mark())).ok();
         }
-        if self.follower.mark() == Some(batch.head) {
-            self.patience = PATIENCE;
+        if connects {
+            self.tell(News::Connected(end.tx.clone())).await;
         }
-        Ok(())
+        unstored.map_or(Ok(()), Err)
     }
 
-    /// Asks for the log from the mark on. Heartbeats pile up behind a slow batch, and each would
-    /// ask for the next one again.
-    fn fetch(&mut self, end: &HostEnd) {
-        let mark = self.follower.mark();
-        if self.fetched.is_none_or(|(asked, at)| asked != mark || at.elapsed() > FETCH_AGAIN) {
-            self.fetched = Some((mark, Instant::now()));
-            end.tx.try_send(Up::Fetch(mark)).ok();
-        }
+    fn now(&self) -> Moment {
+        Moment::default() + self.started.elapsed().as_millis() as u64
     }
 }

@@ -72,7 +72,9 @@ impl Link {
             if self.is_done() {
                 return;
             }
-            if self.has_log && logged != error.to_string() && logged.is_empty() | !error.may_pass()
+            if self.follower.has_log()
+                && logged != error.to_string()
+                && logged.is_empty() | !error.may_pass()
             {
                 logged = error.to_string();
                 tracing::warn!("{error}; going on with what is known, and trying again");
