@@ -72,7 +72,7 @@ test("a role that generalises is done only once checks bound its errors", () => 
     lessons: 9,
     autonomy: 1,
     since_new_ms: 90_000,
-    disputes: 0,
+    unsettled: 0,
     robots: { waiting: 0 },
   };
   const reasons = (learner, checks) => unfinished({ ...status, checks }, { learner, features: [] });

@@ -80,6 +80,7 @@
  * @property {number | null} since_new_ms
  * @property {{answered: number, wrong: number, low: number, high: number}} checks
  * @property {number} disputes
+ * @property {number} unsettled
  * @property {Shadow} shadow
  */
 

@@ -34,6 +34,7 @@ type Place = (PolicyKey, State);
 struct History {
     /// The lessons that contradicted or replaced another here.
     changes: Vec<Uuid>,
+    is_contradicted: bool,
     is_listed: bool,
 }
 
@@ -61,19 +62,27 @@ fn answers<'a>(place: &Place, ledger: &'a Ledger) -> impl Iterator<Item = &'a [A
 impl History {
     fn review(&mut self, place: &Place, ledger: &Ledger) {
         let is_suspicious = self.changes.len() >= SUSPICIOUS_CHANGES;
+        self.is_contradicted = answers(place, ledger).any(|same| is_contradicted(&same[0], ledger));
         self.is_listed =
-            answers(place, ledger).any(|same| is_suspicious || is_contradicted(&same[0], ledger));
+            self.is_contradicted || is_suspicious && answers(place, ledger).next().is_some();
     }
 }
 
 impl Disputes {
     pub fn add(&mut self, lesson: &Taught, ledger: &Ledger) {
         let mut is_change = is_contradicted(lesson, ledger);
+        // Taking one side of a contradiction settles it, and is no new answer.
+        let is_new = || {
+            let agrees =
+                |other: &Arc<Taught>| other.action == lesson.action && other.id != lesson.id;
+            !answers(&place(lesson), ledger).any(|same| same.iter().any(agrees))
+        };
+        let is_new = !lesson.replaces.is_empty() && is_new();
         for (old, standing) in lesson.replaces.iter().filter_map(|&id| ledger.lesson(id)) {
             if !matches!(standing, Standing::Undone(_)) {
                 // An undo may bring it back beside a lesson that it contradicts.
                 self.places.entry(place(old)).or_default();
-                is_change |= old.action != lesson.action && place(old) == place(lesson);
+                is_change |= is_new && old.action != lesson.action && place(old) == place(lesson);
                 self.is_outdated = true;
             }
         }
@@ -114,10 +123,18 @@ impl Disputes {
         self.is_outdated = true;
     }
 
-    pub fn count(&self, role: RoleId) -> usize {
+    fn of(&self, role: RoleId) -> impl Iterator<Item = &History> {
         let from = (PolicyKey { role, owner: None }, State::new());
-        let of_role = self.places.range(from..).take_while(|((policy, _), _)| policy.role == role);
-        of_role.filter(|(_, history)| history.is_listed).count()
+        let of_role = self.places.range(from..);
+        of_role.take_while(move |((policy, _), _)| policy.role == role).map(|(_, history)| history)
+    }
+
+    pub fn count(&self, role: RoleId) -> usize {
+        self.of(role).filter(|history| history.is_listed).count()
+    }
+
+    pub fn unsettled(&self, role: RoleId) -> usize {
+        self.of(role).filter(|history| history.is_contradicted).count()
     }
 
     /// The `limit` most contested.

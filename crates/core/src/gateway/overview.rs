@@ -20,6 +20,8 @@ pub struct RoleSummary {
     pub checks: Score,
     /// How many of its states are disputed.
     pub disputes: usize,
+    /// Those of them whose live lessons still contradict each other.
+    pub unsettled: usize,
 }
 
 impl Gateway {
@@ -33,6 +35,7 @@ impl Gateway {
             since_new_ms: self.soft.queue.last_new(role.id).map(|at| now.since(at)),
             checks: self.record.recent(role.id),
             disputes: self.disputes.count(role.id),
+            unsettled: self.disputes.unsettled(role.id),
         });
         summaries.collect()
     }

@@ -106,6 +106,7 @@ fn an_answer_that_keeps_changing_suggests_a_missing_feature() {
     let third = bench.teach(Lesson { replaces: vec![second], ..bench.lesson(1.0, LEFT) });
     let dispute = &bench.gateway.disputes(9)[0];
     assert_eq!((dispute.sides.len(), dispute.changes, dispute.missing_feature), (1, 2, true));
+    assert_eq!(bench.gateway.roles(bench.now)[0].unsettled, 0);
     bench.write(vec![Change::Undo(vec![third])]);
     assert!(bench.gateway.disputes(9).is_empty());
 }

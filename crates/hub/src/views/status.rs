@@ -61,6 +61,8 @@ pub struct RoleStatus {
     pub checks: Score,
     /// How many of its states are disputed.
     pub disputes: usize,
+    /// Those of them whose live lessons still contradict each other.
+    pub unsettled: usize,
     /// The score in shadow mode.
     pub shadow: Shadow,
 }
@@ -118,9 +120,20 @@ impl Status {
 
 impl From<RoleSummary> for RoleStatus {
     fn from(role: RoleSummary) -> Self {
-        let RoleSummary { lessons, tally, autonomy, since_new_ms, checks, disputes } = role;
+        let RoleSummary { lessons, tally, autonomy, since_new_ms, checks, disputes, unsettled } =
+            role;
         let (robots, decisions, shadow) = (tally.into(), tally.decisions, tally.into());
-        Self { lessons, robots, decisions, autonomy, since_new_ms, checks, disputes, shadow }
+        Self {
+            lessons,
+            robots,
+            decisions,
+            autonomy,
+            since_new_ms,
+            checks,
+            disputes,
+            unsettled,
+            shadow,
+        }
     }
 }
 

@@ -23,12 +23,12 @@ export function generalises({ learner, features }) {
  * @param {RoleStatus} status @param {Role} role
  */
 export function unfinished(status, role) {
-  const { autonomy, since_new_ms: quietMs, checks, robots, disputes } = status;
+  const { autonomy, since_new_ms: quietMs, checks, robots, unsettled } = status;
   const needsChecks = generalises(role) || checks.answered > 0;
   return [
     status.lessons === 0 && "Nothing has been taught yet.",
     robots.waiting > 0 && `${count(robots.waiting, "robot")} waiting for an answer.`,
-    disputes > 0 && `${count(disputes, "contradiction")} to settle.`,
+    unsettled > 0 && `${count(unsettled, "contradiction")} to settle.`,
     autonomy === null
       ? "No recent decisions to judge by."
       : autonomy < DONE.autonomy && `Only ${percent(autonomy)} of decisions are made alone.`,
