@@ -59,6 +59,8 @@ test("a file is refused by row, tried dry, imported, exported and undone", async
   assert.match(readFileSync(await download.path(), "utf8"), /shut,true,knock/);
   await press(page, "Undo import");
   await hub.untilTaught("wait");
+  await press(page, "Bring them back");
+  await sees(tray(page), "Brought back 2 lessons");
 });
 
 test("contradicting lessons stand side by side, and one click settles them", async (t) => {
