@@ -1,5 +1,6 @@
 """An environment's robots, with a hub and an agent of their own."""
 
+import functools
 import itertools
 import os
 import sys
@@ -72,7 +73,6 @@ class _Help:
 
     person: bool = False
     function: Function | None = None
-    corrections: bool = False
     guess: bool = False
 
 
@@ -134,11 +134,12 @@ class Base(ABC):
             print(f"Teach at {self.hub.link}", file=sys.stderr)
             help = _Help(person=True)
         else:
-            function = Function(teacher, self._arguments, self._roles, self.hub.teacher, lessons)
-            help = _Help(function=function, corrections=corrections)
+            ways = self._arguments, self._roles, self.hub.teacher
+            help = _Help(function=Function(teacher, *ways, lessons, corrections))
             episodes = _FUNCTION_EPISODES if episodes is None else episodes
         seeds = itertools.islice(itertools.count(seed), episodes)
         wanted = itertools.takewhile(lambda _: not (help.function and help.function.is_done), seeds)
+        self._catch_up()
         return [self._play(seed, help, steps) for seed in wanted]
 
     def run(
@@ -148,6 +149,7 @@ class Base(ABC):
 
         An unsure robot does its waiting action or, with `guess`, its best guess.
         """
+        self._catch_up()
         return [self._play(seed, _Help(guess=guess), steps) for seed in seeds]
 
     def close(self) -> None:
@@ -161,7 +163,6 @@ class Base(ABC):
         self.close()
 
     def _play(self, seed: int, help: _Help, most_steps: int | None) -> Episode:
-        self._catch_up()
         episode, turns = Episode(seed), self._reset(seed)
         while True:
             is_cut = episode.steps == most_steps
@@ -190,7 +191,10 @@ class Base(ABC):
         episode.decisions += len(decisions)
         episode.unsure += sum(decision.status == "waiting" for decision in decisions.values())
         if help.function:
-            self._consult(help.function, help.corrections, sights, decisions)
+            for name, sight in sights.items():
+                again = functools.partial(self._decide, sight, None, {})
+                decisions[name] = help.function.attend(sight, decisions[name], again)
+            help.function.answer_checks()
         holds = ("paused", "waiting") if help.person else ("paused",)
         while any(decision.status in holds for decision in decisions.values()):
             time.sleep(_HOLD_SECONDS)
@@ -200,28 +204,6 @@ class Base(ABC):
                 if decision.status in holds or self._robots[name].alive().paused:
                     decisions[name] = self._decide(sights[name], None, shown)
         return {name: self._action(sights[name], decisions[name], help.guess) for name in turns}
-
-    def _consult(
-        self,
-        function: Function,
-        corrections: bool,
-        sights: Mapping[str, Sight],
-        decisions: dict[str, Decision],
-    ) -> None:
-        for name, sight in sights.items():
-            decision = decisions[name]
-            if function.is_done or decision.status == "paused":
-                continue
-            if not decision.acting:
-                function.teach(sight)
-                self._catch_up()
-                decisions[name] = self._decide(sight, None, {})
-            elif corrections and function.choice(sight) != decision.action:
-                # As with a person's correction, the wrong action is done all the same.
-                function.teach(sight)
-                self._catch_up()
-        if not corrections and function.answer_checks():
-            self._catch_up()
 
     def _catch_up(self) -> None:
         """Waits until every lesson so far is fitted, so that a fast environment outruns none."""
@@ -233,7 +215,7 @@ class Base(ABC):
             fitted = {robot["name"] for robot in client.robots() if robot["revision"] >= revision}
             if fitted >= self._robots.keys():
                 return
-            time.sleep(0.002)
+            time.sleep(_HOLD_SECONDS)
 
     def _sight(self, name: str, turn: Turn) -> Sight:
         role = self._roles[self._role_of[name]]

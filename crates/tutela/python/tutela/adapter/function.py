@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import Conflict
-from ..records import Question
+from ..records import Decision, Question
 from ..teacher import Teacher
 from ..values import Value
 from .role import Translation
 from .spaces import MASK
 
 # An agent reports its checks four times a second.
-_CHECK_SECONDS = 0.05
+_CHECK_SECONDS = 0.1
+_FIT_SECONDS = 0.002
 
 
 @dataclass(frozen=True)
@@ -38,26 +39,65 @@ class Function:
         roles: Mapping[str, Translation],
         client: Teacher,
         lessons: int | None,
+        corrections: bool,
     ) -> None:
         self._function, self._arguments = function, arguments
         self._roles, self._client = roles, client
         self._takes_mask = MASK in inspect.signature(function).parameters
         self._left = math.inf if lessons is None else lessons
-        self._looked = time.monotonic()
+        self._corrections, self._looked = corrections, time.monotonic()
+        self._revision = 0
 
     @property
     def is_done(self) -> bool:
         return self._left <= 0
 
-    def choice(self, sight: Sight) -> str:
+    def attend(self, sight: Sight, decision: Decision, again: Callable[[], Decision]) -> Decision:
+        """Teaches if the robot asks or errs, and returns the decision to go by."""
+        if self._left < math.inf and self._is_needed(sight, decision):
+            # Lessons are scarce, and the last one may settle this state too, once it is fitted.
+            decision = self._await_fit(decision, again, lambda it: self._is_needed(sight, it))
+        if not self._is_needed(sight, decision):
+            return decision
+        self._teach(sight)
+        # As with a person's correction, a wrong action is done all the same.
+        return self._await_fit(decision, again, lambda it: not it.acting)
+
+    def answer_checks(self) -> None:
+        if self._corrections or time.monotonic() - self._looked < _CHECK_SECONDS:
+            return
+        for check in self._client.questions():
+            if check.reason == "check" and not self.is_done:
+                self._teach(Sight(check.robots[0], check.role, check.state, check.allowed), check)
+        self._looked = time.monotonic()
+
+    def _is_needed(self, sight: Sight, decision: Decision) -> bool:
+        if self.is_done or not decision.acting:
+            return not self.is_done and decision.status == "waiting"
+        return self._corrections and self._choice(sight) != decision.action
+
+    def _await_fit(
+        self,
+        decision: Decision,
+        again: Callable[[], Decision],
+        matters: Callable[[Decision], bool],
+    ) -> Decision:
+        while decision.revision < self._revision and matters(decision):
+            if not decision.connected:
+                self._client.status()  # Raises if the hub has gone for good.
+            time.sleep(_FIT_SECONDS)
+            decision = again()
+        return decision
+
+    def _choice(self, sight: Sight) -> str:
         role = self._roles[sight.role]
         mask = role.mask(sight.allowed)
         arguments = self._arguments(sight.robot, role.features.observation(sight.state, mask))
         return role.name(self._function(*arguments, **({MASK: mask} if self._takes_mask else {})))
 
-    def teach(self, sight: Sight, question: Question | None = None) -> None:
+    def _teach(self, sight: Sight, question: Question | None = None) -> None:
         """Gives a lesson, in place of any that it contradicts."""
-        role, action = self._roles[sight.role], self.choice(sight)
+        role, action = self._roles[sight.role], self._choice(sight)
         lesson: dict[str, Any] = {
             "role": sight.role,
             "robot": sight.robot if role.has_own_policies else None,
@@ -65,18 +105,7 @@ class Function:
             "question": question and question.id,
         }
         try:
-            self._client.teach(sight.state, action, **lesson)
+            receipt = self._client.teach(sight.state, action, **lesson)
         except Conflict as conflict:
-            self._client.teach(sight.state, action, replaces=conflict.conflicts, **lesson)
-        self._left -= 1
-
-    def answer_checks(self) -> bool:
-        """Answers the checks that are open, and says whether there were any."""
-        if time.monotonic() - self._looked < _CHECK_SECONDS:
-            return False
-        checks = [question for question in self._client.questions() if question.reason == "check"]
-        for check in checks:
-            if not self.is_done:
-                self.teach(Sight(check.robots[0], check.role, check.state, check.allowed), check)
-        self._looked = time.monotonic()
-        return bool(checks)
+            receipt = self._client.teach(sight.state, action, replaces=conflict.conflicts, **lesson)
+        self._left, self._revision = self._left - 1, receipt.revision
