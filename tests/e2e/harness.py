@@ -32,6 +32,23 @@ light = { type = "choice", values = ["red", "green"] }
 VISITOR = {"visitor": True, "light": "green"}
 NOBODY = {"visitor": False, "light": "green"}
 
+PAIR = """
+name = "pair"
+silent_after_ms = 60000
+
+[roles.leader]
+actions = ["stop", "go"]
+while_waiting = "stop"
+shares = ["moving"]
+observes = { moving = "bool" }
+
+[roles.follower]
+actions = ["stop", "go", "go_home"]
+while_waiting = "stop"
+hears = { leader_moving = { role = "leader", feature = "moving" } }
+"""
+"""A team, in which one hears the other."""
+
 
 def until(condition, what="", seconds=PATIENCE):
     """Calls `condition` until it gives something true, and returns that."""
