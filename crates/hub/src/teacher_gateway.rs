@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::pin::Pin;
+use std::sync::{Arc, Weak};
 use std::task::{self, Poll};
 use std::time::{Duration, Instant};
 
@@ -10,6 +11,7 @@ use bytestring::ByteString;
 use tokio::sync::{mpsc, oneshot};
 use tutela_core::Moment;
 use tutela_core::gateway::{Found, Gateway, LineId, Output, Peer};
+use tutela_core::log::Batch;
 use tutela_core::wire::{Down, Query, Up};
 use tutela_runtime::bus::HubEnd;
 
@@ -18,8 +20,6 @@ use crate::views::{Snapshot, Status};
 const TICK: Duration = Duration::from_millis(50);
 /// Feeds that ask within this time share one snapshot.
 const SNAPSHOT_MS: u64 = 100;
-/// A line with this many messages waiting is not keeping up.
-const BUSY_BACKLOG: usize = 8;
 
 pub struct TeacherGateway {
     pub rules: Gateway,
@@ -27,6 +27,8 @@ pub struct TeacherGateway {
     pub store_error: Option<String>,
     started: Instant,
     senders: HashMap<LineId, mpsc::Sender<Down>>,
+    /// The last reply to each socket's fetch. It lives until it has been sent.
+    fetched: HashMap<LineId, Weak<Batch>>,
     /// The lines of hosts in this process.
     locals: BTreeMap<LineId, mpsc::Receiver<Up>>,
     queries: HashMap<u64, oneshot::Sender<Found>>,
@@ -35,12 +37,13 @@ pub struct TeacherGateway {
 
 impl TeacherGateway {
     pub fn new(rules: Gateway) -> Self {
-        let (senders, locals, queries, snapshot) = Default::default();
+        let (senders, fetched, locals, queries, snapshot) = Default::default();
         Self {
             rules,
             store_error: None,
             started: Instant::now(),
             senders,
+            fetched,
             locals,
             queries,
             snapshot,
@@ -63,17 +66,28 @@ impl TeacherGateway {
         self.locals.insert(line, rx);
     }
 
-    /// Takes a message from a socket. A peer that is not reading gets no more of the log to hold.
+    /// Takes a message from a socket. A peer gets one stretch of the log at a time, so one that
+    /// does not read cannot have them pile up.
     pub fn receive(&mut self, line: LineId, message: Up) {
-        let backlog = self.senders.get(&line).map_or(0, |it| it.max_capacity() - it.capacity());
-        if backlog < BUSY_BACKLOG || !matches!(message, Up::Fetch(_)) {
-            self.rules.receive(line, message, self.now());
+        let is_fetch = matches!(message, Up::Fetch(_));
+        if is_fetch && self.fetched.get(&line).is_some_and(|unsent| unsent.strong_count() > 0) {
+            return;
         }
+        self.rules.receive(line, message, self.now());
+        let outputs = self.rules.take_outputs();
+        if is_fetch
+            && let Some(Output::Send(to, Down::Log(batch))) = outputs.last()
+            && *to == line
+        {
+            self.fetched.insert(line, Arc::downgrade(batch));
+        }
+        self.dispatch(outputs);
     }
 
     pub fn close(&mut self, line: LineId) {
         self.rules.close(line);
         self.senders.remove(&line);
+        self.fetched.remove(&line);
         self.locals.remove(&line);
     }
 
@@ -110,7 +124,12 @@ impl TeacherGateway {
     }
 
     fn carry_out(&mut self) {
-        for output in self.rules.take_outputs() {
+        let outputs = self.rules.take_outputs();
+        self.dispatch(outputs);
+    }
+
+    fn dispatch(&mut self, outputs: Vec<Output>) {
+        for output in outputs {
             match output {
                 Output::Send(line, message) => {
                     let Some(sender) = self.senders.get(&line) else { continue };

@@ -65,11 +65,10 @@ impl Gateway {
         }
         match self.soft.fleet.line(&host) {
             Some(newer) if newer > line => return self.hang_up(line),
-            Some(older) if older < line => {
-                // Not `close`, because the host is not lost, and its pictures are to stay.
-                if self.lines.open.remove(&older).is_some() {
-                    self.lines.outputs.push(Output::HangUp(older));
-                }
+            // Not `hang_up`, because the host is not lost, and its pictures are to stay.
+            Some(older) if older < line && self.lines.open.contains_key(&older) => {
+                self.lines.open.remove(&older);
+                self.lines.outputs.push(Output::HangUp(older));
             }
             _ => {}
         }
