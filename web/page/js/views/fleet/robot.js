@@ -35,7 +35,7 @@ export function robotPage(session, name) {
   function follow(detail) {
     const others = teammates(session, detail).slice(0, TEAMMATES);
     const details = [detail, ...others.flatMap((mate, at) => mates[at].read(mate).value ?? [])];
-    if (steps.length > 0 && (chosen || pointing)) return;
+    if (chosen || (pointing && details.length === names.length)) return;
     steps = interleave(details, DECISIONS);
     names = details.map(({ robot }) => robot.name);
   }
@@ -54,9 +54,11 @@ export function robotPage(session, name) {
     const tools = [
       stepper("Step back", "back", "ArrowLeft"),
       stepper("Forward", "forward", "ArrowRight"),
-      button("Live", () => (chosen = undefined), { off: !chosen }),
+      button("Go live", () => ([chosen, pointing] = [undefined, false]), {
+        off: !chosen && !pointing,
+      }),
     ];
-    const point = (/** @type {PointerEvent} */ event) => (pointing = event.type === "pointerenter");
+    const point = (/** @type {PointerEvent} */ event) => (pointing = event.type === "pointermove");
     return panel(
       "Timeline",
       tools,
@@ -64,7 +66,7 @@ export function robotPage(session, name) {
         ? h("p.muted", {}, "No decisions yet.")
         : h(
             "div.scrolls",
-            { onpointerenter: point, onpointerleave: point },
+            { onpointermove: point, onpointerleave: point },
             timeline(session, names, steps, chosen, (step) => (chosen = step)),
           ),
     );
