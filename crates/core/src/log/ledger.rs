@@ -211,12 +211,12 @@ impl Ledger {
         self.policies.fitted_to(key)?;
         let lessons = self.policy(key).lessons().cloned().collect();
         let (task, key) = (self.task.clone(), key.clone());
-        Some(Fit { task, layout: self.layout, revision: self.head.revision, key, lessons })
+        Some(Fit { task, revision: self.head.revision, key, lessons })
     }
 
-    /// Takes the result of a fit, unless it holds a lesson that has gone since.
+    /// Takes the result of a fit, unless it is of another log or holds a lesson that has gone.
     pub fn install(&mut self, fitted: Fitted) {
-        if fitted.layout == self.layout {
+        if Arc::ptr_eq(&fitted.task, &self.task) {
             self.policies.install(fitted);
         }
     }

@@ -10,7 +10,7 @@ use tutela_learn::{Classifier, Examples, Forest, Mixture};
 use super::encoding::Encoding;
 use super::{Guess, Reason, Verdict};
 use crate::task::{Learner, Role, Task};
-use crate::{ActionId, Mark, PolicyKey, Revision, Situation, Taught, Value};
+use crate::{ActionId, PolicyKey, Revision, Situation, Taught, Value};
 
 /// With fewer lessons than this, only a match is trusted.
 const LEAST_LESSONS: usize = 5;
@@ -18,7 +18,6 @@ const LEAST_LESSONS: usize = 5;
 /// The work of fitting one policy. It can run on any thread.
 pub struct Fit {
     pub(crate) task: Arc<Task>,
-    pub(crate) layout: Mark,
     pub(crate) revision: Revision,
     pub(crate) key: PolicyKey,
     pub(crate) lessons: Vec<Arc<Taught>>,
@@ -26,7 +25,8 @@ pub struct Fit {
 
 /// The result of a [`Fit`].
 pub struct Fitted {
-    pub(crate) layout: Mark,
+    /// Each reading of a log has its own, so this also tells whose lessons were fitted.
+    pub(crate) task: Arc<Task>,
     pub(super) revision: Revision,
     pub(super) key: PolicyKey,
     pub(super) model: Model,
@@ -42,7 +42,7 @@ impl Fit {
         }
         let fitted = groups.into_iter().map(|(nulls, group)| (nulls, Choices::fit(role, group)));
         let model = Model(fitted.collect());
-        Fitted { layout: self.layout, revision: self.revision, key: self.key, model }
+        Fitted { task: self.task, revision: self.revision, key: self.key, model }
     }
 }
 
