@@ -42,7 +42,8 @@ impl Crew {
         Situation { policy: self.policy_key(robot), state, barred: observation.barred.clone() }
     }
 
-    /// What each teammate of `role` says of a spoken feature. A silent one says null.
+    /// What each teammate of `role` says of a spoken feature. A silent one says null, and of two
+    /// with one name, only its holder counts.
     fn heard(
         &self,
         robot: RobotId,
@@ -56,15 +57,17 @@ impl Crew {
         for member in team.members.iter().filter(|member| **member != robot) {
             let mate = &self.seats[member.index()];
             if mate.role == role {
-                values.push(if self.is_silent(mate, now) {
-                    Value::NULL
-                } else {
-                    mate.said[spoken]
-                });
+                let is_taken = self.is_taken(*member, now);
+                let is_heard = !is_taken && !self.is_silent(mate, now);
+                if !is_taken || team.remote.iter().all(|holder| holder.voice.robot != mate.name) {
+                    values.push(if is_heard { mate.said[spoken] } else { Value::NULL });
+                }
             }
         }
         for remote in team.remote.iter().filter(|remote| remote.voice.role == role) {
-            values.extend(remote.says(spoken, self.ledger.task().silent_after_ms, now));
+            if self.taken.is_empty() || !self.speaks_as(&remote.voice, now) {
+                values.extend(remote.says(spoken, self.ledger.task().silent_after_ms, now));
+            }
         }
         values
     }

@@ -48,22 +48,27 @@ fn fits(voice: &Voice, task: &Task) -> bool {
 impl Crew {
     /// Takes what robots on other hosts say to this crew's teams.
     pub fn hear(&mut self, voices: Voices, now: Moment) {
-        let task = self.ledger.task();
+        let task = &self.ledger.task().clone();
         if voices.layout != self.ledger.layout() {
             return;
         }
         for voice in voices.voices.into_iter().filter(|voice| fits(voice, task)) {
-            let Some(team) = self.teams.named_mut(&voice.team) else { continue };
-            let own = self.by_name.get(&voice.robot);
-            if voice.run == self.run || own.is_some_and(|robot| team.members.contains(robot)) {
+            if voice.run == self.run || self.speaks_as(&voice, now) {
                 continue;
             }
+            let Some(team) = self.teams.named_mut(&voice.team) else { continue };
             // In order of name, so that a mean does not depend on who spoke first.
             match team.remote.binary_search_by(|remote| remote.voice.robot.cmp(&voice.robot)) {
                 Ok(at) => team.remote[at].hear(voice, task.silent_after_ms, now),
                 Err(at) => team.remote.insert(at, Remote::new(voice, now)),
             }
         }
+    }
+
+    /// Whether a robot of this crew has the voice's team, and the right to its name.
+    pub(super) fn speaks_as(&self, voice: &Voice, now: Moment) -> bool {
+        let own = self.robot(&voice.robot).filter(|&robot| !self.is_taken(robot, now));
+        own.is_some_and(|robot| self.team(robot) == Some(&voice.team))
     }
 
     pub(super) fn speak_soon(&mut self, robot: RobotId) {

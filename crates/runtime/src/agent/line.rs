@@ -9,7 +9,7 @@ use tutela_core::limits::{MAX_CONTEXT_BYTES, MAX_INPUT_BYTES};
 use tutela_core::name::check_name;
 use tutela_core::task::{Misfit, Role};
 use tutela_core::wire::Picture;
-use tutela_core::{ActionId, Observation, Readings, Shown, State};
+use tutela_core::{ActionId, Observation, Readings, Shown, State, Value};
 
 use super::reply::{Code, Refusal};
 
@@ -39,6 +39,16 @@ pub enum Request {
     Decide(Observation),
     /// Nothing, but it may bring fresh values to share.
     Alive(Option<State>),
+}
+
+impl Request {
+    /// What the robot has observed, if the line says.
+    pub fn observed(&self) -> Option<&[Value]> {
+        match self {
+            Self::Decide(observation) => Some(&observation.observed),
+            Self::Alive(observed) => observed.as_deref(),
+        }
+    }
 }
 
 impl Line {

@@ -85,7 +85,7 @@ impl Agent {
         let robot = self.seat(turn, line, role, known)?;
         if self.floor.crew().is_taken(robot, self.floor.now()) {
             // It keeps its claim, and gets the name once the other agent has gone.
-            turn.listen(robot, None);
+            turn.listen(robot, request.observed());
             let cause = format!("another agent has a robot named `{name}`; stop it, or rename one");
             return Err(Code::NameTaken.because(cause));
         }
