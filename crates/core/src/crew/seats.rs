@@ -39,6 +39,7 @@ impl Crew {
         self.counts.shift(role, None, Some(status), now);
         self.by_name.insert(name.clone(), robot);
         self.outbox.forget_left(&name);
+        self.speaking.welcome(&name, team);
         self.seats.insert(Seat {
             team: team.map(|team| self.teams.join(team, robot, &name)),
             name,

@@ -10,6 +10,9 @@ use crate::{Moment, State};
 
 /// The heartbeats over which a farewell is repeated.
 const FAREWELL_BEATS: u8 = 8;
+/// For this long, farewells are then repeated in turn. Until one arrives, its robot counts as
+/// silent, and teammates ask.
+const FAREWELL_MS: u64 = 600_000;
 const MOST_FAREWELLS: usize = 4096;
 /// How long a teammate that has left is remembered, so that a late voice does not bring it back.
 const TOMBSTONE_MS: u64 = 60_000;
@@ -21,14 +24,20 @@ pub(super) struct Speaking {
     sequence: u64,
     /// Robots whose voices should not wait for the heartbeat.
     soon: BTreeSet<RobotId>,
-    /// With how often each is still to be said.
+    /// Oldest first, each with how many heartbeats are still to carry it.
     farewells: VecDeque<(Voice, u8)>,
     has_new_farewell: bool,
+    beats: usize,
 }
 
 impl Speaking {
     pub fn is_urgent(&self) -> bool {
         !self.soon.is_empty() || self.has_new_farewell
+    }
+
+    /// Takes back the farewell of a robot that has returned.
+    pub fn welcome(&mut self, robot: &str, team: Option<&str>) {
+        self.farewells.retain(|(voice, _)| *voice.robot != *robot || Some(&*voice.team) != team);
     }
 
     pub fn retask(&mut self, mut carry: impl FnMut(&mut Voice) -> bool) {
@@ -128,14 +137,21 @@ impl Crew {
         if !self.outbox.is_connected {
             return Vec::new();
         }
-        let farewells = &mut self.speaking.farewells;
-        let due = farewells.iter_mut().filter(|(_, left)| is_heartbeat || *left == FAREWELL_BEATS);
-        let voices = due.map(|(voice, left)| {
-            *left -= 1;
-            Voice { clock_ms: now.0, quiet_ms: now.since(Moment(voice.clock_ms)), ..voice.clone() }
+        let Speaking { farewells, sequence, beats, .. } = &mut self.speaking;
+        let age_ms = |voice: &Voice| now.since(Moment(voice.clock_ms));
+        if is_heartbeat {
+            farewells.retain(|(voice, left)| *left > 0 || age_ms(voice) < FAREWELL_MS);
+            *beats += 1;
+            if let Some(turn) = beats.checked_rem(farewells.len()) {
+                farewells[turn].1 = farewells[turn].1.max(1);
+            }
+        }
+        let least = if is_heartbeat { 1 } else { FAREWELL_BEATS };
+        let voices = farewells.iter_mut().filter(|(_, left)| *left >= least).map(|(voice, left)| {
+            // As news, because the hub passes nothing else on.
+            (*left, *sequence) = (*left - 1, *sequence + 1);
+            Voice { sequence: *sequence, clock_ms: now.0, quiet_ms: age_ms(voice), ..voice.clone() }
         });
-        let voices = voices.collect();
-        farewells.retain(|(_, left)| *left > 0);
-        voices
+        voices.collect()
     }
 }

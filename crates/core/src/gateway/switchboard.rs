@@ -48,6 +48,13 @@ impl Switchboard {
         let mut outgoing = BTreeMap::<LineId, Vec<Voice>>::new();
         for voice in said.voices.into_iter().filter(|voice| fits(voice, task)) {
             let known = self.teams.get(&voice.team).and_then(|team| team.voices.get(&voice.robot));
+            // A robot's farewell is repeated long after it may have joined another host.
+            let is_outdated = |(it, at): &(Voice, Moment)| {
+                it.run != voice.run && now.ago(voice.quiet_ms) < at.ago(it.quiet_ms)
+            };
+            if voice.said.is_none() && known.is_some_and(is_outdated) {
+                continue;
+            }
             let known = known.map(|(known, _)| known);
             if known.is_none() && self.count >= MOST_VOICES {
                 continue;

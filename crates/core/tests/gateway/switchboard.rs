@@ -86,3 +86,13 @@ fn robots_that_come_and_go_do_not_pile_up() {
     say(&mut bench, &two, voice(&two, "new", "red", 1));
     assert_eq!(heard(&mut bench, &two).len(), 1024);
 }
+
+#[test]
+fn an_old_farewell_does_not_hide_a_robot_that_has_joined_another_host() {
+    let mut bench = Bench::new();
+    let (old, new, newcomer) = (bench.join(1), bench.join(2), bench.join(3));
+    say(&mut bench, &new, voice(&new, "r1", "red", 1));
+    say(&mut bench, &old, Voice { said: None, quiet_ms: 9000, ..voice(&old, "r1", "red", 7) });
+    say(&mut bench, &newcomer, voice(&newcomer, "r2", "red", 1));
+    assert_eq!(heard(&mut bench, &newcomer), [voice(&new, "r1", "red", 1)]);
+}
