@@ -1,5 +1,6 @@
 //! A policy: what a learner makes of the live lessons.
 
+mod agreement;
 mod encoding;
 mod model;
 mod policies;
@@ -12,6 +13,7 @@ pub use model::{Fit, Fitted};
 pub(crate) use policies::Policies;
 pub use verdict::{Guess, Reason, Verdict};
 
+use self::agreement::Agreement;
 use self::model::Model;
 use self::table::Table;
 use crate::task::{Checks, Role};
@@ -29,7 +31,7 @@ pub struct Policy {
     model: Option<Model>,
     changed: Revision,
     shrunk: Revision,
-    agreeing_checks: u32,
+    agreement: Agreement,
 }
 
 impl Policy {
@@ -82,7 +84,7 @@ impl Policy {
         match role.checks {
             Checks::Share(share) => share,
             Checks::Auto if role.learner.is_fitted() => {
-                LEAST_CHECK_RATE.max(1.0 / f64::from(1 + self.agreeing_checks))
+                LEAST_CHECK_RATE.max(1.0 / f64::from(1 + self.agreement.count()))
             }
             Checks::Auto => 0.0,
         }

@@ -51,11 +51,7 @@ impl Policies {
         let key = &lesson.situation.policy;
         self.roles[key.role.index()].count += 1;
         let policy = self.change(task, key, revision);
-        policy.agreeing_checks = match lesson.chose {
-            Some(chose) if chose == lesson.action => policy.agreeing_checks + 1,
-            Some(_) => policy.agreeing_checks / 2,
-            None => policy.agreeing_checks,
-        };
+        policy.agreement.add(&lesson);
         policy.table.add(task.role(key.role), lesson.clone());
     }
 
@@ -64,6 +60,7 @@ impl Policies {
         self.roles[key.role.index()].count -= 1;
         let policy = self.change(task, key, revision);
         policy.table.remove(task.role(key.role), lesson);
+        policy.agreement.remove(lesson);
         (policy.model, policy.shrunk) = (None, revision);
     }
 
