@@ -16,6 +16,7 @@ impl ActionId {
 
 /// Some of a role's actions. Most sets are empty or tiny, so this is a short sorted list.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "Vec<ActionId>")]
 pub struct ActionSet(SmallVec<[ActionId; 8]>);
 
 impl ActionSet {
@@ -39,6 +40,14 @@ impl ActionSet {
     /// The actions, in the role's order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = ActionId> {
         self.0.iter().copied()
+    }
+}
+
+impl From<Vec<ActionId>> for ActionSet {
+    fn from(mut actions: Vec<ActionId>) -> Self {
+        actions.sort_unstable();
+        actions.dedup();
+        Self(SmallVec::from_slice(&actions))
     }
 }
 

@@ -10,6 +10,8 @@ pub const MAX_ACTIONS: usize = 1024;
 pub const MAX_ROLES: usize = 1024;
 /// The most values of a choice.
 pub const MAX_CHOICES: usize = 1024;
+/// The most that the choices and units of a task's heard features add up to.
+pub const MAX_HEARD_BYTES: usize = 16 << 20;
 /// The longest name of anything.
 pub const MAX_NAME_BYTES: usize = 256;
 /// The most live lessons in one policy.

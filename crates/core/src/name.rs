@@ -25,10 +25,10 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a s
     const MOST_LISTED: usize = 12;
     let name: String = name.chars().take(MAX_NAME_BYTES).collect();
     let known: Vec<&str> = known.into_iter().collect();
-    let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
-    let nearest = known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    let hint = match nearest {
-        Some(nearest) if likeness(nearest) > 0.75 || known.len() > MOST_LISTED => {
+    let lower = name.to_lowercase();
+    let scored = known.iter().map(|it| (it, strsim::jaro_winkler(&lower, &it.to_lowercase())));
+    let hint = match scored.max_by(|(_, a), (_, b)| a.total_cmp(b)) {
+        Some((nearest, likeness)) if likeness > 0.75 || known.len() > MOST_LISTED => {
             format!("did you mean `{nearest}`?")
         }
         Some(_) => format!("expected one of `{}`", known.join("`, `")),

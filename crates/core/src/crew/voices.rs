@@ -147,11 +147,17 @@ impl Crew {
             }
         }
         let least = if is_heartbeat { 1 } else { FAREWELL_BEATS };
-        let voices = farewells.iter_mut().filter(|(_, left)| *left >= least).map(|(voice, left)| {
-            // As news, because the hub passes nothing else on.
-            (*left, *sequence) = (*left - 1, *sequence + 1);
-            Voice { sequence: *sequence, clock_ms: now.0, quiet_ms: age_ms(voice), ..voice.clone() }
-        });
+        let voices =
+            farewells.iter_mut().filter(|(_, left)| *left >= least).map(|(voice, left)| {
+                // As news, because the hub passes nothing else on.
+                (*left, *sequence) = (*left - 1, *sequence + 1);
+                Voice {
+                    sequence: *sequence,
+                    clock_ms: now.0,
+                    quiet_ms: age_ms(voice),
+                    ..voice.clone()
+                }
+            });
         voices.collect()
     }
 }

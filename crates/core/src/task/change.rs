@@ -39,17 +39,17 @@ impl Remap {
             return Err("`policy` changed, so lessons would change owners; put it back".into());
         }
         let dropped =
-            |name: &&String| new.feature_named(name).is_err() && !new.retired.contains(name);
+            |name: &&String| new.find_feature(name).is_none() && !new.retired.contains(name);
         if let Some(name) = old.features.iter().map(|feature| &feature.name).find(dropped) {
             return Err(format!("feature `{name}` is gone; to drop it, add retired = [{name:?}]"));
         }
-        let origin = |feature: &Feature| match old.feature_named(&feature.name) {
-            Ok(id) => {
+        let origin = |feature: &Feature| match old.find_feature(&feature.name) {
+            Some(id) => {
                 let earlier = &old.features[id.index()];
                 same_meaning((from, earlier), (to, feature))?;
                 Ok(Origin::Kept { from: id.index(), choices: choices(earlier, feature)? })
             }
-            Err(_) => feature.before.map(Origin::Assumed).ok_or_else(|| {
+            None => feature.before.map(Origin::Assumed).ok_or_else(|| {
                 let name = &feature.name;
                 format!(
                     "feature `{name}` is new; give it `before`, the value older lessons assumed"

@@ -1,5 +1,7 @@
 //! The edge where names become positions, and positions names.
 
+use foldhash::HashSet;
+
 use super::{Feature, FeatureId, Kind, Role, Scope, Source};
 use crate::name::{check_name, unknown};
 use crate::{ActionId, ActionSet, Name, Reading, Readings, State, Value};
@@ -46,22 +48,26 @@ impl Kind {
 }
 
 impl Role {
-    /// The feature with this name.
-    pub fn feature_named(&self, name: &str) -> Result<FeatureId, Misfit> {
-        let names = || self.features.iter().map(|feature| feature.name.as_str());
-        let position = names().position(|known| known == name);
-        position
-            .map(|at| FeatureId(at as u16))
-            .ok_or_else(|| Misfit(unknown("feature", name, names())))
+    /// The feature with this name, if there is one. Finding the nearest name costs far more.
+    pub fn find_feature(&self, name: &str) -> Option<FeatureId> {
+        self.features.iter().position(|it| it.name == name).map(|at| FeatureId(at as u16))
     }
 
-    /// The action with this name.
+    /// The action with this name, if there is one.
+    pub fn find_action(&self, name: &str) -> Option<ActionId> {
+        self.actions.iter().position(|it| it.name == name).map(|at| ActionId(at as u16))
+    }
+
+    /// The feature with this name, or a suggestion of the nearest.
+    pub fn feature_named(&self, name: &str) -> Result<FeatureId, Misfit> {
+        let names = self.features.iter().map(|feature| feature.name.as_str());
+        self.find_feature(name).ok_or_else(|| Misfit(unknown("feature", name, names)))
+    }
+
+    /// The action with this name, or a suggestion of the nearest.
     pub fn action_named(&self, name: &str) -> Result<ActionId, Misfit> {
-        let names = || self.actions.iter().map(|action| action.name.as_str());
-        let position = names().position(|known| known == name);
-        position
-            .map(|at| ActionId(at as u16))
-            .ok_or_else(|| Misfit(unknown("action", name, names())))
+        let names = self.actions.iter().map(|action| action.name.as_str());
+        self.find_action(name).ok_or_else(|| Misfit(unknown("action", name, names)))
     }
 
     /// A whole state, from readings that name every feature.
@@ -125,7 +131,10 @@ impl Role {
 
     /// The actions that a list of `allowed` ones leaves out.
     pub fn left_out(&self, allowed: &[String]) -> Result<ActionSet, Misfit> {
-        let allowed = allowed.iter().map(|name| self.action_named(name));
+        // Each name is looked up once, however often a long list repeats it.
+        let (mut seen, is_long) = (HashSet::default(), allowed.len() > self.actions.len());
+        let allowed = allowed.iter().filter(|name| !is_long || seen.insert(*name));
+        let allowed = allowed.map(|name| self.action_named(name));
         let allowed: ActionSet = allowed.collect::<Result<_, _>>()?;
         Ok(self.action_ids().filter(|&action| !allowed.contains(action)).collect())
     }

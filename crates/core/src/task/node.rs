@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use foldhash::HashSet;
 use toml::Spanned;
 use toml::de::DeValue;
 
@@ -103,11 +104,11 @@ impl<'a> Node<'a> {
     pub fn names(&self, limit: usize) -> Parsed<Vec<Self>> {
         let array = self.value.as_array().ok_or_else(|| self.expected("a list of names"))?;
         self.at_most(array.len(), limit, "names")?;
-        let mut names: Vec<Self> = Vec::new();
+        let (mut names, mut seen) = (Vec::new(), HashSet::default());
         for item in array.iter() {
             let mut item = self.child("", item.span().start, item);
             item.key = item.name()?;
-            if names.iter().any(|earlier| earlier.key == item.key) {
+            if !seen.insert(item.key) {
                 return Err(item.error(format!("`{}` is listed twice", item.key)));
             }
             names.push(item);
@@ -180,7 +181,7 @@ impl<'a> Node<'a> {
             DeValue::Boolean(flag) => Ok(Reading::Bool(*flag)),
             DeValue::String(text) => Ok(Reading::Text(text.to_string())),
             DeValue::Integer(_) | DeValue::Float(_) => self.number().map(Reading::Number),
-            _ => Err(self.expected("a value of the feature")),
+            _ => Err(self.expected("a single value")),
         }
     }
 }

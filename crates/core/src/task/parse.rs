@@ -7,9 +7,9 @@ use toml::de::{DeTable, DeValue};
 use super::node::{Node, Parsed};
 use super::{Action, Checks, Learner, QSettings, Role, RoleId, Scope, Task, TaskError};
 use super::{parse_features as features, parse_practice as practice};
-use crate::ActionId;
-use crate::limits::{MAX_ACTIONS, MAX_FEATURES, MAX_INPUT_BYTES, MAX_ROLES};
+use crate::limits::{MAX_ACTIONS, MAX_FEATURES, MAX_HEARD_BYTES, MAX_INPUT_BYTES, MAX_ROLES};
 use crate::name::unknown;
+use crate::{ActionId, Reading};
 
 const ROLE_KEYS: &[&str] = &[
     "actions",
@@ -57,9 +57,10 @@ fn task(root: &Node, source: &str) -> Parsed<Task> {
     }
     let ids = (0..).map(RoleId);
     let mut roles = nodes.iter().zip(ids).map(own_part).collect::<Parsed<Vec<_>>>()?;
+    let mut room = MAX_HEARD_BYTES;
     // A role may hear one that comes later in the file.
     for (index, node) in nodes.iter().enumerate() {
-        let heard = features::heard(node, &roles[index], &roles)?;
+        let heard = features::heard(node, &roles[index], &roles, &mut room)?;
         roles[index].features.extend(heard);
         finish(node, &mut roles[index])?;
     }
@@ -109,10 +110,10 @@ fn own_part((node, id): (&Node, RoleId)) -> Parsed<Role> {
 }
 
 fn checks(node: &Node) -> Parsed<Checks> {
-    match node.name() {
-        Ok("auto") => Ok(Checks::Auto),
-        Ok(_) => Err(node.error("must be \"auto\", or a share from 0 to 1 without quotes")),
-        Err(_) => node.share().map(Checks::Share),
+    match node.reading()? {
+        Reading::Text(word) if word == "auto" => Ok(Checks::Auto),
+        Reading::Number(_) => node.share().map(Checks::Share),
+        _ => Err(node.error("must be \"auto\", or a share from 0 to 1 without quotes")),
     }
 }
 
@@ -123,7 +124,7 @@ fn finish(node: &Node, role: &mut Role) -> Parsed<()> {
         return Err(node.error("a role needs at least one feature under `observes`"));
     }
     for name in node.maybe("retired", |list| list.names(MAX_FEATURES))?.unwrap_or_default() {
-        if role.feature_named(name.key).is_ok() {
+        if role.find_feature(name.key).is_some() {
             return Err(name.error(format!("`{}` is retired, so remove the feature", name.key)));
         }
         role.retired.push(name.key.into());
@@ -145,16 +146,16 @@ fn finish(node: &Node, role: &mut Role) -> Parsed<()> {
 }
 
 fn add_help(help: &Node, role: &mut Role) -> Parsed<()> {
-    let (action, feature) = (role.action_named(help.key), role.feature_named(help.key));
-    if action.is_err() && feature.is_err() {
+    let (action, feature) = (role.find_action(help.key), role.find_feature(help.key));
+    if action.is_none() && feature.is_none() {
         let actions = role.actions.iter().map(|action| action.name.as_str());
         let features = role.features.iter().map(|feature| feature.name.as_str());
         return Err(help.error(unknown("action or feature", help.key, actions.chain(features))));
     }
-    if let Ok(action) = action {
+    if let Some(action) = action {
         role.actions[action.index()].help = Some(help.text()?);
     }
-    if let Ok(feature) = feature {
+    if let Some(feature) = feature {
         role.features[feature.index()].help = Some(help.text()?);
     }
     Ok(())

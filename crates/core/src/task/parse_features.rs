@@ -64,7 +64,7 @@ fn number_kind(node: &Node) -> Parsed<Kind> {
 
 fn observed_id(node: &Node, name: &str, role: &Role) -> Parsed<FeatureId> {
     let names = role.features[..role.observed].iter().map(|feature| feature.name.as_str());
-    let found = role.feature_named(name).ok().filter(|id| id.index() < role.observed);
+    let found = role.find_feature(name).filter(|id| id.index() < role.observed);
     found.ok_or_else(|| node.error(unknown("observed feature", name, names)))
 }
 
@@ -79,7 +79,7 @@ pub(super) fn add_messages(node: &Node, role: &mut Role) -> Parsed<()> {
     let messages = node.entries_of("messages")?;
     node.at_most(role.actions.len() + messages.len(), MAX_ACTIONS, "actions and messages")?;
     for message in messages {
-        if role.action_named(message.key).is_ok() {
+        if role.find_action(message.key).is_some() {
             return Err(message.error("a message is an action already; remove it from `actions`"));
         }
         let parts = message.entries()?;
@@ -101,7 +101,7 @@ fn add_sent(part: &Node, role: &mut Role) -> Parsed<FeatureId> {
     let kind = role.features[of.index()].kind.clone();
     let initial = value(part, &kind)?;
     let (name, source) = (format!("sent_{}", part.key), Source::Sent { of, initial });
-    if let Ok(id) = role.feature_named(&name) {
+    if let Some(id) = role.find_feature(&name) {
         return match role.features[id.index()].source {
             same if same == source => Ok(id),
             Source::Sent { .. } => Err(part.error("another message starts it at another value")),
@@ -114,15 +114,32 @@ fn add_sent(part: &Node, role: &mut Role) -> Parsed<FeatureId> {
     Ok(id)
 }
 
-pub(super) fn heard(node: &Node, listener: &Role, roles: &[Role]) -> Parsed<Vec<Feature>> {
+/// Each heard feature repeats the choices or unit of its subject, which come out of `room`.
+pub(super) fn heard(
+    node: &Node,
+    listener: &Role,
+    roles: &[Role],
+    room: &mut usize,
+) -> Parsed<Vec<Feature>> {
     let nodes = node.entries_of("hears")?;
     node.at_most(nodes.len(), MAX_FEATURES, "features")?;
-    nodes.iter().map(|node| heard_feature(node, listener, roles)).collect()
+    let within_room = |node: &Node| {
+        let feature = heard_feature(node, listener, roles)?;
+        let bytes = match &feature.kind {
+            Kind::Bool => 0,
+            Kind::Choice { values } => values.iter().map(|it| it.len() + size_of::<String>()).sum(),
+            Kind::Number { unit, .. } => unit.as_ref().map_or(0, String::len),
+        };
+        let too_many = || node.error("the choices of heard features are over the limit of 16 MiB");
+        *room = room.checked_sub(bytes).ok_or_else(too_many)?;
+        Ok(feature)
+    };
+    nodes.iter().map(within_room).collect()
 }
 
 fn heard_feature(node: &Node, listener: &Role, roles: &[Role]) -> Parsed<Feature> {
     node.only(&["role", "feature", "combine", "before"])?;
-    if listener.feature_named(node.key).is_ok() {
+    if listener.find_feature(node.key).is_some() {
         return Err(node.error("the role has a feature of this name already"));
     }
     let (role, subject) = (node.need("role")?.name()?, node.need("feature")?.name()?);
