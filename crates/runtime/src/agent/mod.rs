@@ -8,13 +8,12 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub use line::Line;
+pub use line::{Line, Request};
 use tutela_core::crew::{Bodies, RobotId};
 use tutela_core::name::speaks_for;
 use tutela_core::task::{Misfit, Role, Task};
 use tutela_core::wire::HEARTBEAT_MS;
 
-use self::line::Request;
 use self::reply::{Code, Refusal, Reply};
 use crate::link::{Access, Identity, Link, LinkError, LogCopy};
 use crate::{Floor, Host, Pace, Turn};
