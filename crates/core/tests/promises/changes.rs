@@ -1,0 +1,82 @@
+//! A task may change while robots run, but not what its lessons mean.
+
+use serde_json::json;
+use tutela_core::policy::Reason::{Missing, New};
+
+use crate::rig::Reply::Asks;
+use crate::rig::{Log, does, task};
+
+const FEATURES: &str = "lane = { type = 'choice', values = ['a', 'b'] }
+    x = { type = 'number', unit = 'm' }";
+
+fn source() -> String {
+    task("learner = 'table'", FEATURES)
+}
+
+fn taught() -> Log {
+    let mut log = Log::new(&source());
+    log.teach(json!({"lane": "a", "x": 1}), "left");
+    log
+}
+
+#[test]
+fn lessons_outlast_new_and_reordered_actions_and_choices() {
+    let mut log = taught();
+    let mut host = log.host();
+    host.observe(json!({"lane": "b", "x": 1}));
+    let source = source().replace("'a', 'b'", "'c', 'b', 'a'");
+    log.retask(&source.replace("'wait', 'left'", "'left', 'back', 'wait'")).unwrap();
+    host.follow(&log);
+    assert_eq!(host.observe(json!({"lane": "a", "x": 1})), does("left"));
+    assert_eq!(host.observe(json!({"lane": "c", "x": 1})), Asks(New));
+}
+
+#[test]
+fn older_lessons_have_a_new_features_before_value_and_older_robots_null() {
+    let mut log = taught();
+    log.retask(&(source() + "near = { type = 'bool', before = false }")).unwrap();
+    let mut host = log.host();
+    assert_eq!(host.observe(json!({"lane": "a", "x": 1, "near": false})), does("left"));
+    assert_eq!(host.observe(json!({"lane": "a", "x": 1, "near": true})), Asks(New));
+    assert_eq!(host.observe(json!({"lane": "a", "x": 1})), Asks(Missing));
+}
+
+#[test]
+fn a_retired_feature_is_accepted_and_ignored() {
+    let mut log = taught();
+    log.retask(&task("retired = ['lane']", "x = 'number'")).unwrap();
+    let mut host = log.host();
+    assert_eq!(host.observe(json!({"x": 1})), does("left"));
+    assert_eq!(host.observe(json!({"lane": "b", "x": 1})), does("left"));
+}
+
+#[test]
+fn a_change_of_meaning_is_refused_with_the_way_forward() {
+    let cases = [
+        ("lane = {", "road = {", "add retired = [\"lane\"]"),
+        ("x = {", "y = 'bool'\nx = {", "give it `before`"),
+        ("'m'", "'cm'", "was in m and is now in cm"),
+        ("'number', unit = 'm'", "'bool'", "retire it"),
+        ("'a', 'b'", "'a'", "lost the value `b`"),
+        (", 'right'", "", "action `right` is gone"),
+        ("learner = 'table'", "policy = 'own'", "`policy` changed"),
+        ("roles.r", "roles.s", "the role is gone"),
+    ];
+    for (from, to, advice) in cases {
+        let changed = source().replace(from, to);
+        let error = taught().retask(&changed).unwrap_err().to_string();
+        assert!(error.contains(advice), "{error}");
+        Log::new(&source()).retask(&changed).expect("with no lessons, nothing is at stake");
+    }
+}
+
+#[test]
+fn a_replaced_lesson_returns_in_the_new_tasks_terms() {
+    let mut log = taught();
+    let first = log.ledger.live().next().unwrap().id;
+    let second = json!({"state": {"lane": "a", "x": 1}, "action": "right", "replaces": [first]});
+    let second = log.put(second).unwrap();
+    log.retask(&source().replace("'left', 'right'", "'right', 'left'")).unwrap();
+    log.undo(second);
+    assert_eq!(log.host().observe(json!({"lane": "a", "x": 1})), does("left"));
+}

@@ -1,0 +1,12 @@
+//! What Tutela promises of tasks, lessons and a robot's decisions.
+
+#![allow(clippy::unwrap_used)]
+
+mod changes;
+mod deciding;
+mod following;
+mod limits;
+mod rig;
+mod task_files;
+mod teams;
+mod undoing;

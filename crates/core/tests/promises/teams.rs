@@ -1,0 +1,158 @@
+//! What robots tell each other, and what silence does to it.
+
+use serde_json::json;
+use tutela_core::Moment;
+use tutela_core::policy::Reason::Missing;
+
+use crate::rig::{Host, Log, Reply, does, task};
+
+const SPEAKER: &str = "
+    [roles.speaker]
+    actions = ['wait']
+    while_waiting = 'wait'
+    observes = { full = 'bool' }";
+
+/// A listener goes left if it hears true, and right if it hears false.
+fn log(speaking: &str) -> Log {
+    let listener = task("hears.mate = { role = 'speaker', feature = 'full' }", "on = 'bool'");
+    let mut log = Log::new(&format!("{listener}{SPEAKER}\n{speaking}"));
+    for (mate, action) in [(true, "left"), (false, "right")] {
+        let state = json!({"on": true, "mate": mate});
+        log.put(json!({"role": "r", "state": state, "action": action})).unwrap();
+    }
+    log
+}
+
+/// A host with the listener, and one with a speaker named `s`.
+fn two_hosts() -> (Host, Host) {
+    let log = log("shares = ['full']");
+    let (mut listener, mut speaker) = (log.host_of_run(1), log.host_of_run(2));
+    listener.join("r1", "r", Some("team"));
+    speaker.join("s", "speaker", Some("team"));
+    (listener, speaker)
+}
+
+fn say(host: &mut Host, robot: &str, full: bool) -> Reply {
+    host.line(json!({"robot": robot, "state": {"full": full}}))
+}
+
+fn listen_at(host: &mut Host, ms: i64) -> Reply {
+    host.now = Moment(ms);
+    host.observe(json!({"on": true}))
+}
+
+#[test]
+fn a_new_robot_waits_for_its_teammates_before_it_asks() {
+    let (mut host, _) = two_hosts();
+    assert_eq!(listen_at(&mut host, 1999), Reply::Waits);
+    assert!(!host.crew.needs_teacher());
+    assert_eq!(listen_at(&mut host, 2000), Reply::Asks(Missing));
+}
+
+#[test]
+fn a_teammate_is_heard_until_it_falls_silent_and_again_once_it_is_alive() {
+    let (mut host, _) = two_hosts();
+    let speaker = host.join("s", "speaker", Some("team"));
+    host.join("stranger", "speaker", Some("another team"));
+    say(&mut host, "s", false);
+    say(&mut host, "stranger", true);
+    assert_eq!(listen_at(&mut host, 2000), does("right"));
+    assert_eq!(listen_at(&mut host, 2001), Reply::Asks(Missing));
+    host.crew.listen(speaker, None, host.now);
+    assert_eq!(listen_at(&mut host, 2002), does("right"));
+}
+
+#[test]
+fn a_teammate_on_another_host_is_silent_within_half_a_second_more() {
+    let (mut listener, mut speaker) = two_hosts();
+    speaker.now = Moment(19 * 86_400_000);
+    say(&mut speaker, "s", true);
+    listener.hear(speaker.voices());
+    assert_eq!(listen_at(&mut listener, 2000), does("left"));
+    assert_eq!(listen_at(&mut listener, 2500), Reply::Asks(Missing));
+}
+
+#[test]
+fn a_voice_that_was_held_up_is_known_to_be_old() {
+    let (mut listener, mut speaker) = two_hosts();
+    say(&mut speaker, "s", true);
+    listener.hear(speaker.voices());
+    speaker.now = Moment(100);
+    say(&mut speaker, "s", false);
+    listener.now = Moment(5000);
+    listener.hear(speaker.voices());
+    assert_eq!(listen_at(&mut listener, 5000), Reply::Asks(Missing));
+}
+
+#[test]
+fn a_voice_that_was_overtaken_changes_nothing() {
+    let (mut listener, mut speaker) = two_hosts();
+    say(&mut speaker, "s", true);
+    let overtaken = speaker.voices();
+    say(&mut speaker, "s", false);
+    listener.hear(speaker.voices());
+    listener.hear(overtaken);
+    assert_eq!(listen_at(&mut listener, 0), does("right"));
+}
+
+#[test]
+fn a_farewell_arrives_even_after_a_long_loss() {
+    let (mut listener, mut speaker) = two_hosts();
+    let leaver = speaker.join("leaver", "speaker", Some("team"));
+    say(&mut speaker, "leaver", true);
+    listener.hear(speaker.voices());
+    speaker.crew.leave(leaver, speaker.now);
+    for ms in (0..=20_000).step_by(250) {
+        (speaker.now, listener.now) = (Moment(ms), Moment(ms));
+        say(&mut speaker, "s", false);
+        let voices = speaker.voices();
+        listener.hear(if ms < 20_000 { Vec::new() } else { voices });
+    }
+    assert_eq!(listen_at(&mut listener, 20_000), does("right"));
+}
+
+#[test]
+fn a_robot_that_has_come_back_is_not_bid_farewell_again() {
+    let (mut listener, mut speaker) = two_hosts();
+    speaker.crew.leave(speaker.crew.robot("s").unwrap(), speaker.now);
+    speaker.join("s", "speaker", Some("team"));
+    say(&mut speaker, "s", true);
+    let voices = speaker.voices();
+    assert!(voices.iter().flat_map(|it| &it.voices).all(|voice| voice.said.is_some()));
+    listener.hear(voices);
+    assert_eq!(listen_at(&mut listener, 0), does("left"));
+}
+
+#[test]
+fn teammates_hear_the_robot_that_holds_a_name_and_not_its_twin() {
+    let (mut listener, mut holder) = two_hosts();
+    listener.now = Moment(2000);
+    listener.join("s", "speaker", Some("team"));
+    say(&mut listener, "s", true);
+    listener.crew.yield_name("s", listener.now);
+    assert_eq!(listen_at(&mut listener, 2000), Reply::Asks(Missing));
+    say(&mut holder, "s", false);
+    listener.hear(holder.voices());
+    assert_eq!(listen_at(&mut listener, 2000), does("right"));
+}
+
+#[test]
+fn a_message_is_sent_once_and_the_robot_decides_again() {
+    let mut log = log("messages.tell = { full = false }");
+    let lesson = |sent, action| json!({"role": "speaker", "state": {"full": true, "sent_full": sent}, "action": action});
+    log.put(lesson(false, "tell")).unwrap();
+    log.put(lesson(true, "wait")).unwrap();
+    let needless = log.put(lesson(true, "tell")).unwrap_err();
+    assert!(needless.to_string().contains("nothing new"), "{needless}");
+
+    let mut host = log.host();
+    host.join("r1", "r", Some("team"));
+    host.join("s", "speaker", Some("team"));
+    assert_eq!(listen_at(&mut host, 0), does("right"));
+    let masked = json!({"robot": "s", "state": {"full": true}, "allowed": []});
+    assert_eq!(host.line(masked), does("tell wait"));
+    assert_eq!(say(&mut host, "s", true), does("wait"));
+    // What it senses later stays its own until it is taught to tell.
+    say(&mut host, "s", false);
+    assert_eq!(listen_at(&mut host, 0), does("left"));
+}
