@@ -13,7 +13,7 @@ test("a check is blind, and its answer goes into the error rate", async (t) => {
   const page = await logIn(t, hub);
   await sees(page, "What should I have done here?");
   await readCard(page);
-  assert.equal(await region(page, "Question").getByText("forward").count(), 1);
+  assert.equal(await page.getByText("forward").count(), 1);
   await answer(page, "stop");
   await sees(tray(page), "The robot had chosen forward");
 

@@ -19,7 +19,8 @@ export function announce({ status, online, task }) {
       : "";
   const title = `${lead}${task.name} · Tutela`;
   if (document.title !== title) document.title = title;
-  if (status.questions === 0) return;
+  // A check stops no robot, and is not worth calling anyone for.
+  if (status.robots.waiting === 0) return;
   const now = performance.now();
   if (now - askedAt > LULL_MS && online && preference("speak") === "yes") sayQuestion();
   askedAt = now;

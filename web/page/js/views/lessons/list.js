@@ -39,7 +39,7 @@ export function lessonList(session) {
     const lessons = latest?.lessons ?? [];
     const more = lessons.length > PAGE;
     const narrowed = filter.search !== "" || filter.role !== "";
-    const hint = { type: "search", placeholder: "An action, a teacher, or feature=value" };
+    const hint = { type: "search", placeholder: "Action, teacher or feature=value" };
     const newest = !narrowed && trail.length === 0 ? lessons[0] : undefined;
     return panel(
       "Live lessons",

@@ -43,7 +43,7 @@ export const teach = {
           "aside.stack",
           { "aria-label": "Queue and fleet" },
           queuePanel(session, card?.question, seat),
-          fleetPanel(session),
+          fleetPanel(session, card?.question.reason === "check"),
           autonomyPanel(session),
         ),
       );

@@ -2,7 +2,7 @@
 
 /** @import { Seat } from "../../model/seat.js" */
 /** @import { Session } from "../../model/session.js" */
-/** @import { Question } from "../../types.js" */
+/** @import { Question, Robot } from "../../types.js" */
 
 import { fleetSize } from "../../rules/progress.js";
 import { count, number, percent, REASONS } from "../../rules/words.js";
@@ -13,7 +13,7 @@ import { h } from "../../ui/dom.js";
 import { fleetBar, robotTiles } from "../../ui/fleet.js";
 import { stateOnALine } from "../../ui/state.js";
 
-const QUEUE_ROWS = 5;
+const QUEUE_ROWS = 3;
 const FEW_ROBOTS = 6;
 
 /** @param {Session} session @param {Question} [current] @param {Seat} [seat] */
@@ -55,15 +55,16 @@ export function queuePanel(session, current, seat) {
   );
 }
 
-/** @param {Session} session */
-export function fleetPanel({ live: { robots, status } }) {
+/** @param {Session} session @param {boolean} blind During a check, what robots do would give their choice away. */
+export function fleetPanel({ live: { robots, status } }, blind) {
   const size = fleetSize(status.robots);
   const named = size <= FEW_ROBOTS ? robots : robots.filter(({ status }) => status === "offline");
+  const shown = (/** @type {Robot} */ robot) => (blind ? { ...robot, action: "acting" } : robot);
   return panel(
     "Fleet",
     h("a", { href: address("fleet") }, count(size, "robot")),
     fleetBar(status.robots),
-    named.length > 0 && robotTiles(named.slice(0, FEW_ROBOTS)),
+    named.length > 0 && robotTiles(named.slice(0, FEW_ROBOTS).map(shown)),
   );
 }
 
