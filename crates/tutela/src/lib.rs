@@ -3,6 +3,7 @@
 //! This is the library behind the `tutela` command. To have a world of your own taught, implement
 //! [`worlds::Simulation`] and pass it to [`sim::run`].
 
+pub mod external;
 pub mod replay;
 pub mod sim;
 pub mod study;

@@ -4,6 +4,7 @@ mod commands;
 mod data;
 mod failure;
 mod files;
+mod memory;
 mod options;
 mod terminal;
 

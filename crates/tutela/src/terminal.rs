@@ -59,7 +59,8 @@ pub fn stop_on_signal() -> anyhow::Result<Stop> {
     let mut terminate = signal(SignalKind::terminate())?;
     let stop = Stop::new();
     let fired = stop.clone();
-    actix::spawn(async move {
+    // On a thread of its own, since a world may keep this one busy.
+    actix::Arbiter::new().spawn(async move {
         loop {
             tokio::select! {
                 _ = interrupt.recv() => {}

@@ -36,6 +36,12 @@ pub trait Simulation: Send + Sync + 'static {
         None
     }
 
+    /// The answer to a question in a scripted run. [`script`](Self::script) also judges every
+    /// decision, so a teacher that is too slow for that, or that can fail, implements only this.
+    fn answer(&self, question: &Situation) -> Result<ActionId, WorldError> {
+        Ok(self.script(question).ok_or("this world has no scripted teacher")?)
+    }
+
     /// The key under which the worlds' [`Counts`] stand in a run's summary.
     fn counts_name(&self) -> &'static str {
         "world"

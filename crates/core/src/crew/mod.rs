@@ -141,6 +141,11 @@ impl Crew {
         self.waiting.is_asking(robot)
     }
 
+    /// Where robots have waited longest for a lesson.
+    pub fn oldest_question(&self) -> Option<&crate::Situation> {
+        self.waiting.oldest().map(|question| &question.situation)
+    }
+
     /// Whether a robot's question was answered, and it has not observed since.
     pub fn is_freed(&self, robot: RobotId) -> bool {
         self.waiting.is_freed(robot)

@@ -168,6 +168,11 @@ impl Waiting {
         }
     }
 
+    pub fn oldest(&self) -> Option<&Question> {
+        let open = self.questions.iter().map(|(_, question)| question).filter(|it| !it.freed);
+        open.min_by_key(|question| (question.since, question.lot))
+    }
+
     pub fn open_mut(&mut self) -> impl Iterator<Item = &mut Question> {
         self.questions.iter_mut().map(|(_, question)| question).filter(|question| !question.freed)
     }

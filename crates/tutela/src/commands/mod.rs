@@ -5,6 +5,7 @@ mod backup;
 mod check;
 mod init;
 mod lessons;
+mod own_world;
 mod replay;
 mod serve;
 mod sim;

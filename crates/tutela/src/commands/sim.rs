@@ -3,19 +3,23 @@
 use std::sync::Arc;
 
 use anyhow::ensure;
+use tutela::Stop;
 use tutela::sim::{Plan, Teaching};
 use tutela_core::task::{Scope, Task};
 use tutela_worlds::Simulation;
 use tutela_worlds::ball_sorting::{self, BallSorting};
+use tutela_worlds::driving::Roads;
 
+use super::own_world::OwnWorld;
 use crate::failure::require;
 use crate::options::{HubOptions, RemoteOptions, RunOptions, Teacher};
-use crate::terminal;
+use crate::{memory, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The world to run
-    world: World,
+    #[arg(required_unless_present = "world_command")]
+    world: Option<World>,
     #[command(flatten)]
     variant: Variant,
     #[command(flatten)]
@@ -27,6 +31,8 @@ pub struct Args {
     #[arg(long, value_name = "TIMES", default_value_t = 1.0)]
     speed: f64,
     #[command(flatten)]
+    own: OwnWorld,
+    #[command(flatten)]
     hub: HubOptions,
     #[command(flatten)]
     remote: RemoteOptions,
@@ -36,6 +42,8 @@ pub struct Args {
 pub enum World {
     /// Pairs of robots sort coloured balls, and share the work
     BallSorting,
+    /// A fast car weaves through slower traffic
+    Driving,
 }
 
 /// The variants of ball sorting.
@@ -77,17 +85,28 @@ impl Variant {
     pub fn task(&self, world: World) -> Task {
         match world {
             World::BallSorting => self.ball_sorting().task().clone(),
+            World::Driving => Roads::default().task().clone(),
         }
     }
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
+    let Variant { communication, policy } = args.variant;
+    require!(
+        matches!(args.world, Some(World::BallSorting))
+            || communication.is_none() && policy.is_none(),
+        "--communication and --policy are options of `sim ball-sorting` alone"
+    );
+    memory::require_room(args.run.robots.unwrap_or(0) as usize)?;
+    let stop = terminal::stop_on_signal()?;
     match args.world {
-        World::BallSorting => simulate(args.variant.ball_sorting(), &args).await,
+        Some(World::BallSorting) => simulate(args.variant.ball_sorting(), &args, stop).await,
+        Some(World::Driving) => simulate(Roads::default(), &args, stop).await,
+        None => simulate(args.own.start(&args.run, &stop)?, &args, stop).await,
     }
 }
 
-async fn simulate(simulation: impl Simulation, args: &Args) -> anyhow::Result<()> {
+async fn simulate(simulation: impl Simulation, args: &Args, stop: Stop) -> anyhow::Result<()> {
     let RunOptions { teacher, robots, seed, steps, json } = args.run;
     let size = simulation.robots_per_world();
     let robots = robots.map_or(size, |robots| robots as usize);
@@ -101,7 +120,6 @@ async fn simulate(simulation: impl Simulation, args: &Args) -> anyhow::Result<()
         access.is_none() || teacher == Teacher::Browser,
         "a scripted teacher needs a hub of its own; leave out --hub, and unset TUTELA_HUB"
     );
-    let stop = terminal::stop_on_signal()?;
     let (teaching, started) = match access {
         Some(access) => (Teaching::Elsewhere(access), None),
         None => {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Context;
 use tutela::study::{self, Setup};
 
-use crate::failure::bad_input;
-use crate::terminal;
+use crate::failure::{bad_input, require};
+use crate::{memory, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +21,9 @@ pub struct Args {
     /// The first seed
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u32,
+    /// Fleet: the largest, rounded down to a power of ten [default: 10000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(10..))]
+    robots: Option<u32>,
     /// Print results.json in place of the claims
     #[arg(long)]
     json: bool,
@@ -30,11 +33,24 @@ pub struct Args {
 enum Study {
     /// How many lessons two robots need to work as a team (Chernova and Veloso, 2008)
     BallSorting,
+    /// Who should pick the lessons for a car that learns to drive (Chernova and Veloso, 2009)
+    Driving,
+    /// What one teacher's time buys, from 2 robots to 10,000
+    Fleet,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
+    let is_fleet = matches!(args.name, Study::Fleet);
+    require!(is_fleet || args.robots.is_none(), "--robots is an option of `study fleet` alone");
     let (seeds, study): (u32, Box<dyn FnOnce(&Setup) -> _ + Send>) = match args.name {
         Study::BallSorting => (20, Box::new(study::ball_sorting::run)),
+        Study::Driving => (10, Box::new(study::driving::run)),
+        Study::Fleet => {
+            let robots = args.robots.unwrap_or(10_000) as usize;
+            let cores = std::thread::available_parallelism().map_or(1, usize::from);
+            memory::require_room(robots * cores)?;
+            (3, Box::new(move |setup| study::fleet::run(setup, robots)))
+        }
     };
     let cannot_write = || format!("cannot write to {}", args.out.display());
     // Before the work rather than after it.

@@ -3,7 +3,6 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use tokio::sync::mpsc;
 use tutela_core::log::Refusal;
 use tutela_core::policy::Reason;
@@ -162,8 +161,8 @@ impl Conductor {
         let mut was_asked = false;
         while let Some(question) = hub.questions(1).await?.pop() {
             was_asked |= question.reason != Reason::Check;
-            let action = simulation.script(&question.situation);
-            let action = action.context("this world has no scripted teacher")?;
+            let action =
+                simulation.answer(&question.situation).map_err(anyhow::Error::from_boxed)?;
             let mut lesson = question.situation.lesson(simulation.task(), action);
             lesson.question = Some(question.id.to_string());
             let revision = overrule(hub, lesson).await?;

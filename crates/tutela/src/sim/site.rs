@@ -9,7 +9,7 @@ use std::sync::Arc;
 use anyhow::{anyhow, ensure};
 use tutela_core::crew::RobotId;
 use tutela_core::wire::Status;
-use tutela_core::{Mark, Outcome, Revision, Step};
+use tutela_core::{ActionId, Mark, Outcome, Revision, Step};
 use tutela_runtime::{Decided, Floor, Turn};
 use tutela_worlds::{Member, Simulation, World};
 
@@ -127,6 +127,14 @@ impl<S: Simulation> Site<S> {
         worlds.iter().any(World::is_busy)
     }
 
+    /// Starts a robot on an action that it did not choose.
+    pub fn steer(&mut self, robot: RobotId, action: ActionId) {
+        let size = self.simulation.robots_per_world();
+        self.worlds.borrow_mut()[robot.index() / size].act(robot.index() % size, action);
+        self.bodies[robot.index()].is_waiting = false;
+        self.classify(robot.index() / size);
+    }
+
     /// Lets a tick pass in each world that does not hold still, and has its robots decide.
     pub async fn tick(&mut self) -> anyhow::Result<()> {
         self.round([Mode::Running, Mode::Stalled], true).await
@@ -201,6 +209,7 @@ impl<S: Simulation> Site<S> {
             self.totals.decisions += 1;
             if matches!(outcome, Outcome::Alone { .. } | Outcome::Taught) {
                 let right = self.simulation.script(&situation);
+                self.totals.is_judged |= right.is_some();
                 self.totals.wrong += u64::from(right.is_some_and(|right| right != action));
             }
             if !task.role(situation.policy.role).action(action).is_message() {

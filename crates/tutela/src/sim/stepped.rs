@@ -4,11 +4,11 @@ use std::cell::Ref;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use tempfile::TempDir;
 use tutela_core::crew::{Bodies, Crew, RobotId};
 use tutela_core::gateway::Question;
-use tutela_core::{Lesson, Moment, Step};
+use tutela_core::{ActionId, Lesson, Moment, Revision, Step};
 use tutela_hub::{Config, Hub};
 use tutela_runtime::link::Link;
 use tutela_runtime::{Host, Pace};
@@ -92,6 +92,11 @@ impl<S: Simulation> Stepped<S> {
         self.site.tick().await
     }
 
+    /// Has a robot that has just decided or asked do `action` instead, as if by remote control.
+    pub fn steer(&mut self, robot: RobotId, action: ActionId) {
+        self.site.steer(robot, action);
+    }
+
     /// Brings no new work, and says whether any is still in hand.
     pub fn wind_down(&mut self) -> bool {
         self.site.wind_down()
@@ -110,15 +115,26 @@ impl<S: Simulation> Stepped<S> {
 
     /// Teaches `lesson` in place of any that it contradicts, and has the waiting robots think again.
     pub async fn teach(&mut self, lesson: Lesson) -> anyhow::Result<()> {
-        let revision = overrule(&self.hub, lesson).await?;
+        self.teach_all([lesson]).await
+    }
+
+    /// The same for several lessons, with one wait for the fit.
+    pub async fn teach_all(
+        &mut self,
+        lessons: impl IntoIterator<Item = Lesson>,
+    ) -> anyhow::Result<()> {
+        let mut revision = Revision(0);
+        for lesson in lessons {
+            revision = revision.max(overrule(&self.hub, lesson).await?);
+        }
         self.site.floor.caught_up(revision).await;
         self.site.settle().await
     }
 
     /// Gives `question` the scripted teacher's answer.
     pub async fn answer(&mut self, question: &Question) -> anyhow::Result<()> {
-        let action = self.simulation().script(&question.situation);
-        let action = action.context("this world has no scripted teacher")?;
+        let action = self.simulation().answer(&question.situation);
+        let action = action.map_err(anyhow::Error::from_boxed)?;
         let lesson = question.situation.lesson(self.simulation().task(), action);
         self.teach(Lesson { question: Some(question.id.to_string()), ..lesson }).await
     }

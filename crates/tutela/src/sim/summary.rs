@@ -15,6 +15,7 @@ pub(super) struct Totals {
     pub robots: usize,
     pub decisions: u64,
     pub wrong: u64,
+    pub is_judged: bool,
     pub panicked: u64,
     pub counts: Counts,
     messages: u64,
@@ -52,8 +53,8 @@ pub struct Summary {
     pub lessons_by_role: IndexMap<String, usize>,
     /// All live lessons, with those of earlier runs.
     pub lessons_live: usize,
-    /// The decisions that differ from the scripted teacher's.
-    pub wrong: u64,
+    /// The decisions that differ from the scripted teacher's, if there is one to judge them.
+    pub wrong: Option<u64>,
     /// What robots sent to their teams.
     pub messages: u64,
     /// The time that robots spent waiting, added up.
@@ -70,6 +71,7 @@ pub struct Summary {
 impl Summary {
     pub(super) fn of(simulation: &impl Simulation, hosts: Vec<Totals>, took: Duration) -> Self {
         let sum = |part: fn(&Totals) -> u64| hosts.iter().map(part).sum();
+        let is_judged = hosts.iter().all(|host| host.is_judged || host.decisions == 0);
         let mut counts = Counts::new();
         for (name, count) in hosts.iter().flat_map(|host| &host.counts) {
             *counts.entry(name).or_default() += count;
@@ -80,7 +82,7 @@ impl Summary {
             lessons: hosts[0].lessons_by_role.values().sum(),
             lessons_by_role: hosts[0].lessons_by_role.clone(),
             lessons_live: hosts[0].lessons_live,
-            wrong: sum(|host| host.wrong),
+            wrong: is_judged.then(|| sum(|host| host.wrong)),
             messages: sum(|host| host.messages),
             waited_ms: sum(|host| host.waited_ms),
             panicked: sum(|host| host.panicked),
@@ -99,7 +101,8 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "robots     {}", self.robots)?;
         writeln!(f, "lessons    {} ({})", self.lessons, listed(&self.lessons_by_role))?;
-        writeln!(f, "decisions  {} ({} wrong)", self.decisions, self.wrong)?;
+        let wrong = self.wrong.map(|wrong| format!(" ({wrong} wrong)")).unwrap_or_default();
+        writeln!(f, "decisions  {}{wrong}", self.decisions)?;
         writeln!(f, "messages   {}", self.messages)?;
         for (name, counts) in self.counts.iter().filter(|(_, counts)| !counts.is_empty()) {
             writeln!(f, "{name:10} {}", listed(counts))?;

@@ -1,8 +1,11 @@
 //! Published experiments, repeated over many seeds on the actors that `sim` uses.
 
 pub mod ball_sorting;
+pub mod driving;
+pub mod fleet;
 pub mod report;
 mod spread;
+mod variant;
 
 use std::ops::Range;
 use std::sync::OnceLock;

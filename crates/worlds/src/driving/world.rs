@@ -64,9 +64,11 @@ impl Driving {
         }
     }
 
-    /// Starts an action, which [`advance`](Self::advance) then carries out.
+    /// Starts an action, which [`advance`](Self::advance) then carries out. Until then,
+    /// another can take its place.
     pub fn begin(&mut self, steer: Steer) {
-        self.lane = self.lane.after(steer);
+        let resting = Lane::ALL.into_iter().find(|lane| lane.across() == self.across);
+        self.lane = resting.unwrap_or(self.lane).after(steer);
     }
 
     /// Whether the robot is between lanes, where it makes no decision.

@@ -101,7 +101,8 @@ fn counts(report: &mut Report, runs: &[Vec<Run>]) {
         "With shared state, a robot's teammate hears of an empty ramp by itself. With taught \
          messages, which the paper calls active communication, telling it is one more action to \
          teach. The paper leaves both together to future work: here an empty ramp is shared, and \
-         a message reports a full bin.",
+         a message reports a full bin. That task has rare states, so a run may end, after 4,200 \
+         decisions with no question, before it has met them all.",
     );
     let rows = WAYS.iter().zip(runs).map(|(way, runs)| {
         let words = |figure: fn(&Run) -> f64| Spread::over(runs, figure).words(0);

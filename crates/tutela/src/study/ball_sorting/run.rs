@@ -60,7 +60,7 @@ impl Run {
         Ok(Self {
             lessons: [summary.lessons_by_role[0], summary.lessons_by_role[1]],
             states: states.len(),
-            wrong: summary.wrong,
+            wrong: summary.wrong.unwrap_or_default(),
             messages: summary.messages,
             fed: balls["fed"],
             sorted: balls["sorted"],

@@ -1,0 +1,82 @@
+//! What the robots of one role observe in one tick, in columns.
+
+use anyhow::{bail, ensure};
+use tutela_core::task::Role;
+use tutela_core::{ActionId, Observation};
+
+use super::roster::Group;
+
+const BUSY: u8 = 1;
+const FAILED: u8 = 2;
+
+/// A byte of flags for each robot; then a column of little-endian doubles for each observed
+/// feature; then a column of bytes for each of the role's own actions, 1 where it is allowed.
+pub(super) struct Batch {
+    pub bytes: Vec<u8>,
+    rows: usize,
+    features: usize,
+    actions: u16,
+}
+
+impl Batch {
+    pub fn new(role: &Role, rows: usize) -> Self {
+        let actions = role.actions.iter().filter(|action| !action.is_message()).count();
+        let bytes = vec![0; rows * (1 + 8 * role.observed + actions)];
+        Self { bytes, rows, features: role.observed, actions: actions as u16 }
+    }
+
+    fn column(&self, feature: usize) -> &[[u8; 8]] {
+        self.bytes[self.rows * (1 + 8 * feature)..][..8 * self.rows].as_chunks().0
+    }
+
+    fn masks(&self) -> &[u8] {
+        &self.bytes[self.rows * (1 + 8 * self.features)..]
+    }
+
+    /// Refuses what no feature can be, before any robot sees it.
+    pub fn check(&self, role: &Role, group: &Group) -> anyhow::Result<()> {
+        let flags = &self.bytes[..self.rows];
+        ensure!(
+            flags.iter().all(|&it| it <= BUSY | FAILED) && self.masks().iter().all(|&it| it <= 1),
+            "the flags or masks of role `{}` are out of range; are its columns in the right order?",
+            role.name
+        );
+        for (at, feature) in role.features[..self.features].iter().enumerate() {
+            let Some(levels) = feature.kind.levels() else { continue };
+            let fits =
+                |value: f64| value.is_nan() || value == (value as usize).min(levels - 1) as f64;
+            let mut values = self.column(at).iter().map(|it| f64::from_le_bytes(*it)).enumerate();
+            if let Some((row, value)) =
+                values.find(|&(row, it)| !fits(it) && flags[row] & BUSY == 0)
+            {
+                bail!(
+                    "robot `{}`, feature `{}`: a {} is a whole number from 0 to {}, or NaN if it \
+                     is unknown, and this is {value}",
+                    group.member(row).name,
+                    feature.name,
+                    feature.kind.word(),
+                    levels - 1
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub fn observation(&self, role: &Role, row: usize) -> Option<Observation> {
+        let flags = self.bytes[row];
+        if flags & BUSY != 0 {
+            return None;
+        }
+        let mut observation = Observation { failed: flags & FAILED != 0, ..Observation::default() };
+        for (at, feature) in role.features[..self.features].iter().enumerate() {
+            let number = f64::from_le_bytes(self.column(at)[row]);
+            observation.observed.push(feature.kind.bounded(number));
+        }
+        for action in (0..self.actions).map(ActionId) {
+            if self.masks()[action.index() * self.rows + row] == 0 && action != role.while_waiting {
+                observation.barred.insert(action);
+            }
+        }
+        Some(observation)
+    }
+}

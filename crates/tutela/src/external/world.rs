@@ -1,0 +1,102 @@
+//! A world in another process, as its host sees it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+use serde_json::json;
+use tutela_core::limits::MAX_INPUT_BYTES;
+use tutela_core::{ActionId, Observation};
+use tutela_worlds::{Counts, Member, World, WorldError};
+
+use super::Shared;
+use super::batch::Batch;
+use super::process::Process;
+
+/// In place of an action, for a robot that starts none.
+const NONE: [u8; 2] = (-1_i16).to_le_bytes();
+
+/// The line before a tick's batches.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Header {
+    bytes: usize,
+    #[serde(default)]
+    counts: BTreeMap<String, u64>,
+}
+
+/// The one world of an [`External`](super::External) simulation.
+pub struct ExternalWorld {
+    shared: Arc<Shared>,
+    batches: Vec<Batch>,
+    actions: Vec<[u8; 2]>,
+    counts: BTreeMap<String, u64>,
+    ticks: u64,
+}
+
+impl ExternalWorld {
+    pub(super) fn new(shared: Arc<Shared>) -> anyhow::Result<Self> {
+        let groups = shared.groups.iter();
+        let batches = groups.map(|it| Batch::new(shared.task.role(it.role), it.count)).collect();
+        let (actions, counts) = (vec![NONE; shared.robots()], BTreeMap::new());
+        let mut world = Self { shared: shared.clone(), batches, actions, counts, ticks: 0 };
+        let mut process = shared.process();
+        let observed = process.send(&json!({"do": "observe"}), &[]);
+        let observed = observed.and_then(|()| world.receive(&mut process));
+        observed.context("the world failed at its first observation")?;
+        Ok(world)
+    }
+
+    fn receive(&mut self, process: &mut Process) -> anyhow::Result<()> {
+        let Header { bytes, counts } = process.receive(MAX_INPUT_BYTES)?;
+        let expected: usize = self.batches.iter().map(|batch| batch.bytes.len()).sum();
+        ensure!(
+            bytes == expected,
+            "it sent {bytes} bytes, and its robots' columns take {expected}"
+        );
+        for (batch, group) in self.batches.iter_mut().zip(&self.shared.groups) {
+            process.receive_bytes(&mut batch.bytes)?;
+            batch.check(self.shared.task.role(group.role), group)?;
+        }
+        self.counts = counts;
+        Ok(())
+    }
+
+    /// A robot's group, and its row there.
+    fn place(&self, robot: usize) -> (usize, usize) {
+        let group = self.shared.groups.partition_point(|group| group.first <= robot) - 1;
+        (group, robot - self.shared.groups[group].first)
+    }
+}
+
+impl World for ExternalWorld {
+    fn member(&self, robot: usize) -> Member {
+        let (group, row) = self.place(robot);
+        self.shared.groups[group].member(row)
+    }
+
+    fn observe(&mut self, robot: usize) -> Option<Observation> {
+        let (group, row) = self.place(robot);
+        self.batches[group].observation(self.shared.task.role(self.shared.groups[group].role), row)
+    }
+
+    fn act(&mut self, robot: usize, action: ActionId) {
+        self.actions[robot] = action.0.to_le_bytes();
+    }
+
+    fn tick(&mut self) -> Result<(), WorldError> {
+        self.ticks += 1;
+        let shared = self.shared.clone();
+        let mut process = shared.process();
+        let sent = process.send(&json!({"do": "tick"}), self.actions.as_flattened());
+        self.actions.fill(NONE);
+        let ticked = sent.and_then(|()| self.receive(&mut process));
+        Ok(ticked.with_context(|| format!("the world failed at tick {}", self.ticks))?)
+    }
+
+    fn count(&self, counts: &mut Counts) {
+        // Once in a run, and no longer than a line.
+        counts.extend(self.counts.iter().map(|(name, count)| (&*name.clone().leak(), *count)));
+    }
+}

@@ -1,0 +1,42 @@
+//! Whether a fleet fits in this machine's memory.
+
+use indicatif::DecimalBytes;
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::failure::require;
+
+const BYTES_PER_ROBOT: u64 = 2000;
+
+/// Refuses a fleet that the system would kill before it was whole.
+pub fn require_room(robots: usize) -> anyhow::Result<()> {
+    let needed = robots as u64 * BYTES_PER_ROBOT;
+    let Some((free, bound)) = limits().into_iter().flatten().min() else { return Ok(()) };
+    require!(
+        needed <= free,
+        "{robots} robots need about {} of memory, at 2 KB each, and {} is {bound}; at most {} fit",
+        DecimalBytes(needed),
+        DecimalBytes(free),
+        free / BYTES_PER_ROBOT
+    );
+    Ok(())
+}
+
+/// The bytes that are left under each limit that this system has.
+fn limits() -> [Option<(u64, &'static str)>; 3] {
+    let Ok(mut system) = System::new() else { return [None; 3] };
+    system.refresh_memory();
+    let process = sysinfo::get_current_pid().ok().and_then(|pid| {
+        let memory = ProcessRefreshKind::nothing().with_memory();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
+        Some((system.process(pid)?.virtual_memory(), system.process(pid)?.cgroup_limits()))
+    });
+    let (mapped, group) = process.unwrap_or_default();
+    // Not the group's free memory, which counts cached files as used.
+    let group = group.map(|group| group.total_memory.saturating_sub(group.rss));
+    let space = rlimit::Resource::AS.get_soft().ok().map(|limit| limit.saturating_sub(mapped));
+    [
+        Some((system.available_memory(), "available")).filter(|(bytes, _)| *bytes > 0),
+        group.map(|bytes| (bytes, "left under this control group's limit")),
+        space.map(|bytes| (bytes, "left under the address-space limit (ulimit -v)")),
+    ]
+}

@@ -1,0 +1,169 @@
+//! The table of Chernova and Veloso's "Interactive Policy Learning through Confidence-Based
+//! Autonomy", with Tutela's default learner beside it.
+
+mod school;
+mod ways;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::json;
+
+use self::school::{QUIET_STEPS, STRETCH, School, TEST_EVERY, TEST_STEPS, Test};
+use self::ways::WAYS;
+use super::report::{Axis, Chart, Claim, Figure, Report, Series};
+use super::{Setup, Spread};
+
+/// What the default learner is held to.
+const MOST_COLLISION_SHARE: f64 = 0.001;
+
+/// How one way ended: medians, and what they were taken from.
+#[derive(Serialize)]
+struct Method {
+    lessons: f64,
+    collision_share: f64,
+    unsure_share: f64,
+    runs: Vec<Test>,
+}
+
+impl Method {
+    fn of(runs: Vec<Test>) -> Self {
+        Self {
+            lessons: Spread::over(&runs, |test| test.lessons as f64).median,
+            collision_share: Spread::over(&runs, |test| test.collision_share).median,
+            unsure_share: Spread::over(&runs, |test| test.unsure_share).median,
+            runs,
+        }
+    }
+
+    fn row(&self, name: &str, published: String) -> Vec<String> {
+        vec![
+            name.into(),
+            Spread::over(&self.runs, |test| test.lessons as f64).words(0),
+            Spread::over(&self.runs, |test| 100.0 * test.collision_share).words(2),
+            Spread::over(&self.runs, |test| 100.0 * test.unsure_share).words(0),
+            published,
+        ]
+    }
+}
+
+/// Runs the study.
+pub fn run(setup: &Setup) -> anyhow::Result<Report> {
+    let runs = setup.each(&WAYS, async |way, seed| School::run(way, &setup.plan(seed)).await)?;
+    let ends = runs.iter().map(|runs| runs.iter().filter_map(|it| it.last().copied()).collect());
+    let mut methods: IndexMap<_, _> =
+        WAYS.iter().map(|way| way.key).zip(ends.map(Method::of)).collect();
+    methods.insert("teacher", Method::of(setup.seeds.clone().map(Test::of_teacher).collect()));
+    methods.insert("untaught", Method::of(setup.seeds.clone().map(Test::of_untaught).collect()));
+
+    let mut report = Report::new(
+        "driving",
+        setup,
+        "Who should pick the lessons?",
+        "A fast car learns to weave through slower traffic, as in Chernova and Veloso's \
+         “Interactive Policy Learning through Confidence-Based Autonomy”. Their five ways to pick \
+         lessons for a Gaussian mixture are repeated with a scripted teacher in place of a \
+         person, beside Tutela's default learner.",
+    );
+    claims(&mut report, &methods);
+    results(&mut report, &methods);
+    report.figure(curves(&runs)?);
+    method(&mut report);
+    report.result("methods", json!(methods));
+    Ok(report)
+}
+
+fn claims(report: &mut Report, methods: &IndexMap<&str, Method>) {
+    let words = |it: &Method| format!("{:.2}% after {}", 100.0 * it.collision_share, it.lessons);
+    let default = &methods["default"];
+    let claim = Claim {
+        holds: default.collision_share <= MOST_COLLISION_SHARE,
+        says: "The default learner collides in at most 0.1% of time steps, within 350 lessons"
+            .into(),
+        found: format!("{} lessons.", words(default)),
+        figures: json!({"lessons": default.lessons, "collision_share": default.collision_share}),
+    };
+    report.claim("default_drives_safely", claim);
+    for (name, says, [better, worse]) in [
+        (
+            "default_beats_mixture",
+            "The default learner does as well as the mixture, with fewer lessons",
+            ["default", "questions_and_corrections"],
+        ),
+        (
+            "corrections_beat_teacher",
+            "Questions and corrections do as well as the teacher's picks, with fewer lessons",
+            ["questions_and_corrections", "teacher_picks"],
+        ),
+        (
+            "boundaries_beat_one_threshold",
+            "A threshold for each boundary does as well as one for all, with fewer lessons",
+            ["boundary_thresholds", "one_threshold"],
+        ),
+    ] {
+        let (one, other) = (&methods[better], &methods[worse]);
+        // To match a way that has learned nothing is no success.
+        let has_learned = one.collision_share < methods["untaught"].collision_share / 2.0;
+        let but = if has_learned { "" } else { " That is not even half way from never steering." };
+        let claim = Claim {
+            holds: has_learned
+                && one.collision_share <= other.collision_share
+                && one.lessons < other.lessons,
+            says: says.into(),
+            found: format!("In collision: {} lessons, against {}.{but}", words(one), words(other)),
+            figures: json!({"methods": [better, worse]}),
+        };
+        report.claim(name, claim);
+    }
+}
+
+fn results(report: &mut Report, methods: &IndexMap<&str, Method>) {
+    let text = format!(
+        "Each policy drives {} time steps in traffic that it has not met, with nobody to ask. \
+         Where it is unsure, it takes its best guess.",
+        indicatif::HumanCount(TEST_STEPS)
+    );
+    report.section("Collisions in fresh traffic", &text);
+    let rows = WAYS.iter().map(|way| {
+        let published =
+            way.published.map(|it| format!("{:.1} after {}", 100.0 * it, way.most_lessons));
+        methods[way.key].row(way.name, published.unwrap_or("–".into()))
+    });
+    let teacher = methods["teacher"].row("The scripted teacher itself", "–".into());
+    let untaught = methods["untaught"].row("Never steering", "–".into());
+    let headings = ["Way", "Lessons", "In collision, %", "Unsure, %", "Published, %"];
+    report.table(&headings, rows.chain([teacher, untaught]));
+}
+
+fn curves(runs: &[Vec<Vec<Test>>]) -> anyhow::Result<Figure> {
+    let series = WAYS.iter().zip(runs).map(|(way, runs)| {
+        let tests = runs.iter().map(Vec::len).max().unwrap_or(0);
+        let points = (0..tests).map(|at| {
+            // A run that ended early stays at its last test.
+            let tests: Vec<_> = runs.iter().filter_map(|it| it.get(at).or(it.last())).collect();
+            let lessons = Spread::over(&tests, |test| test.lessons as f64).median;
+            (lessons, Spread::over(&tests, |test| 100.0 * test.collision_share))
+        });
+        Series::new(way.name, points)
+    });
+    let (x, y) = (Axis::linear("Lessons"), Axis::linear("Time steps in collision, %"));
+    let caption = format!("The same test drive after each {TEST_EVERY} lessons.");
+    Chart { x, y, series: series.collect() }.lines("collisions", &caption)
+}
+
+fn method(report: &mut Report) {
+    let text = format!(
+        "The paper's five ways start from 300 decisions that the teacher drives. Each gets at \
+         most the lessons that the paper gives for it, and ends sooner if none is needed for {} \
+         time steps. The default learner starts with nothing, and gets questions, checks and \
+         corrections, 350 at most.",
+        indicatif::HumanCount(QUIET_STEPS)
+    );
+    report.section("Method", &text);
+    report.text(&format!(
+        "Where the teacher picks, it takes the wheel for {STRETCH} decisions at each mistake. A \
+         correction teaches the state in which the wrong choice was made, after the robot has \
+         acted on it. The single threshold is a confidence of 0.95. A scripted teacher sees every \
+         mistake and never makes one, and this road is not the paper's, so compare the order of \
+         the ways rather than their figures."
+    ));
+}

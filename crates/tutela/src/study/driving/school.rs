@@ -1,0 +1,159 @@
+//! One robot learns to drive, and is tested on the way.
+
+use anyhow::Context;
+use serde::Serialize;
+use tutela_core::crew::RobotId;
+use tutela_core::policy::Verdict;
+use tutela_core::task::RoleId;
+use tutela_core::{ActionId, ActionSet, Lesson, PolicyKey, Situation};
+use tutela_worlds::Simulation;
+use tutela_worlds::driving::{Driving, Features, Roads, Steer, advise};
+
+use super::ways::{Teacher, Way};
+use crate::sim::{Plan, Stepped};
+use crate::study::variant::Variant;
+
+/// The length of a test drive: over half an hour, past about 1,400 cars.
+pub(super) const TEST_STEPS: u64 = 20_000;
+/// A test drive comes after each so many lessons.
+pub(super) const TEST_EVERY: usize = 100;
+/// The teaching ends early after this many time steps with no lesson.
+pub(super) const QUIET_STEPS: u64 = 5000;
+/// How many decisions a teacher who takes the wheel demonstrates.
+pub(super) const STRETCH: usize = 20;
+
+const ROBOT: RobotId = RobotId(0);
+const POLICY: PolicyKey = PolicyKey { role: RoleId(0), owner: None };
+
+/// A drive in fresh traffic, with nobody to ask.
+#[derive(Clone, Copy, Serialize)]
+pub(super) struct Test {
+    pub lessons: usize,
+    pub collision_share: f64,
+    /// The decisions in which the robot would have asked, and took its best guess.
+    pub unsure_share: f64,
+}
+
+impl Test {
+    /// `driver` gives an action, and whether it is sure of it.
+    fn of(lessons: usize, seed: u64, driver: impl Fn(Features) -> (Steer, bool)) -> Self {
+        // Lessons are given in traffic whose seed is a hash of this one.
+        let (mut world, mut decisions, mut unsure) = (Driving::new(seed), 0.0, 0.0);
+        while world.tally().steps < TEST_STEPS {
+            let (steer, is_sure) = driver(world.features());
+            (decisions, unsure) = (decisions + 1.0, unsure + f64::from(!is_sure));
+            world.drive(steer);
+        }
+        let collision_share = world.tally().collision_share();
+        Self { lessons, collision_share, unsure_share: unsure / decisions }
+    }
+
+    pub fn of_untaught(seed: u64) -> Self {
+        Self::of(0, seed, |_| (Steer::Forward, true))
+    }
+
+    pub fn of_teacher(seed: u64) -> Self {
+        Self::of(0, seed, |features| (advise(features), true))
+    }
+}
+
+pub(super) struct School<'a> {
+    fleet: Stepped<Variant<Roads>>,
+    way: &'a Way,
+    seed: u64,
+    /// The decisions that the teacher has yet to make at the wheel, and those made so far.
+    at_wheel: usize,
+    shown: Vec<Lesson>,
+}
+
+impl<'a> School<'a> {
+    /// Teaches a robot in one way, and returns its tests in order.
+    pub async fn run(way: &'a Way, plan: &Plan) -> anyhow::Result<Vec<Test>> {
+        let fleet = Stepped::start(Variant::new(Roads::default(), way.settings)?, plan).await?;
+        let at_wheel = way.demonstrated_first;
+        let mut school = Self { fleet, way, seed: plan.seed, at_wheel, shown: Vec::new() };
+        let (mut tests, mut lessons, mut quiet) = (Vec::new(), 0, 0);
+        while lessons < way.most_lessons && quiet < QUIET_STEPS {
+            school.step().await?;
+            let before = std::mem::replace(&mut lessons, school.lessons());
+            quiet = if lessons > before { 0 } else { quiet + 1 };
+            if lessons / TEST_EVERY > before / TEST_EVERY {
+                tests.push(school.test());
+            }
+        }
+        if tests.last().is_none_or(|test| test.lessons < lessons) {
+            tests.push(school.test());
+        }
+        school.fleet.finish().await;
+        Ok(tests)
+    }
+
+    async fn step(&mut self) -> anyhow::Result<()> {
+        while self.way.asks && self.at_wheel == 0 && self.room() > 0 {
+            let Some(question) = self.fleet.questions(1).await?.pop() else { break };
+            self.fleet.answer(&question).await?;
+        }
+        let decided = self.fleet.decisions().pop().map(|(_, step)| (step.situation, step.action));
+        if let Some((situation, action)) = decided.or_else(|| self.guess_if_asking()) {
+            self.watch(&situation, action).await?;
+        }
+        self.fleet.tick().await
+    }
+
+    /// Has a robot whose question nobody will answer act on its best guess.
+    fn guess_if_asking(&mut self) -> Option<(Situation, ActionId)> {
+        let situation = self.fleet.crew().oldest_question()?.clone();
+        let (action, _) = self.guess(&situation);
+        self.fleet.steer(ROBOT, action);
+        Some((situation, action))
+    }
+
+    /// The teacher sees a decision.
+    async fn watch(&mut self, situation: &Situation, action: ActionId) -> anyhow::Result<()> {
+        let right = self.fleet.simulation().script(situation).context("a state has a null")?;
+        let lesson = situation.lesson(self.fleet.simulation().task(), right);
+        // A check may have put this right already.
+        let is_wrong = action != right && self.room() > 0 && self.guess(situation).0 != right;
+        if self.at_wheel == 0 && is_wrong {
+            match self.way.teacher {
+                Teacher::Answers => {}
+                Teacher::Corrects => return self.fleet.teach(lesson).await,
+                Teacher::TakesWheel => self.at_wheel = STRETCH.min(self.room()),
+            }
+        }
+        if self.at_wheel > 0 {
+            self.fleet.steer(ROBOT, right);
+            self.shown.push(lesson);
+            self.at_wheel -= 1;
+            if self.at_wheel == 0 {
+                self.fleet.teach_all(std::mem::take(&mut self.shown)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The policy's best action, and whether it is sure.
+    fn guess(&self, situation: &Situation) -> (ActionId, bool) {
+        let crew = self.fleet.crew();
+        let (policy, role) = (crew.ledger().policy(&POLICY), crew.role(ROBOT));
+        let verdict = policy.judge(role, situation);
+        let guess = verdict.guess().or_else(|| policy.guess(role, situation));
+        (guess.map_or(role.while_waiting, |it| it.action), matches!(verdict, Verdict::Sure(_)))
+    }
+
+    fn test(&self) -> Test {
+        Test::of(self.lessons(), self.seed, |features| {
+            let (state, barred) = (features.state(), ActionSet::default());
+            let (action, is_sure) = self.guess(&Situation { policy: POLICY, state, barred });
+            (Steer::ALL[action.index()], is_sure)
+        })
+    }
+
+    fn lessons(&self) -> usize {
+        self.fleet.crew().ledger().count(POLICY.role)
+    }
+
+    fn room(&self) -> usize {
+        self.way.most_lessons.saturating_sub(self.lessons())
+    }
+}

@@ -1,0 +1,155 @@
+//! What one teacher's time buys as a fleet grows.
+
+mod shift;
+
+use indicatif::HumanCount;
+use serde_json::json;
+use tutela_core::task::Scope;
+use tutela_worlds::ball_sorting::{BallSorting, Communication};
+use tutela_worlds::driving::Roads;
+
+use self::shift::{ANSWER_MS, Method, SHIFT_MS, Shift};
+use super::report::{Axis, Chart, Claim, Report, Series};
+use super::{Setup, Spread};
+
+const BALL_SORTING: &str = "ball-sorting";
+const DRIVING: &str = "driving";
+const METHODS: [(Method, &str); 3] = [
+    (Method::Queue, "Tutela's queue"),
+    (Method::FirstCome, "First come, first served"),
+    (Method::OwnPolicy, "A policy for each robot"),
+];
+
+/// The shifts of each world, fleet size and method.
+struct Grid {
+    sizes: Vec<usize>,
+    cells: Vec<(&'static str, usize, Method)>,
+    shifts: Vec<Vec<Shift>>,
+}
+
+impl Grid {
+    /// One figure at each size.
+    fn along(&self, world: &str, method: Method, figure: fn(&Shift) -> f64) -> Vec<Spread> {
+        let cells = self.cells.iter().zip(&self.shifts);
+        let cells = cells.filter(|(cell, _)| (cell.0, cell.2) == (world, method));
+        cells.map(|(_, shifts)| Spread::over(shifts, figure)).collect()
+    }
+}
+
+fn lessons(shift: &Shift) -> f64 {
+    shift.lessons as f64
+}
+
+fn waiting_percent(shift: &Shift) -> f64 {
+    100.0 * shift.waiting_share
+}
+
+/// Runs the study with 2 robots, and each power of ten up to `most_robots`, which is 10 or more.
+pub fn run(setup: &Setup, most_robots: usize) -> anyhow::Result<Report> {
+    let tens = (1..=most_robots.ilog10()).map(|power| 10_usize.pow(power));
+    let (sizes, mut cells) = ([2].into_iter().chain(tens).collect::<Vec<_>>(), Vec::new());
+    for world in [BALL_SORTING, DRIVING] {
+        for &robots in &sizes {
+            cells.extend(METHODS.map(|(method, _)| (world, robots, method)));
+        }
+    }
+    let shifts = setup.each(&cells, async |&(world, robots, method), seed| {
+        if world == DRIVING {
+            return Shift::of(Roads::default(), robots, method, setup.plan(seed)).await;
+        }
+        let world = BallSorting::new(Communication::Shared, Scope::Role);
+        Shift::of(world, robots, method, setup.plan(seed)).await
+    })?;
+    let grid = Grid { sizes, cells, shifts };
+
+    let lead = format!(
+        "A fleet starts with no lessons. For {} minutes, one scripted teacher answers it, and \
+         takes {} seconds over each answer. A robot that is unsure waits. Tutela pools a role's \
+         lessons and puts first the question that frees most robots. It is compared with taking \
+         the oldest question first, and with teaching each robot by itself, as Chernova and \
+         Veloso did.",
+        SHIFT_MS / 60_000,
+        ANSWER_MS / 1000
+    );
+    let mut report = Report::new("fleet", setup, "One teacher, a growing fleet", &lead);
+    claims(&mut report, &grid);
+    report.section(
+        "Ball sorting",
+        "Teams of two meet 16 different states in all, so a pooled policy can be finished.",
+    );
+    section(&mut report, &grid, BALL_SORTING)?;
+    report.section(
+        "Driving",
+        "The state is continuous, so nearly every waiting robot has a question of its own, and a \
+         lesson frees only those in similar states. Checks count among the lessons.",
+    );
+    section(&mut report, &grid, DRIVING)?;
+    let cells = grid.cells.iter().zip(&grid.shifts).map(|((world, robots, method), runs)| {
+        let waiting_share = Spread::over(runs, |shift| shift.waiting_share);
+        json!({"world": world, "robots": robots, "method": method, "runs": runs,
+               "lessons": Spread::over(runs, lessons), "waiting_share": waiting_share})
+    });
+    report.result("fleets", cells.collect());
+    Ok(report)
+}
+
+fn claims(report: &mut Report, grid: &Grid) {
+    let last = grid.sizes.len() - 1;
+    let (robots, taught) = (grid.sizes[last], grid.along(BALL_SORTING, Method::Queue, lessons));
+    let (most, medians) = (HumanCount(robots as u64), taught.iter().map(|it| it.median));
+    let claim = Claim {
+        holds: medians.clone().all(|median| median <= 16.0),
+        says: "Ball sorting takes at most 16 lessons, whatever the fleet's size".into(),
+        found: format!(
+            "{} for 2 robots, and {} for {most}.",
+            taught[0].median, taught[last].median
+        ),
+        figures: json!({"robots": grid.sizes, "lessons": medians.collect::<Vec<_>>()}),
+    };
+    report.claim("lessons_do_not_grow", claim);
+    for (world, title) in [(BALL_SORTING, "Ball sorting"), (DRIVING, "Driving")] {
+        for (name, other, than) in [
+            ("pooling_helps", Method::OwnPolicy, "with a policy for each robot"),
+            ("queue_helps", Method::FirstCome, "with first come, first served"),
+        ] {
+            let [ours, theirs] =
+                [Method::Queue, other].map(|it| grid.along(world, it, waiting_percent)[last]);
+            let claim = Claim {
+                // A difference within the seeds' scatter shows nothing.
+                holds: ours.high < theirs.low,
+                says: format!("{title}: {most} robots wait less than {than}"),
+                found: format!("{}% of their time, against {}%.", ours.words(1), theirs.words(1)),
+                figures: json!({"robots": robots, "waiting_share": ours.times(0.01),
+                                "against": theirs.times(0.01)}),
+            };
+            report.claim(&format!("{name}_{}", world.replace('-', "_")), claim);
+        }
+    }
+}
+
+fn section(report: &mut Report, grid: &Grid, world: &str) -> anyhow::Result<()> {
+    let waiting = METHODS.map(|(method, _)| grid.along(world, method, waiting_percent));
+    let taught = METHODS.map(|(method, _)| grid.along(world, method, lessons));
+    let series = METHODS.iter().zip(&waiting).map(|((_, name), spreads)| {
+        Series::new(name, grid.sizes.iter().map(|&it| it as f64).zip(spreads.iter().copied()))
+    });
+    let (x, y) = (Axis::log("Robots"), Axis::linear("Time spent waiting, %"));
+    let chart = Chart { x, y, series: series.collect() };
+    report.figure(chart.lines(&format!("waiting-{world}"), "Robot time lost to waiting.")?);
+    let rows = grid.sizes.iter().enumerate().map(|(at, &robots)| {
+        let waiting = waiting.iter().map(|spreads| spreads[at].words(1));
+        let taught = taught.iter().map(|spreads| spreads[at].words(0));
+        [HumanCount(robots as u64).to_string()].into_iter().chain(waiting).chain(taught).collect()
+    });
+    let headings = [
+        "Robots",
+        "Waiting, %: queue",
+        "first come",
+        "own policy",
+        "Lessons: queue",
+        "first come",
+        "own policy",
+    ];
+    report.table(&headings, rows);
+    Ok(())
+}
