@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let is_right = |(row, class): &&(&[f64], usize)| {
         let support = forest.opinion(row).support;
-        support.iter().all(|&share| share <= support[*class])
+        (0..class_count).max_by(|&a, &b| support[a].total_cmp(&support[b])) == Some(*class)
     };
     let right = || fresh.iter().filter(is_right).count() as f64 / fresh.len() as f64;
     let (fit_s, decide_s) = (least_seconds(fit), least_seconds(right) / fresh.len() as f64);
