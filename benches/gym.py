@@ -27,7 +27,6 @@ class Case:
     lessons: int
     guess: bool
     """Whether an unsure robot takes its best guess, in place of its waiting action."""
-    steps: int | None = None
 
 
 def balance(_: Env, observation: Sequence[float]) -> int:
@@ -36,7 +35,7 @@ def balance(_: Env, observation: Sequence[float]) -> int:
 
 
 CASES = {
-    "CartPole-v1": Case(balance, lessons=300, guess=False, steps=100),
+    "CartPole-v1": Case(balance, lessons=300, guess=False),
     "LunarLander-v3": Case(heuristic, lessons=500, guess=True),
 }
 
@@ -57,7 +56,6 @@ def taught(
         adapter.teach(
             functools.partial(case.script, env),
             lessons=case.lessons,
-            steps=case.steps,
             corrections=corrections,
             seed=1000 * seed,
         )

@@ -25,7 +25,7 @@ with (
         data=data,
     ) as adapter,
 ):
-    adapter.teach(script, lessons=300, episodes=20, steps=100)
+    adapter.teach(script, lessons=300, episodes=30)
     episodes = adapter.run(range(1000, 1010))
     mean = sum(episode.reward for episode in episodes) / len(episodes)
     print(f"lessons: {adapter.hub.teacher.status()['lessons']}\nmean return: {mean:g}")
