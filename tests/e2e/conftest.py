@@ -12,6 +12,7 @@ def environment(monkeypatch):
     monkeypatch.setenv("TUTELA_BIN", str(ROOT / binary))
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "crates/tutela/python"))
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.delenv("TUTELA_BUS", raising=False)
     monkeypatch.delenv("TUTELA_HUB", raising=False)
     monkeypatch.delenv("TUTELA_TOKEN", raising=False)
 

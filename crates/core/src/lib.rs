@@ -6,6 +6,7 @@
 mod action;
 pub mod crew;
 pub mod gateway;
+pub mod hubs;
 mod lesson;
 pub mod limits;
 pub mod log;

@@ -42,6 +42,8 @@ pub enum Error {
     File(PathBuf, io::Error),
     #[error(transparent)]
     Log(#[from] LogError),
+    #[error(transparent)]
+    Bus(#[from] tutela_runtime::nats::BusError),
     #[error("the hub has stopped")]
     Stopped,
 }

@@ -2,12 +2,14 @@
 //!
 //! The rules are in [`tutela_core::gateway`]. This crate gives them a disk, a clock and a port.
 
+mod bridge;
 mod database;
 mod error;
 mod folder;
 mod http;
 mod hub;
 mod importing;
+mod relay;
 mod store;
 mod teacher_gateway;
 mod tls;
@@ -15,11 +17,13 @@ mod tokens;
 pub mod views;
 mod writing;
 
+pub use bridge::Bridge;
 pub use error::Error;
 pub use folder::{Contact, Folder};
 pub use http::MAX_IMPORT_BYTES;
 pub use hub::{Config, Hub, Listen, login_link};
 pub use importing::Imported;
+pub use relay::Relay;
 pub use tokens::{Access, OWNER, Token, Tokens};
 pub use tutela_core::gateway::Question;
 pub use writing::{Undo, Undone};

@@ -13,7 +13,7 @@ use tutela_core::Moment;
 use tutela_core::gateway::{Found, Gateway, LineId, Output, Peer};
 use tutela_core::log::Batch;
 use tutela_core::wire::{Down, Query, Up};
-use tutela_runtime::bus::HubEnd;
+use tutela_runtime::bus::{self, HubEnd};
 
 use crate::views::{Snapshot, Status};
 
@@ -133,11 +133,7 @@ impl TeacherGateway {
             match output {
                 Output::Send(line, message) => {
                     let Some(sender) = self.senders.get(&line) else { continue };
-                    // A busy host's line must not fill with heartbeats and then lose a lesson.
-                    let is_beat = matches!(&message, Down::Log(batch) if batch.entries.is_empty());
-                    if !is_beat || sender.capacity() > sender.max_capacity() / 2 {
-                        sender.try_send(message).ok();
-                    }
+                    bus::offer(sender, message);
                 }
                 Output::HangUp(line) => self.close(line),
                 Output::Found(number, found) => {

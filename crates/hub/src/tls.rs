@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use rcgen::{CertificateParams, DnType, Issuer, KeyPair, PublicKeyData, SignatureAlgorithm};
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -10,6 +11,8 @@ use sha2::{Digest, Sha256};
 
 use crate::folder::CERTIFICATE;
 use crate::{Error, Folder};
+
+const OWN_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 
 /// A certificate chain with its key.
 pub struct Identity {
@@ -22,7 +25,7 @@ impl Identity {
     pub fn own(folder: &Folder) -> Result<Self, Error> {
         let path = folder.path().join(CERTIFICATE);
         folder.secret(CERTIFICATE, || {
-            let names = ["localhost", "127.0.0.1", "::1"].map(String::from);
+            let names = OWN_NAMES.map(String::from);
             let made = rcgen::generate_simple_self_signed(names).map_err(unusable(&path))?;
             Ok(made.cert.pem() + &made.signing_key.serialize_pem())
         })?;
@@ -42,6 +45,37 @@ impl Identity {
             .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, secret));
         Ok(Self { fingerprint, config: config.map_err(unusable(key))? })
     }
+}
+
+/// The kind of key that a relay makes.
+pub static RELAY_KEY: &SignatureAlgorithm = &rcgen::PKCS_ECDSA_P256_SHA256;
+
+/// The public half of a relay's key.
+struct RelayKey<'a>(&'a [u8]);
+
+impl PublicKeyData for RelayKey<'_> {
+    fn der_bytes(&self) -> &[u8] {
+        self.0
+    }
+
+    fn algorithm(&self) -> &'static SignatureAlgorithm {
+        RELAY_KEY
+    }
+}
+
+/// A chain for a relay's key that agents accept as the hub's. Neither private key travels.
+pub fn certify(folder: &Folder, public_key: &[u8]) -> Result<[Vec<u8>; 2], Error> {
+    Identity::own(folder)?;
+    let path = folder.path().join(CERTIFICATE);
+    let own = CertificateDer::from_pem_file(&path).map_err(unusable(&path))?;
+    let secret = PrivateKeyDer::from_pem_file(&path).map_err(unusable(&path))?;
+    let sign = || {
+        let mut params = CertificateParams::new(OWN_NAMES.map(String::from))?;
+        let issuer = Issuer::new(params.clone(), KeyPair::try_from(&secret)?);
+        params.distinguished_name.push(DnType::CommonName, "Tutela relay");
+        params.signed_by(&RelayKey(public_key), &issuer)
+    };
+    Ok([sign().map_err(unusable(&path))?.der().to_vec(), own.to_vec()])
 }
 
 fn unusable<E: Display>(path: &Path) -> impl FnOnce(E) -> Error {

@@ -168,6 +168,12 @@ impl Tokens {
         self.with(|it| it.prepare_cached(select)?.query_map([], |row| row.get(0))?.collect())
     }
 
+    /// The robots' tokens, by name.
+    pub(crate) fn robots(&self) -> Result<Vec<(Hash, String)>, Error> {
+        let select = "SELECT hash, name FROM tokens WHERE role = 'robot' ORDER BY name";
+        self.with(|it| it.prepare_cached(select)?.query_map([], |row| row.try_into())?.collect())
+    }
+
     pub(crate) fn set_pins_certificate(&self, pins: bool) -> Result<(), Error> {
         let update = "UPDATE settings SET pins_certificate = ?1 WHERE pins_certificate != ?1";
         self.with(|it| it.execute(update, [pins]).map(drop))

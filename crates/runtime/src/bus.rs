@@ -7,6 +7,8 @@ use tutela_core::wire::{Down, Up};
 
 /// The most messages that wait on a line in each direction.
 const CAPACITY: usize = 64;
+/// A line with this many messages waiting is not keeping up.
+const BUSY_BACKLOG: usize = 8;
 
 /// The largest message on a socket: an entry or a picture of 1 MiB, with room to spare.
 pub const MAX_MESSAGE_BYTES: usize = 4 << 20;
@@ -37,6 +39,21 @@ pub type HubEnd = End<Down, Up>;
 pub fn line() -> (HostEnd, HubEnd) {
     let (up, down) = (mpsc::channel(CAPACITY), mpsc::channel(CAPACITY));
     (End { tx: up.0, rx: down.1 }, End { tx: down.0, rx: up.1 })
+}
+
+/// Sends a message if the line has room. A busy host's line must not fill with heartbeats and then
+/// lose a lesson, so those get only half of it.
+pub fn offer(line: &mpsc::Sender<Down>, message: Down) {
+    let is_beat = matches!(&message, Down::Log(batch) if batch.entries.is_empty())
+        || matches!(message, Down::Away(_));
+    if !is_beat || line.capacity() > line.max_capacity() / 2 {
+        line.try_send(message).ok();
+    }
+}
+
+/// Whether `message` asks for more of the log on a line whose host is not reading what it has.
+pub fn is_greedy(message: &Up, line: &mpsc::Sender<Down>) -> bool {
+    matches!(message, Up::Fetch(_)) && line.max_capacity() - line.capacity() >= BUSY_BACKLOG
 }
 
 /// A message as MessagePack.

@@ -121,12 +121,16 @@ impl Handler<News> for Host {
         let now = self.floor.now();
         match news {
             News::Connected(uplink) => self.connect(Some(uplink)),
+            News::HubAway(uplink) => {
+                self.connect(Some(uplink));
+                self.floor.crew_mut().set_hub_away(now);
+            }
             News::Lost(_) => self.connect(None),
             News::Learned(learned) => self.learn(&learned, context),
             News::Down(Down::Voices(voices)) => self.floor.crew_mut().hear(voices, now),
             News::Down(Down::Taken(name)) => self.floor.crew_mut().yield_name(&name, now),
             News::Down(Down::Query(number, query)) => self.reply(number, &query),
-            News::Down(Down::Log(_)) => {}
+            News::Down(Down::Log(_) | Down::Away(_)) => {}
         }
     }
 }

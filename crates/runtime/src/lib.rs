@@ -8,6 +8,7 @@ pub mod bus;
 mod floor;
 mod host;
 pub mod link;
+pub mod nats;
 mod robot;
 
 pub use floor::{Decided, Floor, Turn};

@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use tutela_runtime::link::LinkError;
+use tutela_runtime::nats::BusError;
 
 /// An error that the user can mend by changing a file or an option.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +30,7 @@ pub(crate) use require;
 pub fn report(error: &anyhow::Error) -> ExitCode {
     eprintln!("error: {error:#}");
     let is_bad_input = error.is::<BadInput>()
+        || error.is::<BusError>()
         || error.downcast_ref().is_some_and(tutela_hub::Error::is_bad_input)
         || matches!(error.downcast_ref(), Some(LinkError::Access(_)));
     ExitCode::from(if is_bad_input { 2 } else { 1 })

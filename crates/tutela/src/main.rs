@@ -1,5 +1,6 @@
 //! The `tutela` command.
 
+mod bus;
 mod commands;
 mod data;
 mod failure;

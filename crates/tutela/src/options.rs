@@ -48,7 +48,7 @@ pub struct HubOptions {
     no_link: bool,
 }
 
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
+pub fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let found = text.to_socket_addrs().ok().and_then(Iterator::min);
     found.ok_or("expected an address and a port, such as 127.0.0.1:7878")
 }
@@ -56,10 +56,16 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 /// A hub, with the temporary folder that it may be using.
 pub struct Started {
     pub hub: Hub,
+    pub data: PathBuf,
     _folder: Option<TempDir>,
 }
 
 impl HubOptions {
+    /// Whether any option was given that only a hub in this process would heed.
+    pub fn is_given(&self) -> bool {
+        self.data.is_some() || self.listen.is_some() || self.tls_cert.is_some()
+    }
+
     /// Starts the hub and says where it is. A scripted run keeps nothing and listens to nobody,
     /// unless it is told to.
     pub async fn start(&self, task: &Task, teacher: Teacher) -> anyhow::Result<Started> {
@@ -68,8 +74,9 @@ impl HubOptions {
         let data = self.data.as_deref().or(folder.as_ref().map(TempDir::path));
         let address = self.listen.or((!is_scripted).then_some(DEFAULT_ADDRESS));
         let tls = self.tls_cert.clone().zip(self.tls_key.clone());
+        let data = data.map_or_else(|| default_folder(task), Into::into);
         let hub = Hub::start(Config {
-            data: data.map_or_else(|| default_folder(task), Into::into),
+            data: data.clone(),
             task: task.clone(),
             listen: address.map(|address| Listen { address, tls }),
             world_clock: is_scripted,
@@ -82,7 +89,7 @@ impl HubOptions {
                 eprintln!("No browser could be started here; open that link in one.");
             }
         }
-        Ok(Started { hub, _folder: folder })
+        Ok(Started { hub, data, _folder: folder })
     }
 }
 

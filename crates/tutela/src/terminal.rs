@@ -17,8 +17,8 @@ pub enum LogFormat {
 }
 
 pub fn start_logging(format: LogFormat) {
-    let filter =
-        EnvFilter::try_from_env("TUTELA_LOG").unwrap_or_else(|_| "warn,tutela=info".into());
+    let filter = EnvFilter::try_from_env("TUTELA_LOG")
+        .unwrap_or_else(|_| "warn,tutela=info,async_nats=off".into());
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     // With a full disk behind stderr, complaining on stderr would panic.
     let logs = logs.log_internal_errors(false);

@@ -18,6 +18,8 @@ const LEFT_REPORTS: u8 = 4;
 #[derive(Default)]
 pub(super) struct Outbox {
     pub is_connected: bool,
+    /// Whether voices go anywhere. A relay carries them even without the hub.
+    pub has_line: bool,
     /// Whether the teacher would see something new.
     pub is_urgent: bool,
     /// The last robot of the last report, for an agent that takes its robots in turn.
@@ -85,7 +87,14 @@ impl Crew {
     /// Notes that the line has opened or closed. On a new line, everything is said again.
     pub fn set_connected(&mut self, is_connected: bool, now: Moment) {
         (self.outbox.is_connected, self.outbox.next_heartbeat) = (is_connected, now);
+        self.outbox.has_line = is_connected;
         self.repeat_pictures();
+    }
+
+    /// Notes that the line reaches teammates, but not the hub.
+    pub fn set_hub_away(&mut self, now: Moment) {
+        self.set_connected(false, now);
+        self.outbox.has_line = true;
     }
 
     /// Sends the questions' pictures again, as after a report that was lost.
@@ -98,9 +107,10 @@ impl Crew {
         self.waiting.count() > 0 || !self.outbox.checks.is_empty()
     }
 
-    /// Whether it is still telling the hub of a robot that has left.
+    /// Whether it is still telling the hub or teammates of a robot that has left.
     pub fn has_farewells(&self) -> bool {
         self.is_connected() && !self.outbox.left.is_empty()
+            || self.outbox.has_line && self.speaking.has_farewells()
     }
 
     /// When there is next something to [`tell`](Self::tell).

@@ -40,6 +40,10 @@ impl Speaking {
         self.farewells.retain(|(voice, _)| *voice.robot != *robot || Some(&*voice.team) != team);
     }
 
+    pub fn has_farewells(&self) -> bool {
+        self.farewells.iter().any(|(_, left)| *left > 1)
+    }
+
     pub fn retask(&mut self, mut carry: impl FnMut(&mut Voice) -> bool) {
         self.farewells.retain_mut(|(voice, _)| carry(voice));
     }
@@ -134,7 +138,7 @@ impl Crew {
 
     fn farewells(&mut self, is_heartbeat: bool, now: Moment) -> Vec<Voice> {
         self.speaking.has_new_farewell = false;
-        if !self.outbox.is_connected {
+        if !self.outbox.has_line {
             return Vec::new();
         }
         let Speaking { farewells, sequence, beats, .. } = &mut self.speaking;

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::Found;
 use crate::name::{check_name, speaks_for};
 use crate::wire::{Down, Run};
@@ -11,7 +13,7 @@ use crate::{Moment, Name};
 const DEAD_AFTER_MS: u64 = 30_000;
 
 /// Names one connection. A later one has a greater id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LineId(u64);
 
 /// Who is at the other end of a line.
@@ -23,6 +25,8 @@ pub enum Peer {
     Owner,
     /// A host with the robot token of this name.
     Robot(Name),
+    /// The bus, which takes every voice, and brings those of robots at relays.
+    Bus,
 }
 
 impl Peer {
@@ -30,7 +34,7 @@ impl Peer {
         check_name(robot).is_ok()
             && match self {
                 Self::Robot(token) => speaks_for(token, robot),
-                Self::Local | Self::Owner => true,
+                Self::Local | Self::Owner | Self::Bus => true,
             }
     }
 }
@@ -64,6 +68,8 @@ pub(super) struct Line {
 pub(super) struct Lines {
     pub open: BTreeMap<LineId, Line>,
     pub outputs: Vec<Output>,
+    /// The line to the bus, if there is one.
+    pub trunk: Option<LineId>,
     opened: u64,
 }
 
@@ -71,6 +77,9 @@ impl Lines {
     pub fn add(&mut self, peer: Peer, now: Moment) -> LineId {
         self.opened += 1;
         let id = LineId(self.opened);
+        if peer == Peer::Bus {
+            self.trunk = Some(id);
+        }
         self.open.insert(id, Line { peer, heard: now, host: None });
         id
     }
@@ -86,7 +95,8 @@ impl Lines {
     }
 
     pub fn dead(&self, now: Moment) -> Vec<LineId> {
-        let is_dead = |it: &Line| it.peer != Peer::Local && now.since(it.heard) > DEAD_AFTER_MS;
+        let may_die = |it: &Line| !matches!(it.peer, Peer::Local | Peer::Bus);
+        let is_dead = |it: &Line| may_die(it) && now.since(it.heard) > DEAD_AFTER_MS;
         self.open.iter().filter(|(_, line)| is_dead(line)).map(|(&id, _)| id).collect()
     }
 }

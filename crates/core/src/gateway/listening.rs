@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::line::HostId;
+use super::switchboard::fits;
 use super::{Clock, Gateway, LineId, Output, Peer, Soft};
 use crate::wire::{Down, Query, Report, Up, Voices};
 use crate::{Mark, Moment};
@@ -90,9 +91,11 @@ impl Gateway {
     fn relay(&mut self, line: LineId, peer: &Peer, mut voices: Voices, now: Moment) {
         voices.voices.retain(|voice| {
             let host = HostId { peer: peer.clone(), run: voice.run };
-            peer.speaks_for(&voice.robot) && !self.soft.fleet.refuses(&voice.robot, &host)
+            fits(voice, self.ledger.task())
+                && peer.speaks_for(&voice.robot)
+                && !self.soft.fleet.refuses(&voice.robot, &host)
         });
-        self.soft.switchboard.relay(line, voices, self.ledger.task(), now, &mut self.lines);
+        self.soft.switchboard.relay(line, voices, now, &mut self.lines);
     }
 
     pub(super) fn lose(&mut self, host: &HostId) {

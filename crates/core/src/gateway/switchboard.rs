@@ -9,7 +9,7 @@ use super::line::Lines;
 use crate::name::check_name;
 use crate::task::Task;
 use crate::wire::{Down, Voice, Voices};
-use crate::{Moment, Name};
+use crate::{Mark, Moment, Name};
 
 /// The most robots whose voices are carried.
 const MOST_VOICES: usize = 100_000;
@@ -20,11 +20,25 @@ const STALE_MS: u64 = 60_000;
 /// The most voices in one message.
 const VOICES_PER_MESSAGE: usize = 256;
 
+/// A robot's latest voice.
+struct Held {
+    voice: Voice,
+    layout: Mark,
+    came: Moment,
+}
+
 #[derive(Default)]
 struct Team {
-    /// Each robot's latest voice, and when it came.
-    voices: BTreeMap<Name, (Voice, Moment)>,
+    voices: BTreeMap<Name, Held>,
+    /// The lines that have spoken in it, but for the trunk, which hears every team.
     lines: BTreeSet<LineId>,
+}
+
+impl Team {
+    fn replay(&self, layout: Mark, now: Moment) -> impl Iterator<Item = Voice> {
+        let held = self.voices.values().filter(move |held| held.layout == layout);
+        held.map(move |held| aged(&held.voice, now.since(held.came)))
+    }
 }
 
 #[derive(Default)]
@@ -37,25 +51,18 @@ pub(super) struct Switchboard {
 }
 
 impl Switchboard {
-    pub fn relay(
-        &mut self,
-        from: LineId,
-        said: Voices,
-        task: &Task,
-        now: Moment,
-        lines: &mut Lines,
-    ) {
+    pub fn relay(&mut self, from: LineId, said: Voices, now: Moment, lines: &mut Lines) {
         let mut outgoing = BTreeMap::<LineId, Vec<Voice>>::new();
-        for voice in said.voices.into_iter().filter(|voice| fits(voice, task)) {
+        for voice in said.voices {
             let known = self.teams.get(&voice.team).and_then(|team| team.voices.get(&voice.robot));
             // A robot's farewell is repeated long after it may have joined another host.
-            let is_outdated = |(it, at): &(Voice, Moment)| {
-                it.run != voice.run && now.ago(voice.quiet_ms) < at.ago(it.quiet_ms)
+            let is_outdated = |Held { voice: it, came, .. }: &Held| {
+                it.run != voice.run && now.ago(voice.quiet_ms) < came.ago(it.quiet_ms)
             };
             if voice.said.is_none() && known.is_some_and(is_outdated) {
                 continue;
             }
-            let known = known.map(|(known, _)| known);
+            let known = known.map(|known| &known.voice);
             if known.is_none() && self.count >= MOST_VOICES {
                 continue;
             }
@@ -65,42 +72,44 @@ impl Switchboard {
             self.count += usize::from(known.is_none());
 
             let team = self.teams.entry(voice.team.clone()).or_default();
-            if team.lines.insert(from) {
+            if lines.trunk != Some(from) && team.lines.insert(from) {
                 team.lines.retain(|line| lines.open.contains_key(line));
-                let others = team.voices.values().filter(|(it, _)| it.run != voice.run);
-                let others = others.filter(|(it, _)| it.robot != voice.robot);
-                outgoing
-                    .entry(from)
-                    .or_default()
-                    .extend(others.map(|(it, at)| aged(it, now.since(*at))));
+                let is_other = |it: &Voice| it.run != voice.run && it.robot != voice.robot;
+                let others = team.replay(said.layout, now).filter(is_other);
+                outgoing.entry(from).or_default().extend(others);
             }
             if !is_news {
                 continue;
             }
-            for &line in team.lines.iter().filter(|&&line| line != from) {
+            for &line in team.lines.iter().chain(&lines.trunk).filter(|&&line| line != from) {
                 outgoing.entry(line).or_default().push(voice.clone());
             }
             if has_just_left {
                 self.tombstones.push_back((voice.team.clone(), voice.robot.clone()));
             }
-            team.voices.insert(voice.robot.clone(), (voice, now));
+            team.voices.insert(voice.robot.clone(), Held { voice, layout: said.layout, came: now });
         }
         self.bury();
         for (line, voices) in outgoing {
-            for voices in voices.chunks(VOICES_PER_MESSAGE) {
-                lines.send(
-                    line,
-                    Down::Voices(Voices { layout: said.layout, voices: voices.into() }),
-                );
-            }
+            send(&voices, said.layout, line, lines);
         }
+    }
+
+    /// Tells a line all that is held of a team.
+    pub fn repeat(&self, team: &str, layout: Mark, to: LineId, now: Moment, lines: &mut Lines) {
+        let held = self.teams.get(team).into_iter().flat_map(|team| team.replay(layout, now));
+        send(&held.collect::<Vec<_>>(), layout, to, lines);
+    }
+
+    pub fn forget_team(&mut self, team: &str) {
+        self.count -= self.teams.remove(team).map_or(0, |team| team.voices.len());
     }
 
     fn bury(&mut self) {
         let excess = self.tombstones.len().saturating_sub(MOST_TOMBSTONES);
         for (name, robot) in self.tombstones.drain(..excess) {
             let Some(team) = self.teams.get_mut(&name) else { continue };
-            if team.voices.get(&robot).is_some_and(|(voice, _)| voice.said.is_none()) {
+            if team.voices.get(&robot).is_some_and(|held| held.voice.said.is_none()) {
                 team.voices.remove(&robot);
                 self.count -= 1;
             }
@@ -125,14 +134,20 @@ impl Switchboard {
 
     fn retain(&mut self, keep: impl Fn(&Voice, Moment) -> bool) {
         self.teams.retain(|_, team| {
-            team.voices.retain(|_, (voice, at)| keep(voice, *at));
+            team.voices.retain(|_, held| keep(&held.voice, held.came));
             !team.voices.is_empty()
         });
         self.count = self.teams.values().map(|team| team.voices.len()).sum();
     }
 }
 
-fn fits(voice: &Voice, task: &Task) -> bool {
+fn send(voices: &[Voice], layout: Mark, line: LineId, lines: &mut Lines) {
+    for voices in voices.chunks(VOICES_PER_MESSAGE) {
+        lines.send(line, Down::Voices(Voices { layout, voices: voices.into() }));
+    }
+}
+
+pub(super) fn fits(voice: &Voice, task: &Task) -> bool {
     let Some(role) = task.roles.get(voice.role.index()) else { return false };
     check_name(&voice.team).is_ok()
         && voice.said.as_ref().is_none_or(|said| {

@@ -44,12 +44,23 @@ pub enum Up {
 pub enum Down {
     /// A stretch of the log, or a heartbeat.
     Log(Arc<Batch>),
+    /// A relay's heartbeat while it hears nothing of the hub. The line still carries voices.
+    Away(Missing),
     /// What teammates on other hosts say.
     Voices(Voices),
     /// Another host, which is alive, had a robot of this name first. Repeated while that holds.
     Taken(Name),
     /// Asks for more than a report holds.
     Query(u64, Query),
+}
+
+/// What a relay cannot reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Missing {
+    /// The hub, though it has the bus.
+    Hub,
+    /// The bus itself, so another relay may do better.
+    Bus,
 }
 
 /// What the hub may ask a host.

@@ -86,7 +86,7 @@ impl Caller {
 }
 
 /// A browser cannot set a header on a WebSocket, so there the token may come as a subprotocol.
-fn bearer(request: &HttpRequest) -> Option<&str> {
+pub fn bearer(request: &HttpRequest) -> Option<&str> {
     let text = |name| request.headers().get(name)?.to_str().ok();
     let in_header = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
     let in_header = in_header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));

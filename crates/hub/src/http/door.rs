@@ -13,7 +13,7 @@ use crate::tls::Identity;
 use crate::{Contact, Error, Folder, Hub, Listen, Tokens};
 
 /// Handlers only wait, so a few threads carry thousands of connections.
-const WORKERS: usize = 2;
+pub(super) const WORKERS: usize = 2;
 
 /// A bound port that is not served yet.
 pub struct Door {
@@ -73,7 +73,7 @@ impl Door {
     }
 }
 
-fn refusal(address: SocketAddr) -> impl FnOnce(io::Error) -> Error {
+pub fn refusal(address: SocketAddr) -> impl FnOnce(io::Error) -> Error {
     move |cause| match cause.kind() {
         io::ErrorKind::AddrInUse => Error::PortInUse(address),
         _ => Error::Listen(address, cause),
@@ -81,7 +81,7 @@ fn refusal(address: SocketAddr) -> impl FnOnce(io::Error) -> Error {
 }
 
 /// An address at which this machine reaches what is bound to `address`.
-fn reachable(address: SocketAddr) -> SocketAddr {
+pub fn reachable(address: SocketAddr) -> SocketAddr {
     match address {
         _ if !address.ip().is_unspecified() => address,
         SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST, address.port()).into(),

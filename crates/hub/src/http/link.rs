@@ -7,7 +7,7 @@ use actix_web::{HttpRequest, HttpResponse, get};
 use actix_ws::{AggregatedMessageStream, Session};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::sync::mpsc;
-use tutela_core::gateway::{LineId, Peer};
+use tutela_core::gateway::Peer;
 use tutela_core::wire::{Down, PROTOCOL, Up};
 use tutela_runtime::bus::{self, MAX_MESSAGE_BYTES, PROTOCOL_HEADER};
 
@@ -30,26 +30,21 @@ pub async fn link(
     request: HttpRequest,
     payload: Payload,
 ) -> Result<HttpResponse, Problem> {
-    check_protocol(&request)?;
-    let opened = actix_ws::handle(&request, payload);
-    let (mut response, session, stream) = opened.map_err(Problem::unreadable)?;
-    let stream = stream.max_frame_size(MAX_MESSAGE_BYTES).aggregate_continuations();
-    let stream = stream.max_continuation_size(MAX_MESSAGE_BYTES);
-
     let revocation = keys.revocation(&agent.0);
-    let (name, mut peer) = (agent.0.token.name, Peer::Owner);
-    if agent.0.token.role == Access::Robot {
-        let encoded = utf8_percent_encode(&name, NON_ALPHANUMERIC).to_string();
-        let encoded = HeaderValue::try_from(encoded).map_err(Problem::unreadable)?;
-        response.headers_mut().insert(ROBOT_HEADER, encoded);
-        peer = Peer::Robot(name.as_str().into());
-    }
+    let name = agent.0.token.name;
+    let robot = (agent.0.token.role == Access::Robot).then_some(name.as_str());
+    let (response, session, stream) = accept(&request, payload, robot)?;
+    let peer = robot.map_or(Peer::Owner, |robot| Peer::Robot(robot.into()));
     actix_web::rt::spawn(async move {
         let (sender, outgoing) = mpsc::channel(BACKLOG);
         let Ok(line) = hub.with(|gateway| gateway.open(peer, sender)).await else { return };
         tracing::debug!(token = name, "an agent has connected");
+        let take = async |message| {
+            let taken = hub.with(move |it| it.receive(line, message));
+            taken.await.is_ok()
+        };
         tokio::select! {
-            () = listen(&hub, line, stream, session.clone()) => {}
+            () = listen(stream, session.clone(), take) => {}
             () = speak(outgoing, session.clone()) => {}
             () = revocation => tracing::info!(token = name, "a revoked agent is cut off"),
         }
@@ -59,6 +54,24 @@ pub async fn link(
         socket::sent(session.close(None)).await;
     });
     Ok(response)
+}
+
+/// Opens an agent's WebSocket, and tells it the name of its token if that is a robot's.
+pub fn accept(
+    request: &HttpRequest,
+    payload: Payload,
+    robot: Option<&str>,
+) -> Result<(HttpResponse, Session, AggregatedMessageStream), Problem> {
+    check_protocol(request)?;
+    let opened = actix_ws::handle(request, payload);
+    let (mut response, session, stream) = opened.map_err(Problem::unreadable)?;
+    let stream = stream.max_frame_size(MAX_MESSAGE_BYTES).aggregate_continuations();
+    if let Some(robot) = robot {
+        let encoded = utf8_percent_encode(robot, NON_ALPHANUMERIC).to_string();
+        let encoded = HeaderValue::try_from(encoded).map_err(Problem::unreadable)?;
+        response.headers_mut().insert(ROBOT_HEADER, encoded);
+    }
+    Ok((response, session, stream.max_continuation_size(MAX_MESSAGE_BYTES)))
 }
 
 fn check_protocol(request: &HttpRequest) -> Result<(), Problem> {
@@ -75,25 +88,23 @@ fn check_protocol(request: &HttpRequest) -> Result<(), Problem> {
 }
 
 /// One message at a time, so that an agent that floods the hub only fills its own socket.
-async fn listen(
-    hub: &Hub,
-    line: LineId,
+pub async fn listen(
     mut stream: AggregatedMessageStream,
     mut replies: Session,
+    take: impl AsyncFn(Up) -> bool,
 ) {
     while let Some(bytes) = socket::receive(&mut stream, &mut replies).await {
         let message: Up = match bus::decode(&bytes) {
             Ok(message) => message,
             Err(error) => return tracing::warn!(%error, "an agent's message cannot be read"),
         };
-        let taken = hub.with(move |gateway| gateway.receive(line, message));
-        if taken.await.is_err() {
+        if !take(message).await {
             return;
         }
     }
 }
 
-async fn speak(mut outgoing: mpsc::Receiver<Down>, mut session: Session) {
+pub async fn speak(mut outgoing: mpsc::Receiver<Down>, mut session: Session) {
     while let Some(message) = outgoing.recv().await
         && socket::sent(session.binary(bus::encode(&message))).await
     {}

@@ -14,12 +14,13 @@ mod page;
 mod policy;
 mod problem;
 mod questions;
+pub mod relay;
 mod robots;
 mod socket;
 mod status;
 
 use actix_web::web::{self, ServiceConfig};
-pub use door::Door;
+pub use door::{Door, reachable, refusal};
 pub use files::MAX_IMPORT_BYTES;
 
 use self::openapi::Conventions;

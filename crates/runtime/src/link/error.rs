@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use tutela_core::log::LogError;
+use tutela_core::wire::Missing;
 
 /// Why a link is down, or cannot be made.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +30,9 @@ pub enum LinkError {
     /// The hub has stopped its heartbeat.
     #[error("the hub has stopped answering")]
     Quiet,
+    /// A relay answers, but cannot help.
+    #[error("the relay cannot reach {}", if *.0 == Missing::Hub { "the hub" } else { "the bus" })]
+    Away(Missing),
     /// The hub hung up.
     #[error("the hub closed the connection")]
     Closed,
@@ -48,6 +52,6 @@ pub enum LinkError {
 impl LinkError {
     /// Whether trying again soon could help.
     pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Unreachable { .. } | Self::Closed)
+        matches!(self, Self::Unreachable { .. } | Self::Away(_) | Self::Closed)
     }
 }

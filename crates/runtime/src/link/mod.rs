@@ -15,14 +15,17 @@ pub use socket::Identity;
 use tokio::sync::mpsc;
 use tutela_core::Moment;
 use tutela_core::log::{Batch, Followed, Follower, Learned};
-use tutela_core::wire::{Down, Up};
+use tutela_core::wire::{Down, Missing, Up};
 
 use crate::bus::HostEnd;
+use crate::nats::Member;
 
 /// What a link tells its host.
 pub enum News {
     /// A line is open, and the pauses and undos that the host missed are known.
     Connected(mpsc::Sender<Up>),
+    /// A line is open to a relay that has no hub. It carries voices alone.
+    HubAway(mpsc::Sender<Up>),
     /// The line has closed, or none could be opened.
     Lost(LinkError),
     /// What is new in the log. It is already stored.
@@ -37,6 +40,8 @@ pub struct Link {
     copy: Option<LogCopy>,
     news: mpsc::Sender<News>,
     started: Instant,
+    /// Whether there is another address to try, should a relay lose the bus.
+    has_other_doors: bool,
 }
 
 impl Link {
@@ -44,7 +49,7 @@ impl Link {
     pub fn new(copy: Option<LogCopy>) -> (Self, mpsc::Receiver<News>) {
         let (news, receiver) = mpsc::channel(16);
         let follower = copy.as_ref().map(LogCopy::follower).unwrap_or_default();
-        (Self { follower, copy, news, started: Instant::now() }, receiver)
+        (Self { follower, copy, news, started: Instant::now(), has_other_doors: false }, receiver)
     }
 
     /// Follows a hub in this process, on this thread, for as long as it runs.
@@ -53,6 +58,20 @@ impl Link {
         actix::spawn(async move {
             let error = link.follow(end, false).await;
             link.tell(News::Lost(error)).await;
+        });
+        news
+    }
+
+    /// Follows a hub over NATS, on this thread, for as long as the host and `member` last.
+    pub fn on_bus(member: Member) -> mpsc::Receiver<News> {
+        let (mut link, news) = Self::new(None);
+        actix::spawn(async move {
+            while !link.is_done()
+                && let Some(end) = member.line(None).await
+            {
+                let error = link.follow(end, false).await;
+                link.tell(News::Lost(error)).await;
+            }
         });
         news
     }
@@ -69,7 +88,8 @@ impl Link {
 
     /// Follows one line until it fails. One that `may_die` without closing is given up when quiet.
     pub async fn follow(&mut self, mut end: HostEnd, may_die: bool) -> LinkError {
-        end.tx.try_send(Up::Fetch(self.follower.open(self.now()))).ok();
+        self.begin(&end);
+        let mut away = None;
         while !self.is_done() {
             let patience = Duration::from_millis(self.follower.patience_ms());
             let down = match may_die {
@@ -77,7 +97,18 @@ impl Link {
                 false => Ok(end.rx.recv().await),
             };
             match down {
+                Ok(Some(Down::Away(missing))) => {
+                    if away.is_none() {
+                        self.lose_hub(missing, may_die, &end).await;
+                    }
+                    away = away.filter(|(what, _)| *what == missing);
+                    let (_, since) = away.get_or_insert((missing, Instant::now()));
+                    if may_die && self.is_useless(missing) && since.elapsed() > patience {
+                        return LinkError::Away(missing);
+                    }
+                }
                 Ok(Some(Down::Log(batch))) => {
+                    away = None;
                     if let Err(error) = self.take(&batch, &end).await {
                         return error;
                     }
@@ -91,6 +122,26 @@ impl Link {
             }
         }
         LinkError::Closed
+    }
+
+    fn begin(&mut self, end: &HostEnd) {
+        end.tx.try_send(Up::Fetch(self.follower.open(self.now()))).ok();
+    }
+
+    /// The hub that comes back may have another log, so the line counts as a new one.
+    async fn lose_hub(&mut self, missing: Missing, is_at_relay: bool, end: &HostEnd) {
+        self.begin(end);
+        if self.follower.has_log() {
+            if is_at_relay {
+                tracing::warn!("{}; going on with what is known", LinkError::Away(missing));
+            }
+            self.tell(News::HubAway(end.tx.clone())).await;
+        }
+    }
+
+    /// Whether a relay that lacks this is not worth staying at even for teammates' voices.
+    fn is_useless(&self, missing: Missing) -> bool {
+        !self.follower.has_log() || missing == Missing::Bus && self.has_other_doors
     }
 
     async fn take(&mut self, batch: &Batch, end: &HostEnd) -> Result<(), LinkError> {

@@ -49,6 +49,7 @@ impl Link {
             .with_jitter()
             .without_max_times();
         let (mut delays, mut logged, tls) = (backoff.build(), String::new(), access.tls());
+        self.has_other_doors = access.urls().len() > 1;
         for url in access.urls().iter().cycle() {
             let error = match connect(url, access.token(), &tls).await {
                 Ok((socket, name)) => {
@@ -66,6 +67,11 @@ impl Link {
                         (delays, logged) = (backoff.build(), String::new());
                     }
                     error
+                }
+                // One frozen relay must not end an agent's first start.
+                Err(LinkError::Quiet) if self.has_other_doors => {
+                    let cause = "it does not answer".into();
+                    LinkError::Unreachable { url: url.to_string(), cause }
                 }
                 Err(error) => error,
             };

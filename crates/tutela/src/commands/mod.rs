@@ -6,6 +6,7 @@ mod check;
 mod init;
 mod lessons;
 mod own_world;
+mod relay;
 mod replay;
 mod serve;
 mod sim;
@@ -22,6 +23,8 @@ pub enum Command {
     Serve(serve::Args),
     /// Run on a robot: JSON lines in, actions out
     Agent(agent::Args),
+    /// Carry agents' connections onto a NATS bus
+    Relay(relay::Args),
     /// Write a starter task file
     Init(init::Args),
     /// Check a task file, and describe it
@@ -43,6 +46,7 @@ impl Command {
             Self::Replay(args) => replay::run(args).await,
             Self::Serve(args) => serve::run(args).await,
             Self::Agent(args) => agent::run(args).await,
+            Self::Relay(args) => relay::run(args).await,
             Self::Init(args) => init::run(&args),
             Self::Check(args) => check::run(&args),
             Self::Study(args) => study::run(args).await,

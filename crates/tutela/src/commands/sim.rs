@@ -6,11 +6,13 @@ use anyhow::ensure;
 use tutela::Stop;
 use tutela::sim::{Plan, Teaching};
 use tutela_core::task::{Scope, Task};
+use tutela_runtime::nats::Member;
 use tutela_worlds::Simulation;
 use tutela_worlds::ball_sorting::{self, BallSorting};
 use tutela_worlds::driving::Roads;
 
 use super::own_world::OwnWorld;
+use crate::bus::BusOptions;
 use crate::failure::require;
 use crate::options::{HubOptions, RemoteOptions, RunOptions, Teacher};
 use crate::{memory, terminal};
@@ -36,6 +38,8 @@ pub struct Args {
     hub: HubOptions,
     #[command(flatten)]
     remote: RemoteOptions,
+    #[command(flatten)]
+    bus: BusOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -120,9 +124,24 @@ async fn simulate(simulation: impl Simulation, args: &Args, stop: Stop) -> anyho
         access.is_none() || teacher == Teacher::Browser,
         "a scripted teacher needs a hub of its own; leave out --hub, and unset TUTELA_HUB"
     );
-    let (teaching, started) = match access {
-        Some(access) => (Teaching::Elsewhere(access), None),
-        None => {
+    let bus = args.bus.bus()?;
+    if bus.is_some() {
+        let way = "leave out --bus, and unset TUTELA_BUS";
+        require!(teacher == Teacher::Browser, "a scripted teacher needs a hub of its own; {way}");
+        require!(access.is_none(), "give either a hub (--hub, TUTELA_HUB) or a bus, not both");
+    }
+    let (teaching, started) = match (access, bus) {
+        (Some(access), _) => (Teaching::Elsewhere(access), None),
+        (None, Some(bus)) => {
+            if args.hub.is_given() {
+                tracing::warn!("on a bus this runs no hub, so the hub's options are ignored");
+            }
+            let member = Member::join(bus, "tutela sim", args.bus.hub()).await?;
+            let Some(found) = stop.run_until_cancelled(member.found()).await else { return Ok(()) };
+            found?;
+            (Teaching::OnBus(member), None)
+        }
+        (None, None) => {
             let started = args.hub.start(simulation.task(), teacher).await?;
             let teaching =
                 if teacher == Teacher::Script { Teaching::Script } else { Teaching::Here };
@@ -141,8 +160,11 @@ async fn simulate(simulation: impl Simulation, args: &Args, stop: Stop) -> anyho
         progress: progress.clone(),
         stop,
     };
-    let summary = tutela::sim::run(Arc::new(simulation), teaching, plan).await;
+    let summary = tutela::sim::run(Arc::new(simulation), teaching.clone(), plan).await;
     progress.finish_and_clear();
+    if let Teaching::OnBus(member) = teaching {
+        member.leave().await;
+    }
     if let Some(started) = started {
         started.hub.stop().await;
     }

@@ -18,6 +18,7 @@ use tokio::sync::oneshot;
 use tutela_core::crew::Bodies;
 use tutela_hub::Hub;
 use tutela_runtime::link::{Access, Link};
+use tutela_runtime::nats::Member;
 use tutela_runtime::{Host, Pace};
 use tutela_worlds::Simulation;
 
@@ -37,6 +38,8 @@ pub enum Teaching {
     Here(Hub),
     /// The same at a hub elsewhere.
     Elsewhere(Access),
+    /// The same at a hub on a NATS bus.
+    OnBus(Member),
 }
 
 /// The size and length of a run.
@@ -133,6 +136,7 @@ async fn host<S: Simulation>(
     let pace = if orders.is_some() { Pace::Lockstep } else { Pace::Live };
     let (news, identity) = match teaching {
         Teaching::Script(hub) | Teaching::Here(hub) => (Link::in_memory(hub.connect()), None),
+        Teaching::OnBus(member) => (Link::on_bus(member.clone()), None),
         Teaching::Elsewhere(access) => {
             let (link, news) = Link::new(None);
             (news, Some(link.dial(access.clone())?))

@@ -1,0 +1,97 @@
+//! A relay's port: the agents' link, as at a hub, and nothing else.
+
+use std::io;
+use std::net::TcpListener;
+
+use actix_web::dev::ServerHandle;
+use actix_web::http::StatusCode;
+use actix_web::middleware::from_fn;
+use actix_web::web::{self, Data, Payload};
+use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
+use rustls::ServerConfig;
+use tutela_runtime::bus::{HostEnd, LINK_PATH};
+use tutela_runtime::nats::Member;
+use tutela_runtime::nats::messages::TokenHash;
+
+use super::access::bearer;
+use super::door::WORKERS;
+use super::link::{accept, listen, speak};
+use super::{Problem, guard, socket};
+use crate::relay::{Admission, Keyring};
+use crate::tokens::hash;
+
+pub fn serve(
+    listener: TcpListener,
+    tls: Option<ServerConfig>,
+    member: Member,
+    keyring: Keyring,
+) -> io::Result<ServerHandle> {
+    let (member, keyring) = (Data::new(member), Data::new(keyring));
+    let server = HttpServer::new(move || {
+        App::new()
+            .app_data(member.clone())
+            .app_data(keyring.clone())
+            .wrap(from_fn(guard::refuse_other_sites))
+            .wrap(guard::headers())
+            .route(LINK_PATH, web::get().to(link))
+            .route("/healthz", web::get().to(health))
+            .default_service(web::to(elsewhere))
+    });
+    let server = server.workers(WORKERS).disable_signals().tcp_nodelay(true);
+    let server = match tls {
+        Some(tls) => server.listen_rustls_0_23(listener, tls),
+        None => server.listen(listener),
+    };
+    let server = server?.run();
+    let handle = server.handle();
+    actix::spawn(server);
+    Ok(handle)
+}
+
+fn unavailable(message: &str) -> Problem {
+    Problem::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message)
+}
+
+async fn link(
+    member: Data<Member>,
+    keyring: Data<Keyring>,
+    request: HttpRequest,
+    payload: Payload,
+) -> Result<HttpResponse, Problem> {
+    let refused = |message| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", message);
+    let token = bearer(&request).ok_or(refused("send a token as `Authorization: Bearer TOKEN`"))?;
+    let token = TokenHash::new(hash(token));
+    let robot = match keyring.admit(token).await {
+        Admission::Granted(robot) => robot,
+        Admission::Refused => return Err(refused("this token is wrong, revoked, or no robot's")),
+        Admission::Unknown => return Err(unavailable("the relay has no hub to check the token")),
+    };
+    let (response, session, stream) = accept(&request, payload, robot.as_deref())?;
+    actix_web::rt::spawn(async move {
+        if let Some(HostEnd { tx, rx }) = member.line(Some((token, robot.clone()))).await {
+            let take = async |message| tx.send(message).await.is_ok();
+            tokio::select! {
+                () = listen(stream, session.clone(), take) => {}
+                () = speak(rx, session.clone()) => {}
+                () = keyring.revocation(token) => {
+                    tracing::info!(token = robot.as_deref(), "a revoked agent is cut off");
+                }
+            }
+        }
+        socket::sent(session.close(None)).await;
+    });
+    Ok(response)
+}
+
+/// A relay is of use while the hub is down, so that is no failure here.
+async fn health(member: Data<Member>, keyring: Data<Keyring>) -> Result<&'static str, Problem> {
+    match (member.connection().is_up(), keyring.is_filled()) {
+        (false, _) => Err(unavailable("the relay cannot reach the bus")),
+        (true, false) => Err(unavailable("the relay has not yet heard from a hub")),
+        (true, true) => Ok("ok\n"),
+    }
+}
+
+async fn elsewhere() -> Result<HttpResponse, Problem> {
+    Err(Problem::not_found("this is a relay, for agents alone; the hub has the API and the page"))
+}

@@ -1,0 +1,215 @@
+//! A member's thread: it carries lines to the hub, and their voices to the teams.
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use futures_util::stream::{self, BoxStream, SelectAll};
+use futures_util::{FutureExt, StreamExt};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::MissedTickBehavior;
+use tutela_core::Name;
+use tutela_core::gateway::{LineId, Peer};
+use tutela_core::hubs::AWAY_AFTER_MS;
+use tutela_core::wire::{Down, HEARTBEAT_MS, Missing, Run, Up, Voices};
+
+use super::messages::{self, BEACON, Beacon, ToHub, ToMember, TokenHash};
+use super::search::Search;
+use super::{Bus, BusError, Connection, Finding, Inbox, Teams};
+use crate::bus::{self, HubEnd};
+
+const TICK: Duration = Duration::from_millis(HEARTBEAT_MS * 4 / 5);
+const AWAY_AFTER: Duration = Duration::from_millis(AWAY_AFTER_MS);
+/// The most messages of one line that go to the hub in a tick: several times what a host sends.
+/// All lines share the hub's subject, so one that floods would crowd out the rest.
+const MOST_IN_TICK: u32 = 256;
+
+pub(super) enum Order {
+    Open(Option<(TokenHash, Option<Name>)>, HubEnd),
+    Leave(oneshot::Sender<()>),
+}
+
+struct Line {
+    token: Option<TokenHash>,
+    down: mpsc::Sender<Down>,
+    /// Until when the hub counts as being on this line.
+    trusted_until: Instant,
+    /// Whether the hub's present run has answered on it.
+    is_answered: bool,
+    sent_in_tick: u32,
+}
+
+pub(super) struct Desk {
+    pub connection: Connection,
+    search: Search,
+    /// The hub last followed, which may be away.
+    hub: Option<(Run, Name)>,
+    has_hub: bool,
+    teams: Teams,
+    lines: HashMap<LineId, Line>,
+    /// Each line's messages, and then `None`.
+    ups: SelectAll<BoxStream<'static, (LineId, Option<Up>)>>,
+    beacons: Inbox<Beacon>,
+    downs: Inbox<ToMember>,
+}
+
+impl Desk {
+    pub async fn open(
+        bus: &Bus,
+        name: &str,
+        wanted: Option<Name>,
+        found: watch::Sender<Finding>,
+    ) -> Result<Self, BusError> {
+        let connection = Connection::open(bus, name).await?;
+        Ok(Self {
+            search: Search::new(wanted, found),
+            hub: None,
+            has_hub: false,
+            teams: Teams::new(connection.clone(), Name::default()),
+            lines: HashMap::new(),
+            ups: SelectAll::new(),
+            beacons: connection.inbox(BEACON).await?,
+            downs: connection.inbox(&messages::to_member(connection.run())).await?,
+            connection,
+        })
+    }
+
+    pub async fn run(mut self, mut orders: mpsc::Receiver<Order>) {
+        let mut ticks = tokio::time::interval(TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let _done = loop {
+            tokio::select! {
+                order = orders.recv() => match order {
+                    Some(Order::Open(token, end)) => self.open_line(token, end).await,
+                    Some(Order::Leave(done)) => break Some(done),
+                    None => break None,
+                },
+                Some((run, beacon)) = self.beacons.next() => {
+                    self.search.hear(run, beacon);
+                    self.follow();
+                }
+                Some((run, message)) = self.downs.next() => self.take_down(run, message),
+                Some((line, message)) = self.ups.next() => self.take_up(line, message).await,
+                message = self.teams.next() => {
+                    let heard = self.teams.hear(message).await;
+                    self.deliver(heard);
+                }
+                _ = ticks.tick() => self.tick().await,
+            }
+        };
+        self.leave().await;
+    }
+
+    async fn leave(&mut self) {
+        // Unconstrained, since a task that has used up its turn finds every channel empty.
+        while let Some(Some((line, message))) =
+            tokio::task::unconstrained(self.ups.next()).now_or_never()
+        {
+            self.take_up(line, message).await;
+        }
+        for line in std::mem::take(&mut self.lines).into_keys() {
+            self.tell(&ToHub::Close(line)).await;
+        }
+        self.connection.flush().await;
+    }
+
+    fn follow(&mut self) {
+        let found = self.search.hub(self.connection.is_up());
+        self.has_hub = found.is_some();
+        let Some((run, name)) = found.filter(|found| self.hub.as_ref() != Some(found)) else {
+            return;
+        };
+        if self.hub.replace((run, name.clone())).is_none_or(|(_, former)| former != name) {
+            self.teams.move_to(name);
+        }
+        // A host must know where one run's messages end. One with no room for that is hung up on.
+        let deaf = self.lines.extract_if(|_, line| {
+            std::mem::take(&mut line.is_answered)
+                && line.down.try_send(Down::Away(Missing::Hub)).is_err()
+        });
+        deaf.for_each(|(line, _)| self.teams.close(line));
+    }
+
+    async fn tell(&mut self, message: &ToHub) {
+        if let Some((hub, _)) = self.hub {
+            self.connection.publish(&messages::to_hub(hub), message).await;
+        }
+    }
+
+    async fn open_line(&mut self, token: Option<(TokenHash, Option<Name>)>, end: HubEnd) {
+        let (HubEnd { tx: down, mut rx }, (token, robot)) = (end, token.unzip());
+        let id = self.teams.open(robot.flatten().map_or(Peer::Owner, Peer::Robot));
+        let ups = stream::poll_fn(move |task| rx.poll_recv(task)).map(Some);
+        self.ups.push(ups.chain(stream::iter([None])).map(move |up| (id, up)).boxed());
+        let trusted_until = Instant::now() + AWAY_AFTER;
+        let line = Line { token, down, trusted_until, is_answered: false, sent_in_tick: 0 };
+        self.lines.insert(id, line);
+        self.tell(&ToHub::Open(id, token)).await;
+    }
+
+    fn close(&mut self, line: LineId) {
+        self.lines.remove(&line);
+        self.teams.close(line);
+    }
+
+    async fn take_up(&mut self, id: LineId, message: Option<Up>) {
+        let Some(line) = self.lines.get_mut(&id) else { return };
+        match message {
+            Some(Up::Voices(voices)) => {
+                let heard = self.teams.say(id, voices).await;
+                self.deliver(heard);
+            }
+            Some(up) if line.sent_in_tick >= MOST_IN_TICK || bus::is_greedy(&up, &line.down) => {}
+            Some(message) => {
+                line.sent_in_tick += 1;
+                self.tell(&ToHub::Up(id, message)).await;
+            }
+            None => {
+                self.close(id);
+                self.tell(&ToHub::Close(id)).await;
+            }
+        }
+    }
+
+    fn take_down(&mut self, sender: Run, message: ToMember) {
+        match message {
+            _ if self.hub.as_ref().is_none_or(|(hub, _)| *hub != sender) => {}
+            ToMember::Closed(line) => self.close(line),
+            ToMember::Down(lines, message) => {
+                let trusted_until = Instant::now() + AWAY_AFTER;
+                for id in lines {
+                    let Some(line) = self.lines.get_mut(&id) else { continue };
+                    (line.trusted_until, line.is_answered) = (trusted_until, true);
+                    bus::offer(&line.down, message.clone());
+                }
+            }
+        }
+    }
+
+    fn deliver(&self, heard: Vec<(LineId, Voices)>) {
+        for (id, voices) in heard {
+            self.lines.get(&id).inspect(|line| bus::offer(&line.down, Down::Voices(voices)));
+        }
+    }
+
+    /// Tells each line that the hub is not on that it is away, and asks the hub to take it up.
+    async fn tick(&mut self) {
+        self.follow();
+        self.teams.sweep();
+        let (now, has_bus) = (Instant::now(), self.connection.is_up());
+        let missing = if has_bus { Missing::Hub } else { Missing::Bus };
+        let mut messages = vec![ToHub::Alive];
+        for (&id, line) in &mut self.lines {
+            line.sent_in_tick = 0;
+            let is_away = !self.has_hub || now > line.trusted_until;
+            if is_away {
+                bus::offer(&line.down, Down::Away(missing));
+            }
+            if self.has_hub && (is_away || !line.is_answered) {
+                messages.push(ToHub::Open(id, line.token));
+            }
+        }
+        for message in &messages {
+            self.tell(message).await;
+        }
+    }
+}

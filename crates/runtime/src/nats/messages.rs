@@ -1,0 +1,103 @@
+//! What is said on the bus, and on which subjects.
+//!
+//! The second word of a subject says who may publish on it. `deploy/nats/permissions.conf` relies
+//! on that.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::{ByteArray, ByteBuf};
+use tutela_core::gateway::LineId;
+use tutela_core::wire::{Down, Run, Up, Voices};
+use tutela_core::{Mark, Name};
+
+/// The SHA-256 of a token's secret. It names the token, and opens nothing.
+pub type TokenHash = ByteArray<32>;
+
+/// A hub's word that it is there, on [`BEACON`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Beacon {
+    /// Its [`PROTOCOL`](tutela_core::wire::PROTOCOL).
+    pub protocol: u32,
+    /// What `--hub-name` chooses it by.
+    pub name: Name,
+    /// Grows whenever its [`Keys`] change.
+    pub keys_edition: u64,
+}
+
+/// From a member to the hub, on [`to_hub`].
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToHub {
+    /// Asks for a line, unless it is open: an agent's, with its token, or else a simulation's.
+    Open(LineId, Option<TokenHash>),
+    /// A message on a line.
+    Up(LineId, Up),
+    /// The line has ended.
+    Close(LineId),
+    /// The member's heartbeat.
+    Alive,
+}
+
+/// From the hub to a member, on [`to_member`].
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToMember {
+    /// One message for several lines.
+    Down(Vec<LineId>, Down),
+    /// The hub has hung up.
+    Closed(LineId),
+}
+
+/// A relay's request for [`Keys`], on [`for_keys`].
+#[derive(Debug, Serialize, Deserialize)]
+pub struct KeysWanted {
+    /// The public half of the relay's TLS key, if it needs a certificate.
+    pub public_key: Option<ByteBuf>,
+}
+
+/// What a relay needs to let agents in, on [`keys`]. None of it is secret.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Keys {
+    /// As in the hub's [`Beacon`].
+    pub edition: u64,
+    /// The tokens that may open a line, each with its name if it is a robot's.
+    pub tokens: BTreeMap<TokenHash, Option<Name>>,
+    /// A certificate for the relay's key, and then the hub's, which signed it.
+    pub chain: Vec<ByteBuf>,
+}
+
+/// Between the processes that carry a team's robots, on [`team`].
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToTeam {
+    /// The sender has begun to listen, and asks for the voices held in this layout.
+    Hello(Name, Mark),
+    /// What teammates say.
+    Voices(Voices),
+}
+
+/// Where every hub announces itself.
+pub const BEACON: &str = "tutela.hub.beacon";
+
+/// Where a member gets the log, and all else from the hub.
+pub fn to_member(member: Run) -> String {
+    format!("tutela.hub.log.{:x}", member.0)
+}
+
+/// Where a relay gets its keys.
+pub fn keys(relay: Run) -> String {
+    format!("tutela.hub.keys.{:x}", relay.0)
+}
+
+/// Where a hub hears its members.
+pub fn to_hub(hub: Run) -> String {
+    format!("tutela.host.{:x}", hub.0)
+}
+
+/// Where a hub is asked for keys.
+pub fn for_keys(hub: Run) -> String {
+    format!("tutela.relay.{:x}", hub.0)
+}
+
+/// Where a team speaks. Names are in hex, so that none is taken for a wildcard or a separator.
+pub fn team(hub: &str, team: &str) -> String {
+    format!("tutela.team.{}.{}", hex::encode(hub), hex::encode(team))
+}

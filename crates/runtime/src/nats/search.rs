@@ -1,0 +1,107 @@
+//! Looking for the hub, and telling the user how that goes.
+
+use std::time::Instant;
+
+use tokio::sync::watch;
+use tutela_core::hubs::{AWAY_AFTER_MS, Choice, Hubs};
+use tutela_core::wire::{PROTOCOL, Run};
+use tutela_core::{Moment, Name};
+
+use super::Finding;
+use super::messages::Beacon;
+
+pub(super) struct Search {
+    hubs: Hubs,
+    wanted: Option<Name>,
+    found: watch::Sender<Finding>,
+    started: Instant,
+    /// What was last logged, so that it is not logged again.
+    said: String,
+    has_met_other_protocol: bool,
+}
+
+impl Search {
+    pub fn new(wanted: Option<Name>, found: watch::Sender<Finding>) -> Self {
+        let (hubs, started) = (Hubs::new(wanted.clone()), Instant::now());
+        Self { hubs, wanted, found, started, said: String::new(), has_met_other_protocol: false }
+    }
+
+    fn now(&self) -> Moment {
+        Moment(self.started.elapsed().as_millis() as i64)
+    }
+
+    pub fn hear(&mut self, run: Run, beacon: Beacon) {
+        if beacon.protocol != PROTOCOL {
+            if !std::mem::replace(&mut self.has_met_other_protocol, true) {
+                tracing::warn!(
+                    "the hub `{}` speaks protocol {} and this process speaks protocol {PROTOCOL}; \
+                     run the same version of Tutela on both",
+                    beacon.name,
+                    beacon.protocol
+                );
+            }
+            return;
+        }
+        self.hubs.hear(run, beacon.name.clone(), self.now());
+        if matches!(self.hubs.choose(self.now()), Choice::Hub(chosen, _) if chosen == run) {
+            self.found.send_replace(Finding::Hub(run, beacon));
+        }
+    }
+
+    /// The hub to follow now, if it is there.
+    pub fn hub(&mut self, has_bus: bool) -> Option<(Run, Name)> {
+        let (finding, trouble) = match self.hubs.choose(self.now()) {
+            Choice::Hub(run, name) => {
+                if let Some(news) = self.news(self.following(&name)) {
+                    tracing::info!("{news}");
+                }
+                return Some((run, name));
+            }
+            Choice::Several(names) => (Finding::Several(names.clone()), several(&names)),
+            Choice::Nobody => (Finding::Nobody, self.waiting()),
+        };
+        self.found.send_replace(finding);
+        let has_listened = has_bus && self.now().since(Moment(0)) > AWAY_AFTER_MS;
+        if has_listened && let Some(news) = self.news(trouble) {
+            tracing::warn!("{news}");
+        }
+        None
+    }
+
+    fn news(&mut self, text: String) -> Option<&str> {
+        (std::mem::replace(&mut self.said, text) != self.said).then_some(&self.said)
+    }
+
+    fn following(&self, name: &Name) -> String {
+        let mut others = self.hubs.names();
+        others.retain(|other| other != name);
+        if others.is_empty() || self.wanted.is_some() {
+            return format!("following the hub `{name}`");
+        }
+        let others = listed(&others);
+        format!("following the hub `{name}`, and not {others}; give --hub-name to choose")
+    }
+
+    fn waiting(&self) -> String {
+        let names = self.hubs.names();
+        match &self.wanted {
+            Some(wanted) if !names.is_empty() && !names.contains(wanted) => {
+                format!("waiting for the hub `{wanted}`; the bus has only {}", listed(&names))
+            }
+            _ => "waiting for the hub, which is `tutela serve` with the same --bus".into(),
+        }
+    }
+}
+
+/// Asks the user to choose among hubs.
+pub(super) fn several(names: &[Name]) -> String {
+    let way = match names.iter().all(|name| *name == names[0]) {
+        true => "serve each with a --hub-name of its own, and choose one by it",
+        false => "choose one with --hub-name",
+    };
+    format!("the bus has {} hubs, {}; {way}", names.len(), listed(names))
+}
+
+fn listed(names: &[Name]) -> String {
+    names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
+}

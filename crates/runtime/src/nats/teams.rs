@@ -1,0 +1,120 @@
+//! Voices between processes: a subject for each team, listened to while it has a robot here.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use futures_util::StreamExt;
+use futures_util::stream::{AbortHandle, Abortable, SelectAll, abortable};
+use tutela_core::gateway::{Exchange, LineId, Peer};
+use tutela_core::wire::{Voice, Voices};
+use tutela_core::{Mark, Moment, Name};
+
+use super::messages::{self, ToTeam};
+use super::{Connection, Inbox};
+
+/// How long a team is listened to after its last robot here has spoken.
+const LINGER_MS: u64 = 60_000;
+
+/// Carries the voices of one hub's teams between some lines and the bus.
+pub struct Teams {
+    connection: Connection,
+    hub: Name,
+    exchange: Exchange,
+    /// When each team last spoke here, and what ends its subscription.
+    joined: HashMap<Name, (Moment, AbortHandle)>,
+    inboxes: SelectAll<Abortable<Inbox<ToTeam>>>,
+    started: Instant,
+}
+
+impl Teams {
+    /// The teams of the hub with this name.
+    pub fn new(connection: Connection, hub: Name) -> Self {
+        let (exchange, joined, inboxes) = Default::default();
+        Self { connection, hub, exchange, joined, inboxes, started: Instant::now() }
+    }
+
+    fn now(&self) -> Moment {
+        Moment(self.started.elapsed().as_millis() as i64)
+    }
+
+    /// Takes a new line.
+    pub fn open(&mut self, peer: Peer) -> LineId {
+        self.exchange.open(peer, self.now())
+    }
+
+    /// Forgets a line that has ended.
+    pub fn close(&mut self, line: LineId) {
+        self.exchange.close(line);
+    }
+
+    /// Leaves all teams for those of another hub.
+    pub(super) fn move_to(&mut self, hub: Name) {
+        self.joined.drain().for_each(|(team, _)| self.exchange.forget(&team));
+        self.inboxes.clear();
+        self.hub = hub;
+    }
+
+    /// Leaves the teams that have had no robot here for a while.
+    pub fn sweep(&mut self) {
+        let now = self.now();
+        for (team, (_, end)) in self.joined.extract_if(|_, it| now.since(it.0) > LINGER_MS) {
+            end.abort();
+            self.exchange.forget(&team);
+        }
+    }
+
+    /// Takes what robots on a line say, and gives what other lines are to hear.
+    pub async fn say(&mut self, line: LineId, voices: Voices) -> Vec<(LineId, Voices)> {
+        self.exchange.carry(Some(line), voices, self.now());
+        self.pass_on(true).await
+    }
+
+    /// Waits for a message to [`hear`](Self::hear). It may be cancelled.
+    pub async fn next(&mut self) -> ToTeam {
+        match self.inboxes.next().await {
+            Some((_, message)) => message,
+            None => std::future::pending().await,
+        }
+    }
+
+    /// Takes a message from the bus, and gives what lines are to hear.
+    pub async fn hear(&mut self, message: ToTeam) -> Vec<(LineId, Voices)> {
+        match message {
+            ToTeam::Hello(team, layout) => self.exchange.repeat(&team, layout, self.now()),
+            ToTeam::Voices(voices) => self.exchange.carry(None, voices, self.now()),
+        }
+        self.pass_on(false).await
+    }
+
+    async fn pass_on(&mut self, is_spoken_here: bool) -> Vec<(LineId, Voices)> {
+        let mut for_lines = Vec::new();
+        for (line, mut said) in self.exchange.take_outputs() {
+            if let Some(line) = line {
+                for_lines.push((line, said));
+                continue;
+            }
+            said.voices.sort_by(|one, other| one.team.cmp(&other.team));
+            for voices in said.voices.chunk_by(|one, other| one.team == other.team) {
+                self.publish(voices, said.layout, is_spoken_here).await;
+            }
+        }
+        for_lines
+    }
+
+    async fn publish(&mut self, voices: &[Voice], layout: Mark, is_spoken_here: bool) {
+        let (team, now) = (&voices[0].team, self.now());
+        let subject = messages::team(&self.hub, team);
+        if let Some((spoke, _)) = self.joined.get_mut(team) {
+            *spoke = if is_spoken_here { now } else { *spoke };
+        } else if self.connection.is_up()
+            && let Some(inbox) = self.connection.subscribe(&subject).await
+        {
+            let (inbox, end) = abortable(inbox);
+            self.inboxes.push(inbox);
+            self.joined.insert(team.clone(), (now, end));
+            self.connection.publish(&subject, &ToTeam::Hello(team.clone(), layout)).await;
+        }
+        let voices = Voices { layout, voices: voices.into() };
+        self.connection.publish(&subject, &ToTeam::Voices(voices)).await;
+    }
+}
