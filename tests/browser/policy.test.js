@@ -41,7 +41,8 @@ test("a typed-in state is explained and taught, and the table shows it", async (
 
   await page.getByLabel("door", { exact: true }).selectOption({ label: "ajar" });
   await sees(page, "Would ask");
-  await page.getByRole("button", { name: "knock" }).click();
+  await page.getByRole("button", { name: "knock" }).dblclick();
+  await sees(tray(page), "Saved");
   assert.deepEqual((await hub.untilTaught("go", "knock"))[1].state, AJAR);
   await sees(page, "Would do knock");
   await page.getByRole("row", { name: "ajar yes knock" }).waitFor();

@@ -11,18 +11,19 @@ const KEY_CAPS = new Map([
 ]);
 
 /**
- * A button that is `off` keeps its place and its focus, and does nothing.
+ * A button that is `off` keeps its place and its focus, and does nothing. A double click counts
+ * once unless the button `repeats`, since its second half may land on what has taken the place.
  * @param {Child} label
  * @param {() => unknown} press
- * @param {{shortcut?: string, look?: string, off?: boolean}} [options]
+ * @param {{shortcut?: string, look?: string, off?: boolean, repeats?: boolean}} [options]
  */
-export function button(label, press, { shortcut, look, off } = {}) {
+export function button(label, press, { shortcut, look, off, repeats } = {}) {
   const attributes = {
     type: "button",
     class: look,
     "aria-keyshortcuts": shortcut,
     "aria-disabled": off,
-    onclick: !off && press,
+    onclick: (/** @type {MouseEvent} */ { detail }) => !off && (repeats || detail !== 2) && press(),
   };
   return h(
     "button",

@@ -67,7 +67,6 @@ function sideBySide(session, { role, robot, state, sides, changes, missing_featu
     );
   };
   const title = robot ? `Robot ${robot}` : `Role ${role}`;
-  // Keyed by state, so that a click never lands on the contradiction that has taken this one's place.
   return h(
     "section.panel.stack.dispute",
     { key: JSON.stringify([role, robot, state]) },

@@ -47,7 +47,7 @@ export function robotPage(session, name) {
       chosen = to;
       requestAnimationFrame(revealChosen);
     };
-    return button(label, step, { shortcut, off: !to });
+    return button(label, step, { shortcut, off: !to, repeats: true });
   }
 
   function decisions() {
