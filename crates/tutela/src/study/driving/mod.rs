@@ -22,6 +22,7 @@ struct Method {
     lessons: f64,
     collision_share: f64,
     unsure_share: f64,
+    wrong_share: f64,
     runs: Vec<Test>,
 }
 
@@ -31,6 +32,7 @@ impl Method {
             lessons: Spread::over(&runs, |test| test.lessons as f64).median,
             collision_share: Spread::over(&runs, |test| test.collision_share).median,
             unsure_share: Spread::over(&runs, |test| test.unsure_share).median,
+            wrong_share: Spread::over(&runs, |test| test.wrong_share).median,
             runs,
         }
     }
@@ -41,6 +43,7 @@ impl Method {
             Spread::over(&self.runs, |test| test.lessons as f64).words(0),
             Spread::over(&self.runs, |test| 100.0 * test.collision_share).words(2),
             Spread::over(&self.runs, |test| 100.0 * test.unsure_share).words(0),
+            Spread::over(&self.runs, |test| 100.0 * test.wrong_share).words(1),
             published,
         ]
     }
@@ -119,18 +122,19 @@ fn claims(report: &mut Report, methods: &IndexMap<&str, Method>) {
 fn results(report: &mut Report, methods: &IndexMap<&str, Method>) {
     let text = format!(
         "Each policy drives {} time steps in traffic that it has not met, with nobody to ask. \
-         Where it is unsure, it takes its best guess.",
+         Where it is unsure, it takes its best guess. A robot that stays on a shoulder never collides, \
+         so the table also counts as wrong the decisions that are not the teacher's.",
         indicatif::HumanCount(TEST_STEPS)
     );
     report.section("Collisions in fresh traffic", &text);
     let rows = WAYS.iter().map(|way| {
         let published =
-            way.published.map(|it| format!("{:.1} after {}", 100.0 * it, way.most_lessons));
+            way.published.map(|it| format!("{:.1}% after {}", 100.0 * it, way.most_lessons));
         methods[way.key].row(way.name, published.unwrap_or("–".into()))
     });
     let teacher = methods["teacher"].row("The scripted teacher itself", "–".into());
     let untaught = methods["untaught"].row("Never steering", "–".into());
-    let headings = ["Way", "Lessons", "In collision, %", "Unsure, %", "Published, %"];
+    let headings = ["Way", "Lessons", "In collision, %", "Unsure, %", "Wrong, %", "Published"];
     report.table(&headings, rows.chain([teacher, untaught]));
 }
 

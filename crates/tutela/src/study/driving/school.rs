@@ -32,6 +32,8 @@ pub(super) struct Test {
     pub collision_share: f64,
     /// The decisions in which the robot would have asked, and took its best guess.
     pub unsure_share: f64,
+    /// The decisions that are not the teacher's. A robot that hides on a shoulder never collides.
+    pub wrong_share: f64,
 }
 
 impl Test {
@@ -39,13 +41,21 @@ impl Test {
     fn of(lessons: usize, seed: u64, driver: impl Fn(Features) -> (Steer, bool)) -> Self {
         // Lessons are given in traffic whose seed is a hash of this one.
         let (mut world, mut decisions, mut unsure) = (Driving::new(seed), 0.0, 0.0);
+        let mut wrong = 0.0;
         while world.tally().steps < TEST_STEPS {
-            let (steer, is_sure) = driver(world.features());
+            let features = world.features();
+            let (steer, is_sure) = driver(features);
+            wrong += f64::from(steer != advise(features));
             (decisions, unsure) = (decisions + 1.0, unsure + f64::from(!is_sure));
             world.drive(steer);
         }
         let collision_share = world.tally().collision_share();
-        Self { lessons, collision_share, unsure_share: unsure / decisions }
+        Self {
+            lessons,
+            collision_share,
+            unsure_share: unsure / decisions,
+            wrong_share: wrong / decisions,
+        }
     }
 
     pub fn of_untaught(seed: u64) -> Self {

@@ -142,7 +142,8 @@ impl Chart {
                 .x_desc(&self.x.title)
                 .y_desc(&self.y.title)
                 .draw()?;
-            let mut series = self.series.iter().enumerate();
+            // The first series goes on top.
+            let mut series = self.series.iter().enumerate().rev();
             series.try_for_each(|(at, series)| draw(&mut plot, at, &series.points))
         })
     }
@@ -168,11 +169,12 @@ fn hue(series: usize) -> RGBColor {
 
 /// Each series has a shape too, so that colour is not the only signal.
 fn marker(series: usize, (x, y): (i32, i32)) -> Polygon<(i32, i32)> {
-    let corners: &[(i32, i32)] = match series % 5 {
+    let corners: &[(i32, i32)] = match series % 6 {
         0 => &[(-4, -4), (4, -4), (4, 4), (-4, 4)],
         1 => &[(0, -6), (5, 4), (-5, 4)],
         2 => &[(0, -6), (6, 0), (0, 6), (-6, 0)],
         3 => &[(0, 6), (5, -4), (-5, -4)],
+        4 => &[(6, 0), (-4, 5), (-4, -5)],
         _ => &[(-2, -5), (2, -5), (5, 0), (2, 5), (-2, 5), (-5, 0)],
     };
     let corners: Vec<_> = corners.iter().map(|(dx, dy)| (x + dx, y + dy)).collect();

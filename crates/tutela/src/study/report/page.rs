@@ -39,9 +39,9 @@ impl Display for Page<'_> {
         writeln!(
             f,
             r#"</main>
-<footer>Figures are medians over {count} seeds. Brackets, bands and whiskers give {interval}.
-The numbers are in <a href="results.json">results.json</a>. Made by Tutela {version} with
-<code>tutela study {study} --seeds {count} --seed {first}</code>.</footer>
+<footer>Seeds: {count}, from {first}. Figures are medians over them, and brackets, bands and
+whiskers give {interval}. The numbers are in <a href="results.json">results.json</a>. Made by
+<code>tutela study {study}</code>, version {version}.</footer>
 </html>"#
         )
     }
