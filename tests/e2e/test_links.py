@@ -81,7 +81,7 @@ def test_no_token_goes_to_a_hub_with_another_certificate(rig):
     hub = rig.hub()
     token = hub.add_token("r1")
     other = rig.hub()
-    other.add_token("r1")
+    fingerprint = other.add_token("r1").partition(".")[2]
     pem = other.data / "certificate.pem"
     stranger = rig.hub(options=["--tls-cert", pem, "--tls-key", pem])
 
@@ -90,6 +90,7 @@ def test_no_token_goes_to_a_hub_with_another_certificate(rig):
         tutela.Teacher(stranger.url, token).status()
     with pytest.raises(tutela.Unreachable, match="certificate verify failed"):
         tutela.Teacher(stranger.url, stranger.token).status()
+    assert tutela.Teacher(stranger.url, f"{stranger.token}.{fingerprint}").status()["lessons"] == 0
 
 
 def test_a_robot_that_reconnects_before_its_old_connection_closes_is_one_robot(rig):

@@ -35,7 +35,9 @@ def test_ball_sorting_takes_the_papers_lessons(rig):
 def test_driving_is_learned_within_the_lessons_allowed(rig):
     methods = study(rig, "driving", "--seeds=1")["methods"]
     assert len(methods) == 8
-    assert methods["teacher"]["collision_share"] < 0.001 < 0.1 < methods["untaught"]["collision_share"]
+    assert (
+        methods["teacher"]["collision_share"] < 0.001 < 0.1 < methods["untaught"]["collision_share"]
+    )
     assert 0 < methods["default"]["lessons"] <= 350
     assert methods["default"]["collision_share"] < 0.01
     assert 300 < methods["corrections"]["lessons"] <= 547

@@ -74,8 +74,10 @@ def _finish(process: "subprocess.Popen[bytes]", parent: int) -> None:
     assert process.stdin and process.stdout
     process.stdin.close()
     process.stdout.close()
-    try:
-        process.wait(_GRACE_SECONDS)
-    except subprocess.TimeoutExpired:
-        process.kill()
-        process.wait()
+    # A process that was forked from this one may still hold the input open.
+    for seconds, insist in [(1, process.terminate), (_GRACE_SECONDS, process.kill)]:
+        try:
+            process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            insist()
+    process.wait()
