@@ -27,6 +27,8 @@ class Case:
     lessons: int
     guess: bool
     """Whether an unsure robot takes its best guess, in place of its waiting action."""
+    gap: int = 0
+    """The teacher gives at most one lesson in this many steps."""
 
 
 def balance(_: Env, observation: Sequence[float]) -> int:
@@ -36,7 +38,7 @@ def balance(_: Env, observation: Sequence[float]) -> int:
 
 CASES = {
     "CartPole-v1": Case(balance, lessons=300, guess=False),
-    "LunarLander-v3": Case(heuristic, lessons=500, guess=True),
+    "LunarLander-v3": Case(heuristic, lessons=500, guess=True, gap=10),
 }
 
 
@@ -57,6 +59,7 @@ def taught(
             functools.partial(case.script, env),
             lessons=case.lessons,
             corrections=corrections,
+            gap=case.gap,
             seed=1000 * seed,
         )
         episodes = adapter.run(fresh, guess=case.guess)

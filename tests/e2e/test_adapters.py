@@ -64,6 +64,14 @@ def test_with_no_teacher_an_unsure_robot_does_its_waiting_action_and_steps_on(tm
     assert (env.calls, episode.unsure) == (["reset", 0, 0, 0], 3)
 
 
+def test_with_a_gap_lessons_are_spread_and_the_robot_guesses_between_them(tmp_path):
+    env = Line()
+    with Adapter(env, data=tmp_path) as adapter:
+        adapter.teach(lambda place: 1, episodes=1, gap=2)
+        assert [it.state["observation"] for it in adapter.hub.teacher.lessons()] == ["-1", "1"]
+    assert env.calls == ["reset", 1, 1, 1]
+
+
 def test_an_int8_mask_binds_the_waiting_robot_and_the_teacher(tmp_path):
     env = Line(mask=[0, 1, 1])
     with Adapter(env, data=tmp_path) as adapter:

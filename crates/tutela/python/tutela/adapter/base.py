@@ -119,6 +119,7 @@ class Base(ABC):
         episodes: int | None = None,
         steps: int | None = None,
         corrections: bool = False,
+        gap: int = 0,
         seed: int = 0,
     ) -> list[Episode]:
         """Plays episodes, from `seed` up. The environment stands still while a robot asks.
@@ -126,16 +127,21 @@ class Base(ABC):
         Without `teacher` a person answers in the dashboard, until Ctrl-C or for `episodes`. A
         function answers questions and checks, for `episodes` (by default 100) or until it has
         given `lessons`. With `corrections` it watches every step in place of checks, and teaches
-        wherever it disagrees. `steps` cuts episodes short, to spread lessons over more starts.
+        wherever it disagrees.
+
+        Neighbouring steps teach much the same, so two options spread lessons further. `steps` cuts
+        episodes short. With `gap`, a function gives at most one lesson in that many steps, and
+        meanwhile an unsure robot takes its best guess.
         """
         if teacher is None:
-            if lessons is not None or corrections:
-                raise ValueError("`lessons` and `corrections` are for a teacher that is a function")
+            if lessons is not None or corrections or gap:
+                raise ValueError("`lessons`, `corrections` and `gap` need a function that teaches")
             print(f"Teach at {self.hub.link}", file=sys.stderr)
             help = _Help(person=True)
         else:
             ways = self._arguments, self._roles, self.hub.teacher
-            help = _Help(function=Function(teacher, *ways, lessons, corrections))
+            function = Function(teacher, *ways, lessons, corrections, max(0, gap))
+            help = _Help(function=function, guess=gap > 0)
             episodes = _FUNCTION_EPISODES if episodes is None else episodes
         seeds = itertools.islice(itertools.count(seed), episodes)
         wanted = itertools.takewhile(lambda _: not (help.function and help.function.is_done), seeds)
@@ -194,7 +200,7 @@ class Base(ABC):
             for name, sight in sights.items():
                 again = functools.partial(self._decide, sight, None, {})
                 decisions[name] = help.function.attend(sight, decisions[name], again)
-            help.function.answer_checks()
+            help.function.end_step()
         holds = ("paused", "waiting") if help.person else ("paused",)
         while any(decision.status in holds for decision in decisions.values()):
             time.sleep(_HOLD_SECONDS)

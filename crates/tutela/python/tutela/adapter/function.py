@@ -40,17 +40,22 @@ class Function:
         client: Teacher,
         lessons: int | None,
         corrections: bool,
+        gap: int,
     ) -> None:
         self._function, self._arguments = function, arguments
         self._roles, self._client = roles, client
         self._takes_mask = MASK in inspect.signature(function).parameters
         self._left = math.inf if lessons is None else lessons
         self._corrections, self._looked = corrections, time.monotonic()
-        self._revision = 0
+        self._gap, self._resting, self._revision = gap, 0, 0
 
     @property
     def is_done(self) -> bool:
         return self._left <= 0
+
+    @property
+    def _is_listening(self) -> bool:
+        return not self.is_done and self._resting == 0
 
     def attend(self, sight: Sight, decision: Decision, again: Callable[[], Decision]) -> Decision:
         """Teaches if the robot asks or errs, and returns the decision to go by."""
@@ -63,17 +68,21 @@ class Function:
         # As with a person's correction, a wrong action is done all the same.
         return self._await_fit(decision, again, lambda it: not it.acting)
 
-    def answer_checks(self) -> None:
-        if self._corrections or time.monotonic() - self._looked < _CHECK_SECONDS:
-            return
+    def end_step(self) -> None:
+        is_due = time.monotonic() - self._looked >= _CHECK_SECONDS
+        if is_due and self._is_listening and not self._corrections:
+            self._answer_checks()
+        self._resting = max(0, self._resting - 1)
+
+    def _answer_checks(self) -> None:
         for check in self._client.questions():
-            if check.reason == "check" and not self.is_done:
+            if check.reason == "check" and self._is_listening:
                 self._teach(Sight(check.robots[0], check.role, check.state, check.allowed), check)
         self._looked = time.monotonic()
 
     def _is_needed(self, sight: Sight, decision: Decision) -> bool:
-        if self.is_done or not decision.acting:
-            return not self.is_done and decision.status == "waiting"
+        if not self._is_listening or not decision.acting:
+            return self._is_listening and decision.status == "waiting"
         return self._corrections and self._choice(sight) != decision.action
 
     def _await_fit(
@@ -109,3 +118,4 @@ class Function:
         except Conflict as conflict:
             receipt = self._client.teach(sight.state, action, replaces=conflict.conflicts, **lesson)
         self._left, self._revision = self._left - 1, receipt.revision
+        self._resting = self._gap
