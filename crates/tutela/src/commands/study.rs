@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use tutela::study::report::Report;
 use tutela::study::{self, Setup};
 
 use crate::failure::{bad_input, require};
@@ -39,10 +40,12 @@ enum Study {
     Fleet,
 }
 
+type Work = Box<dyn FnOnce(&Setup) -> anyhow::Result<Report> + Send>;
+
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let is_fleet = matches!(args.name, Study::Fleet);
     require!(is_fleet || args.robots.is_none(), "--robots is an option of `study fleet` alone");
-    let (seeds, study): (u32, Box<dyn FnOnce(&Setup) -> _ + Send>) = match args.name {
+    let (seeds, study): (u32, Work) = match args.name {
         Study::BallSorting => (20, Box::new(study::ball_sorting::run)),
         Study::Driving => (10, Box::new(study::driving::run)),
         Study::Fleet => {
