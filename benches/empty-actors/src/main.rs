@@ -89,7 +89,12 @@ mod with_ractor {
             Ok(())
         }
 
-        async fn handle(&self, _: ActorRef<()>, (): (), (): &mut ()) -> Result<(), ActorProcessingErr> {
+        async fn handle(
+            &self,
+            _: ActorRef<()>,
+            (): (),
+            (): &mut (),
+        ) -> Result<(), ActorProcessingErr> {
             Ok(self.0.send(())?)
         }
     }
