@@ -122,7 +122,9 @@ def test_simulations_join_a_hub_elsewhere_and_share_its_lessons(rig):
         options = ["--hub", hub.url, "--robots", 20, "--speed", 20]
         rig.spawn(rig.binary, "sim", "ball-sorting", *options, env={"TUTELA_TOKEN": token})
     until(lambda: hub.teacher.answer_with(by_the_paper) == 0 and len(hub.robots()) == 40)
-    until(lambda: hub.teacher.answer_with(by_the_paper) == 0 and hub.teacher.status()["lessons"] == 16)
+    until(
+        lambda: hub.teacher.answer_with(by_the_paper) == 0 and hub.teacher.status()["lessons"] == 16
+    )
     until(lambda: hub.teacher.status()["robots"]["acting"] == 40)
     assert sum(name.startswith("lab/") for name in hub.robots()) == 20
 

@@ -30,6 +30,8 @@ struct Cli {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     terminal::start_logging(cli.log_format);
+    // Each agent takes a file descriptor, and the usual soft limit is 1,024.
+    rlimit::increase_nofile_limit(1 << 16).ok();
     let system = actix::System::new();
     let ended = system.block_on(cli.command.run());
     // Taking a million actors apart would only delay the exit, and a read of stdin would block it.
