@@ -2,17 +2,19 @@
 
 use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use actix::{Actor, Addr};
 use tokio::sync::{Mutex, MutexGuard, Notify, mpsc};
 use tutela_core::crew::{Crew, RobotId};
+use tutela_core::monitor::Frame;
 use tutela_core::task::RoleId;
-use tutela_core::wire::Up;
+use tutela_core::wire::{HEARTBEAT_MS, Up};
 use tutela_core::{Mind, Moment, Name, Observation, Revision, Step};
 
 use crate::Pace;
-use crate::robot::{Observe, Robot};
+use crate::diary::{self, Diary};
+use crate::robot::{Interrupt, Observe, Robot};
 
 /// One decision of one robot.
 pub struct Decided {
@@ -47,6 +49,8 @@ pub struct Floor {
     /// Whether the link has yet succeeded or failed.
     pub(crate) uplink_tried: Cell<bool>,
     pub(crate) painter: RefCell<Option<Painter>>,
+    /// Where an agent stores its Q tables.
+    pub(crate) diary: RefCell<Option<Diary>>,
 }
 
 impl Floor {
@@ -68,6 +72,7 @@ impl Floor {
             uplink: RefCell::default(),
             uplink_tried: Cell::new(false),
             painter: RefCell::default(),
+            diary: RefCell::default(),
         }
     }
 
@@ -136,6 +141,31 @@ impl Floor {
         self.send(Up::Report(Box::new(report))).await;
     }
 
+    /// Waits until the monitor has given the host its tables and recorded its trials, or is out of
+    /// reach. A lockstep host does neither by itself.
+    pub async fn sync_records(&self) {
+        let mut is_heartbeat = false;
+        while self.crew().lacks_tables() || self.crew().has_unsent() {
+            let (messages, epoch) = (self.crew_mut().tell_monitor(is_heartbeat), self.epoch());
+            for message in messages {
+                self.send(Up::Monitor(message)).await;
+            }
+            let changed = self.until(|floor| floor.epoch() != epoch);
+            let patience = Duration::from_millis(HEARTBEAT_MS);
+            is_heartbeat = tokio::time::timeout(patience, changed).await.is_err();
+        }
+    }
+
+    /// Cuts short the trials under way, and gives the monitor a moment to record them all.
+    pub async fn hand_in_trials(self: &Rc<Self>) {
+        const PATIENCE: Duration = Duration::from_secs(2);
+        let turn = self.turn().await;
+        let robots: Vec<_> = self.crew().practising().collect();
+        turn.interrupt(&robots).await;
+        drop(turn);
+        tokio::time::timeout(PATIENCE, self.sync_records()).await.ok();
+    }
+
     /// Ends all robots, and tells the hub that they are gone.
     pub async fn dismiss(&self) {
         let run = self.crew().run();
@@ -194,6 +224,22 @@ impl Turn<'_> {
         self.floor.robots.borrow_mut()[robot.index()] = None;
     }
 
+    /// Cuts short the trials of robots that are about to leave.
+    pub async fn interrupt(&self, robots: &[RobotId]) {
+        for robot in robots {
+            if let Some(actor) = &self.floor.robots.borrow()[robot.index()] {
+                self.floor.deciding.set(self.floor.deciding.get() + 1);
+                actor.do_send(Interrupt);
+            }
+        }
+        self.collect(&mut Vec::new()).await;
+    }
+
+    /// Gives the monitor of a robot's world a tracking frame.
+    pub fn track(&self, robot: RobotId, frame: &Frame) {
+        self.floor.crew_mut().take_frame(robot, frame, self.floor.now());
+    }
+
     /// Notes that a robot is alive, and shares what it has observed, if anything.
     pub fn listen(&self, robot: RobotId, observed: Option<&[tutela_core::Value]>) {
         self.floor.crew_mut().listen(robot, observed, self.floor.now());
@@ -223,6 +269,12 @@ impl Turn<'_> {
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
+        // Before the turn's reply goes out, so that a trial that has ended survives a crash.
+        let chores = self.floor.crew_mut().take_chores();
+        if !chores.is_empty() {
+            diary::complain(&chores);
+            self.floor.diary.borrow_mut().iter_mut().for_each(|diary| diary.write(&chores));
+        }
         let due = self.floor.crew().due();
         if due < self.floor.alarm.get() {
             self.floor.alarm.set(due);

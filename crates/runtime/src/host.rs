@@ -107,6 +107,9 @@ impl Host {
             reply.scene = floor.crew().robot(name).and_then(paint);
         }
         offer(floor, Up::Reply(number, reply));
+        if matches!(query, Query::Guide(..)) {
+            floor.note_change();
+        }
     }
 }
 
@@ -131,6 +134,10 @@ impl Handler<News> for Host {
             News::Down(Down::Taken(name)) => self.floor.crew_mut().yield_name(&name, now),
             News::Down(Down::Query(number, query)) => self.reply(number, &query),
             News::Down(Down::Log(_) | Down::Away(_)) => {}
+            News::Down(Down::Monitor(message)) => {
+                self.floor.crew_mut().hear_monitor(message, now);
+                self.floor.note_change();
+            }
         }
     }
 }

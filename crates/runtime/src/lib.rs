@@ -5,6 +5,7 @@
 
 pub mod agent;
 pub mod bus;
+mod diary;
 mod floor;
 mod host;
 pub mod link;

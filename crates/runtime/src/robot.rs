@@ -44,3 +44,17 @@ impl Handler<Observe> for Robot {
         floor.finish_one();
     }
 }
+
+/// Has a robot hand in the trial under way.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub(crate) struct Interrupt;
+
+impl Handler<Interrupt> for Robot {
+    type Result = ();
+
+    fn handle(&mut self, _: Interrupt, _: &mut Context<Self>) {
+        self.mind.interrupt(&mut self.floor.crew_mut());
+        self.floor.finish_one();
+    }
+}

@@ -39,7 +39,7 @@ impl Counts {
         let tally = &mut self.0[step.situation.policy.role.index()].tally;
         match step.outcome {
             Outcome::Alone { .. } => tally.decisions += 1,
-            Outcome::Taught => {
+            Outcome::Taught | Outcome::Guided => {
                 tally.decisions += 1;
                 tally.helped += 1;
             }

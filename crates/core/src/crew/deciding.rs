@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Bodies, Crew, RobotId, history};
+use crate::policy::Reason;
 use crate::task::{RoleId, Scope, Source};
 use crate::wire::{Check, Deed};
 use crate::{
@@ -104,6 +105,9 @@ impl Crew {
         self.remember(robot, step, now);
         match step.outcome {
             Outcome::Asks(_) | Outcome::Waits(_) => self.wait(robot, step, shown),
+            Outcome::Ends { .. } => {
+                self.waiting.withdraw(robot, self.ledger.task().role(step.situation.policy.role));
+            }
             _ if is_message => self.send(robot, step),
             _ => {}
         }
@@ -118,8 +122,8 @@ impl Crew {
     fn remember(&mut self, robot: RobotId, step: &Step, now: Moment) {
         let deed = match step.outcome {
             Outcome::Alone { .. } => Deed::Alone,
-            Outcome::Taught => Deed::Taught,
-            Outcome::Asks(_) | Outcome::Waits(_) => Deed::Asked,
+            Outcome::Taught | Outcome::Guided => Deed::Taught,
+            Outcome::Asks(_) | Outcome::Waits(_) | Outcome::Ends { .. } => Deed::Asked,
             Outcome::Paused => Deed::Paused,
             Outcome::Shadow { .. } => Deed::Shadow,
         };
@@ -131,7 +135,8 @@ impl Crew {
     fn wait(&mut self, robot: RobotId, step: &Step, shown: Option<&Shown>) {
         let seat = &self.seats[robot.index()];
         let role = self.ledger.task().role(seat.role);
-        if self.waiting.asks_about(robot, role, &step.situation) {
+        let is_untracked = step.outcome.reason() == Some(Reason::Untracked);
+        if !is_untracked && self.waiting.asks_about(robot, role, &step.situation) {
             return;
         }
         self.outbox.is_urgent |= self.waiting.is_asking(robot);

@@ -33,6 +33,16 @@ impl Crew {
         if self.ledger.layout() != layout {
             self.retask(&task, now);
         }
+        if learned.anew {
+            self.records.set_aside();
+            self.coaching.log_epoch = self.coaching.epoch + 1;
+        }
+        let is_another = learned.anew || self.ledger.layout() != layout;
+        if is_another || self.ledger.schooling().changed() > known {
+            self.recoach(|crew, robot| {
+                is_another || crew.ledger.schooling().stage(crew.role(robot)).1 > known
+            });
+        }
         self.rethink(|ledger, key| learned.anew || ledger.policy(key).changed() > known);
         followed
     }
@@ -80,6 +90,7 @@ impl Crew {
         self.counts = Counts::new(&task);
         self.waiting = Waiting::default();
         self.watched.clear();
+        self.coaching.notes.clear();
         self.outbox.forget_checks();
         self.seats.retain(|index, seat| {
             let robot = RobotId(index as u32);
@@ -102,6 +113,7 @@ impl Crew {
             true
         };
         for team in self.teams.iter_mut() {
+            team.track = None;
             team.remote.retain_mut(|remote| carry_voice(&mut remote.voice));
         }
         self.speaking.retask(&mut carry_voice);

@@ -1,22 +1,29 @@
 //! The robots of one host: what they know, hear, ask and tell the hub.
 
+mod coaching;
 mod counts;
 mod deciding;
 mod history;
 mod learning;
+mod records;
 mod remote;
 mod reporting;
 mod seats;
 mod teams;
+mod tracking;
 mod viewing;
 mod voices;
 mod waiting;
 
 use std::collections::BTreeMap;
 
+pub use records::Chore;
 pub use remote::SILENCE_SLACK_MS;
 use slab::Slab;
+pub(crate) use tracking::Tracker;
 
+use self::coaching::Coaching;
+use self::records::Records;
 use self::counts::Counts;
 use self::reporting::Outbox;
 use self::seats::Seat;
@@ -62,6 +69,8 @@ pub struct Crew {
     counts: Counts,
     outbox: Outbox,
     speaking: Speaking,
+    coaching: Coaching,
+    records: Records,
     /// Robots whose name another host holds, and until when.
     taken: BTreeMap<RobotId, Moment>,
     /// Robots with a long timeline for now, and until when.
@@ -85,6 +94,8 @@ impl Crew {
             waiting: Waiting::default(),
             outbox: Outbox::default(),
             speaking: Speaking::default(),
+            coaching: Coaching::default(),
+            records: Records::default(),
             taken: BTreeMap::new(),
             watched: BTreeMap::new(),
             scratch: Vec::new(),

@@ -88,6 +88,7 @@ impl Crew {
     pub fn set_connected(&mut self, is_connected: bool, now: Moment) {
         (self.outbox.is_connected, self.outbox.next_heartbeat) = (is_connected, now);
         self.outbox.has_line = is_connected;
+        self.records.reconnect();
         self.repeat_pictures();
     }
 
@@ -118,6 +119,7 @@ impl Crew {
         let outbox = &self.outbox;
         match () {
             () if self.speaking.is_urgent() => outbox.reported,
+            () if outbox.is_connected && self.records.is_urgent() => outbox.reported,
             () if outbox.is_urgent => outbox.next_heartbeat.min(outbox.reported + self.gap_ms()),
             () => outbox.next_heartbeat,
         }
@@ -144,6 +146,7 @@ impl Crew {
             }
         }
         messages.extend(self.voices(is_heartbeat, now).into_iter().map(Up::Voices));
+        messages.extend(self.tell_monitor(is_heartbeat).into_iter().map(Up::Monitor));
         messages
     }
 

@@ -53,6 +53,7 @@ impl Crew {
             history: History::new(usual_depth(robot)),
         });
         self.speak_soon(robot);
+        self.records.has_new_team |= team.is_some() && self.bodies == Bodies::Real;
         robot
     }
 
@@ -68,6 +69,7 @@ impl Crew {
         self.by_name.remove(&seat.name);
         self.taken.remove(&robot);
         self.watched.remove(&robot);
+        self.coaching.notes.remove(&robot);
         self.outbox.note_left(seat.name);
     }
 
@@ -94,6 +96,7 @@ impl Crew {
             self.speak_soon(robot);
         }
         if is_back {
+            self.coaching.notes.entry(robot).and_modify(|notes| notes.since.has_lapsed = true);
             let status = if self.is_paused(robot) { Status::Paused } else { Status::Acting };
             self.set_status(robot, status, now);
         }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::RobotId;
 use super::remote::Remote;
 use crate::Name;
+use crate::monitor::Track;
 
 #[derive(Clone, Copy)]
 pub(super) struct TeamId(u32);
@@ -17,6 +18,10 @@ pub(super) struct Team {
     pub members: SmallVec<[RobotId; 4]>,
     /// Its robots on other hosts.
     pub remote: Vec<Remote>,
+    /// Its poses and rewards, if it is tracked.
+    pub track: Option<Box<Track>>,
+    /// Whether the monitor has been asked for them.
+    is_watched: bool,
 }
 
 #[derive(Default)]
@@ -30,6 +35,18 @@ impl Teams {
         &self.teams[id.0 as usize]
     }
 
+    pub fn get_mut(&mut self, id: TeamId) -> &mut Team {
+        &mut self.teams[id.0 as usize]
+    }
+
+    /// The teams that the monitor has not been asked about, or else `all`.
+    pub fn take_unwatched(&mut self, all: bool) -> Vec<Name> {
+        let due = |team: &mut Team| {
+            (!std::mem::replace(&mut team.is_watched, true) || all).then(|| team.name.clone())
+        };
+        self.iter_mut().filter_map(due).collect()
+    }
+
     pub fn named_mut(&mut self, name: &str) -> Option<&mut Team> {
         self.by_name.get(name).map(|id| &mut self.teams[id.0 as usize])
     }
@@ -41,7 +58,7 @@ impl Teams {
     pub fn join(&mut self, team: &str, robot: RobotId, name: &str) -> TeamId {
         let id = self.by_name.get(team).copied().unwrap_or_else(|| {
             let name = Name::from(team);
-            let team = Team { name: name.clone(), members: SmallVec::new(), remote: Vec::new() };
+            let team = Team { name: name.clone(), members: SmallVec::new(), remote: Vec::new(), track: None, is_watched: false };
             let id = TeamId(self.teams.insert(team) as u32);
             self.by_name.insert(name, id);
             id

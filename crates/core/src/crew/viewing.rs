@@ -23,14 +23,19 @@ impl Crew {
     /// The reply to the hub's query, but for a world's scene.
     pub fn reply(&mut self, query: &Query, now: Moment) -> Reply {
         let layout = self.ledger.layout();
-        let mut reply = Reply { layout, robots: Vec::new(), timeline: Vec::new(), scene: None };
+        let (robots, timeline, scene, progress) = Default::default();
+        let mut reply = Reply { layout, robots, timeline, scene, progress };
         match query {
             Query::Robots { after, limit } => {
                 let limit = self.fewer_if_wide(MOST_LISTED).min(*limit);
                 reply.robots = self.views_after(after.as_deref(), now).take(limit).collect();
             }
-            Query::Robot(name) => {
+            Query::Robot(name) | Query::Guide(name, _) => {
                 let Some(robot) = self.robot(name) else { return reply };
+                if let Query::Guide(_, guide) = query {
+                    self.guide(robot, guide, now);
+                }
+                reply.progress = self.progress(robot, now);
                 self.watch(robot, now);
                 reply.robots.push(self.view(robot, now));
                 reply.timeline = self.seats[robot.index()].history.timeline(self.role(robot), now);

@@ -183,7 +183,7 @@ impl Fleet {
                 let known = self.roster.after(after.as_ref()).take(*limit);
                 (known.map(Claim::view).collect(), simulations)
             }
-            Query::Robot(name) => match self.roster.holders.get(name) {
+            Query::Robot(name) | Query::Guide(name, _) => match self.roster.holders.get(name) {
                 Some(holder) => {
                     let claim = self.roster.shown(holder);
                     let line = self.alive.get(&claim.host).map(|host| host.line);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Found;
 use crate::name::{check_name, speaks_for};
-use crate::wire::{Down, Run};
+use crate::wire::{Down, Run, ToMonitor};
 use crate::{Moment, Name};
 
 /// A remote line that says nothing for this long is hung up.
@@ -30,7 +30,8 @@ pub enum Peer {
 }
 
 impl Peer {
-    pub(super) fn speaks_for(&self, robot: &str) -> bool {
+    /// Whether it may have a robot of this name.
+    pub fn speaks_for(&self, robot: &str) -> bool {
         check_name(robot).is_ok()
             && match self {
                 Self::Robot(token) => speaks_for(token, robot),
@@ -55,6 +56,8 @@ pub enum Output {
     HangUp(LineId),
     /// The query with this number has its result.
     Found(u64, Found),
+    /// Pass this on to the monitor.
+    Monitor(LineId, Peer, ToMonitor),
 }
 
 pub(super) struct Line {

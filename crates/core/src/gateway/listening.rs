@@ -43,6 +43,7 @@ impl Gateway {
             Up::Reply(number, reply) => {
                 self.queries.reply(number, line, reply, &self.ledger, &mut self.lines);
             }
+            Up::Monitor(message) => self.lines.outputs.push(Output::Monitor(line, peer, message)),
             Up::Bye(run) => {
                 let host = HostId { peer, run };
                 self.lose(&host);

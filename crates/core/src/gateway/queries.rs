@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::line::Lines;
 use super::{LineId, Output};
 use crate::log::Ledger;
-use crate::wire::{Down, Moments, Query, Reply, RobotView};
+use crate::wire::{Down, Moments, Progress, Query, Reply, RobotView};
 use crate::{Moment, Name};
 
 /// After this long, a query ends with what it has.
@@ -20,6 +20,8 @@ pub struct Found {
     pub timeline: Vec<Moments>,
     /// A built-in world's picture of the one robot's scene, as JSON text.
     pub scene: Option<String>,
+    /// The one robot's trial and tracking, if its host answered.
+    pub progress: Option<Progress>,
 }
 
 struct Pending {
@@ -68,19 +70,19 @@ impl Queries {
             return;
         };
         pending.awaited.retain(|&awaited| awaited != line);
-        let Reply { layout, mut robots, mut timeline, scene } = reply;
+        let Reply { layout, mut robots, mut timeline, scene, progress } = reply;
         robots.retain(|view| {
             let is_wanted = match &pending.query {
                 Query::Robots { after, .. } => Some(&view.name) > after.as_ref(),
-                Query::Robot(name) => view.name == *name,
+                Query::Robot(name) | Query::Guide(name, _) => view.name == *name,
             };
             let fits = layout == ledger.layout() && view.fits(ledger.task());
             is_wanted && fits && from.peer.speaks_for(&view.name)
         });
-        if let (Query::Robot(_), Some(view)) = (&pending.query, robots.first()) {
+        if let (Some(_), Some(view)) = (pending.query.robot(), robots.first()) {
             let role = ledger.task().role(view.role);
             timeline.retain(|it| role.admits(&it.state) && it.action.index() < role.actions.len());
-            pending.found = Found { robots: Vec::new(), timeline, scene };
+            pending.found = Found { robots: Vec::new(), timeline, scene, progress: Some(progress) };
             pending.awaited.clear();
         }
         pending.robots.extend(robots.into_iter().map(|view| (view.name.clone(), view)));

@@ -122,7 +122,7 @@ impl Gateway {
                 self.disputes.retask(&self.ledger);
             }
             Change::Pause { robot, paused: true } => drop(self.unsaved.remove(robot)),
-            Change::Pause { .. } => {}
+            Change::Pause { .. } | Change::Practice(_) => {}
         }
         Ok(())
     }

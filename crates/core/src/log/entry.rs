@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use crate::practice::PracticeChange;
 use crate::{Lesson, Name};
 
 /// An entry's place in the log. Revision 0 is the first task.
@@ -77,4 +78,6 @@ pub enum Change {
         /// Whether it is to wait.
         paused: bool,
     },
+    /// Sets a stage, teaches or undoes a trial, or puts a Q table back.
+    Practice(Box<PracticeChange>),
 }

@@ -7,9 +7,10 @@ use uuid::Uuid;
 
 use super::lessons::{Lessons, Standing, Turnover};
 use super::{Change, Entry, Mark, Pauses, Revision};
-use crate::policy::{Fit, Fitted, Policies, Policy, Verdict};
+use crate::policy::{Fit, Fitted, Guess, Policies, Policy, Verdict};
+use crate::practice::Schooling;
 use crate::task::{Remap, RoleId, Task, TaskChangeError};
-use crate::{Lesson, Name, PolicyKey, Situation, Taught};
+use crate::{ActionId, Lesson, Name, PolicyKey, Situation, Taught};
 
 /// An entry that cannot follow the ones before it. A hub never writes one.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -27,6 +28,7 @@ pub struct Ledger {
     lessons: Lessons,
     policies: Policies,
     pauses: Pauses,
+    schooling: Schooling,
 }
 
 impl Ledger {
@@ -45,6 +47,7 @@ impl Ledger {
             head: *mark,
             lessons: Lessons::default(),
             pauses: Pauses::default(),
+            schooling: Schooling::default(),
         };
         entries.try_for_each(|entry| ledger.apply(entry))?;
         Ok(ledger)
@@ -67,6 +70,10 @@ impl Ledger {
                 Ok(())
             }
             Change::Pause { .. } => Ok(()),
+            Change::Practice(change) => {
+                self.schooling.apply(change, &self.task, revision);
+                Ok(())
+            }
         }
         .map_err(|cause| LogError { revision, cause })?;
         self.pauses.apply(entry);
@@ -114,19 +121,26 @@ impl Ledger {
             *lesson = Arc::new(lesson.remapped(&remaps[&lesson.situation.policy.role]));
         }
         self.policies = Policies::new(&task);
+        self.schooling.retask(&task);
         (self.task, self.layout) = (Arc::new(task), mark);
         let come = self.live().cloned().collect();
         self.turn_over(Turnover { gone: Vec::new(), come }, mark.revision);
         Ok(())
     }
 
-    /// How each role that has lessons carries over to `task`. The others may change freely.
+    /// How each role that has lessons or guided trials carries over to `task`. The others may
+    /// change freely.
     pub(super) fn remaps(&self, task: &Task) -> Result<BTreeMap<RoleId, Remap>, TaskChangeError> {
         let mut remaps = BTreeMap::new();
         for (lesson, standing) in self.lessons_after(Revision(0)) {
             let role = lesson.situation.policy.role;
             if !matches!(standing, Standing::Undone(_)) && !remaps.contains_key(&role) {
                 remaps.insert(role, Remap::new(&self.task, self.task.role(role), task)?);
+            }
+        }
+        for role in &self.task.roles {
+            if self.schooling.live().any(|(_, guided)| guided.role == role.name) {
+                remaps.insert(role.id, Remap::new(&self.task, role, task)?);
             }
         }
         Ok(remaps)
@@ -150,6 +164,11 @@ impl Ledger {
     /// Who is paused.
     pub fn pauses(&self) -> &Pauses {
         &self.pauses
+    }
+
+    /// The stages, the guided trials and the tables that were put back.
+    pub fn schooling(&self) -> &Schooling {
+        &self.schooling
     }
 
     /// Pauses `robot`, or else the fleet, without an entry: for when none can be stored.
@@ -191,9 +210,16 @@ impl Ledger {
         self.policies.get(key)
     }
 
-    /// What the policy makes of a situation.
+    /// What the policy makes of a situation. Guided trials come before lessons, and practice is
+    /// not the ledger's to know.
     pub fn judge(&self, situation: &Situation) -> Verdict {
-        self.policy(&situation.policy).judge(self.task.role(situation.policy.role), situation)
+        let Situation { policy, state, barred } = situation;
+        let role = self.task.role(policy.role);
+        let allows = |action: usize| role.allows(ActionId(action as u16), state, barred);
+        match self.schooling.taught(policy).and_then(|table| table.greedy(state, allows)) {
+            Some(action) => Verdict::Sure(Guess { action: ActionId(action as u16), confidence: 1.0 }),
+            None => self.policy(policy).judge(role, situation),
+        }
     }
 
     /// The newest revision up to which a policy is fully fitted.

@@ -2,6 +2,7 @@
 //! Coordination using Demonstration of Communication and State Sharing".
 
 mod failures;
+mod practising;
 mod step;
 
 use rand::{Rng, SeedableRng};
@@ -9,8 +10,10 @@ use rand_xoshiro::Xoshiro128PlusPlus;
 pub use step::{Observation, Outcome, Shown, Step};
 
 use self::failures::Failures;
+use self::practising::Practice;
 use crate::crew::{Crew, RobotId};
-use crate::policy::{Reason, Verdict};
+use crate::policy::{Guess, Reason, Verdict};
+use crate::task::Learner;
 use crate::{ActionId, Moment, Situation};
 
 /// The part of a robot that decides.
@@ -18,12 +21,13 @@ pub struct Mind {
     robot: RobotId,
     dice: Xoshiro128PlusPlus,
     failures: Option<Box<Failures>>,
+    practice: Option<Box<Practice>>,
 }
 
 impl Mind {
-    /// The mind of a robot that has joined a crew. The seed draws its checks.
+    /// The mind of a robot that has joined a crew. The seed draws its checks and what it explores.
     pub fn new(robot: RobotId, seed: u64) -> Self {
-        Self { robot, dice: Xoshiro128PlusPlus::seed_from_u64(seed), failures: None }
+        Self { robot, dice: Xoshiro128PlusPlus::seed_from_u64(seed), failures: None, practice: None }
     }
 
     /// Whose mind it is.
@@ -46,7 +50,10 @@ impl Mind {
         for _ in 0..most {
             let mut situation = crew.situation(self.robot, &observation, now);
             let keeps_failing = self.bar_failures(crew, &mut situation, observation.failed);
-            let (action, mut outcome) = self.choose(crew, &situation, observation.did, now);
+            let (action, mut outcome) = match crew.role(self.robot).learner {
+                Learner::Q => self.practise(crew, &situation, &mut observation, now),
+                _ => self.choose(crew, &situation, None, observation.did, now),
+            };
             if keeps_failing && outcome == Outcome::Asks(Reason::NotAllowed) {
                 outcome = Outcome::Asks(Reason::Failed);
             }
@@ -60,10 +67,12 @@ impl Mind {
         }
     }
 
+    /// The lessons decide, unless a Q table knows a `best` action.
     fn choose(
         &mut self,
         crew: &Crew,
         situation: &Situation,
+        best: Option<ActionId>,
         did: Option<ActionId>,
         now: Moment,
     ) -> (ActionId, Outcome) {
@@ -74,7 +83,10 @@ impl Mind {
         }
         let policy = crew.ledger().policy(&situation.policy);
         let awaits_team = crew.awaits_team(self.robot, &situation.state, now);
-        let verdict = policy.judge(role, situation);
+        let verdict = match best {
+            Some(action) => Verdict::Sure(Guess { action, confidence: 1.0 }),
+            None => policy.judge(role, situation),
+        };
         match (verdict, did) {
             (_, Some(did)) => self.shadow(crew, verdict, did, awaits_team),
             _ if awaits_team => wait(Outcome::Waits(Reason::Missing)),

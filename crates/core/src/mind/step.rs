@@ -1,6 +1,7 @@
 //! What goes into a decision, and what comes out.
 
 use crate::policy::Reason;
+use crate::practice::Feedback;
 use crate::wire::{Picture, Status};
 use crate::{ActionId, ActionSet, Situation, State};
 
@@ -17,6 +18,8 @@ pub struct Observation {
     pub did: Option<ActionId>,
     /// What to show a teacher, should it come to a question.
     pub shown: Option<Box<Shown>>,
+    /// What the `q` learner is told.
+    pub feedback: Feedback,
 }
 
 impl From<State> for Observation {
@@ -55,12 +58,22 @@ pub enum Outcome {
     },
     /// Its policy is sure, now that its question was answered.
     Taught,
+    /// A teacher guides it.
+    Guided,
     /// It waits for a lesson.
     Asks(Reason),
-    /// It waits for what needs no teacher: a fit, or teammates who have yet to speak.
+    /// It waits for what needs no teacher: a fit, or teammates who have yet to speak. Or it waits
+    /// for a guide or a tracker.
     Waits(Reason),
     /// It waits to be resumed.
     Paused,
+    /// Its trial is over.
+    Ends {
+        /// Whether the monitor or `max_steps` ended it, rather than the robot's own program.
+        is_news: bool,
+        /// Whether it is paused too.
+        is_paused: bool,
+    },
     /// Its own program chose.
     Shadow {
         /// What the policy would have done, if it is sure.
@@ -74,9 +87,9 @@ impl Outcome {
     /// What the robot is doing after this.
     pub fn status(self) -> Status {
         match self {
-            Self::Alone { .. } | Self::Taught | Self::Shadow { .. } => Status::Acting,
-            Self::Asks(_) | Self::Waits(_) => Status::Waiting,
-            Self::Paused => Status::Paused,
+            Self::Alone { .. } | Self::Taught | Self::Guided | Self::Shadow { .. } => Status::Acting,
+            Self::Asks(_) | Self::Waits(_) | Self::Ends { is_paused: false, .. } => Status::Waiting,
+            Self::Paused | Self::Ends { .. } => Status::Paused,
         }
     }
 

@@ -23,6 +23,10 @@ pub enum Reason {
     Failed,
     /// The robot did not wait; it wants to know whether it was right.
     Check,
+    /// It is to imitate, and no teacher guides it. This is no question.
+    Unguided,
+    /// It is to practise, and its tracker is silent. This is no question.
+    Untracked,
 }
 
 /// A policy's best allowed action.

@@ -3,10 +3,12 @@
 //! States and actions travel as positions, beside the `layout` that they are positions in. A
 //! receiver with another layout ignores them, and checks them even if it has the same.
 
+mod monitor;
 mod report;
 
 use std::sync::Arc;
 
+pub use monitor::{FromMonitor, Guide, Progress, ToMonitor};
 pub use report::{Asked, Check, Deed, Head, Moments, Picture, Report, RobotView, Status, Tally};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +39,8 @@ pub enum Up {
     Reply(u64, Reply),
     /// The host has finished, and its robots are gone.
     Bye(Run),
+    /// Trials, tables and tracking.
+    Monitor(ToMonitor),
 }
 
 /// From the hub to a host.
@@ -52,6 +56,8 @@ pub enum Down {
     Taken(Name),
     /// Asks for more than a report holds.
     Query(u64, Query),
+    /// Trials, tables and tracking.
+    Monitor(FromMonitor),
 }
 
 /// What a relay cannot reach.
@@ -75,6 +81,18 @@ pub enum Query {
     },
     /// One robot with its recent decisions. The host keeps more of them for a while after this.
     Robot(Name),
+    /// The same, once that robot has been given a guide.
+    Guide(Name, Guide),
+}
+
+impl Query {
+    /// The one robot that it is about, if it is.
+    pub fn robot(&self) -> Option<&Name> {
+        match self {
+            Self::Robots { .. } => None,
+            Self::Robot(name) | Self::Guide(name, _) => Some(name),
+        }
+    }
 }
 
 /// A host's reply to a [`Query`].
@@ -88,6 +106,8 @@ pub struct Reply {
     pub timeline: Vec<Moments>,
     /// A built-in world's picture of the one robot's scene, as JSON text.
     pub scene: Option<String>,
+    /// The one robot's trial and tracking.
+    pub progress: Progress,
 }
 
 /// The latest values of some robots.

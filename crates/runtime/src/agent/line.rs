@@ -7,9 +7,10 @@ use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
 use tutela_core::limits::{MAX_CONTEXT_BYTES, MAX_INPUT_BYTES};
 use tutela_core::name::check_name;
+use tutela_core::practice::{End, Feedback};
 use tutela_core::task::{Misfit, Role};
 use tutela_core::wire::Picture;
-use tutela_core::{ActionId, Observation, Readings, Shown, State, Value};
+use tutela_core::{ActionId, Observation, Reading, Readings, Shown, State, Value};
 
 use super::reply::{Code, Refusal};
 
@@ -25,6 +26,8 @@ pub struct Line {
     context: Option<String>,
     picture: Option<String>,
     did: Option<String>,
+    reward: Option<Reading>,
+    end: Option<End>,
     #[serde(default)]
     failed: bool,
     #[serde(default)]
@@ -37,8 +40,8 @@ pub struct Line {
 pub enum Request {
     /// An action.
     Decide(Observation),
-    /// Nothing, but it may bring fresh values to share.
-    Alive(Option<State>),
+    /// Nothing, but it may bring fresh values to share, and a reward.
+    Alive(Option<State>, f64),
 }
 
 impl Request {
@@ -46,7 +49,7 @@ impl Request {
     pub fn observed(&self) -> Option<&[Value]> {
         match self {
             Self::Decide(observation) => Some(&observation.observed),
-            Self::Alive(observed) => observed.as_deref(),
+            Self::Alive(observed, _) => observed.as_deref(),
         }
     }
 }
@@ -71,18 +74,33 @@ impl Line {
     /// What the line asks of a robot of `role`.
     pub fn request(&self, role: &Role) -> Result<Request, Misfit> {
         let observed = self.state.as_ref().map(|state| role.observation(state)).transpose()?;
+        let reward = self.reward().map_err(in_field("reward"))?;
+        if self.alive && self.end.is_some() {
+            return Err(Misfit("`end` comes with the last `state`, and not with `alive`".into()));
+        }
         if self.alive {
-            return Ok(Request::Alive(observed));
+            return Ok(Request::Alive(observed, reward));
         }
         let missing = || Misfit("a line needs `state`, `alive` or `leave`".into());
         let barred = self.allowed.as_deref().map(|allowed| role.masked(allowed)).transpose();
+        let waiting = &role.action(role.while_waiting).name;
+        let shuns_waiting = self.allowed.as_ref().is_some_and(|allowed| !allowed.contains(waiting));
         Ok(Request::Decide(Observation {
             observed: observed.ok_or_else(missing)?,
             barred: barred.map_err(in_field("allowed"))?.unwrap_or_default(),
             failed: self.failed,
             did: self.did(role).map_err(in_field("did"))?,
             shown: self.shown()?,
+            feedback: Feedback { reward, end: self.end, shuns_waiting },
         }))
+    }
+
+    fn reward(&self) -> Result<f64, Misfit> {
+        match &self.reward {
+            None => Ok(0.0),
+            Some(Reading::Number(reward)) if reward.is_finite() => Ok(*reward),
+            Some(other) => Err(Misfit(format!("expected a finite number, found {other}"))),
+        }
     }
 
     fn did(&self, role: &Role) -> Result<Option<ActionId>, Misfit> {

@@ -15,6 +15,7 @@ use tutela_core::task::{Misfit, Role, Task};
 use tutela_core::wire::HEARTBEAT_MS;
 
 use self::reply::{Code, Refusal, Reply};
+use crate::diary::Diary;
 use crate::link::{Access, Identity, Link, LinkError, LogCopy};
 use crate::{Floor, Host, Pace, Turn};
 
@@ -37,7 +38,8 @@ impl Agent {
         let (link, news) = Link::new(Some(copy));
         let identity = link.dial(access).map_err(|error| LinkError::Access(error.to_string()))?;
         let floor = Host::launch(news, stored, Bodies::Real, Pace::Live).await?;
-        let has_tried = floor.until(|floor| floor.uplink_tried.get());
+        floor.diary.replace(Some(Diary::load(data, &mut floor.crew_mut())?));
+        let has_tried = floor.until(|floor| floor.uplink_tried.get() && !floor.crew().lacks_tables());
         tokio::time::timeout(FIRST_CONTACT, has_tried).await.ok();
         Ok(Self { floor, identity })
     }
@@ -45,6 +47,7 @@ impl Agent {
     /// Gives a last `leave` the time to reach the hub, before the process ends. Robots that did not
     /// say it fall silent, since their program may have crashed.
     pub async fn flush(&self) {
+        self.floor.hand_in_trials().await;
         if self.floor.crew().has_farewells() {
             tokio::time::sleep(Duration::from_millis(HEARTBEAT_MS)).await;
         }
@@ -76,12 +79,13 @@ impl Agent {
         }
         let known = self.floor.crew().robot(name);
         if line.leave {
+            turn.interrupt(known.as_slice()).await;
             known.inspect(|&robot| turn.leave(robot));
             return Ok(Reply::noted(&self.floor.crew(), name));
         }
         let role = self.role(task, line, known)?;
         let request = line.request(role)?;
-        let robot = self.seat(turn, line, role, known)?;
+        let robot = self.seat(turn, line, role, known).await?;
         if self.floor.crew().is_taken(robot, self.floor.now()) {
             // It keeps its claim, and gets the name once the other agent has gone.
             turn.listen(robot, request.observed());
@@ -89,7 +93,8 @@ impl Agent {
             return Err(Code::NameTaken.because(cause));
         }
         match request {
-            Request::Alive(observed) => {
+            Request::Alive(observed, reward) => {
+                self.floor.crew_mut().reward(robot, reward);
                 turn.listen(robot, observed.as_deref());
                 Ok(Reply::noted(&self.floor.crew(), name))
             }
@@ -97,7 +102,7 @@ impl Agent {
                 let mut decided = Vec::new();
                 turn.observe(robot, observation, u32::MAX);
                 turn.collect(&mut decided).await;
-                Reply::decided(&self.floor.crew(), role, name, &decided)
+                Reply::decided(&self.floor.crew(), role, name, &decided, self.floor.now())
             }
         }
     }
@@ -115,7 +120,7 @@ impl Agent {
     }
 
     /// The line's robot. One that is new, or has changed its role or team, joins afresh.
-    fn seat(
+    async fn seat(
         &self,
         turn: &Turn<'_>,
         line: &Line,
@@ -124,12 +129,12 @@ impl Agent {
     ) -> Result<RobotId, Refusal> {
         let mut team = line.team.as_deref().map(Into::into);
         if let Some(robot) = known {
-            let crew = self.floor.crew();
-            team = team.or_else(|| crew.team(robot).cloned());
-            if crew.role(robot).id == role.id && crew.team(robot) == team.as_ref() {
+            let crew = || self.floor.crew();
+            team = team.or_else(|| crew().team(robot).cloned());
+            if crew().role(robot).id == role.id && crew().team(robot) == team.as_ref() {
                 return Ok(robot);
             }
-            drop(crew);
+            turn.interrupt(&[robot]).await;
             turn.leave(robot);
         }
         if self.floor.crew().count() >= MAX_ROBOTS {

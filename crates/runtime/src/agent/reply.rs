@@ -1,9 +1,10 @@
 //! The agent's reply to a line.
 
 use serde::Serialize;
-use tutela_core::Revision;
+use tutela_core::{Moment, Outcome, Revision};
 use tutela_core::crew::Crew;
-use tutela_core::policy::Reason;
+use tutela_core::monitor::Tracking;
+use tutela_core::policy::{Guess, Reason};
 use tutela_core::task::{Misfit, Role};
 use tutela_core::wire::Status;
 
@@ -54,6 +55,10 @@ pub(super) enum Reply<'a> {
         revision: Revision,
         connected: bool,
         sent: Vec<&'a str>,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        trial_ended: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        tracking: Option<Tracking>,
     },
     Noted {
         robot: &'a str,
@@ -72,13 +77,15 @@ impl<'a> Reply<'a> {
         role: &'a Role,
         robot: &'a str,
         decided: &[Decided],
+        now: Moment,
     ) -> Result<Self, Refusal> {
-        let Some((Decided { step: Some(step), .. }, messages)) = decided.split_last() else {
+        let Some((Decided { robot: id, step: Some(step) }, messages)) = decided.split_last() else {
             return Err(Code::Internal.because("the decision failed; see the agent's log".into()));
         };
         let name = |action| role.action(action).name.as_str();
         let policy = &step.situation.policy;
-        let guess = crew.ledger().policy(policy).guess(role, &step.situation);
+        let tried = crew.best_tried(*id).map(|action| Guess { action, confidence: 1.0 });
+        let guess = tried.or_else(|| crew.ledger().policy(policy).guess(role, &step.situation));
         Ok(Self::Decided {
             robot,
             r#do: name(step.action),
@@ -89,6 +96,8 @@ impl<'a> Reply<'a> {
             revision: crew.ledger().fitted_to(policy),
             connected: crew.is_connected(),
             sent: messages.iter().flat_map(|it| &it.step).map(|step| name(step.action)).collect(),
+            trial_ended: matches!(step.outcome, Outcome::Ends { is_news: true, .. }),
+            tracking: crew.sight(*id, now).map(|sight| sight.tracking(crew.ledger().task())),
         })
     }
 

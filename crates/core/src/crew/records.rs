@@ -1,0 +1,227 @@
+//! A crew's own Q tables, and its trials on their way to the monitor.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use uuid::Uuid;
+
+use super::{Bodies, Crew, RobotId};
+use crate::Name;
+use crate::practice::{Kept, MAX_TRIAL_BYTES, QTable, Stage, Trial};
+use crate::task::Learner;
+use crate::wire::{FromMonitor, ToMonitor};
+
+/// The room for trials while the hub is away. Past it the oldest go, but never a guided one.
+const UNSENT_BYTES: usize = 64 << 20;
+const TEAMS_PER_MESSAGE: usize = 4096;
+
+/// What an agent is to do in its data folder.
+#[derive(Debug)]
+pub enum Chore {
+    /// Store a robot's table.
+    Keep(Name, Arc<Kept>),
+    /// Store a trial until the monitor has it.
+    Hold(Arc<Trial>),
+    /// Delete that trial.
+    Release(Uuid),
+    /// Set everything aside, since it is of another log.
+    SetAside,
+    /// Say that a trial of this robot is too large to record.
+    Complain(Name),
+}
+
+/// A request that is repeated, ever more rarely, until it is answered.
+#[derive(Default)]
+struct Request {
+    /// The heartbeats since it was first sent.
+    beats: Option<u32>,
+}
+
+impl Request {
+    fn is_due(&mut self, is_heartbeat: bool) -> bool {
+        let Some(beats) = &mut self.beats else { return self.beats.replace(0).is_none() };
+        *beats += u32::from(is_heartbeat);
+        is_heartbeat && *beats >= 4 && (beats.is_power_of_two() || beats.is_multiple_of(32))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Records {
+    tables: HashMap<Name, Arc<Kept>>,
+    unsent: VecDeque<Arc<Trial>>,
+    unsent_bytes: usize,
+    unsent_guided: usize,
+    sending: Request,
+    /// The name after which tables are being recalled on this line, until all have come.
+    recalling: Option<(Option<Name>, Request)>,
+    has_recalled: bool,
+    pub has_new_team: bool,
+    chores: Vec<Chore>,
+    trials: u64,
+}
+
+impl Records {
+    pub fn is_urgent(&self) -> bool {
+        self.has_new_team
+            || !self.unsent.is_empty() && self.sending.beats.is_none()
+            || self.recalling.as_ref().is_some_and(|(_, request)| request.beats.is_none())
+    }
+
+    /// Starts a new line, on which everything is asked again.
+    pub fn reconnect(&mut self) {
+        (self.sending, self.recalling) = (Request::default(), Some(Default::default()));
+    }
+
+    pub fn set_aside(&mut self) {
+        *self = Self { chores: vec![Chore::SetAside], trials: self.trials, ..Self::default() };
+        self.reconnect();
+    }
+
+    fn keep(&mut self, robot: Name, table: Kept) {
+        let table = Arc::new(table);
+        self.chores.push(Chore::Keep(robot.clone(), table.clone()));
+        self.tables.insert(robot, table);
+    }
+
+    fn hold(&mut self, trial: Arc<Trial>) {
+        self.unsent_bytes += trial.weight();
+        self.unsent_guided += usize::from(trial.stage == Stage::Imitate);
+        self.unsent.push_back(trial);
+        while self.unsent_bytes > UNSENT_BYTES
+            && let Some(oldest) = self.unsent.iter().position(|it| it.stage != Stage::Imitate)
+        {
+            self.release(oldest);
+        }
+    }
+
+    fn release(&mut self, at: usize) {
+        let Some(trial) = self.unsent.remove(at) else { return };
+        self.unsent_bytes -= trial.weight();
+        self.unsent_guided -= usize::from(trial.stage == Stage::Imitate);
+        self.chores.push(Chore::Release(trial.id));
+    }
+
+    /// The oldest trials, as many as make one message.
+    fn batch(&self) -> Vec<Arc<Trial>> {
+        let mut bytes = 0;
+        let fits = |trial: &&Arc<Trial>| {
+            bytes += trial.weight();
+            bytes <= MAX_TRIAL_BYTES
+        };
+        self.unsent.iter().take_while(fits).cloned().collect()
+    }
+}
+
+impl Crew {
+    /// Goes on from what an agent has stored.
+    pub fn load_records(&mut self, tables: Vec<(Name, Kept)>, unsent: Vec<Trial>) {
+        self.records.tables.extend(tables.into_iter().map(|(name, it)| (name, Arc::new(it))));
+        unsent.into_iter().for_each(|trial| self.records.hold(Arc::new(trial)));
+    }
+
+    /// What an agent is to store, in order.
+    pub fn take_chores(&mut self) -> Vec<Chore> {
+        std::mem::take(&mut self.records.chores)
+    }
+
+    fn practises(&self) -> bool {
+        self.ledger.task().roles.iter().any(|role| role.learner == Learner::Q)
+    }
+
+    /// Whether the monitor has yet to give the crew its tables.
+    pub fn lacks_tables(&self) -> bool {
+        self.is_connected() && !self.records.has_recalled && self.practises()
+    }
+
+    /// Whether the monitor has yet to record a trial, and can be reached.
+    pub fn has_unsent(&self) -> bool {
+        self.is_connected() && !self.records.unsent.is_empty()
+    }
+
+    /// Whether a robot's table is about to come, or to learn the trial that it was guided through.
+    pub(crate) fn awaits_table(&self, robot: RobotId) -> bool {
+        let (records, name) = (&self.records, self.name(robot));
+        let is_own = |trial: &Arc<Trial>| trial.stage == Stage::Imitate && trial.robot == *name;
+        self.lacks_tables() && !records.tables.contains_key(name)
+            || records.unsent_guided > 0 && self.is_connected() && records.unsent.iter().any(is_own)
+    }
+
+    /// A robot's table as of the log's head, and its history.
+    pub(crate) fn table(&self, robot: RobotId) -> (Arc<QTable>, Kept) {
+        let (name, head) = (self.name(robot), self.ledger.head().revision);
+        let own = self.records.tables.get(name).map(|table| &**table);
+        self.ledger.schooling().table(self.role(robot), name, own, head)
+    }
+
+    pub(crate) fn next_trial_id(&mut self) -> Uuid {
+        self.records.trials += 1;
+        Uuid::from_u64_pair(self.run.0, self.records.trials)
+    }
+
+    /// Keeps what a robot has learned in a trial, and sends the trial to the monitor.
+    pub(crate) fn hand_in(&mut self, trial: Trial) {
+        if trial.stage == Stage::Practise {
+            self.records.keep(trial.robot.clone(), trial.table.clone());
+        }
+        if trial.weight() > MAX_TRIAL_BYTES {
+            return self.records.chores.push(Chore::Complain(trial.robot));
+        }
+        let trial = Arc::new(trial);
+        self.records.chores.push(Chore::Hold(trial.clone()));
+        self.records.hold(trial);
+    }
+
+    /// What is due to go to the monitor.
+    pub fn tell_monitor(&mut self, is_heartbeat: bool) -> Vec<ToMonitor> {
+        let mut messages = Vec::new();
+        let has_new_team = std::mem::take(&mut self.records.has_new_team);
+        if !self.is_connected() {
+            return messages;
+        }
+        if self.bodies == Bodies::Real && (is_heartbeat || has_new_team) {
+            let teams: Vec<_> = self.teams.take_unwatched(is_heartbeat);
+            messages.extend(teams.chunks(TEAMS_PER_MESSAGE).map(|it| ToMonitor::Watch(it.into())));
+        }
+        if !self.practises() {
+            self.records.recalling = None;
+        }
+        let records = &mut self.records;
+        if let Some((after, request)) = &mut records.recalling
+            && request.is_due(is_heartbeat)
+        {
+            messages.push(ToMonitor::Recall(after.clone()));
+        }
+        if !records.unsent.is_empty() && records.sending.is_due(is_heartbeat) {
+            messages.push(ToMonitor::Trials(records.batch()));
+        }
+        messages
+    }
+
+    /// Takes what the monitor says.
+    pub fn hear_monitor(&mut self, message: FromMonitor, now: crate::Moment) {
+        let records = &mut self.records;
+        match message {
+            FromMonitor::Sight(sight) => self.see(*sight, now),
+            FromMonitor::Recorded(id) => {
+                let Some(last) = records.unsent.iter().position(|it| it.id == id) else { return };
+                (0..=last).for_each(|_| records.release(0));
+                records.sending = Request::default();
+            }
+            FromMonitor::Tables { after, tables, more } => {
+                if records.recalling.as_ref().is_none_or(|(asked, _)| *asked != after) {
+                    return;
+                }
+                let last = tables.last().map(|(robot, _)| robot.clone());
+                records.recalling = more.then(|| (last, Request::default()));
+                records.has_recalled |= !more;
+                for (robot, table) in tables {
+                    if records.tables.get(&robot).is_none_or(|own| own.version() < table.version()) {
+                        records.keep(robot, table);
+                    }
+                }
+                self.recoach(|_, _| false);
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! One team's frames, added up.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use utoipa::ToSchema;
+
+use super::{Frame, MAX_THINGS, Pose};
+use crate::task::{RewardKind, Role, RoleId, Task};
+use crate::{Mark, Moment, Name};
+
+/// All that the monitor tells a team. Each outdates the last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sight {
+    /// Who is tracked.
+    pub team: Name,
+    /// The task whose rewards these are.
+    pub layout: Mark,
+    /// A random number. Under another one, the totals have started again from 0.
+    pub epoch: u64,
+    /// How many frames there have been.
+    pub sequence: u64,
+    /// How long ago the last was.
+    pub age_ms: u64,
+    /// All that has been seen.
+    pub things: IndexMap<Name, Thing, RandomState>,
+    /// What events have paid, and how many trials they ended, for each role that has rewards.
+    events: SmallVec<[(RoleId, f64, u64); 1]>,
+}
+
+/// A robot, a ball, or whatever else a tracker names.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Thing {
+    /// Where it was last seen.
+    pub pose: Pose,
+    /// How long before the last frame that was.
+    pub unseen_ms: u64,
+    /// What its progress has paid, were it a robot of each role that has rewards.
+    progress: SmallVec<[f64; 1]>,
+}
+
+/// A team's latest poses.
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Tracking {
+    /// By name.
+    pub poses: IndexMap<String, Pose>,
+    /// How long ago the last frame was.
+    pub age_ms: u64,
+    /// Whether that is longer than the task's `silent_after_ms`.
+    pub silent: bool,
+}
+
+/// What the monitor has paid a robot.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Earned {
+    /// For moving closer to things.
+    pub progress: f64,
+    /// For events.
+    pub events: f64,
+    /// How many frames have ended a trial.
+    pub ends: u64,
+}
+
+impl Sight {
+    /// A robot's totals in this epoch.
+    pub fn earned(&self, role: RoleId, robot: &str) -> Earned {
+        let Some(at) = self.events.iter().position(|it| it.0 == role) else {
+            return Earned::default();
+        };
+        let progress = self.things.get(robot).and_then(|thing| thing.progress.get(at));
+        let (_, events, ends) = self.events[at];
+        Earned { progress: progress.copied().unwrap_or(0.0), events, ends }
+    }
+
+    /// The poses, without those that the tracker had lost by its last frame.
+    pub fn tracking(&self, task: &Task) -> Tracking {
+        let held = self.things.iter().filter(|(_, thing)| thing.unseen_ms <= task.silent_after_ms);
+        Tracking {
+            poses: held.map(|(name, thing)| (name.to_string(), thing.pose)).collect(),
+            age_ms: self.age_ms,
+            silent: self.age_ms > task.silent_after_ms,
+        }
+    }
+}
+
+/// One team's frames, added up.
+pub struct Track {
+    sight: Sight,
+    /// When the last frame came.
+    at: Moment,
+}
+
+impl Track {
+    /// A track with no frames yet.
+    pub fn new(team: Name, layout: Mark, epoch: u64, now: Moment) -> Self {
+        let (things, events) = Default::default();
+        Self { sight: Sight { team, layout, epoch, sequence: 0, age_ms: 0, things, events }, at: now }
+    }
+
+    /// A copy of a track that is kept elsewhere.
+    pub fn of(sight: Sight, now: Moment) -> Self {
+        Self { at: now.ago(sight.age_ms), sight }
+    }
+
+    /// How long ago the last frame was.
+    pub fn age_ms(&self, now: Moment) -> u64 {
+        now.since(self.at)
+    }
+
+    /// The sight as of the last frame.
+    pub fn last(&self) -> &Sight {
+        &self.sight
+    }
+
+    /// The sight as of now.
+    pub fn sight(&self, now: Moment) -> Sight {
+        Sight { age_ms: self.age_ms(now), ..self.sight.clone() }
+    }
+
+    /// Whether the totals can go on with `frame`, under the task of `layout`.
+    pub fn can_take(&self, frame: &Frame, layout: Mark) -> bool {
+        let things = &self.sight.things;
+        let new = || frame.poses.iter().filter(|(name, _)| !things.contains_key(name)).count();
+        self.sight.layout == layout
+            && (things.len() + frame.poses.len() <= MAX_THINGS || things.len() + new() <= MAX_THINGS)
+    }
+
+    /// Pays the rewards of a frame, and takes its poses.
+    pub fn take(&mut self, frame: &Frame, task: &Task, now: Moment) {
+        let elapsed_ms = now.since(std::mem::replace(&mut self.at, now));
+        self.sight.sequence += 1;
+        for (at, role) in task.roles.iter().filter(|role| !role.rewards.is_empty()).enumerate() {
+            if at == self.sight.events.len() {
+                self.sight.events.push((role.id, 0.0, 0));
+            }
+            self.pay(at, role, frame);
+        }
+        let Sight { things, events, .. } = &mut self.sight;
+        things.values_mut().for_each(|thing| thing.unseen_ms += elapsed_ms);
+        for (name, pose) in &frame.poses {
+            let progress = SmallVec::from_elem(0.0, events.len());
+            let new = Thing { pose: *pose, unseen_ms: 0, progress };
+            let thing = things.entry(name.clone()).or_insert(new);
+            (thing.pose, thing.unseen_ms) = (*pose, 0);
+        }
+    }
+
+    fn pay(&mut self, at: usize, role: &Role, frame: &Frame) {
+        let Sight { things, events, .. } = &mut self.sight;
+        let mut ends = false;
+        for reward in &role.rewards {
+            match &reward.kind {
+                RewardKind::Event { event, value, ends_trial } if frame.events.contains(event) => {
+                    events[at].1 += value;
+                    ends |= ends_trial;
+                }
+                RewardKind::Event { .. } => {}
+                RewardKind::Progress { closer_to, per_metre } => {
+                    let seen = frame.poses.iter().find(|(name, _)| **name == **closer_to);
+                    let last_seen = || things.get(closer_to.as_str()).map(|thing| thing.pose);
+                    let Some(target) = seen.map(|it| it.1).or_else(last_seen) else { continue };
+                    // Both distances are to where the target is now, so only the robot's own move
+                    // pays, and kicking the ball away costs nothing.
+                    for (name, pose) in &frame.poses {
+                        let Some(thing) = things.get_mut(name) else { continue };
+                        let metres = thing.pose.distance(target) - pose.distance(target);
+                        thing.progress[at] += per_metre * metres;
+                    }
+                }
+            }
+        }
+        events[at].2 += u64::from(ends);
+    }
+}

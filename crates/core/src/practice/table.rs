@@ -1,0 +1,105 @@
+//! A Q table as it is stored and sent: by name, so that it outlives a change of task.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use tutela_learn::q::{Entry, Table};
+use uuid::Uuid;
+
+use crate::task::{Feature, Role};
+use crate::{Reading, Readings, Revision, State};
+
+/// A Q table in the current task's positions.
+pub type QTable = Table<State>;
+
+/// What is known in one state.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// Where.
+    pub state: Readings,
+    /// The actions that were tried there.
+    pub entries: IndexMap<String, Entry>,
+}
+
+/// One robot's table at one time, and how it came about.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Kept {
+    /// The robot's role.
+    pub role: String,
+    /// The table.
+    pub rows: Vec<Row>,
+    /// It holds the guided trials that were live at this revision.
+    pub upto: Revision,
+    /// But not these, which a rollback has left behind.
+    pub lacks: Vec<Uuid>,
+    /// The last practice trial in it.
+    pub last: Option<Uuid>,
+    /// How many practice trials are in it.
+    pub practised: u64,
+}
+
+impl Kept {
+    /// Orders a robot's tables: the one that it should have is the greatest.
+    pub fn version(&self) -> (Revision, u64) {
+        (self.upto, self.practised)
+    }
+
+    /// The table in `role`'s positions, without what no longer fits them.
+    pub fn table(&self, role: &Role) -> QTable {
+        let mut table = QTable::new(role.actions.len());
+        for Row { state, entries } in &self.rows {
+            let Some(state) = placed(role, state) else { continue };
+            for (action, entry) in entries {
+                if let Ok(action) = role.action_named(action) {
+                    table.restore(&state, action.index(), *entry);
+                }
+            }
+        }
+        table
+    }
+
+    /// The same history with `table`, which is in `role`'s positions.
+    pub fn holding(self, role: &Role, table: &QTable) -> Self {
+        let row = |(state, entries): (&State, &[Entry])| {
+            let named = role.actions.iter().zip(entries).filter(|(_, entry)| entry.tried);
+            let entries = named.map(|(action, entry)| (action.name.clone(), *entry)).collect();
+            Row { state: role.readings(state), entries }
+        };
+        Self { role: role.name.clone(), rows: table.rows().map(row).collect(), ..self }
+    }
+
+    /// All but the rows.
+    pub fn history(&self) -> Self {
+        Self { role: self.role.clone(), rows: Vec::new(), lacks: self.lacks.clone(), ..*self }
+    }
+
+    pub(super) fn is_sound(&self) -> bool {
+        self.rows.iter().all(|row| {
+            is_discrete(&row.state) && row.entries.values().all(|entry| entry.value.is_finite())
+        })
+    }
+
+    /// At least its size as JSON or MessagePack, in bytes, unless its names are mostly escapes.
+    pub fn weight(&self) -> usize {
+        let entries = |row: &Row| row.entries.keys().map(|name| name.len() + 72).sum::<usize>();
+        let rows = self.rows.iter().map(|row| weight(&row.state) + entries(row) + 24);
+        rows.sum::<usize>() + self.lacks.len() * 40 + 512
+    }
+}
+
+/// A stored state in `role`'s positions. A feature that is newer has its `before`.
+pub(super) fn placed(role: &Role, state: &Readings) -> Option<State> {
+    let value = |feature: &Feature| match state.0.get(&feature.name) {
+        Some(reading) => feature.kind.value(reading).ok(),
+        None => feature.before,
+    };
+    role.features.iter().map(value).collect()
+}
+
+pub(super) fn is_discrete(state: &Readings) -> bool {
+    !state.0.values().any(|reading| matches!(reading, Reading::Number(_)))
+}
+
+pub(super) fn weight(state: &Readings) -> usize {
+    let text = |reading: &Reading| if let Reading::Text(text) = reading { text.len() } else { 0 };
+    state.0.iter().map(|(name, reading)| name.len() + text(reading) + 10).sum()
+}

@@ -1,0 +1,74 @@
+//! A trial that has ended.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use super::{End, Experience, Kept, Stage, Trail};
+use crate::Name;
+
+/// The largest trial that is recorded, with its table.
+pub const MAX_TRIAL_BYTES: usize = 2 << 20;
+
+/// How a trial ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// By an event such as a goal, or by the robot's own word.
+    Terminated,
+    /// It ran out of steps or time.
+    Truncated,
+    /// The robot fell silent or left, or its stage, task or table changed. It is no result.
+    Interrupted,
+}
+
+impl From<End> for Ending {
+    fn from(end: End) -> Self {
+        match end {
+            End::Terminated => Self::Terminated,
+            End::Truncated => Self::Truncated,
+        }
+    }
+}
+
+/// One run from a start to an end, as a host gives it to the monitor.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trial {
+    /// Makes sending it again harmless. A guided trial's is the ticket of its first guide.
+    pub id: Uuid,
+    /// Who.
+    pub robot: Name,
+    /// In which stage.
+    pub stage: Stage,
+    /// How it ended.
+    pub ending: Ending,
+    /// The robot's actions.
+    pub steps: u32,
+    /// The observations that it met with a question instead.
+    pub asked: u32,
+    /// The sum of its rewards.
+    pub reward: f64,
+    /// The practice trial that came before it in the robot's table.
+    pub follows: Option<Uuid>,
+    /// The robot's table afterwards. The monitor adds a guided trial to it.
+    pub table: Kept,
+    /// What was learned from.
+    pub experience: Experience,
+    /// Where things went, if they were tracked.
+    pub trail: Trail,
+}
+
+impl Trial {
+    /// At least its size on the wire, in bytes.
+    pub fn weight(&self) -> usize {
+        self.table.weight() + self.experience.weight() + self.trail.weight() + 512
+    }
+
+    /// Whether one that came from another machine can be stored, and read again.
+    pub fn is_sound(&self) -> bool {
+        self.reward.is_finite()
+            && self.table.is_sound()
+            && self.experience.is_sound()
+            && self.weight() <= MAX_TRIAL_BYTES
+    }
+}

@@ -1,0 +1,64 @@
+//! What hosts and the monitor say to each other. All of it is repeated until it has arrived.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::Name;
+use crate::monitor::Sight;
+use crate::practice::{Kept, Trial};
+
+/// From a host to the monitor.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum ToMonitor {
+    /// Asks for these teams' sights, now and at each frame. It lapses unless it is repeated.
+    Watch(Vec<Name>),
+    /// Trials to record, oldest first.
+    Trials(Vec<Arc<Trial>>),
+    /// Asks for the tables of the robots that the host may speak for, after this name.
+    Recall(Option<Name>),
+}
+
+/// From the monitor to a host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FromMonitor {
+    /// A team's poses and rewards.
+    Sight(Box<Sight>),
+    /// The trials up to this one are recorded.
+    Recorded(Uuid),
+    /// Some recorded tables, in order of their robots' names.
+    Tables {
+        /// The name that the recall went on from.
+        after: Option<Name>,
+        /// The tables.
+        tables: Vec<(Name, Kept)>,
+        /// Whether there are more.
+        more: bool,
+    },
+}
+
+/// A teacher's word to one robot in `imitate`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Guide {
+    /// The action to run.
+    pub action: String,
+    /// For how long at most.
+    pub for_ms: u64,
+    /// What lets the robot hand in a guided trial. Without one, this only prolongs a guide that
+    /// still holds.
+    pub ticket: Option<Uuid>,
+}
+
+/// How one robot's trial is going.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// Its steps so far.
+    pub steps: u32,
+    /// Its reward so far.
+    pub reward: f64,
+    /// The action that it is guided to.
+    pub guide: Option<String>,
+    /// What its host knows of its team's tracking.
+    pub sight: Option<Box<Sight>>,
+}
