@@ -20,6 +20,8 @@ pub enum Error {
     Invalid(String),
     #[error("{0}")]
     NotFound(String),
+    #[error("{0}")]
+    NotNow(String),
     #[error("the task does not fit the lessons in {0}: {1}")]
     TaskChange(PathBuf, TaskChangeError),
     #[error("another hub is using {0}; stop it, or give this one another folder with --data")]

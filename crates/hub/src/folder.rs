@@ -11,9 +11,11 @@ use tutela_core::task::Task;
 
 use crate::error::{At, Error};
 use crate::store::LogFile;
+use crate::trial_file::TrialFile;
 use crate::{Tokens, database};
 
 const LOG: &str = "log.sqlite";
+const TRIALS: &str = "trials.sqlite";
 const LOCK: &str = "hub.lock";
 const CONTACT: &str = "hub.json";
 pub(crate) const TOKENS: &str = "tokens.sqlite";
@@ -84,7 +86,8 @@ impl Folder {
         self.read(CONTACT)?.map(|json| serde_json::from_str(&json).map_err(damaged)).transpose()
     }
 
-    /// Copies the log, the tokens and the certificate into `to`, a folder that is new or empty.
+    /// Copies the log, the trials, the tokens and the certificate into `to`, a folder that is new
+    /// or empty.
     pub fn backup(&self, to: &Path) -> Result<(), Error> {
         let copy = Self::create(to)?;
         if fs::read_dir(to).at(to)?.next().is_some() {
@@ -95,6 +98,8 @@ impl Folder {
             self.read(name)?.map(|text| copy.write(name, &text)).transpose()?;
         }
         Tokens::open(self)?.copy(&to.join(TOKENS))?;
+        // Before the log, which must have all that the tables refer to.
+        self.trials(true).copy(&to.join(TRIALS))?;
         // Under another name until it is whole, so that a backup that was cut short has no log.
         let partial = to.join("log.partial");
         database::copy(&self.log(true)?.connection, &partial)?;
@@ -104,6 +109,10 @@ impl Folder {
 
     pub(crate) fn log(&self, durable: bool) -> Result<LogFile, Error> {
         LogFile::open(&self.0.join(LOG), durable)
+    }
+
+    pub(crate) fn trials(&self, durable: bool) -> TrialFile {
+        TrialFile::new(self.0.join(TRIALS), durable)
     }
 
     /// Takes the folder for one hub, until the file is dropped or the process ends.

@@ -7,16 +7,19 @@ use std::sync::{Arc, OnceLock};
 use actix::{Actor, Addr, Arbiter, ArbiterHandle};
 use actix_web::dev::ServerHandle;
 use tokio::sync::Mutex;
-use tutela_core::gateway::{Clock, Gateway, Question};
+use tutela_core::gateway::{Clock, Found, Gateway, Question};
 use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::task::Task;
+use tutela_core::wire::Query;
 use tutela_core::{Mark, Moment, PolicyKey, Revision};
 use tutela_runtime::bus::{self, HostEnd};
 
 use crate::error::aside;
 use crate::http::Door;
+use crate::monitor::{Attach, Monitor};
 use crate::store::{Close, LogFile, Store};
 use crate::teacher_gateway::{TeacherGateway, With};
+use crate::trial_file::TrialFile;
 use crate::views::Status;
 use crate::writing::new_stamp;
 use crate::{Contact, Error, Folder, OWNER};
@@ -55,6 +58,9 @@ pub(crate) struct Parts {
     pub gateway_thread: ArbiterHandle,
     pub store: Addr<Store>,
     store_thread: ArbiterHandle,
+    pub monitor: Addr<Monitor>,
+    /// `None` once the hub has stopped.
+    pub trials: std::sync::Mutex<Option<TrialFile>>,
     /// Held from a plan to its last entry, so that no other write comes between.
     pub pen: Mutex<()>,
     /// Held during a fit, so that two requests do not pay for the same one.
@@ -71,21 +77,25 @@ pub fn login_link(url: &str, token: &str) -> String {
 impl Hub {
     /// Starts a hub. Call it inside an actix `System`.
     pub async fn start(config: Config) -> Result<Self, Error> {
-        let (folder, door, store, rules) = aside(move || {
+        let (folder, door, store, rules, tracks, trials) = aside(move || {
             let folder = Folder::create(&config.data)?;
             let lock = folder.lock()?;
             let door = config.listen.as_ref().map(|it| Door::open(it, &folder)).transpose()?;
             folder.forget_contact()?;
             let mut log = folder.log(config.durable)?;
             let rules = load(&mut log, &config)?;
-            Ok::<_, Error>((folder, door, Store::new(log, lock), rules))
+            let mut trials = folder.trials(config.durable);
+            Ok::<_, Error>((folder, door, Store::new(log, lock), rules, trials.tracks()?, trials))
         })
         .await??;
 
         let (gateway_thread, store_thread) = (Arbiter::new().handle(), Arbiter::new().handle());
+        let monitor = Monitor::start_in_arbiter(&gateway_thread, |_| Monitor::new(tracks));
         let hub = Self(Arc::new(Parts {
+            monitor: monitor.clone(),
+            trials: Some(trials).into(),
             gateway: TeacherGateway::start_in_arbiter(&gateway_thread, |_| {
-                TeacherGateway::new(rules)
+                TeacherGateway::new(rules, monitor)
             }),
             store: Store::start_in_arbiter(&store_thread, |_| store),
             gateway_thread,
@@ -95,6 +105,7 @@ impl Hub {
             contact: door.as_ref().map(|door| door.contact.clone()),
             server: OnceLock::new(),
         }));
+        hub.0.monitor.do_send(Attach(hub.clone()));
         hub.0.gateway_thread.spawn(hub.clone().keep_saving_pauses());
         if let Err(error) = door.map_or(Ok(()), |door| hub.serve(door, &folder)) {
             hub.stop().await;
@@ -144,6 +155,8 @@ impl Hub {
         }
         self.save_pauses().await.ok();
         let _pen = self.0.pen.lock().await;
+        let hub = self.clone();
+        aside(move || hub.0.trials.lock().map(|mut file| drop(file.take())).is_ok()).await.ok();
         self.0.store.send(Close).await.ok();
         self.0.store_thread.stop();
         self.0.gateway_thread.stop();
@@ -154,6 +167,14 @@ impl Hub {
         work: impl FnOnce(&mut TeacherGateway) -> R + Send + 'static,
     ) -> Result<R, Error> {
         Ok(self.0.gateway.send(With(Box::new(work))).await?)
+    }
+
+    /// Asks the hosts about robots, and gives the task that the result is in.
+    pub(crate) async fn find(&self, query: Query) -> Result<(Found, Arc<Task>), Error> {
+        let asked =
+            self.with(|gateway| (gateway.query(query), gateway.rules.ledger().task().clone()));
+        let (found, task) = asked.await?;
+        Ok((found.await.map_err(|_| Error::Stopped)?, task))
     }
 
     /// Runs `work` once the policy is fitted. The hub fits only for this, since hosts fit their own.

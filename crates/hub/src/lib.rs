@@ -3,6 +3,7 @@
 //! The rules are in [`tutela_core::gateway`]. This crate gives them a disk, a clock and a port.
 
 mod bridge;
+mod coaching;
 mod database;
 mod error;
 mod folder;
@@ -10,10 +11,13 @@ mod http;
 mod hub;
 mod importing;
 mod relay;
+mod monitor;
+mod recording;
 mod store;
 mod teacher_gateway;
 mod tls;
 mod tokens;
+mod trial_file;
 pub mod views;
 mod writing;
 

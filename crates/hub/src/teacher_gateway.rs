@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use std::task::{self, Poll};
 use std::time::{Duration, Instant};
 
-use actix::{Actor, ActorFuture, AsyncContext, Context, Handler, Message};
+use actix::{Actor, ActorFuture, Addr, AsyncContext, Context, Handler, Message};
 use bytestring::ByteString;
 use tokio::sync::{mpsc, oneshot};
 use tutela_core::Moment;
@@ -15,6 +15,7 @@ use tutela_core::log::Batch;
 use tutela_core::wire::{Down, Query, Up};
 use tutela_runtime::bus::{self, HubEnd};
 
+use crate::monitor::{FromHost, Monitor};
 use crate::views::{Snapshot, Status};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -26,6 +27,7 @@ pub struct TeacherGateway {
     /// Why the last write failed, until one succeeds.
     pub store_error: Option<String>,
     started: Instant,
+    monitor: Addr<Monitor>,
     senders: HashMap<LineId, mpsc::Sender<Down>>,
     /// The last reply to each socket's fetch. It lives until it has been sent.
     fetched: HashMap<LineId, Weak<Batch>>,
@@ -36,12 +38,13 @@ pub struct TeacherGateway {
 }
 
 impl TeacherGateway {
-    pub fn new(rules: Gateway) -> Self {
+    pub fn new(rules: Gateway, monitor: Addr<Monitor>) -> Self {
         let (senders, fetched, locals, queries, snapshot) = Default::default();
         Self {
             rules,
             store_error: None,
             started: Instant::now(),
+            monitor,
             senders,
             fetched,
             locals,
@@ -134,6 +137,11 @@ impl TeacherGateway {
                 Output::Send(line, message) => {
                     let Some(sender) = self.senders.get(&line) else { continue };
                     bus::offer(sender, message);
+                }
+                Output::Monitor(line, peer, message) => {
+                    let Some(sender) = self.senders.get(&line) else { continue };
+                    let from = FromHost { line, peer, sender: sender.downgrade(), message };
+                    self.monitor.try_send(from).ok();
                 }
                 Output::HangUp(line) => self.close(line),
                 Output::Found(number, found) => {

@@ -6,4 +6,4 @@ pub mod driving;
 pub mod soccer;
 mod world;
 
-pub use world::{Counts, Member, Simulation, World, WorldError};
+pub use world::{Counts, Member, Phase, Simulation, World, WorldError};

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use tutela_core::monitor::Frame;
+use tutela_core::practice::Stage;
 use tutela_core::task::{RoleId, Task};
-use tutela_core::{ActionId, Observation, Situation};
+use tutela_core::{ActionId, Name, Observation, Outcome, Situation};
 
 /// Why a world cannot go on.
 pub type WorldError = Box<dyn std::error::Error + Send + Sync>;
@@ -42,10 +44,24 @@ pub trait Simulation: Send + Sync + 'static {
         Ok(self.script(question).ok_or("this world has no scripted teacher")?)
     }
 
+    /// What the scripted teacher puts the robots through, if the task has one `q` role.
+    fn course(&self) -> &[Phase] {
+        &[]
+    }
+
     /// The key under which the worlds' [`Counts`] stand in a run's summary.
     fn counts_name(&self) -> &'static str {
         "world"
     }
+}
+
+/// A part of a scripted course.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Phase {
+    /// The role's stage.
+    pub stage: Stage,
+    /// How many trials each world plays. In `imitate`, only the first world plays any.
+    pub trials: u32,
 }
 
 /// A robot of a world.
@@ -73,6 +89,26 @@ pub trait World: 'static {
 
     /// Starts a robot on one of its own actions. Tutela carries out messages itself.
     fn act(&mut self, robot: usize, action: ActionId);
+
+    /// Hears why a robot has no action, and says whether it is left waiting. After
+    /// [`Outcome::Ends`], a world sets up the next trial.
+    fn waits(&mut self, _robot: usize, _outcome: Outcome) -> bool {
+        true
+    }
+
+    /// Takes the tracking frames made since the last call, oldest first. They are of the first
+    /// robot's team, and call each robot by the `name` for its number.
+    fn frames(&mut self, _name: &dyn Fn(usize) -> Name) -> Vec<Frame> {
+        Vec::new()
+    }
+
+    /// Starts on a phase of the course. The world [is busy](Self::is_busy) until it has played it.
+    fn begin(&mut self, _phase: Phase) {}
+
+    /// The action that the scripted teacher guides a robot to in its next step.
+    fn guide(&mut self, _robot: usize) -> Option<ActionId> {
+        None
+    }
 
     /// Lets one tick pass.
     fn tick(&mut self) -> Result<(), WorldError>;

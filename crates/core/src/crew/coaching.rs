@@ -86,6 +86,11 @@ impl Crew {
         self.coaching.notes.keys().copied()
     }
 
+    /// The action that a robot is guided to.
+    pub fn guided_to(&self, robot: RobotId, now: Moment) -> Option<ActionId> {
+        self.guiding(robot, now).map(|guide| guide.action)
+    }
+
     pub(crate) fn guiding(&self, robot: RobotId, now: Moment) -> Option<Guiding> {
         self.coaching.notes.get(&robot)?.guide.filter(|guide| now < guide.until)
     }
@@ -102,7 +107,7 @@ impl Crew {
     pub(super) fn progress(&self, robot: RobotId, now: Moment) -> Progress {
         let notes = self.coaching.notes.get(&robot);
         let (steps, reward, _) = notes.map(|notes| notes.shown).unwrap_or_default();
-        let guide = self.guiding(robot, now).map(|it| self.role(robot).action(it.action).name.clone());
+        let guide = self.guided_to(robot, now).map(|it| self.role(robot).action(it).name.clone());
         Progress { steps, reward, guide, sight: self.sight(robot, now).map(Box::new) }
     }
 

@@ -23,8 +23,8 @@ use slab::Slab;
 pub(crate) use tracking::Tracker;
 
 use self::coaching::Coaching;
-use self::records::Records;
 use self::counts::Counts;
+use self::records::Records;
 use self::reporting::Outbox;
 use self::seats::Seat;
 use self::teams::Teams;

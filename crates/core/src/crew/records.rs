@@ -7,10 +7,10 @@ use foldhash::HashMap;
 use uuid::Uuid;
 
 use super::{Bodies, Crew, RobotId};
-use crate::Name;
 use crate::practice::{Kept, MAX_TRIAL_BYTES, QTable, Stage, Trial};
 use crate::task::Learner;
 use crate::wire::{FromMonitor, ToMonitor};
+use crate::{Moment, Name};
 
 /// The room for trials while the hub is away. Past it the oldest go, but never a guided one.
 const UNSENT_BYTES: usize = 64 << 20;
@@ -199,10 +199,10 @@ impl Crew {
     }
 
     /// Takes what the monitor says.
-    pub fn hear_monitor(&mut self, message: FromMonitor, now: crate::Moment) {
+    pub fn hear_monitor(&mut self, message: FromMonitor, now: Moment) {
         let records = &mut self.records;
         match message {
-            FromMonitor::Sight(sight) => self.see(*sight, now),
+            FromMonitor::Sights(sights) => sights.into_iter().for_each(|it| self.see(it, now)),
             FromMonitor::Recorded(id) => {
                 let Some(last) = records.unsent.iter().position(|it| it.id == id) else { return };
                 (0..=last).for_each(|_| records.release(0));
@@ -216,7 +216,8 @@ impl Crew {
                 records.recalling = more.then(|| (last, Request::default()));
                 records.has_recalled |= !more;
                 for (robot, table) in tables {
-                    if records.tables.get(&robot).is_none_or(|own| own.version() < table.version()) {
+                    if records.tables.get(&robot).is_none_or(|own| own.version() < table.version())
+                    {
                         records.keep(robot, table);
                     }
                 }

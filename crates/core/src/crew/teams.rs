@@ -58,7 +58,13 @@ impl Teams {
     pub fn join(&mut self, team: &str, robot: RobotId, name: &str) -> TeamId {
         let id = self.by_name.get(team).copied().unwrap_or_else(|| {
             let name = Name::from(team);
-            let team = Team { name: name.clone(), members: SmallVec::new(), remote: Vec::new(), track: None, is_watched: false };
+            let team = Team {
+                name: name.clone(),
+                members: SmallVec::new(),
+                remote: Vec::new(),
+                track: None,
+                is_watched: false,
+            };
             let id = TeamId(self.teams.insert(team) as u32);
             self.by_name.insert(name, id);
             id

@@ -1,10 +1,10 @@
 //! What a crew knows of its teams' poses, and the rewards that it reads off them.
 
 use super::{Bodies, Crew, RobotId};
+use crate::Moment;
 use crate::monitor::{Earned, Frame, Sight, Track};
 use crate::task::RewardKind;
 use crate::wire::Status;
-use crate::Moment;
 
 /// Whether the monitor's rewards are reaching a robot.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +62,8 @@ impl Crew {
     pub(super) fn see(&mut self, sight: Sight, now: Moment) {
         let Some(team) = self.teams.named_mut(&sight.team) else { return };
         let held = team.track.as_ref().map(|track| track.last());
-        let is_old = held.is_some_and(|it| it.epoch == sight.epoch && it.sequence >= sight.sequence);
+        let is_old =
+            held.is_some_and(|it| it.epoch == sight.epoch && it.sequence >= sight.sequence);
         if !is_old && sight.layout == self.ledger.layout() {
             team.track = Some(Box::new(Track::of(sight, now)));
             let member = team.members[0];
@@ -77,7 +78,9 @@ impl Crew {
 
     /// Pays each teammate of `member` what the totals have grown by since it last read them.
     fn pay_team(&mut self, member: RobotId, now: Moment) {
-        let Some(team) = self.seats[member.index()].team.map(|id| self.teams.get(id)) else { return };
+        let Some(team) = self.seats[member.index()].team.map(|id| self.teams.get(id)) else {
+            return;
+        };
         let Some(sight) = team.track.as_ref().map(|track| track.last()) else { return };
         for &robot in &team.members {
             let (seat, (epoch, total)) = (&self.seats[robot.index()], self.reading(robot, sight));
@@ -94,7 +97,11 @@ impl Crew {
             // Nor is what happens between the end of a trial and the start of the next.
             if !notes.since.has_ended {
                 let may_be_carried = seat.status == Status::Paused;
-                notes.since.earn(if may_be_carried { 0.0 } else { total.progress - before.progress });
+                notes.since.earn(if may_be_carried {
+                    0.0
+                } else {
+                    total.progress - before.progress
+                });
                 notes.since.earn(total.events - before.events);
                 notes.since.has_ended = total.ends > before.ends;
             }

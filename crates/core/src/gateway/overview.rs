@@ -1,7 +1,8 @@
 //! How the fleet and the teaching are going.
 
 use super::{Dispute, Gateway, Point, Score, Unreached};
-use crate::task::Feature;
+use crate::practice::Stage;
+use crate::task::{Feature, Learner};
 use crate::wire::{RobotView, Tally};
 use crate::{Moment, Revision};
 
@@ -22,6 +23,8 @@ pub struct RoleSummary {
     pub disputes: usize,
     /// Those of them whose live lessons still contradict each other.
     pub unsettled: usize,
+    /// Its stage, if it has the `q` learner.
+    pub stage: Option<Stage>,
 }
 
 impl Gateway {
@@ -36,6 +39,7 @@ impl Gateway {
             checks: self.record.recent(role.id),
             disputes: self.disputes.count(role.id),
             unsettled: self.disputes.unsettled(role.id),
+            stage: (role.learner == Learner::Q).then(|| self.ledger.schooling().stage(role).0),
         });
         summaries.collect()
     }

@@ -217,7 +217,9 @@ impl Ledger {
         let role = self.task.role(policy.role);
         let allows = |action: usize| role.allows(ActionId(action as u16), state, barred);
         match self.schooling.taught(policy).and_then(|table| table.greedy(state, allows)) {
-            Some(action) => Verdict::Sure(Guess { action: ActionId(action as u16), confidence: 1.0 }),
+            Some(action) => {
+                Verdict::Sure(Guess { action: ActionId(action as u16), confidence: 1.0 })
+            }
             None => self.policy(policy).judge(role, situation),
         }
     }

@@ -27,7 +27,12 @@ pub struct Mind {
 impl Mind {
     /// The mind of a robot that has joined a crew. The seed draws its checks and what it explores.
     pub fn new(robot: RobotId, seed: u64) -> Self {
-        Self { robot, dice: Xoshiro128PlusPlus::seed_from_u64(seed), failures: None, practice: None }
+        Self {
+            robot,
+            dice: Xoshiro128PlusPlus::seed_from_u64(seed),
+            failures: None,
+            practice: None,
+        }
     }
 
     /// Whose mind it is.

@@ -55,7 +55,9 @@ impl Mind {
             },
             _ if crew.awaits_table(robot) => wait(Reason::Unsure),
             Stage::Perform => self.choose(crew, situation, best, None, now),
-            Stage::Practise if crew.tracker(robot, now) != Tracker::Sound => wait(Reason::Untracked),
+            Stage::Practise if crew.tracker(robot, now) != Tracker::Sound => {
+                wait(Reason::Untracked)
+            }
             // A robot that has lost a sensor or a teammate is taught what to do, and does not guess.
             Stage::Practise if best.is_none() && state.iter().any(|value| value.is_null()) => {
                 self.choose(crew, situation, None, None, now)

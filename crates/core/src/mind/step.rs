@@ -87,7 +87,9 @@ impl Outcome {
     /// What the robot is doing after this.
     pub fn status(self) -> Status {
         match self {
-            Self::Alone { .. } | Self::Taught | Self::Guided | Self::Shadow { .. } => Status::Acting,
+            Self::Alone { .. } | Self::Taught | Self::Guided | Self::Shadow { .. } => {
+                Status::Acting
+            }
             Self::Asks(_) | Self::Waits(_) | Self::Ends { is_paused: false, .. } => Status::Waiting,
             Self::Paused | Self::Ends { .. } => Status::Paused,
         }

@@ -42,7 +42,9 @@ pub struct Frame {
 impl Frame {
     pub(super) fn check(&self) -> Result<(), Misfit> {
         if self.poses.len().max(self.events.len()) > MAX_THINGS {
-            return Err(Misfit(format!("a frame has at most {MAX_THINGS} poses, and as many events")));
+            return Err(Misfit(format!(
+                "a frame has at most {MAX_THINGS} poses, and as many events"
+            )));
         }
         for (name, pose) in &self.poses {
             check_name(name).map_err(|cause| Misfit(format!("`poses`: {cause}")))?;

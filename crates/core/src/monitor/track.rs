@@ -95,7 +95,10 @@ impl Track {
     /// A track with no frames yet.
     pub fn new(team: Name, layout: Mark, epoch: u64, now: Moment) -> Self {
         let (things, events) = Default::default();
-        Self { sight: Sight { team, layout, epoch, sequence: 0, age_ms: 0, things, events }, at: now }
+        Self {
+            sight: Sight { team, layout, epoch, sequence: 0, age_ms: 0, things, events },
+            at: now,
+        }
     }
 
     /// A copy of a track that is kept elsewhere.
@@ -123,7 +126,8 @@ impl Track {
         let things = &self.sight.things;
         let new = || frame.poses.iter().filter(|(name, _)| !things.contains_key(name)).count();
         self.sight.layout == layout
-            && (things.len() + frame.poses.len() <= MAX_THINGS || things.len() + new() <= MAX_THINGS)
+            && (things.len() + frame.poses.len() <= MAX_THINGS
+                || things.len() + new() <= MAX_THINGS)
     }
 
     /// Pays the rewards of a frame, and takes its poses.

@@ -24,7 +24,12 @@ pub struct Experience {
 
 pub(super) fn parameters(role: &Role) -> Parameters {
     let q = role.q;
-    Parameters { rate: q.rate, discount: q.discount, trace_decay: q.trace_decay, explore: q.explore }
+    Parameters {
+        rate: q.rate,
+        discount: q.discount,
+        trace_decay: q.trace_decay,
+        explore: q.explore,
+    }
 }
 
 /// The online updates of some stretches, made afterwards.

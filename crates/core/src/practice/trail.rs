@@ -67,7 +67,8 @@ impl Trail {
             RewardKind::Progress { closer_to, .. } => Some(closer_to.as_str()),
             RewardKind::Event { .. } => None,
         });
-        let wanted = [&**robot].into_iter().chain(targets).chain(sight.things.keys().map(|it| &**it));
+        let wanted =
+            [&**robot].into_iter().chain(targets).chain(sight.things.keys().map(|it| &**it));
         for (name, _) in wanted.filter_map(|name| sight.things.get_key_value(name)) {
             if self.names.len() < MOST_THINGS && !self.names.contains(name) {
                 self.names.push(name.clone());
@@ -76,7 +77,8 @@ impl Trail {
     }
 
     pub(super) fn weight(&self) -> usize {
-        let names = self.names.iter().map(|it| it.len()).chain(self.actions.iter().map(String::len));
+        let names =
+            self.names.iter().map(|it| it.len()).chain(self.actions.iter().map(String::len));
         names.map(|bytes| bytes + 3).sum::<usize>()
             + self.points.iter().map(|point| 12 + 16 * point.2.len()).sum::<usize>()
     }

@@ -23,8 +23,8 @@ pub enum ToMonitor {
 /// From the monitor to a host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FromMonitor {
-    /// A team's poses and rewards.
-    Sight(Box<Sight>),
+    /// Teams' poses and rewards.
+    Sights(Vec<Sight>),
     /// The trials up to this one are recorded.
     Recorded(Uuid),
     /// Some recorded tables, in order of their robots' names.

@@ -115,4 +115,5 @@ macro_rules! gate {
 
 gate!(Reader, "read the API", Teacher, Viewer);
 gate!(Teacher, "teach or pause", Teacher);
+gate!(Tracker, "post tracking", Teacher, Robot);
 gate!(Agent, "connect robots", Robot);

@@ -12,12 +12,14 @@ mod metrics;
 mod openapi;
 mod page;
 mod policy;
+mod practice;
 mod problem;
 mod questions;
 pub mod relay;
 mod robots;
 mod socket;
 mod status;
+mod tracking;
 
 use actix_web::web::{self, ServiceConfig};
 pub use door::{Door, reachable, refusal};
@@ -69,6 +71,15 @@ api![
     robots::robots,
     robots::robot,
     robots::pause,
+    practice::stage,
+    practice::guide,
+    practice::trials,
+    practice::trajectory,
+    practice::undo_trial,
+    practice::table,
+    practice::roll_back,
+    tracking::track,
+    tracking::teams,
     live::live,
     link::link,
     metrics::metrics,

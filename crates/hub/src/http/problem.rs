@@ -77,6 +77,7 @@ impl From<Error> for Problem {
             }
             Error::Refused(log::Refusal::Undone(_)) => conflict("undone"),
             Error::Refused(log::Refusal::Reused(_)) => conflict("reused"),
+            Error::NotNow(_) => conflict("not_now"),
             Error::Refused(log::Refusal::Full) => conflict("full"),
             Error::Refused(log::Refusal::Misfit(_)) | Error::Invalid(_) => Self::misfit(error),
             Error::Refused(log::Refusal::NoLesson(_)) | Error::NotFound(_) => {

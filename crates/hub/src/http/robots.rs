@@ -1,12 +1,8 @@
 //! The routes that show robots and pause them.
 
-use std::sync::Arc;
-
 use actix_web::web::{self, Data, Json, Path};
 use actix_web::{get, put};
 use serde::{Deserialize, Serialize};
-use tutela_core::gateway::Found;
-use tutela_core::task::Task;
 use tutela_core::wire::Query;
 use tutela_core::{Name, Revision};
 use utoipa::{IntoParams, ToSchema};
@@ -14,8 +10,8 @@ use utoipa::{IntoParams, ToSchema};
 use super::access::{Reader, Teacher};
 use super::body::Body;
 use super::{Problem, Reply};
+use crate::Hub;
 use crate::views::{Robot, RobotDetail};
-use crate::{Error, Hub};
 
 const USUAL_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 1000;
@@ -33,12 +29,6 @@ struct RobotList {
     robots: Vec<Robot>,
 }
 
-async fn find(hub: &Hub, query: Query) -> Result<(Found, Arc<Task>), Error> {
-    let asked = hub.with(|gateway| (gateway.query(query), gateway.rules.ledger().task().clone()));
-    let (found, task) = asked.await?;
-    Ok((found.await.map_err(|_| Error::Stopped)?, task))
-}
-
 /// Robots, in order of name.
 #[utoipa::path(params(RobotQuery), responses((status = 200, body = RobotList)))]
 #[get("/api/robots")]
@@ -49,7 +39,7 @@ pub async fn robots(
 ) -> Reply<RobotList> {
     let limit = query.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
     let after = query.after.as_deref().map(Name::from);
-    let (found, task) = find(&hub, Query::Robots { after, limit }).await?;
+    let (found, task) = hub.find(Query::Robots { after, limit }).await?;
     Ok(Json(RobotList { robots: found.robots.iter().map(|it| Robot::new(it, &task)).collect() }))
 }
 
@@ -57,7 +47,7 @@ pub async fn robots(
 #[utoipa::path(responses((status = 200, body = RobotDetail)))]
 #[get("/api/robots/{name}")]
 pub async fn robot(_reader: Reader, hub: Data<Hub>, name: Path<String>) -> Reply<RobotDetail> {
-    let (found, task) = find(&hub, Query::Robot(name.as_str().into())).await?;
+    let (found, task) = hub.find(Query::Robot(name.as_str().into())).await?;
     let unknown = || Problem::not_found(format!("there is no robot `{name:.256}`"));
     RobotDetail::new(&found, &task).map(Json).ok_or_else(unknown)
 }

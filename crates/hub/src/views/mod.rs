@@ -7,6 +7,7 @@ mod question;
 mod robot;
 mod snapshot;
 mod status;
+mod trial;
 
 pub(crate) use dispute::Disputes;
 pub(crate) use lessons::{Imports, Lessons};
@@ -16,3 +17,5 @@ pub(crate) use question::Question;
 pub(crate) use robot::{Robot, RobotDetail};
 pub(crate) use snapshot::Snapshot;
 pub use status::{Robots, RoleStatus, Shadow, Status};
+pub(crate) use trial::{TableView, Trajectory};
+pub use trial::{TrialList, TrialQuery, TrialView};

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 use tutela_core::gateway::Found;
-use tutela_core::task::{Role, Task};
+use tutela_core::monitor::Tracking;
+use tutela_core::task::{Learner, Role, Task};
 use tutela_core::wire::{Deed, Moments, RobotView, Status};
 use tutela_core::{Name, Readings, Revision};
 use utoipa::ToSchema;
@@ -34,6 +35,19 @@ pub struct RobotDetail {
     timeline: Vec<Decisions>,
     /// A built-in world's picture of its scene.
     scene: Option<serde_json::Value>,
+    /// The latest poses of its team, as its host has them.
+    tracking: Option<Tracking>,
+    /// Its trial so far, if its role has the `q` learner and its host answered.
+    trial: Option<TrialSoFar>,
+}
+
+/// A trial under way.
+#[derive(Serialize, ToSchema)]
+struct TrialSoFar {
+    steps: u32,
+    reward: f64,
+    /// The action that the robot is guided to.
+    guide: Option<String>,
 }
 
 /// One or more equal decisions in a row.
@@ -71,10 +85,17 @@ impl RobotDetail {
     pub fn new(found: &Found, task: &Task) -> Option<Self> {
         let view = found.robots.first()?;
         let role = task.role(view.role);
+        let progress = found.progress.as_ref();
         Some(Self {
             robot: Robot::new(view, task),
             timeline: found.timeline.iter().map(|moments| Decisions::new(moments, role)).collect(),
             scene: found.scene.as_deref().and_then(|json| serde_json::from_str(json).ok()),
+            tracking: progress.and_then(|it| Some(it.sight.as_ref()?.tracking(task))),
+            trial: progress.filter(|_| role.learner == Learner::Q).map(|it| TrialSoFar {
+                steps: it.steps,
+                reward: it.reward,
+                guide: it.guide.clone(),
+            }),
         })
     }
 }

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 use tutela_core::gateway::{Gateway, RoleSummary, Score, Unreached};
+use tutela_core::practice::Stage;
 use tutela_core::wire::Tally;
 use tutela_core::{Moment, Revision};
 use utoipa::ToSchema;
@@ -63,6 +64,8 @@ pub struct RoleStatus {
     pub disputes: usize,
     /// Those of them whose live lessons still contradict each other.
     pub unsettled: usize,
+    /// Its stage, if it has the `q` learner.
+    pub stage: Option<Stage>,
     /// The score in shadow mode.
     pub shadow: Shadow,
 }
@@ -120,7 +123,7 @@ impl Status {
 
 impl From<RoleSummary> for RoleStatus {
     fn from(role: RoleSummary) -> Self {
-        let RoleSummary { lessons, tally, autonomy, since_new_ms, checks, disputes, unsettled } =
+        let RoleSummary { lessons, tally, autonomy, since_new_ms, checks, disputes, unsettled, stage } =
             role;
         let (robots, decisions, shadow) = (tally.into(), tally.decisions, tally.into());
         Self {
@@ -131,7 +134,7 @@ impl From<RoleSummary> for RoleStatus {
             since_new_ms,
             checks,
             disputes,
-            unsettled,
+            unsettled, stage,
             shadow,
         }
     }

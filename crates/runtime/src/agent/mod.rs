@@ -39,7 +39,8 @@ impl Agent {
         let identity = link.dial(access).map_err(|error| LinkError::Access(error.to_string()))?;
         let floor = Host::launch(news, stored, Bodies::Real, Pace::Live).await?;
         floor.diary.replace(Some(Diary::load(data, &mut floor.crew_mut())?));
-        let has_tried = floor.until(|floor| floor.uplink_tried.get() && !floor.crew().lacks_tables());
+        let has_tried =
+            floor.until(|floor| floor.uplink_tried.get() && !floor.crew().lacks_tables());
         tokio::time::timeout(FIRST_CONTACT, has_tried).await.ok();
         Ok(Self { floor, identity })
     }

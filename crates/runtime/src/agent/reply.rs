@@ -1,12 +1,12 @@
 //! The agent's reply to a line.
 
 use serde::Serialize;
-use tutela_core::{Moment, Outcome, Revision};
 use tutela_core::crew::Crew;
 use tutela_core::monitor::Tracking;
 use tutela_core::policy::{Guess, Reason};
 use tutela_core::task::{Misfit, Role};
 use tutela_core::wire::Status;
+use tutela_core::{Moment, Outcome, Revision};
 
 use crate::Decided;
 

@@ -10,6 +10,7 @@ use tutela_runtime::nats::Member;
 use tutela_worlds::Simulation;
 use tutela_worlds::ball_sorting::{self, BallSorting};
 use tutela_worlds::driving::Roads;
+use tutela_worlds::soccer::Strikers;
 
 use super::own_world::OwnWorld;
 use crate::bus::BusOptions;
@@ -48,6 +49,8 @@ pub enum World {
     BallSorting,
     /// A fast car weaves through slower traffic
     Driving,
+    /// A legged robot is guided to the goal, and then practises
+    Soccer,
 }
 
 /// The variants of ball sorting.
@@ -90,6 +93,7 @@ impl Variant {
         match world {
             World::BallSorting => self.ball_sorting().task().clone(),
             World::Driving => Roads::default().task().clone(),
+            World::Soccer => Strikers::default().task().clone(),
         }
     }
 }
@@ -106,6 +110,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     match args.world {
         Some(World::BallSorting) => simulate(args.variant.ball_sorting(), &args, stop).await,
         Some(World::Driving) => simulate(Roads::default(), &args, stop).await,
+        Some(World::Soccer) => simulate(Strikers::default(), &args, stop).await,
         None => simulate(args.own.start(&args.run, &stop)?, &args, stop).await,
     }
 }

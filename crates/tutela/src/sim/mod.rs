@@ -1,5 +1,6 @@
 //! Simulated fleets: worlds spread over hosts, taught by a person or a script.
 
+mod course;
 mod live;
 mod lockstep;
 mod site;
@@ -14,7 +15,7 @@ use anyhow::Context;
 use futures_util::future::try_join_all;
 pub use stepped::Stepped;
 pub use summary::Summary;
-use tokio::sync::oneshot;
+use tokio::sync::{Barrier, oneshot};
 use tutela_core::crew::Bodies;
 use tutela_hub::Hub;
 use tutela_runtime::link::{Access, Link};
@@ -98,13 +99,20 @@ pub async fn run<S: Simulation>(
     let started = Instant::now();
     let mut conductor = lockstep::Conductor::default();
     let (mut threads, mut ends) = (Threads(Vec::new()), Vec::new());
-    for worlds in plan.shares(simulation.robots_per_world()) {
-        let orders = matches!(teaching, Teaching::Script(_)).then(|| conductor.add_site());
+    let shares = plan.shares(simulation.robots_per_world());
+    let (hosts, has_course) =
+        (Arc::new(Barrier::new(shares.len())), !simulation.course().is_empty());
+    for worlds in shares {
+        let drive = match &teaching {
+            Teaching::Script(hub) if has_course => Drive::Course(hub.clone(), hosts.clone()),
+            Teaching::Script(_) => Drive::Orders(conductor.add_site()),
+            _ => Drive::Live,
+        };
         let (simulation, teaching, plan) = (simulation.clone(), teaching.clone(), plan.clone());
         let (ended, end) = oneshot::channel();
         let start = move || {
             actix::spawn(async move {
-                ended.send(host(simulation, &teaching, &plan, worlds, orders).await).ok();
+                ended.send(host(simulation, &teaching, &plan, worlds, drive).await).ok();
             });
         };
         // The first host shares this thread, so that a small fleet's ticks cross no threads.
@@ -117,12 +125,21 @@ pub async fn run<S: Simulation>(
     }
     let conduct = async {
         match &teaching {
-            Teaching::Script(hub) => conductor.conduct(&*simulation, hub, &plan).await,
+            Teaching::Script(hub) if !has_course => {
+                conductor.conduct(&*simulation, hub, &plan).await
+            }
             _ => Ok(()),
         }
     };
     let (totals, ()) = tokio::try_join!(try_join_all(ends), conduct)?;
     Ok(Summary::of(&*simulation, totals, started.elapsed()))
+}
+
+/// What moves a host's worlds on.
+enum Drive {
+    Live,
+    Orders(lockstep::Orders),
+    Course(Hub, Arc<Barrier>),
 }
 
 /// Runs some worlds on this thread.
@@ -131,9 +148,10 @@ async fn host<S: Simulation>(
     teaching: &Teaching,
     plan: &Plan,
     worlds: Range<usize>,
-    orders: Option<lockstep::Orders>,
+    drive: Drive,
 ) -> anyhow::Result<Totals> {
-    let pace = if orders.is_some() { Pace::Lockstep } else { Pace::Live };
+    let pace = if matches!(drive, Drive::Live) { Pace::Live } else { Pace::Lockstep };
+    let is_first = worlds.start == 0;
     let (news, identity) = match teaching {
         Teaching::Script(hub) | Teaching::Here(hub) => (Link::in_memory(hub.connect()), None),
         Teaching::OnBus(member) => (Link::on_bus(member.clone()), None),
@@ -148,9 +166,10 @@ async fn host<S: Simulation>(
     let token = identity.and_then(|identity| identity.borrow().as_deref().map(String::from));
     let prefix: String = token.iter().chain(&plan.prefix).map(|part| format!("{part}/")).collect();
     let mut site = Site::new(simulation, floor, plan, worlds, &prefix).await?;
-    match orders {
-        Some(orders) => lockstep::follow(&mut site, orders).await?,
-        None => live::run(&mut site, plan).await?,
+    match drive {
+        Drive::Orders(orders) => lockstep::follow(&mut site, orders).await?,
+        Drive::Course(hub, hosts) => course::run(&mut site, &hub, &hosts, is_first, plan).await?,
+        Drive::Live => live::run(&mut site, plan).await?,
     }
     Ok(site.finish().await)
 }

@@ -120,6 +120,11 @@ impl<S: Simulation> Site<S> {
         self.census[Mode::Done as usize] == self.modes.len()
     }
 
+    /// Whether every robot of one world has.
+    pub fn has_finished(&self, world: usize) -> bool {
+        self.modes[world] == Mode::Done
+    }
+
     /// Winds the worlds down, and says whether any still has work in hand.
     pub fn wind_down(&mut self) -> bool {
         let mut worlds = self.worlds.borrow_mut();
@@ -177,9 +182,13 @@ impl<S: Simulation> Site<S> {
         if ticks {
             world.tick().map_err(|error| anyhow!(error))?;
         }
+        let id = |member| RobotId((number * size + member) as u32);
+        for frame in world.frames(&|member| self.floor.crew().name(id(member)).clone()) {
+            turn.track(id(0), &frame);
+        }
         let mut observing = 0;
         for (member, body) in self.bodies[number * size..][..size].iter_mut().enumerate() {
-            let robot = RobotId((number * size + member) as u32);
+            let robot = id(member);
             let is_due = ticks || body.is_waiting && !self.floor.crew().is_asking(robot);
             if is_due && body.steps_left > 0 {
                 body.is_waiting = false;
@@ -202,7 +211,7 @@ impl<S: Simulation> Site<S> {
                 continue;
             };
             if outcome.status() != Status::Acting {
-                body.is_waiting = true;
+                body.is_waiting = worlds[robot.index() / size].waits(robot.index() % size, outcome);
                 continue;
             }
             body.steps_left -= u32::from(body.steps_left != u32::MAX);
@@ -254,6 +263,7 @@ impl<S: Simulation> Site<S> {
         self.worlds.borrow().iter().for_each(|world| world.count(&mut self.totals.counts));
         self.totals.robots = self.bodies.len();
         self.totals.read(&self.floor.crew(), self.began_at, self.floor.now());
+        self.floor.hand_in_trials().await;
         self.floor.dismiss().await;
         self.totals
     }

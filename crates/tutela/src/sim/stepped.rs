@@ -12,7 +12,7 @@ use tutela_core::{ActionId, Lesson, Moment, Revision, Step};
 use tutela_hub::{Config, Hub};
 use tutela_runtime::link::Link;
 use tutela_runtime::{Host, Pace};
-use tutela_worlds::{Counts, Simulation, World};
+use tutela_worlds::{Counts, Phase, Simulation, World};
 
 use super::lockstep::overrule;
 use super::site::Site;
@@ -95,6 +95,15 @@ impl<S: Simulation> Stepped<S> {
     /// Has a robot that has just decided or asked do `action` instead, as if by remote control.
     pub fn steer(&mut self, robot: RobotId, action: ActionId) {
         self.site.steer(robot, action);
+    }
+
+    /// Plays a phase of a course, until the monitor has recorded its trials.
+    pub async fn play(&mut self, phase: Phase) -> anyhow::Result<()> {
+        let watched = self.site.watched.take();
+        super::course::play(&mut self.site, &self.hub, phase, true, &self.stop).await?;
+        self.site.watched = watched;
+        ensure!(!self.stop.is_cancelled(), "stopped before the end");
+        Ok(())
     }
 
     /// Brings no new work, and says whether any is still in hand.

@@ -10,6 +10,7 @@ pub mod pitch;
 mod play;
 mod pose;
 mod senses;
+mod simulation;
 mod teacher;
 mod world;
 
@@ -17,6 +18,7 @@ pub use behaviour::Behaviour;
 pub use features::Features;
 pub use play::Play;
 pub use pose::Pose;
+pub use simulation::{Pitch, Strikers};
 pub use teacher::Teacher;
 pub use world::{Frame, Soccer, Step};
 

@@ -1,0 +1,141 @@
+//! The routes of `q` roles: stages, guides, trials and tables.
+
+use actix_web::web::{Data, Json, Path, Query};
+use actix_web::{delete, get, put};
+use serde::{Deserialize, Serialize};
+use tutela_core::Revision;
+use tutela_core::practice::Stage;
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use super::access::{Reader, Teacher};
+use super::body::Body;
+use super::{Problem, Reply};
+use crate::Hub;
+use crate::views::{TableView, Trajectory, TrialList, TrialQuery};
+
+const USUAL_GUIDE_MS: u64 = 5000;
+const MAX_GUIDE_MS: u64 = 86_400_000;
+
+/// The entry from which a change holds.
+#[derive(Serialize, ToSchema)]
+struct Written {
+    revision: Revision,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct StageRequest {
+    /// May be left out if the task has one `q` role.
+    role: Option<String>,
+    /// `imitate`, `practise` or `perform`.
+    stage: String,
+}
+
+/// Sets the stage of a `q` role.
+#[utoipa::path(request_body = StageRequest, responses((status = 200, body = Written)))]
+#[put("/api/stage")]
+pub async fn stage(teacher: Teacher, hub: Data<Hub>, body: Body<StageRequest>) -> Reply<Written> {
+    let StageRequest { role, stage: word } = body.0;
+    let wanted: Stage = word.parse()?;
+    Ok(Json(Written { revision: hub.set_stage(&teacher.0.token.name, role, wanted).await? }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct GuideRequest {
+    action: String,
+    /// By default 5,000. With 0 the robot stops.
+    for_ms: Option<u64>,
+    /// Whether only to prolong a guide to this action that still holds.
+    #[serde(default)]
+    renew: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Guided {
+    /// The action that the robot is now guided to.
+    guide: Option<String>,
+}
+
+/// Has a robot run an action, in `imitate`. It answers once the robot's host has heard.
+#[utoipa::path(request_body = GuideRequest, responses((status = 200, body = Guided)))]
+#[put("/api/robots/{name}/guide")]
+pub async fn guide(
+    teacher: Teacher,
+    hub: Data<Hub>,
+    name: Path<String>,
+    body: Body<GuideRequest>,
+) -> Reply<Guided> {
+    let GuideRequest { action, for_ms, renew } = body.0;
+    let for_ms = for_ms.unwrap_or(USUAL_GUIDE_MS);
+    if for_ms > MAX_GUIDE_MS {
+        return Err(Problem::misfit(format!("`for_ms` is at most {MAX_GUIDE_MS}, a day")));
+    }
+    let progress = hub.guide(&teacher.0.token.name, &name, &action, for_ms, renew).await?;
+    Ok(Json(Guided { guide: progress.guide }))
+}
+
+/// Recorded trials, each with the robot's table afterwards.
+#[utoipa::path(params(TrialQuery), responses((status = 200, body = TrialList)))]
+#[get("/api/trials")]
+pub async fn trials(_reader: Reader, hub: Data<Hub>, query: Query<TrialQuery>) -> Reply<TrialList> {
+    Ok(Json(hub.trials(query.into_inner()).await?))
+}
+
+/// Where things went during a trial.
+#[utoipa::path(responses((status = 200, body = Trajectory)))]
+#[get("/api/trials/{id}/trajectory")]
+pub async fn trajectory(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Trajectory> {
+    let trail = hub.trial(*id).await?.trail;
+    if trail.points.is_empty() {
+        let cause = "nothing tracked it, or it is too old";
+        return Err(Problem::not_found(format!("trial {id} has no trajectory: {cause}")));
+    }
+    Ok(Json(trail.into()))
+}
+
+/// Takes a trial out of every table that holds it.
+#[utoipa::path(responses((status = 200, body = Written)))]
+#[delete("/api/trials/{id}")]
+pub async fn undo_trial(teacher: Teacher, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Written> {
+    Ok(Json(Written { revision: hub.undo_trial(&teacher.0.token.name, *id).await? }))
+}
+
+#[derive(Deserialize, IntoParams)]
+struct TableQuery {
+    /// May be left out if the task has one `q` role.
+    role: Option<String>,
+}
+
+/// A robot's Q table.
+#[utoipa::path(params(TableQuery), responses((status = 200, body = TableView)))]
+#[get("/api/robots/{name}/q")]
+pub async fn table(
+    _reader: Reader,
+    hub: Data<Hub>,
+    name: Path<String>,
+    query: Query<TableQuery>,
+) -> Reply<TableView> {
+    Ok(Json(hub.table(name.as_str().into(), query.role.as_deref()).await?))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct RollbackRequest {
+    /// One of the robot's own.
+    trial: Uuid,
+}
+
+/// Rolls a robot back to the table that a trial recorded.
+#[utoipa::path(request_body = RollbackRequest, responses((status = 200, body = Written)))]
+#[put("/api/robots/{name}/q")]
+pub async fn roll_back(
+    teacher: Teacher,
+    hub: Data<Hub>,
+    name: Path<String>,
+    body: Body<RollbackRequest>,
+) -> Reply<Written> {
+    let revision = hub.roll_back(&teacher.0.token.name, name.as_str().into(), body.0.trial).await?;
+    Ok(Json(Written { revision }))
+}

@@ -1,0 +1,169 @@
+//! The `Monitor` actor: it turns frames into rewards for the robots, and records their trials.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
+use tokio::sync::mpsc::WeakSender;
+use tutela_core::gateway::{LineId, Peer};
+use tutela_core::monitor::{Frame, Sight, Taken, Tracks};
+use tutela_core::task::{Misfit, Task};
+use tutela_core::wire::{Down, FromMonitor, ToMonitor};
+use tutela_core::{Mark, Moment, Name};
+use uuid::Uuid;
+
+use crate::writing::new_stamp;
+use crate::{Error, Hub};
+
+/// Hosts repeat at each heartbeat which teams they watch.
+const WATCH_MS: u64 = 5000;
+const MOST_WATCHED: usize = 100_000;
+const SIGHTS_PER_MESSAGE: usize = 32;
+const MAILBOX: usize = 4096;
+
+pub struct Monitor {
+    tracks: Tracks,
+    /// For each team, the lines that watch it, and until when.
+    watchers: HashMap<Name, BTreeMap<LineId, (WeakSender<Down>, Moment)>>,
+    /// The lines for which the disk is at work. What else they ask of it, they ask again.
+    busy: HashSet<LineId>,
+    hub: Option<Hub>,
+    started: Instant,
+}
+
+impl Monitor {
+    pub fn new(tracks: Tracks) -> Self {
+        let (watchers, busy) = Default::default();
+        Self { tracks, watchers, busy, hub: None, started: Instant::now() }
+    }
+
+    fn now(&self) -> Moment {
+        Moment::default() + self.started.elapsed().as_millis() as u64
+    }
+
+    fn watch(&mut self, line: LineId, sender: &WeakSender<Down>, teams: Vec<Name>) {
+        let (now, mut sights) = (self.now(), Vec::new());
+        for team in teams.into_iter().filter(|team| tutela_core::name::check_name(team).is_ok()) {
+            sights.extend(self.tracks.sight(&team, now));
+            if self.watchers.len() < MOST_WATCHED || self.watchers.contains_key(&team) {
+                let lines = self.watchers.entry(team).or_default();
+                lines.insert(line, (sender.clone(), now + WATCH_MS));
+            }
+        }
+        sights.chunks(SIGHTS_PER_MESSAGE).for_each(|sights| show(sender, sights.into()));
+    }
+}
+
+/// Sights outdate each other, so they leave half of a line's room to the log.
+fn show(sender: &WeakSender<Down>, sights: Vec<Sight>) {
+    if let Some(sender) = sender.upgrade().filter(|it| it.capacity() > it.max_capacity() / 2) {
+        sender.try_send(Down::Monitor(FromMonitor::Sights(sights))).ok();
+    }
+}
+
+impl Actor for Monitor {
+    type Context = Context<Self>;
+
+    fn started(&mut self, context: &mut Context<Self>) {
+        context.set_mailbox_capacity(MAILBOX);
+        context.run_interval(Duration::from_secs(1), |monitor, _| {
+            let now = monitor.now();
+            monitor.watchers.retain(|_, lines| {
+                lines.retain(|_, (_, until)| now < *until);
+                !lines.is_empty()
+            });
+        });
+    }
+}
+
+/// Gives the monitor the hub that it records in.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub struct Attach(pub Hub);
+
+impl Handler<Attach> for Monitor {
+    type Result = ();
+
+    fn handle(&mut self, Attach(hub): Attach, _: &mut Context<Self>) {
+        self.hub = Some(hub);
+    }
+}
+
+/// A frame from a user's tracker.
+#[derive(Message)]
+#[rtype(result = "Result<Taken, Misfit>")]
+pub struct Track {
+    pub team: Name,
+    pub id: Uuid,
+    pub frame: Frame,
+    pub task: Arc<Task>,
+    pub layout: Mark,
+}
+
+impl Handler<Track> for Monitor {
+    type Result = Result<Taken, Misfit>;
+
+    fn handle(&mut self, track: Track, _: &mut Context<Self>) -> Self::Result {
+        let (Track { team, id, frame, task, layout }, now) = (track, self.now());
+        let epoch = new_stamp().cast_unsigned();
+        let taken = self.tracks.take((team.clone(), id), &frame, (&task, layout), epoch, now)?;
+        for (sender, _) in self.watchers.get(&team).into_iter().flat_map(BTreeMap::values) {
+            show(sender, Vec::from_iter(self.tracks.sight(&team, now)));
+        }
+        Ok(taken)
+    }
+}
+
+/// Asks for one team's sight, or else for those of the first few teams.
+#[derive(Message)]
+#[rtype(result = "Vec<Sight>")]
+pub struct Look(pub Option<String>, pub usize);
+
+impl Handler<Look> for Monitor {
+    type Result = Vec<Sight>;
+
+    fn handle(&mut self, Look(team, limit): Look, _: &mut Context<Self>) -> Vec<Sight> {
+        match team {
+            Some(team) => Vec::from_iter(self.tracks.sight(&team, self.now())),
+            None => self.tracks.sights(self.now()).take(limit).collect(),
+        }
+    }
+}
+
+/// A host's message, and the way back.
+#[derive(Message)]
+#[rtype(result = "()")]
+pub struct FromHost {
+    pub line: LineId,
+    pub peer: Peer,
+    pub sender: WeakSender<Down>,
+    pub message: ToMonitor,
+}
+
+impl Handler<FromHost> for Monitor {
+    type Result = ();
+
+    fn handle(&mut self, from: FromHost, context: &mut Context<Self>) {
+        let FromHost { line, peer, sender, message } = from;
+        if let ToMonitor::Watch(teams) = message {
+            return self.watch(line, &sender, teams);
+        }
+        let Some(hub) = self.hub.clone().filter(|_| self.busy.insert(line)) else { return };
+        let work = async move {
+            match message {
+                ToMonitor::Trials(trials) => hub.record_trials(peer, trials).await,
+                ToMonitor::Recall(after) => hub.recall(peer, after).await.map(Some),
+                ToMonitor::Watch(_) => Ok(None),
+            }
+        };
+        context.spawn(work.into_actor(self).map(move |reply, monitor, _| {
+            monitor.busy.remove(&line);
+            match (reply, sender.upgrade()) {
+                (Ok(Some(reply)), Some(sender)) => drop(sender.try_send(Down::Monitor(reply))),
+                (Ok(_) | Err(Error::Stopped), _) => {}
+                (Err(error), _) => tracing::error!("a host must wait for the monitor: {error}"),
+            }
+        }));
+    }
+}

@@ -1,0 +1,224 @@
+//! Trials, their trajectories and Q tables, by name.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use tutela_core::monitor::Pose;
+use tutela_core::practice::{Ending, Point, QTable, Row, Spot, Stage, Trail};
+use tutela_core::task::{Role, Scope, Task};
+use tutela_core::{Name, PolicyKey, Readings, State};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
+
+use super::Order;
+use crate::coaching::{q_role, recorded};
+use crate::trial_file::{Range, Recorded};
+use crate::{Error, Hub};
+
+const USUAL_LIMIT: usize = 1000;
+const MAX_LIMIT: usize = 10_000;
+/// The room for the tables of one list.
+const MOST_BYTES: usize = 32 << 20;
+
+/// Which trials to list.
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+pub struct TrialQuery {
+    /// Only this robot's.
+    pub robot: Option<String>,
+    /// Only this role's.
+    pub role: Option<String>,
+    /// The `number` to go on after.
+    pub after: Option<i64>,
+    /// The most to list.
+    pub limit: Option<usize>,
+    /// By default, oldest first.
+    #[param(inline)]
+    pub order: Option<Order>,
+    /// Whether to list interrupted and undone trials too.
+    pub all: Option<bool>,
+    /// Whether to give each trial's table. By default, yes.
+    pub q: Option<bool>,
+}
+
+/// Some trials.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TrialList {
+    /// In the order asked for.
+    pub trials: Vec<TrialView>,
+    /// Whether there are more.
+    pub more: bool,
+}
+
+/// A recorded trial.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TrialView {
+    /// Its id.
+    pub id: Uuid,
+    /// Grows with each trial of the hub.
+    pub number: i64,
+    robot: String,
+    role: String,
+    stage: Stage,
+    ending: Ending,
+    steps: u32,
+    /// The observations that the robot met with a question.
+    asked: u32,
+    reward: f64,
+    at: String,
+    undone: bool,
+    /// Whether its trajectories are kept.
+    trajectory: bool,
+    /// The robot's table afterwards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    q: Option<Vec<Values>>,
+}
+
+/// The Q values of one state.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Values {
+    state: Readings,
+    /// For every action. One that was never tried has 0.
+    values: IndexMap<String, f64>,
+    tried: Vec<String>,
+}
+
+impl Values {
+    fn new(Row { state, entries }: Row, role: Option<&Role>) -> Self {
+        let actions = role.into_iter().flat_map(|role| &role.actions);
+        let mut values: IndexMap<_, _> = actions.map(|action| (action.name.clone(), 0.0)).collect();
+        values.extend(entries.iter().map(|(action, entry)| (action.clone(), entry.value)));
+        Self { state, values, tried: entries.into_keys().collect() }
+    }
+}
+
+impl TrialView {
+    fn new(record: Recorded, task: &Task, undone: bool, with_table: bool) -> Self {
+        let Recorded { number, at, trial, has_trail } = record;
+        let (role, rows) = (task.role_named(&trial.table.role).ok(), trial.table.rows);
+        Self {
+            id: trial.id,
+            number,
+            robot: trial.robot.to_string(),
+            role: trial.table.role,
+            stage: trial.stage,
+            ending: trial.ending,
+            steps: trial.steps,
+            asked: trial.asked,
+            reward: trial.reward,
+            at,
+            undone,
+            trajectory: has_trail,
+            q: with_table.then(|| rows.into_iter().map(|row| Values::new(row, role)).collect()),
+        }
+    }
+}
+
+/// Where things went during a trial.
+#[derive(Serialize, ToSchema)]
+pub struct Trajectory {
+    /// Oldest first.
+    points: Vec<Moment>,
+}
+
+/// The latest poses at one step.
+#[derive(Serialize, ToSchema)]
+struct Moment {
+    step: u32,
+    /// What the robot then did. Null at the trial's end.
+    action: Option<String>,
+    poses: IndexMap<String, Pose>,
+}
+
+impl From<Trail> for Trajectory {
+    fn from(Trail { names, actions, points, .. }: Trail) -> Self {
+        // To a tenth of a millimetre, so that JSON is not filled with the noise of widening.
+        let wide = |value: f32| (f64::from(value) * 1e4).round() / 1e4;
+        let named = |(name, spot): (&Name, Option<Spot>)| {
+            let Spot(x, y, heading) = spot?;
+            Some((name.to_string(), Pose { x: wide(x), y: wide(y), heading: heading.map(wide) }))
+        };
+        let moment = |Point(step, action, spots)| Moment {
+            step,
+            action: action.and_then(|action| actions.get(action.index()).cloned()),
+            poses: names.iter().zip(spots).filter_map(named).collect(),
+        };
+        Self { points: points.into_iter().map(moment).collect() }
+    }
+}
+
+/// A robot's table as of its last recorded trial, with what has been taught and undone since.
+#[derive(Serialize, ToSchema)]
+pub struct TableView {
+    role: String,
+    /// How many practice trials are in it.
+    practised: u64,
+    q: Vec<Choice>,
+}
+
+/// The Q values of one state, and what they make the robot do.
+#[derive(Serialize, ToSchema)]
+struct Choice {
+    #[serde(flatten)]
+    values: Values,
+    /// The best action that it has tried.
+    best: Option<String>,
+    /// The same by guided trials alone.
+    taught: Option<String>,
+}
+
+impl Hub {
+    /// Lists recorded trials.
+    pub async fn trials(&self, query: TrialQuery) -> Result<TrialList, Error> {
+        let TrialQuery { robot, role, after, limit, order, all, q } = query;
+        let (task, schooling, _) = self.schooling().await?;
+        role.as_deref().map(|role| task.role_named(role)).transpose()?;
+        let range =
+            Range { robot, role, after, newest_first: matches!(order, Some(Order::Newest)) };
+        let (limit, with_table) = (limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT), q != Some(false));
+        self.with_trials(move |file| {
+            let (mut list, mut bytes) = (TrialList { trials: Vec::new(), more: false }, 0);
+            file.each(&range, |record| {
+                let undone = schooling.undone_at(record.trial.id).is_some();
+                if all != Some(true) && (undone || record.trial.ending == Ending::Interrupted) {
+                    return true;
+                }
+                list.more = list.trials.len() == limit || bytes > MOST_BYTES;
+                if !list.more {
+                    bytes += if with_table { record.trial.table.weight() } else { 0 };
+                    list.trials.push(TrialView::new(record, &task, undone, with_table));
+                }
+                !list.more
+            })?;
+            Ok(list)
+        })
+        .await
+    }
+
+    /// A recorded trial, with its trail if that is kept.
+    pub async fn trial(&self, id: Uuid) -> Result<tutela_core::practice::Trial, Error> {
+        self.with_trials(move |file| {
+            let Recorded { number, mut trial, .. } = recorded(file, id)?;
+            trial.trail = file.trail(number)?.unwrap_or_default();
+            Ok(trial)
+        })
+        .await
+    }
+
+    pub(crate) async fn table(&self, robot: Name, role: Option<&str>) -> Result<TableView, Error> {
+        let (task, schooling, head) = self.schooling().await?;
+        let (role, name) = (q_role(&task, role)?, robot.clone());
+        let own = self.with_trials(move |file| file.table(&name)).await?;
+        let (table, history) = schooling.table(role, &robot, own.as_ref(), head);
+        let owner = (role.policy == Scope::Own).then_some(robot);
+        let taught = schooling.taught(&PolicyKey { role: role.id, owner });
+        let best = |table: &QTable, state: &State| {
+            table.greedy(state, |_| true).map(|action| role.actions[action].name.clone())
+        };
+        let kept = history.holding(role, &table);
+        let choices = kept.rows.into_iter().zip(table.rows()).map(|(row, (state, _))| Choice {
+            values: Values::new(row, Some(role)),
+            best: best(&table, state),
+            taught: taught.and_then(|taught| best(taught, state)),
+        });
+        Ok(TableView { role: kept.role, practised: kept.practised, q: choices.collect() })
+    }
+}

@@ -1,0 +1,112 @@
+//! A scripted run of a `q` role: guided trials, practice and evaluations, phase by phase.
+//!
+//! Practice is each robot's own, so hosts need keep step only from one phase to the next.
+
+use std::time::Duration;
+
+use tokio::sync::Barrier;
+use tutela_core::crew::{Crew, RobotId};
+use tutela_core::practice::Stage;
+use tutela_hub::Hub;
+use tutela_worlds::{Phase, Simulation, World};
+
+use super::site::Site;
+use crate::{SCRIPT, Stop};
+
+const FIRST: RobotId = RobotId(0);
+/// The script presses each key once, and the end of the trial lifts it.
+const GUIDE_MS: u64 = u32::MAX as u64;
+/// How often a host speaks to the hub, for anyone who watches the dashboard.
+const REPORT_TICKS: u64 = 1000;
+const WHILE_PAUSED: Duration = Duration::from_millis(100);
+
+/// Plays the simulation's course. With a number of steps to take, its last phase lasts until then.
+pub(super) async fn run<S: Simulation>(
+    site: &mut Site<S>,
+    hub: &Hub,
+    hosts: &Barrier,
+    is_first: bool,
+    plan: &super::Plan,
+) -> anyhow::Result<()> {
+    let mut course = site.simulation.course().to_vec();
+    if let Some(last) = course.last_mut().filter(|_| plan.steps.is_some()) {
+        last.trials = u32::MAX;
+    }
+    for phase in course {
+        hosts.wait().await;
+        play(site, hub, phase, is_first, &plan.stop).await?;
+    }
+    Ok(())
+}
+
+/// Plays one phase to its end, and waits until it is recorded. The teacher guides only the first
+/// robot of the first host.
+pub(super) async fn play<S: Simulation>(
+    site: &mut Site<S>,
+    hub: &Hub,
+    phase: Phase,
+    is_first: bool,
+    stop: &Stop,
+) -> anyhow::Result<()> {
+    let (floor, is_guided) = (site.floor.clone(), phase.stage == Stage::Imitate);
+    if stop.is_cancelled() {
+        return Ok(());
+    }
+    floor.caught_up(hub.set_stage(SCRIPT, None, phase.stage).await?).await;
+    floor.sync_records().await;
+    // With nothing to play, no world is left holding still for a robot that waits.
+    site.worlds.borrow_mut().iter_mut().for_each(|world| world.begin(Phase { trials: 0, ..phase }));
+    site.settle().await?;
+    let playing = if is_guided { usize::from(is_first) } else { usize::MAX };
+    site.worlds.borrow_mut().iter_mut().take(playing).for_each(|world| world.begin(phase));
+
+    let mut settled = floor.epoch();
+    for tick in 0_u64.. {
+        let is_busy = site
+            .worlds
+            .borrow()
+            .iter()
+            .enumerate()
+            .any(|(number, world)| world.is_busy() && !site.has_finished(number));
+        if !is_busy || stop.is_cancelled() {
+            break;
+        }
+        if tick.is_multiple_of(REPORT_TICKS) {
+            floor.report().await;
+            floor.sync_records().await;
+        }
+        if is_guided {
+            guide(site, hub).await?;
+        }
+        let decisions = site.totals.decisions;
+        floor.advance(site.simulation.tick_ms());
+        site.tick().await?;
+        if std::mem::replace(&mut settled, floor.epoch()) != floor.epoch() {
+            site.settle().await?;
+        }
+        if site.totals.decisions == decisions && is_held_up(&floor.crew(), phase) {
+            floor.report().await;
+            tokio::time::sleep(WHILE_PAUSED).await;
+        }
+    }
+    floor.sync_records().await;
+    Ok(())
+}
+
+/// Whether someone at the dashboard has paused robots, or set another stage.
+fn is_held_up(crew: &Crew, phase: Phase) -> bool {
+    let stage = crew.ledger().schooling().stage(crew.role(FIRST)).0;
+    crew.pauses().fleet() || crew.pauses().robots().len() > 0 || stage != phase.stage
+}
+
+/// Presses the scripted teacher's key, unless the robot is already guided to that action.
+async fn guide<S: Simulation>(site: &Site<S>, hub: &Hub) -> anyhow::Result<()> {
+    let key = site.worlds.borrow_mut()[0].guide(0);
+    let held = site.floor.crew().guided_to(FIRST, site.floor.now());
+    if let Some(action) = key.filter(|_| key != held) {
+        let name = site.floor.crew().name(FIRST).clone();
+        let action = site.floor.crew().role(FIRST).action(action).name.clone();
+        hub.guide(SCRIPT, &name, &action, GUIDE_MS, false).await?;
+    }
+    Ok(())
+}
