@@ -143,7 +143,13 @@ fn a_query_merges_replies_and_does_not_wait_for_ever() {
     let robots =
         bench.gateway.robots(9).into_iter().filter(|it| it.revision == Revision(2)).collect();
     let number = bench.gateway.query(Query::Robots { after: None, limit: 9 }, bench.now);
-    let reply = Reply { layout: world.head.layout, robots, timeline: Vec::new(), scene: None, progress: Default::default() };
+    let reply = Reply {
+        layout: world.head.layout,
+        robots,
+        timeline: Vec::new(),
+        scene: None,
+        progress: Default::default(),
+    };
     bench.send(&world, Up::Reply(number, reply));
     bench.pass(2000);
     let found = bench.gateway.take_outputs().into_iter().find_map(|output| match output {

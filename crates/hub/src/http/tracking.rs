@@ -40,7 +40,11 @@ struct Tracked {
 /// Takes a tracking frame, and pays its rewards.
 #[utoipa::path(request_body = FrameRequest, responses((status = 200, body = Tracked)))]
 #[post("/api/tracking")]
-pub async fn track(Tracker(_tracker): Tracker, hub: Data<Hub>, body: Body<FrameRequest>) -> Reply<Tracked> {
+pub async fn track(
+    Tracker(_tracker): Tracker,
+    hub: Data<Hub>,
+    body: Body<FrameRequest>,
+) -> Reply<Tracked> {
     let FrameRequest { team, frame: id, poses, events } = body.0;
     let read = |(name, pose): (String, serde_json::Value)| {
         let misfit =

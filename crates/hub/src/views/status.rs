@@ -123,8 +123,16 @@ impl Status {
 
 impl From<RoleSummary> for RoleStatus {
     fn from(role: RoleSummary) -> Self {
-        let RoleSummary { lessons, tally, autonomy, since_new_ms, checks, disputes, unsettled, stage } =
-            role;
+        let RoleSummary {
+            lessons,
+            tally,
+            autonomy,
+            since_new_ms,
+            checks,
+            disputes,
+            unsettled,
+            stage,
+        } = role;
         let (robots, decisions, shadow) = (tally.into(), tally.decisions, tally.into());
         Self {
             lessons,
@@ -134,7 +142,8 @@ impl From<RoleSummary> for RoleStatus {
             since_new_ms,
             checks,
             disputes,
-            unsettled, stage,
+            unsettled,
+            stage,
             shadow,
         }
     }

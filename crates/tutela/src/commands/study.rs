@@ -38,6 +38,8 @@ enum Study {
     Driving,
     /// What one teacher's time buys, from 2 robots to 10,000
     Fleet,
+    /// Whether practice improves on a fallible teacher (Gu and Hu)
+    Soccer,
 }
 
 type Work = Box<dyn FnOnce(&Setup) -> anyhow::Result<Report> + Send>;
@@ -54,6 +56,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             memory::require_room(robots * cores)?;
             (3, Box::new(move |setup| study::fleet::run(setup, robots)))
         }
+        Study::Soccer => (20, Box::new(study::soccer::run)),
     };
     let cannot_write = || format!("cannot write to {}", args.out.display());
     // Before the work rather than after it.

@@ -4,6 +4,7 @@ pub mod ball_sorting;
 pub mod driving;
 pub mod fleet;
 pub mod report;
+pub mod soccer;
 mod spread;
 mod variant;
 

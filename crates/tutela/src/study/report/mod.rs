@@ -31,6 +31,8 @@ pub struct Report {
     lead: String,
     #[serde(skip)]
     blocks: Vec<Block>,
+    #[serde(skip)]
+    has_means: bool,
 }
 
 /// Something that the runs show, or fail to.
@@ -66,7 +68,13 @@ impl Report {
             title: title.into(),
             lead: lead.into(),
             blocks: Vec::new(),
+            has_means: false,
         }
+    }
+
+    /// Says that the figures are means with Student's intervals, rather than medians.
+    pub fn of_means(self) -> Self {
+        Self { has_means: true, ..self }
     }
 
     /// Adds a claim. Claims stand at the top of the page.

@@ -35,11 +35,15 @@ impl Display for Page<'_> {
         }
         writeln!(f, "</ul>")?;
         blocks.iter().try_for_each(|block| block.fmt(f))?;
-        let interval = if count < 6 { "their range" } else { "the 95% interval of that median" };
+        let (figures, interval) = match count {
+            _ if self.0.has_means => ("means", "the 95% interval of that mean, by Student's t"),
+            ..6 => ("medians", "their range"),
+            _ => ("medians", "the 95% interval of that median"),
+        };
         writeln!(
             f,
             r#"</main>
-<footer>Seeds: {count}, from {first}. Figures are medians over them, and brackets, bands and
+<footer>Seeds: {count}, from {first}. Figures are {figures} over them, and brackets, bands and
 whiskers give {interval}. The numbers are in <a href="results.json">results.json</a>. Made by
 <code>tutela study {study}</code>, version {version}.</footer>
 </html>"#
