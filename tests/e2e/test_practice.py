@@ -1,5 +1,6 @@
 """The `q` learner through the agent protocol and the API, against values worked out by hand."""
 
+import itertools
 import json
 import uuid
 
@@ -228,7 +229,7 @@ def test_a_silent_tracker_is_shown_and_never_learned_from(rig):
     field.stage("practise")
     assert field.agent.decide(A, team="t")["reason"] == "untracked"
     field.frame(0)
-    rooms = iter([A, B] * 100_000)
+    rooms = itertools.cycle([A, B])
     until(lambda: field.agent.decide(next(rooms)).get("reason") == "untracked")
     assert field.call("GET", "tracking")["teams"][0]["silent"]
     field.agent.decide(A, end="terminated")
@@ -325,13 +326,14 @@ def test_tables_follow_a_change_of_task_and_are_in_a_backup(rig, taught):
     taught.stage("practise")
     taught.practise("right", 40)
     taught.trials(2)
-    taught.hub.restart(TASK.replace('"left", "right"]', '"jump", "right", "left"]'))
+    changed = TASK.replace('"left", "right"]', '"jump", "right", "left"]')
+    taught.hub.restart(changed)
     taught.stage("perform")
     assert [taught.agent.decide(A, robot)["do"] for robot in ["r1", "r2"]] == ["right", "left"]
 
     backup = rig.path("backup")
     rig.run("backup", backup, "--data", taught.hub.data)
-    restored = rig.agent(rig.hub(TASK, data=backup))
+    restored = rig.agent(rig.hub(changed, data=backup))
     assert restored.expect({"status": "acting"}, A)["do"] == "right"
 
 
@@ -343,7 +345,11 @@ def test_bad_input_is_refused_with_its_cause_and_touches_no_table(field):
         error = field.agent.say(robot="r1", state=B, reward=reward, end="terminated")["error"]
         assert "`reward`: expected a finite number" in error["message"]
     assert "end" in field.agent.say(robot="r1", state=B, end="over")["error"]["message"]
-    for pose, cause in [({"x": 1}, "`y`"), ({"x": "nan", "y": 0}, "x"), ({"x": 1e300, "y": 0}, "x")]:
+    for pose, cause in [
+        ({"x": 1}, "`y`"),
+        ({"x": "nan", "y": 0}, "x"),
+        ({"x": 1e300, "y": 0}, "x"),
+    ]:
         body = {"team": "t", "frame": str(uuid.uuid4()), "poses": {"r1": pose}, "events": ["goal"]}
         refusal = field.refusal("POST", "tracking", body)
         assert refusal.status == 422

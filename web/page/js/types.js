@@ -30,6 +30,7 @@
  * @property {"role" | "own"} policy
  * @property {string} learner
  * @property {number} sure_above
+ * @property {object[]} rewards
  */
 
 /**
@@ -82,6 +83,7 @@
  * @property {number} disputes
  * @property {number} unsettled
  * @property {Shadow} shadow
+ * @property {Stage | null} stage
  */
 
 /**
@@ -126,7 +128,41 @@
  * @property {boolean} shared
  */
 
-/** @typedef {{robot: Robot, timeline: Moment[], scene: {world: string} | null}} RobotDetail */
+/** @typedef {"imitate" | "practise" | "perform"} Stage */
+/** @typedef {{x: number, y: number, heading?: number}} Pose */
+/** @typedef {Record<string, Pose>} Poses */
+/** @typedef {{poses: Poses, age_ms: number, silent: boolean}} Tracking */
+
+/**
+ * @typedef {object} RobotDetail
+ * @property {Robot} robot
+ * @property {Moment[]} timeline
+ * @property {{world: string} | null} scene
+ * @property {Tracking | null} tracking
+ * @property {{steps: number, reward: number, guide: string | null} | null} trial
+ */
+
+/**
+ * @typedef {object} Trial
+ * @property {string} id
+ * @property {number} number
+ * @property {string} robot
+ * @property {Stage} stage
+ * @property {"terminated" | "truncated" | "interrupted"} ending
+ * @property {number} steps
+ * @property {number} reward
+ * @property {boolean} trajectory
+ */
+
+/**
+ * @typedef {object} QRow
+ * @property {State} state
+ * @property {Record<string, number>} values
+ * @property {string[]} tried
+ * @property {string | null} best
+ * @property {string | null} taught
+ */
+
 /** @typedef {{lessons: number, autonomy: number}} CurvePoint */
 
 /**

@@ -1,6 +1,6 @@
 // Numbers, times and values, as a person says them.
 
-/** @import { Feature, Reason, Value } from "../types.js" */
+/** @import { Feature, Reason, Stage, Value } from "../types.js" */
 
 const whole = new Intl.NumberFormat("en");
 const reading = new Intl.NumberFormat("en", {
@@ -20,6 +20,13 @@ export const REASONS = {
   not_allowed: ["Not allowed", "What was taught here is not allowed now."],
   failed: ["Failed", "What was taught here keeps failing."],
   check: ["Check", "No robot waits. What it chose is shown once you have answered."],
+};
+
+/** What the robots of a `q` role do: in a word, and in a sentence. @type {Record<Stage, [string, string]>} */
+export const STAGES = {
+  imitate: ["Imitate", "Guide a robot through a few trials. It learns when each one ends."],
+  practise: ["Practise", "The robots choose for themselves, now and then at random, and learn."],
+  perform: ["Perform", "The robots do the best that they know, and learn nothing."],
 };
 
 /** @param {number} n */

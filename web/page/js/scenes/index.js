@@ -2,22 +2,30 @@
 
 /** @import { Question, RobotDetail, State } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
+/** @import { Ground } from "../ui/tracking.js" */
 
 import * as ballSorting from "./ball-sorting.js";
 import * as driving from "./driving.js";
+import * as soccer from "./soccer.js";
 
 /**
  * @typedef {object} World
  * @property {(scene: any, robot: RobotDetail["robot"]) => Child} scene
  * @property {(state: State) => Child} [sketch] Draws a bare state, for when the robot has moved on.
+ * @property {(scene: any) => Ground} [ground] What lies under a map of its tracked things.
  */
 
 /** @type {Map<string | undefined, World>} */
-const WORLDS = new Map(Object.entries({ "ball-sorting": ballSorting, driving }));
+const WORLDS = new Map(Object.entries({ "ball-sorting": ballSorting, driving, soccer }));
 
 /** @param {RobotDetail} detail */
 export function liveScene({ scene, robot }) {
   return WORLDS.get(scene?.world)?.scene(scene, robot);
+}
+
+/** @param {RobotDetail} detail */
+export function groundOf({ scene }) {
+  return WORLDS.get(scene?.world)?.ground?.(scene);
 }
 
 /**

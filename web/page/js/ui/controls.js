@@ -8,6 +8,7 @@ import { h } from "./dom.js";
 const KEY_CAPS = new Map([
   ["ArrowLeft", "←"],
   ["ArrowRight", "→"],
+  ["Escape", "Esc"],
 ]);
 
 /**

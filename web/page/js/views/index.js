@@ -7,6 +7,7 @@ import { contradictions } from "./contradictions.js";
 import { fleet } from "./fleet/index.js";
 import { lessons } from "./lessons/index.js";
 import { policy } from "./policy/index.js";
+import { practice } from "./practice/index.js";
 import { progress } from "./progress.js";
 import { teach } from "./teach/index.js";
 
@@ -22,4 +23,4 @@ import { teach } from "./teach/index.js";
  */
 
 /** @type {View[]} */
-export const VIEWS = [teach, fleet, lessons, policy, contradictions, progress];
+export const VIEWS = [practice, teach, fleet, lessons, policy, contradictions, progress];

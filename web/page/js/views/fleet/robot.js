@@ -13,6 +13,7 @@ import { h } from "../../ui/dom.js";
 import { explainer } from "../../ui/explainer.js";
 import { activity } from "../../ui/fleet.js";
 import { stateInFull } from "../../ui/state.js";
+import { liveMap } from "../../ui/tracking.js";
 import { timeline } from "./timeline.js";
 
 const TEAMMATES = 2;
@@ -23,6 +24,7 @@ export function robotPage(session, name) {
   const own = new Watch(session.api);
   const mates = Array.from({ length: TEAMMATES }, () => new Watch(session.api));
   const explain = explainer(session);
+  const map = liveMap();
   /** @type {Step[]} */
   let steps = [];
   /** @type {string[]} */
@@ -117,7 +119,7 @@ export function robotPage(session, name) {
           : panel(
               "Now",
               null,
-              liveScene(detail),
+              liveScene(detail) ?? (detail.tracking && map(detail.tracking, detail, undefined)),
               stateInFull(robot.state, session.role(robot.role)),
               h(
                 "p.muted",

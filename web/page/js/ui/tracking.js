@@ -1,0 +1,96 @@
+// A map of tracked things from above, with their trails.
+
+/** @import { Area } from "../rules/trails.js" */
+/** @import { Pose, Poses, RobotDetail, Tracking } from "../types.js" */
+/** @import { Child } from "./dom.js" */
+
+import { roundLength, Trails } from "../rules/trails.js";
+import { duration, valueWords } from "../rules/words.js";
+import { h } from "./dom.js";
+import { icon } from "./icon.js";
+
+/** From metres to the picture. @typedef {(x: number, y: number) => [number, number]} Place */
+/** What a built-in world draws under the map. @typedef {{area: Area, draw: (place: Place) => Child}} Ground */
+
+const [WIDTH, HEIGHT, MARGIN] = [640, 420, 24];
+/** A thing that moves this far between two looks was put there, and leaves no trail. */
+const JUMP = 70;
+
+/**
+ * @param {Poses} poses
+ * @param {{paths?: Map<string, Pose[]>, area?: Area, ground?: Ground, own?: string}} options
+ */
+export function trackingMap(poses, { paths, area, ground, own }) {
+  const { left, right, bottom, top } = ground?.area ??
+    area ?? { left: 0, right: 1, bottom: 0, top: 1 };
+  const scale = Math.min(
+    (WIDTH - 2 * MARGIN) / (right - left),
+    (HEIGHT - 2 * MARGIN) / (top - bottom),
+  );
+  /** @type {Place} */
+  const place = (x, y) => [
+    WIDTH / 2 + (x - (left + right) / 2) * scale,
+    HEIGHT / 2 - (y - (bottom + top) / 2) * scale,
+  ];
+  const names = Object.keys(poses);
+  const others = names.filter((name) => name !== own).sort();
+  const hue = (/** @type {string} */ name) =>
+    name === own ? "own" : `hue-${(others.indexOf(name) + 1) % 8}`;
+  const metres = roundLength(120 / scale);
+  return h(
+    "svg.scene.tracking",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `Map of ${names.join(", ")}` },
+    h("g", {}, ground?.draw(place)),
+    names.map((name) => h("path.trail", { class: hue(name), d: line(paths?.get(name), place) })),
+    names.map((name) => thing(name, poses[name], hue(name), place)),
+    h("path.ruler", { d: `M${MARGIN} ${HEIGHT - 14}v4h${metres * scale}v-4` }),
+    h("text.ruler", { x: MARGIN + metres * scale + 6, y: HEIGHT - 11 }, `${valueWords(metres)} m`),
+  );
+}
+
+/** @param {Pose[] | undefined} path @param {Place} place */
+function line(path = [], place) {
+  const points = path.map(({ x, y }) => place(x, y));
+  const steps = points.map(([x, y], at) => {
+    const [lastX, lastY] = points[at - 1] ?? [Infinity, Infinity];
+    return `${Math.hypot(x - lastX, y - lastY) > JUMP ? "M" : "L"}${x.toFixed(1)} ${y.toFixed(1)}`;
+  });
+  return steps.join("");
+}
+
+/** A dot, or an arrow for what has a heading. @param {string} name @param {Pose} pose @param {string} hue @param {Place} place */
+function thing(name, { x, y, heading }, hue, place) {
+  const turned = {
+    d: "M14 0L-9 9L-5 0L-9-9z",
+    transform: `rotate(${(-(heading ?? 0) * 180) / Math.PI})`,
+  };
+  return h(
+    "g.thing",
+    { class: hue, transform: `translate(${place(x, y).join(" ")})` },
+    heading === undefined ? h("circle", { r: 6 }) : h("path", turned),
+    h("text", { y: heading === undefined ? 16 : -19 }, name),
+  );
+}
+
+/** Keeps the trails of a team for as long as it is drawn, and of its robot's trial. */
+export function liveMap() {
+  const trails = new Trails();
+  let steps = 0;
+  return (
+    /** @type {Tracking} */ { poses, silent, age_ms },
+    /** @type {RobotDetail | undefined} */ detail,
+    /** @type {Ground | undefined} */ ground,
+  ) => {
+    if ((detail?.trial?.steps ?? 0) < steps) trails.paths.clear();
+    steps = detail?.trial?.steps ?? 0;
+    trails.add(poses);
+    const words = [
+      h("strong", {}, "The tracker is silent."),
+      ` Its last frame is ${duration(age_ms)} old.`,
+    ];
+    return [
+      silent && h("p.verdict.warn", { role: "status" }, icon("warning"), h("span", {}, words)),
+      trackingMap(poses, { ...trails, ground, own: detail?.robot.name }),
+    ];
+  };
+}
