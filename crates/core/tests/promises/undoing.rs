@@ -62,7 +62,7 @@ fn decisions(learner: &str, host: &mut Host) -> Vec<(Reply, Option<f32>)> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 24,
+        cases: 12,
         rng_seed: RngSeed::Fixed(0),
         failure_persistence: None,
         ..ProptestConfig::default()

@@ -1,0 +1,162 @@
+//! The task, in the editions that it goes through, and its words as the oracle holds them.
+
+use tutela_core::task::Role;
+use tutela_core::{ActionSet, Reading, Readings};
+
+pub const FEATURES: [&str; 8] =
+    ["red", "full", "person", "mate_busy", "gap", "busy", "sent_busy", "mate_full"];
+pub const RED: usize = 0;
+pub const FULL: usize = 1;
+pub const PERSON: usize = 2;
+pub const MATE_BUSY: usize = 3;
+pub const GAP: usize = 4;
+pub const BUSY: usize = 5;
+pub const SENT_BUSY: usize = 6;
+pub const MATE_FULL: usize = 7;
+
+pub const ACTIONS: [&str; 5] = ["wait", "left", "right", "push", "tell"];
+pub const WAIT: usize = 0;
+pub const LEFT: usize = 1;
+pub const RIGHT: usize = 2;
+pub const PUSH: usize = 3;
+pub const TELL: usize = 4;
+
+pub const TOLERANCE: f64 = 0.3;
+pub const FAILURES: u32 = 2;
+
+/// A value for each of [`FEATURES`], with bools as 0 and 1. Those of the other role are null.
+pub type Facts = [Option<f64>; 8];
+/// A bit for each of [`ACTIONS`].
+pub type Actions = u8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Has a table, and shares `full`.
+    Sorter,
+    /// Has a number, and sends `busy` in a message.
+    Carrier,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        if self == Self::Sorter { "sorter" } else { "carrier" }
+    }
+
+    pub fn heard(self) -> usize {
+        if self == Self::Sorter { MATE_BUSY } else { MATE_FULL }
+    }
+}
+
+/// Each edition reorders everything. 1 adds `push`, 2 adds `person`, and 3 retires `red`.
+#[derive(Clone, Copy, Debug)]
+pub struct Edition {
+    pub number: u8,
+    pub sorter_policy: &'static str,
+    pub carrier_learner: &'static str,
+    pub silent_after_ms: u64,
+    /// Whether the file is so long that the log takes several batches.
+    pub is_long: bool,
+}
+
+impl Edition {
+    pub fn has(self, feature: usize) -> bool {
+        match feature {
+            PERSON => self.number >= 2,
+            RED => self.number < 3,
+            _ => true,
+        }
+    }
+
+    pub fn actions(self, kind: Kind) -> Actions {
+        let (push, tell) = (self.number >= 1, kind == Kind::Carrier);
+        1 << WAIT | 1 << LEFT | 1 << RIGHT | u8::from(push) << PUSH | u8::from(tell) << TELL
+    }
+
+    fn join(self, parts: &[&str], between: &str) -> String {
+        let mut parts: Vec<_> = parts.iter().copied().filter(|part| !part.is_empty()).collect();
+        if self.number % 2 == 1 {
+            parts.reverse();
+        }
+        parts.join(between)
+    }
+
+    pub fn source(self) -> String {
+        let Self { number, sorter_policy, carrier_learner, silent_after_ms, is_long } = self;
+        let only = |holds: bool, text| if holds { text } else { "" };
+        let actions = ["'wait'", "'left'", "'right'", only(number >= 1, "'push'")];
+        let actions = self.join(&actions, ", ");
+        let both = format!(
+            "actions = [{actions}]\nwhile_waiting = 'wait'\nask_after_failures = {FAILURES}"
+        );
+        let person = only(self.has(PERSON), "person = { type = 'bool', before = false }");
+        let red = only(self.has(RED), "red = 'bool'");
+        let observes = self.join(&[red, "full = 'bool'", person], ", ");
+        let retired = only(!self.has(RED), "'red'");
+        let sorter = format!(
+            "[roles.sorter]\n{both}\npolicy = '{sorter_policy}'\nretired = [{retired}]
+            observes = {{ {observes} }}\nshares = ['full']
+            hears.mate_busy = {{ role = 'carrier', feature = 'busy' }}"
+        );
+        let gap = format!("gap = {{ type = 'number', tolerance = {TOLERANCE} }}");
+        let observes = self.join(&[&gap, "busy = 'bool'"], ", ");
+        let carrier = format!(
+            "[roles.carrier]\n{both}\nlearner = '{carrier_learner}'
+            observes = {{ {observes} }}\nmessages.tell = {{ busy = false }}
+            hears.mate_full = {{ role = 'sorter', feature = 'full' }}"
+        );
+        let roles = self.join(&[&sorter, &carrier], "\n");
+        let comment = "#".repeat(if is_long { 1 << 16 } else { 0 });
+        format!("name = 'v{number}'\nsilent_after_ms = {silent_after_ms}\n{roles}\n{comment}")
+    }
+}
+
+fn position(names: &[&str], name: &str) -> usize {
+    names.iter().position(|known| *known == name).expect("the task has no other names")
+}
+
+pub fn action_named(name: &str) -> usize {
+    position(&ACTIONS, name)
+}
+
+pub fn names(actions: Actions) -> Vec<String> {
+    let listed = ACTIONS.iter().enumerate().filter(|(action, _)| actions >> action & 1 == 1);
+    listed.map(|(_, name)| (*name).into()).collect()
+}
+
+pub fn actions_of(role: &Role, set: &ActionSet) -> Actions {
+    set.iter().map(|action| 1 << action_named(&role.action(action).name)).sum()
+}
+
+pub fn facts_of(role: &Role, state: &[tutela_core::Value]) -> Facts {
+    let mut facts = Facts::default();
+    for (feature, value) in role.features.iter().zip(state) {
+        facts[position(&FEATURES, &feature.name)] = value.get();
+    }
+    facts
+}
+
+pub fn facts_in(readings: &Readings) -> Facts {
+    let mut facts = Facts::default();
+    for (name, reading) in &readings.0 {
+        facts[position(&FEATURES, name)] = match *reading {
+            Reading::Bool(flag) => Some(flag.into()),
+            Reading::Number(number) => Some(number),
+            _ => None,
+        };
+    }
+    facts
+}
+
+pub fn readings(facts: &Facts, features: impl Iterator<Item = usize>) -> Readings {
+    let reading = |feature: usize| match facts[feature] {
+        None => Reading::Null,
+        Some(number) if feature == GAP => Reading::Number(number),
+        Some(number) => Reading::Bool(number == 1.0),
+    };
+    Readings(features.map(|feature| (FEATURES[feature].into(), reading(feature))).collect())
+}
+
+/// The message, if it would tell the team nothing new.
+pub fn needless(facts: &Facts) -> Actions {
+    u8::from(facts[BUSY] == facts[SENT_BUSY]) << TELL
+}
