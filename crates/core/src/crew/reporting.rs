@@ -11,8 +11,11 @@ const MOST_CHECKS: usize = 4;
 const MOST_NAMED: usize = 3;
 const MOST_LESSONS: usize = 8;
 const MOST_LEFT: usize = 4096;
-/// The reports in which a robot that has left is named.
+/// The reports that name a robot which has just left.
 const LEFT_REPORTS: u8 = 4;
+/// Each report also names this many who left earlier. A hub that missed it would keep their names
+/// from other agents for good.
+const LEFT_IN_TURN: usize = 4;
 
 /// What is to go in the next report.
 #[derive(Default)]
@@ -29,6 +32,7 @@ pub(super) struct Outbox {
     next_heartbeat: Moment,
     /// Those with the lowest tickets, in order.
     checks: Vec<Check>,
+    /// Oldest first, each with how many reports are still to name it.
     left: VecDeque<(Name, u8)>,
     freed: VecDeque<(Revision, u64)>,
 }
@@ -71,9 +75,14 @@ impl Outbox {
     }
 
     fn take_left(&mut self) -> Vec<Name> {
-        let names = self.left.iter().map(|(name, _)| name.clone()).collect();
-        self.left.iter_mut().for_each(|(_, reports)| *reports -= 1);
-        self.left.retain(|(_, reports)| *reports > 0);
+        let fresh = self.left.iter_mut().rev().take_while(|(_, reports)| *reports > 0);
+        let mut names = Vec::from_iter(fresh.map(|(name, reports)| {
+            *reports -= 1;
+            name.clone()
+        }));
+        let earlier = self.left.len() - names.len();
+        let turns = (self.sequence as usize * LEFT_IN_TURN..).take(LEFT_IN_TURN.min(earlier));
+        names.extend(turns.map(|turn| self.left[turn % earlier].0.clone()));
         names
     }
 }
@@ -110,7 +119,7 @@ impl Crew {
 
     /// Whether it is still telling the hub or teammates of a robot that has left.
     pub fn has_farewells(&self) -> bool {
-        self.is_connected() && !self.outbox.left.is_empty()
+        self.is_connected() && self.outbox.left.back().is_some_and(|(_, reports)| *reports > 0)
             || self.outbox.has_line && self.speaking.has_farewells()
     }
 

@@ -23,7 +23,7 @@ pub struct Report {
     pub checks: Vec<Check>,
     /// Some robots. An agent with more than fit takes them in turn.
     pub robots: Vec<RobotView>,
-    /// Robots that have lately said `leave`.
+    /// Robots that have lately said `leave`, and in turn a few that said it earlier.
     pub left: Vec<Name>,
     /// How many robots each of the latest lessons freed here.
     pub freed: Vec<(Revision, u64)>,

@@ -112,6 +112,21 @@ fn a_farewell_arrives_even_after_a_long_loss() {
 }
 
 #[test]
+fn reports_go_on_naming_robots_that_have_left_a_few_at_a_time() {
+    let (mut host, _) = two_hosts();
+    for number in 0..10 {
+        let robot = host.join(&number.to_string(), "speaker", None);
+        host.crew.leave(robot, host.now);
+    }
+    while host.crew.has_farewells() {
+        assert_eq!(host.crew.report(host.now).left.len(), 10);
+    }
+    let reports = [0; 3].map(|_| host.crew.report(host.now).left);
+    assert!(reports.iter().all(|left| left.len() == 4));
+    assert_eq!(std::collections::BTreeSet::from_iter(reports.concat()).len(), 10);
+}
+
+#[test]
 fn a_robot_that_has_come_back_is_not_bid_farewell_again() {
     let (mut listener, mut speaker) = two_hosts();
     speaker.crew.leave(speaker.crew.robot("s").unwrap(), speaker.now);
