@@ -1,0 +1,31 @@
+//! Records a short run's messages in the folder given, for the `wire` target to start from.
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use tutela_core::wire::{Run, Up};
+use tutela_fuzz::{BETWEEN_MESSAGES, Rig, TASK};
+use tutela_runtime::bus::encode;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = PathBuf::from(env::args().nth(1).ok_or("usage: wire_seeds FOLDER")?);
+    let (mut rig, mut messages) = (Rig::new(TASK), vec![encode(&Up::Bye(Run(1)))]);
+    rig.up(Up::Fetch(None));
+    for _ in 0..4 {
+        let (mut ups, downs) = rig.beat();
+        for up in &mut ups {
+            // A crew ignores its own voices.
+            let Up::Voices(said) = up else { continue };
+            for voice in &mut said.voices {
+                (voice.run, voice.robot) = (Run(2), format!("{}/twin", voice.robot).into());
+            }
+        }
+        messages.extend(ups.iter().map(encode).chain(downs.iter().map(encode)));
+    }
+    fs::create_dir_all(&folder)?;
+    for (number, pair) in messages.windows(2).enumerate() {
+        fs::write(folder.join(format!("seed-{number}")), pair.join(&BETWEEN_MESSAGES))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,124 @@
+//! A hub and an agent in mid-run, for the fuzz targets to feed.
+
+use tutela_core::crew::{Bodies, Crew};
+use tutela_core::gateway::{Clock, Gateway, LineId, Output, Peer};
+use tutela_core::log::{Change, Entry, Follower, Ledger, Pauses};
+use tutela_core::task::{RoleId, Task};
+use tutela_core::wire::{Down, Query, Run, Up};
+use tutela_core::{ActionId, Mark, Mind, Moment, Observation, Revision, Situation, State, Value};
+use uuid::Uuid;
+
+/// A task with every kind of feature.
+pub const TASK: &str = include_str!("../seeds/task/team.toml");
+/// Parts the messages of one input.
+pub const BETWEEN_MESSAGES: u8 = 0xc1;
+
+pub struct Rig {
+    pub gateway: Gateway,
+    pub crew: Crew,
+    pub now: Moment,
+    /// A robot of each role, in one team.
+    pub minds: Vec<Mind>,
+    line: LineId,
+    follower: Follower,
+}
+
+impl Rig {
+    pub fn new(source: &str) -> Self {
+        let (mark, at) = (Mark { revision: Revision(0), stamp: 0 }, jiff::Timestamp::UNIX_EPOCH);
+        let first = Entry { mark, teacher: "ann".into(), at, change: Change::Task(source.into()) };
+        let (ledger, now) = (Ledger::read([&first]).unwrap(), Moment(0));
+        let mut gateway = Gateway::new(&first, Clock::Wall).unwrap();
+        let mut crew = Crew::new(Run(1), Bodies::Real, ledger, Pauses::default());
+        crew.set_connected(true, now);
+        let join = |role: u16| crew.join(format!("r{role}").into(), RoleId(role), Some("t"), now);
+        let roles = 0..gateway.ledger().task().roles.len() as u16;
+        let minds = roles.map(join).map(|robot| Mind::new(robot, 0)).collect();
+        let (line, follower) =
+            (gateway.open(Peer::Owner, now), Follower::new(Some(mark), Pauses::default()));
+        Self { gateway, crew, now: Moment(600), minds, line, follower }
+    }
+
+    pub fn task(&self) -> &Task {
+        self.gateway.ledger().task()
+    }
+
+    pub fn decide(&mut self, mind: usize, observation: Observation) {
+        let mind = &mut self.minds[mind];
+        self.crew.listen(mind.robot(), Some(&observation.observed), self.now);
+        let role = self.crew.role(mind.robot()).clone();
+        mind.decide(&mut self.crew, observation, self.now, u32::MAX, |step| {
+            assert!(role.admits(&step.situation.state));
+        });
+    }
+
+    /// Has each robot that is still there observe zeros.
+    pub fn observe(&mut self) {
+        for mind in 0..self.minds.len() {
+            if let Some(robot) = self.crew.robot(&format!("r{mind}")) {
+                let observed = State::from_elem(Value::from(false), self.crew.role(robot).observed);
+                self.decide(mind, observed.into());
+            }
+        }
+    }
+
+    pub fn teach(&mut self, situation: &Situation, action: ActionId) {
+        let id = Uuid::from_u128(self.gateway.ledger().head().revision.0.into());
+        let lesson = situation.lesson(self.task(), action);
+        if let Ok(tutela_core::log::Plan::Write(change)) = self.gateway.plan_teach(id, lesson) {
+            let at = jiff::Timestamp::UNIX_EPOCH;
+            let entries =
+                Vec::from_iter(self.gateway.entries(vec![change], "ann".into(), at, || 0));
+            self.gateway.append(&entries, self.now).unwrap();
+        }
+    }
+
+    pub fn up(&mut self, message: Up) {
+        self.gateway.receive(self.line, message, self.now);
+    }
+
+    pub fn down(&mut self, message: Down) -> Option<Up> {
+        match message {
+            Down::Log(batch) => {
+                let followed = self.follower.follow(&batch, self.now, |_| Ok::<_, ()>(()));
+                self.crew.learn(&followed.learned?, self.now).ok();
+                while let Some(fit) = self.crew.next_fit() {
+                    self.crew.install(fit.run());
+                }
+            }
+            Down::Voices(voices) => self.crew.hear(voices, self.now),
+            Down::Taken(name) => self.crew.yield_name(&name, self.now),
+            Down::Query(number, query) => {
+                return Some(Up::Reply(number, self.crew.reply(&query, self.now)));
+            }
+            #[allow(unreachable_patterns)]
+            _ => {}
+        }
+        None
+    }
+
+    /// Lets a heartbeat pass, in which a teacher looks at everything and answers a question.
+    /// Returns the messages that went each way.
+    pub fn beat(&mut self) -> (Vec<Up>, Vec<Down>) {
+        self.now = self.now + 250;
+        let (gateway, now) = (&mut self.gateway, self.now);
+        gateway.tick(now);
+        gateway.query(Query::Robot("r0".into()), now);
+        std::hint::black_box((gateway.roles(now), gateway.unreached(), gateway.robots(64)));
+        std::hint::black_box((gateway.freed(), gateway.drift(now), gateway.question_count()));
+        if let Some(question) = gateway.questions(64, now).first() {
+            let role = self.task().role(question.situation.policy.role);
+            self.teach(&question.situation, role.while_waiting);
+        }
+        let downs = self.gateway.take_outputs().into_iter().filter_map(|output| match output {
+            Output::Send(_, message) => Some(message),
+            _ => None,
+        });
+        let downs = Vec::from_iter(downs);
+        let mut ups = Vec::from_iter(downs.iter().filter_map(|down| self.down(down.clone())));
+        self.observe();
+        ups.extend(self.crew.tell(now));
+        ups.iter().for_each(|up| self.up(up.clone()));
+        (ups, downs)
+    }
+}
