@@ -393,7 +393,7 @@ def test_scripted_strikers_play_the_same_course_on_any_number_of_threads(rig):
     decisions, trials = summary(1)
     assert (decisions, trials) == summary(2)
     assert decisions == 8000
-    assert trials["played"] >= trials["scored"] >= 5
+    assert trials["played"] >= trials["scored"] >= trials["guided"] == 5
 
 
 def test_the_soccer_study_computes_its_claims_from_its_runs(rig):

@@ -62,12 +62,6 @@ pub(super) struct Records {
 }
 
 impl Records {
-    pub fn is_urgent(&self) -> bool {
-        self.has_new_team
-            || !self.unsent.is_empty() && self.sending.beats.is_none()
-            || self.recalling.as_ref().is_some_and(|(_, request)| request.beats.is_none())
-    }
-
     /// Starts a new line, on which everything is asked again.
     pub fn reconnect(&mut self) {
         (self.sending, self.recalling) = (Request::default(), Some(Default::default()));
@@ -172,6 +166,16 @@ impl Crew {
         self.records.hold(trial);
     }
 
+    /// Whether something for the monitor should not wait for the heartbeat.
+    pub(super) fn has_news_for_monitor(&self) -> bool {
+        let Records { has_new_team, unsent, sending, recalling, .. } = &self.records;
+        let has_yet_to_ask = recalling.as_ref().is_some_and(|(_, request)| request.beats.is_none());
+        self.is_connected()
+            && (*has_new_team
+                || !unsent.is_empty() && sending.beats.is_none()
+                || has_yet_to_ask && self.practises())
+    }
+
     /// What is due to go to the monitor.
     pub fn tell_monitor(&mut self, is_heartbeat: bool) -> Vec<ToMonitor> {
         let mut messages = Vec::new();
@@ -183,11 +187,9 @@ impl Crew {
             let teams: Vec<_> = self.teams.take_unwatched(is_heartbeat);
             messages.extend(teams.chunks(TEAMS_PER_MESSAGE).map(|it| ToMonitor::Watch(it.into())));
         }
-        if !self.practises() {
-            self.records.recalling = None;
-        }
-        let records = &mut self.records;
+        let (practises, records) = (self.practises(), &mut self.records);
         if let Some((after, request)) = &mut records.recalling
+            && practises
             && request.is_due(is_heartbeat)
         {
             messages.push(ToMonitor::Recall(after.clone()));

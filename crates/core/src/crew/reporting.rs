@@ -128,7 +128,7 @@ impl Crew {
         let outbox = &self.outbox;
         match () {
             () if self.speaking.is_urgent() => outbox.reported,
-            () if outbox.is_connected && self.records.is_urgent() => outbox.reported,
+            () if self.has_news_for_monitor() => outbox.reported,
             () if outbox.is_urgent => outbox.next_heartbeat.min(outbox.reported + self.gap_ms()),
             () => outbox.next_heartbeat,
         }

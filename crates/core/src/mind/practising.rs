@@ -67,7 +67,7 @@ impl Mind {
                 let may_try = |action| allows(action) && Some(action) != shunned;
                 match attempt.explore(state, may_try, &mut self.dice) {
                     Some(action) => (ActionId(action as u16), Outcome::Alone { check: None }),
-                    None => wait(Reason::NotAllowed),
+                    None => self.choose(crew, situation, best, None, now),
                 }
             }
         };

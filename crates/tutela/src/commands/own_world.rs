@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use tutela::Stop;
 use tutela::external::{External, Launch};
+use tutela_core::task::Learner;
 use tutela_worlds::Simulation;
 
 use crate::failure::require;
@@ -34,7 +35,13 @@ impl OwnWorld {
         let patience = Duration::from_secs(self.world_timeout.into());
         let launch =
             Launch { command, robots: run.robots, seed: run.seed, patience, stop: stop.clone() };
-        let world = External::start(files::task(task)?, launch);
+        let task = files::task(task)?;
+        require!(
+            task.roles.iter().all(|role| role.learner != Learner::Q),
+            "a world's batches carry no rewards; for `learner = \"q\"`, use `tutela serve` and \
+             `tutela agent`"
+        );
+        let world = External::start(task, launch);
         let world = world.with_context(|| format!("the world `{command}` failed to start"))?;
         let made = world.robots_per_world();
         let wanted = run.robots.map_or(made, |robots| robots as usize);

@@ -68,8 +68,8 @@ pub struct Pitch {
     phase: Option<Phase>,
     /// The trials that have ended in this phase.
     trial: u32,
-    /// How many have ended in all, and how many of them with a goal.
-    played: [u64; 2],
+    /// How many have ended in all, how many with a goal, and how many the script guided.
+    played: [u64; 3],
     soccer: Soccer,
     teacher: Teacher,
     /// The teacher's key for the coming step, once it has been asked.
@@ -89,7 +89,7 @@ impl Pitch {
             max_steps,
             phase: None,
             trial: 0,
-            played: [0; 2],
+            played: [0; 3],
             soccer: Soccer::new(Play::Straight, seed),
             teacher: Teacher::new(seed),
             key: None,
@@ -162,6 +162,8 @@ impl World for Pitch {
             Outcome::Ends { .. } => {
                 self.played[0] += 1;
                 self.played[1] += u64::from(self.soccer.scored());
+                self.played[2] +=
+                    u64::from(self.phase.is_some_and(|it| it.stage == Stage::Imitate));
                 self.trial = self.trial.wrapping_add(1);
                 self.set_up();
             }
@@ -203,7 +205,7 @@ impl World for Pitch {
     }
 
     fn count(&self, counts: &mut Counts) {
-        for (name, count) in ["played", "scored"].into_iter().zip(self.played) {
+        for (name, count) in ["played", "scored", "guided"].into_iter().zip(self.played) {
             *counts.entry(name).or_default() += count;
         }
     }
