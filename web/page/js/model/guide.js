@@ -3,7 +3,7 @@
 /** @import { Session } from "./session.js" */
 
 /** A page that is closed, hidden or cut off leaves the robot running for no longer than this. */
-const FOR_MS = 3000;
+const FOR_MS = 5000;
 const RENEW_MS = 1000;
 
 export class Guide {

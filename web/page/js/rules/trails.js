@@ -39,8 +39,8 @@ function around({ x, y }) {
   return { left: x - half, right: x + half, bottom: y - half, top: y + half };
 }
 
-/** A round length of at most `metres`, for a scale bar. @param {number} metres */
-export function roundLength(metres) {
-  const power = 10 ** Math.floor(Math.log10(metres));
-  return power * ([5, 2].find((times) => times * power <= metres) ?? 1);
+/** A round length of at most `most`, for a scale. @param {number} most */
+export function roundLength(most) {
+  const power = 10 ** Math.floor(Math.log10(most));
+  return power * ([5, 2].find((times) => times * power <= most) ?? 1);
 }

@@ -14,7 +14,7 @@ import { icon } from "./icon.js";
 
 const [WIDTH, HEIGHT, MARGIN] = [640, 420, 24];
 /** A thing that moves this far between two looks was put there, and leaves no trail. */
-const JUMP = 70;
+const JUMP = 110;
 
 /**
  * @param {Poses} poses

@@ -25,10 +25,10 @@ impl Mean {
         Self { mean, low: mean - reach, high: mean + reach }
     }
 
-    /// The same for a figure that cannot be negative.
+    /// The same, with an interval that stops at 0 if no run is below that.
     pub fn counted<T>(runs: &[T], figure: impl Fn(&T) -> f64) -> Self {
-        let mean = Self::over(runs, figure);
-        Self { low: mean.low.max(0.0), ..mean }
+        let (mean, is_signed) = (Self::over(runs, &figure), runs.iter().any(|it| figure(it) < 0.0));
+        if is_signed { mean } else { Self { low: mean.low.max(0.0), ..mean } }
     }
 
     /// As in `12.5 (11.0 to 14.0)`.

@@ -2,6 +2,7 @@
 
 /** @import { Stage, Trial } from "../../types.js" */
 
+import { roundLength } from "../../rules/trails.js";
 import { count, STAGES, valueWords } from "../../rules/words.js";
 import { panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
@@ -46,10 +47,14 @@ export function learningCurves(trials) {
 /** @param {string} title @param {Trial[]} trials @param {(trial: Trial) => number} figure */
 function curve(title, trials, figure) {
   const values = trials.map(figure);
-  const [low, high] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
+  const unit = roundLength((most - least) / 2 || 1);
+  const [low, high] = [least, Math.max(unit, Math.ceil(most / unit) * unit)];
+  const first = Math.ceil(low / unit);
+  const levels = Array.from({ length: Math.round(high / unit) - first + 1 }, (_, at) => (first + at) * unit);
   const x = (/** @type {number} */ at) => LEFT + ((RIGHT - LEFT) * (at + 0.5)) / values.length;
   const y = (/** @type {number} */ value) =>
-    BOTTOM - ((BOTTOM - TOP) * (value - low)) / (high - low || 1);
+    BOTTOM - ((BOTTOM - TOP) * (value - low)) / (high - low);
   const means = values.map((_, at) => {
     const recent = values.slice(Math.max(0, at + 1 - WINDOW), at + 1);
     return recent.reduce((sum, value) => sum + value / recent.length, 0);
@@ -67,7 +72,7 @@ function curve(title, trials, figure) {
     h(
       "svg.curve",
       { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label },
-      [low, (low + high) / 2, high].map(level),
+      levels.map(level),
       h("polyline", { points: means.map((mean, at) => `${x(at)},${y(mean)}`).join(" ") }),
       trials.map(({ stage }, at) =>
         h("path.point", {
