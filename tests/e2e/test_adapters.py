@@ -91,6 +91,20 @@ def test_an_environment_that_resets_itself_is_never_stepped_across_episodes(tmp_
     assert [(episode.steps, episode.reward) for episode in episodes] == [(3, 3)] * 2
 
 
+def test_each_episode_is_one_trial_with_its_own_rewards(tmp_path):
+    env = gymnasium.wrappers.Autoreset(Line())
+    with Adapter(env, settings={"learner": "q", "q": {"explore": 1}}, data=tmp_path) as adapter:
+        teacher = adapter.hub.teacher
+        teacher.stage("robot", "practise")
+        episodes = adapter.run(range(4), steps=12)
+
+        def trials():
+            return teacher.request("GET", "/api/trials", robot="robot")["trials"]
+
+        until(lambda: len(trials()) >= 4)
+        assert [trial["reward"] for trial in trials()] == [episode.reward for episode in episodes]
+
+
 def test_a_person_sees_the_frame_while_the_environment_stands_still(tmp_path):
     env = Line()
     with ThreadPoolExecutor(1) as thread, Adapter(env, data=tmp_path) as adapter:
