@@ -6,6 +6,7 @@ import axe from "axe-core";
 import { answer, goTo, logIn, press, readCard, sees, tray, visit } from "./support/browser.js";
 import { serve, simulate } from "./support/hub.js";
 import { WALL, WALL_LESSONS } from "./support/tasks.js";
+import { until } from "./support/until.js";
 
 const PHONE = { width: 360, height: 740 };
 
@@ -84,4 +85,15 @@ test("nor has the map, a contradiction or the login", async (t) => {
   const stranger = await visit(t, `${hub.url}/#token=wrong`);
   await sees(stranger, "refused");
   await scan(stranger, "login");
+});
+
+test("the practice view has no serious fault of accessibility", async (t) => {
+  const hub = await simulate(t, "soccer", "--teacher", "script", "--steps", "1000000");
+  await until(async () => (await hub.call("GET", "trials?q=false")).trials.length >= 5);
+  await hub.call("PUT", "pause", { paused: true });
+  await hub.call("PUT", "stage", { stage: "imitate" });
+  const page = await logIn(t, hub);
+  await sees(page, "the robot's choice");
+  await page.getByRole("button", { name: "Replay" }).first().waitFor();
+  await scan(page, "Practice");
 });

@@ -337,6 +337,36 @@ def test_tables_follow_a_change_of_task_and_are_in_a_backup(rig, taught):
     assert restored.expect({"status": "acting"}, A)["do"] == "right"
 
 
+def test_old_trajectories_go_but_guided_ones_and_the_tables_for_a_rollback_stay(rig):
+    field = Field(rig, TASK.replace("60000", "6000000"))
+    field.agent.decide(A, team="t")
+    field.frame(0)
+    field.show()
+    field.trials(1)
+    field.stage("practise")
+    for _ in range(2001):
+        field.practise("right", 8)
+    until(lambda: field.call("GET", "robots/r1/q")["practised"] == 2001)
+    trials = field.call("GET", "trials?limit=3")["trials"]
+    assert [trial["trajectory"] for trial in trials] == [True, False, True]
+    assert field.refusal("GET", f"trials/{trials[1]['id']}/trajectory").status == 404
+    field.call("PUT", "robots/r1/q", {"trial": trials[1]["id"]})
+    assert field.table() == pytest.approx({**TAUGHT, ("a", "right"): 4})
+
+
+def test_an_agent_sets_its_tables_aside_for_a_hub_with_another_log(rig, taught):
+    taught.stage("practise")
+    taught.practise("right", 40)
+    taught.trials(2)
+    taught.hub.kill()
+    taught.hub = rig.hub(TASK, listen=f"127.0.0.1:{taught.hub.port}")
+    taught.agent.kill()
+    taught.agent = rig.agent(taught.hub, data=taught.agent.data)
+    until(lambda: list(taught.agent.data.glob("set-aside-practice-*")))
+    taught.stage("perform")
+    taught.agent.expect({"reason": "new"}, A)
+
+
 def test_bad_input_is_refused_with_its_cause_and_touches_no_table(field):
     field.agent.decide(A, team="t")
     field.guide("left")

@@ -36,13 +36,15 @@ export function trackingMap(poses, { paths, area, ground, own }) {
   const others = names.filter((name) => name !== own).sort();
   const hue = (/** @type {string} */ name) =>
     name === own ? "own" : `hue-${(others.indexOf(name) + 1) % 8}`;
+  // Labels point away from the middle, so that those of a robot and its ball do not meet.
+  const middle = names.reduce((sum, name) => sum + poses[name].y / names.length, 0);
   const metres = roundLength(120 / scale);
   return h(
     "svg.scene.tracking",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `Map of ${names.join(", ")}` },
     h("g", {}, ground?.draw(place)),
     names.map((name) => h("path.trail", { class: hue(name), d: line(paths?.get(name), place) })),
-    names.map((name) => thing(name, poses[name], hue(name), place)),
+    names.map((name) => thing(name, poses[name], hue(name), place, poses[name].y >= middle)),
     h("path.ruler", { d: `M${MARGIN} ${HEIGHT - 14}v4h${metres * scale}v-4` }),
     h("text.ruler", { x: MARGIN + metres * scale + 6, y: HEIGHT - 11 }, `${valueWords(metres)} m`),
   );
@@ -58,8 +60,12 @@ function line(path = [], place) {
   return steps.join("");
 }
 
-/** A dot, or an arrow for what has a heading. @param {string} name @param {Pose} pose @param {string} hue @param {Place} place */
-function thing(name, { x, y, heading }, hue, place) {
+/**
+ * A dot, or an arrow for what has a heading.
+ * @param {string} name @param {Pose} pose @param {string} hue @param {Place} place
+ * @param {boolean} above Where its label goes.
+ */
+function thing(name, { x, y, heading }, hue, place, above) {
   const turned = {
     d: "M14 0L-9 9L-5 0L-9-9z",
     transform: `rotate(${(-(heading ?? 0) * 180) / Math.PI})`,
@@ -68,7 +74,7 @@ function thing(name, { x, y, heading }, hue, place) {
     "g.thing",
     { class: hue, transform: `translate(${place(x, y).join(" ")})` },
     heading === undefined ? h("circle", { r: 6 }) : h("path", turned),
-    h("text", { y: heading === undefined ? 16 : -19 }, name),
+    h("text", { y: (heading === undefined ? 16 : 21) * (above ? -1 : 1) }, name),
   );
 }
 

@@ -51,7 +51,10 @@ function curve(title, trials, figure) {
   const unit = roundLength((most - least) / 2 || 1);
   const [low, high] = [least, Math.max(unit, Math.ceil(most / unit) * unit)];
   const first = Math.ceil(low / unit);
-  const levels = Array.from({ length: Math.round(high / unit) - first + 1 }, (_, at) => (first + at) * unit);
+  const levels = Array.from(
+    { length: Math.round(high / unit) - first + 1 },
+    (_, at) => (first + at) * unit,
+  );
   const x = (/** @type {number} */ at) => LEFT + ((RIGHT - LEFT) * (at + 0.5)) / values.length;
   const y = (/** @type {number} */ value) =>
     BOTTOM - ((BOTTOM - TOP) * (value - low)) / (high - low);

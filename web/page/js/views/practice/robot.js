@@ -70,14 +70,7 @@ export function robotPractice(session, role, name) {
     return panel(
       stage === "imitate" ? "Guide" : "Now",
       soFar,
-      h(
-        "p",
-        {},
-        h("strong", {}, name),
-        " · ",
-        activity(robot),
-        robot.status === "acting" && ` · ${robot.action}`,
-      ),
+      h("p", {}, h("strong", {}, name), " · ", activity(robot)),
       stage === "practise" &&
         Boolean(untracked) &&
         h("p.problem", {}, "It waits for tracking frames, which bring its rewards."),
