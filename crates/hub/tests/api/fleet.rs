@@ -123,7 +123,16 @@ async fn an_agents_robot_is_found_by_any_name_and_stays_listed_when_it_goes() {
                 (report.head.layout, report.robots, Some("{\"world\":1}".into()));
             return send(
                 &mut link,
-                &Up::Reply(number, Reply { layout, robots, timeline: Vec::new(), scene }),
+                &Up::Reply(
+                    number,
+                    Reply {
+                        layout,
+                        robots,
+                        timeline: Vec::new(),
+                        scene,
+                        progress: Default::default(),
+                    },
+                ),
             )
             .await;
         }
