@@ -91,8 +91,8 @@ impl Rig {
             Down::Query(number, query) => {
                 return Some(Up::Reply(number, self.crew.reply(&query, self.now)));
             }
-            #[allow(unreachable_patterns)]
-            _ => {}
+            Down::Monitor(message) => self.crew.hear_monitor(message, self.now),
+            Down::Away(_) => self.crew.set_hub_away(self.now),
         }
         None
     }
