@@ -67,7 +67,6 @@ impl Crew {
             self.teams.leave(team, robot);
         }
         self.by_name.remove(&seat.name);
-        self.taken.remove(&robot);
         self.watched.remove(&robot);
         self.coaching.notes.remove(&robot);
         self.outbox.note_left(seat.name);

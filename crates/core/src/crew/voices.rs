@@ -92,7 +92,11 @@ impl Crew {
 
     pub(super) fn say_farewell(&mut self, robot: RobotId, now: Moment) {
         self.speaking.soon.remove(&robot);
-        let Some(voice) = self.voice(robot, now) else { return };
+        // A refused robot may have been heard before it was. Its farewell is dated back, so that
+        // it does not pass for that of the name's holder.
+        let was_refused = self.taken.remove(&robot).is_some_and(|until| now < until);
+        let at = if was_refused { self.seats[robot.index()].joined } else { now };
+        let Some(voice) = self.voice(robot, at) else { return };
         let farewells = &mut self.speaking.farewells;
         farewells.drain(..(farewells.len() + 1).saturating_sub(MOST_FAREWELLS));
         farewells.push_back((Voice { said: None, quiet_ms: 0, ..voice }, FAREWELL_BEATS));

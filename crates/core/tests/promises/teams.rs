@@ -152,6 +152,30 @@ fn teammates_hear_the_robot_that_holds_a_name_and_not_its_twin() {
 }
 
 #[test]
+fn a_refused_robot_that_leaves_takes_back_its_own_voice_and_not_the_holders() {
+    let (mut listener, mut twin) = two_hosts();
+    listener.join("other", "speaker", Some("team"));
+    say(&mut twin, "s", true);
+    listener.hear(twin.voices());
+    let (mut near_holder, _) = two_hosts();
+    let mut holder = log("shares = ['full']").host_of_run(3);
+    holder.join("s", "speaker", Some("team"));
+    (holder.now, near_holder.now) = (Moment(4000), Moment(4000));
+    say(&mut holder, "s", true);
+    near_holder.hear(holder.voices());
+
+    [twin.now, listener.now, near_holder.now] = [Moment(5000); 3];
+    twin.crew.yield_name("s", twin.now);
+    twin.crew.leave(twin.crew.robot("s").unwrap(), twin.now);
+    let farewell = twin.voices();
+    listener.hear(farewell.clone());
+    near_holder.hear(farewell);
+    say(&mut listener, "other", false);
+    assert_eq!(listen_at(&mut listener, 5000), does("right"));
+    assert_eq!(listen_at(&mut near_holder, 5000), does("left"));
+}
+
+#[test]
 fn a_message_is_sent_once_and_the_robot_decides_again() {
     let mut log = log("messages.tell = { full = false }");
     let lesson = |sent, action| json!({"role": "speaker", "state": {"full": true, "sent_full": sent}, "action": action});
