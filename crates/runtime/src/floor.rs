@@ -90,6 +90,11 @@ impl Floor {
         self.now.get()
     }
 
+    /// Sets a lockstep host's clock.
+    pub fn set_clock(&self, now: Moment) {
+        self.now.set(now);
+    }
+
     /// Moves a lockstep host's clock on.
     pub fn advance(&self, ms: u64) {
         self.now.set(self.now() + ms);

@@ -58,3 +58,38 @@ impl Handler<Interrupt> for Robot {
         self.floor.finish_one();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tutela_core::crew::Bodies;
+    use tutela_core::log::{Change, Entry, Ledger, Pauses};
+    use tutela_core::task::RoleId;
+    use tutela_core::{Mark, Revision, State};
+
+    use crate::{Host, Pace};
+
+    const TASK: &str = "name = 't'
+        [roles.r]
+        actions = ['wait']
+        while_waiting = 'wait'
+        observes = { red = 'bool' }
+        messages = { tell = { red = false } }";
+
+    #[actix::test]
+    async fn a_panic_in_one_robot_is_reported_and_stops_no_other() {
+        let (mark, at) = (Mark { revision: Revision(0), stamp: 0 }, jiff::Timestamp::UNIX_EPOCH);
+        let first = Entry { mark, teacher: "t".into(), at, change: Change::Task(TASK.into()) };
+        let stored = Some((Ledger::read([&first]).unwrap(), Pauses::default()));
+        let news = tokio::sync::mpsc::channel(1).1;
+        let floor = Host::launch(news, stored, Bodies::Simulated, Pace::Lockstep).await.unwrap();
+        let (turn, mut decided) = (floor.turn().await, Vec::new());
+        let [broken, sound] = ["a", "b"].map(|name| turn.join(name.into(), RoleId(0), None, 0));
+
+        // No driver lets a state without values through, and deciding on one panics.
+        turn.observe(broken, State::new().into(), 1);
+        turn.observe(sound, State::from_slice(&[true.into()]).into(), 1);
+        turn.collect(&mut decided).await;
+        let outcomes = Vec::from_iter(decided.iter().map(|it| (it.robot, it.step.is_some())));
+        assert_eq!(outcomes, [(broken, false), (sound, true)]);
+    }
+}

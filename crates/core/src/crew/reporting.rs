@@ -112,9 +112,14 @@ impl Crew {
         self.waiting.open_mut().for_each(|question| question.picture_sent = false);
     }
 
+    /// Whether any robot waits for a lesson.
+    pub fn has_questions(&self) -> bool {
+        self.waiting.count() > 0
+    }
+
     /// Whether there is a question or a check for the teacher.
     pub fn needs_teacher(&self) -> bool {
-        self.waiting.count() > 0 || !self.outbox.checks.is_empty()
+        self.has_questions() || !self.outbox.checks.is_empty()
     }
 
     /// Whether it is still telling the hub or teammates of a robot that has left.

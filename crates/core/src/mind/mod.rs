@@ -1,6 +1,7 @@
 //! A robot's decision: Confident Execution, from Chernova and Veloso's "Teaching Multi-Robot
 //! Coordination using Demonstration of Communication and State Sharing".
 
+mod checking;
 mod failures;
 mod practising;
 mod step;
@@ -14,7 +15,7 @@ use self::practising::Practice;
 use crate::crew::{Crew, RobotId};
 use crate::policy::{Guess, Reason, Verdict};
 use crate::task::Learner;
-use crate::{ActionId, Moment, Situation};
+use crate::{ActionId, Moment, Situation, State};
 
 /// The part of a robot that decides.
 pub struct Mind {
@@ -22,6 +23,8 @@ pub struct Mind {
     dice: Xoshiro128PlusPlus,
     failures: Option<Box<Failures>>,
     practice: Option<Box<Practice>>,
+    /// The state that it was checked in, while it stays there.
+    checked: Option<Box<State>>,
 }
 
 impl Mind {
@@ -32,6 +35,7 @@ impl Mind {
             dice: Xoshiro128PlusPlus::seed_from_u64(seed),
             failures: None,
             practice: None,
+            checked: None,
         }
     }
 
@@ -99,7 +103,7 @@ impl Mind {
             (Verdict::Unsure(reason, _), _) => wait(Outcome::Asks(reason)),
             (Verdict::Sure(best), _) if crew.is_freed(self.robot) => (best.action, Outcome::Taught),
             (Verdict::Sure(best), _) => {
-                (best.action, Outcome::Alone { check: self.draw(policy.check_rate(role)) })
+                (best.action, Outcome::Alone { check: self.draw(role, policy, situation) })
             }
         }
     }
@@ -120,11 +124,6 @@ impl Mind {
         let action = message.unwrap_or(did);
         let is_telling = sure != Some(action) && !awaits_team && verdict != Verdict::Refitting;
         (action, Outcome::Shadow { sure, check: is_telling.then(|| self.dice.random()) })
-    }
-
-    /// A check's ticket, with probability `rate`.
-    fn draw(&mut self, rate: f64) -> Option<u32> {
-        (rate > 0.0 && self.dice.random_bool(rate)).then(|| self.dice.random())
     }
 
     fn bar_failures(&mut self, crew: &Crew, situation: &mut Situation, failed: bool) -> bool {

@@ -163,8 +163,12 @@ impl Role {
 
     /// Whether `state` has a value of the right kind for each feature.
     pub fn admits(&self, state: &[Value]) -> bool {
-        let admitted = |(feature, value): (&Feature, &Value)| feature.kind.admits(*value);
-        state.len() == self.features.len() && self.features.iter().zip(state).all(admitted)
+        all_admit(&self.features, state)
+    }
+
+    /// The same for the observed features alone.
+    pub fn admits_observed(&self, observed: &[Value]) -> bool {
+        all_admit(&self.features[..self.observed], observed)
     }
 
     /// Whether two states are the same situation: equal within each feature's tolerance.
@@ -174,4 +178,9 @@ impl Role {
             a == b || a.get().zip(b.get()).is_some_and(|(a, b)| (a - b).abs() <= tolerance)
         })
     }
+}
+
+fn all_admit(features: &[Feature], values: &[Value]) -> bool {
+    let admitted = |(feature, value): (&Feature, &Value)| feature.kind.admits(*value);
+    values.len() == features.len() && features.iter().zip(values).all(admitted)
 }

@@ -192,3 +192,15 @@ fn resuming_the_fleet_leaves_a_robot_paused_by_name() {
     assert_eq!(replies(None, true), [Paused, Paused]);
     assert_eq!(replies(None, false), [Paused, does("left")]);
 }
+
+#[test]
+fn a_robot_that_stands_still_is_checked_there_once() {
+    let mut log = Log::new(&task("", "x = { type = 'number', tolerance = 0.1 }"));
+    log.teach_two_sides(&json!({}));
+    let mut host = log.host();
+    let checks = [1.5, 1.55, 1.5, 2.5, 1.5].map(|x| {
+        assert_eq!(host.observe(json!({"x": x})), does("left"));
+        host.crew.report(host.now).checks.len()
+    });
+    assert_eq!(checks, [1, 0, 0, 1, 1]);
+}

@@ -14,6 +14,7 @@ use uuid::Uuid;
 
 use super::Plan;
 use super::site::Site;
+use super::stride::{self, Stride};
 use crate::SCRIPT;
 
 /// The teaching is done once no robot has asked for this many ticks, and for this many decisions
@@ -29,8 +30,11 @@ const REPORT_EVERY: Duration = Duration::from_millis(200);
 enum Order {
     /// Learn the log up to here, and let the waiting robots decide again.
     Settle(Revision),
-    Tick,
-    /// Tick, with no new work for the robots.
+    /// Play on, to the end of the stride or the next question.
+    Play,
+    /// The same, in a new stride.
+    Next,
+    /// The same, and bring the robots no new work after it.
     WindDown,
 }
 
@@ -39,6 +43,7 @@ enum Order {
 struct Standing {
     decisions: u64,
     needs_teacher: bool,
+    is_amid_stride: bool,
     is_moving: bool,
     has_steps_left: bool,
     is_busy: bool,
@@ -50,26 +55,40 @@ pub(super) struct Orders(mpsc::Receiver<Order>, mpsc::Sender<Standing>);
 /// Carries out orders until there are no more.
 pub(super) async fn follow<S: Simulation>(
     site: &mut Site<S>,
+    plan: &Plan,
     Orders(mut orders, standings): Orders,
 ) -> anyhow::Result<()> {
     let floor = site.floor.clone();
+    let mut stride = Stride::new(stride::ticks(&*site.simulation, plan));
     let (mut reported, mut needed_teacher) = (Instant::now(), false);
     while let Some(order) = orders.recv().await {
-        if let Order::Settle(revision) = order {
-            floor.caught_up(revision).await;
-            site.settle().await?;
-        } else {
-            floor.advance(site.simulation.tick_ms());
-            site.tick().await?;
+        match order {
+            Order::Settle(revision) => {
+                floor.caught_up(revision).await;
+                stride.settle(site).await?;
+            }
+            Order::Next | Order::WindDown => stride.next(),
+            Order::Play => {}
+        }
+        let plays = !matches!(order, Order::Settle(_));
+        while plays && !stride.is_whole(site) && !floor.crew().has_questions() {
+            stride.step(site).await?;
+            if plan.stop.is_cancelled() {
+                return Ok(());
+            }
+            if reported.elapsed() > REPORT_EVERY && !floor.crew().needs_teacher() {
+                floor.report().await;
+                reported = Instant::now();
+            }
         }
         let needs_teacher = floor.crew().needs_teacher();
-        if needs_teacher || needed_teacher || reported.elapsed() > REPORT_EVERY {
+        if std::mem::replace(&mut needed_teacher, needs_teacher) || needs_teacher {
             floor.report().await;
-            (reported, needed_teacher) = (Instant::now(), needs_teacher);
         }
         let standing = Standing {
             decisions: site.totals.decisions,
             needs_teacher,
+            is_amid_stride: !stride.is_whole(site),
             is_moving: site.is_moving(),
             has_steps_left: !site.is_done(),
             is_busy: !matches!(order, Order::WindDown) || site.wind_down(),
@@ -100,37 +119,34 @@ impl Conductor {
         hub: &Hub,
         plan: &Plan,
     ) -> anyhow::Result<()> {
-        let policies = policies(simulation, plan);
+        let (policies, ticks) = (policies(simulation, plan), stride::ticks(simulation, plan));
         let (mut quiet_ticks, mut quiet_from, mut wound) = (0, 0, 0);
-        let mut order = Order::Settle(Revision(0));
+        let mut order = Order::Play;
         while self.order(order).await && !plan.stop.is_cancelled() {
-            quiet_ticks += 1;
             if self.standing.needs_teacher && self.teach(simulation, hub, plan).await? {
                 (quiet_ticks, quiet_from) = (0, self.standing.decisions);
             }
             let Standing { decisions, is_moving, has_steps_left, is_busy, .. } = self.standing;
-            if !has_steps_left || !is_busy || wound == WIND_DOWN_TICKS {
+            if self.standing.is_amid_stride {
+                order = Order::Play;
+                continue;
+            }
+            if !has_steps_left || !is_busy || wound >= WIND_DOWN_TICKS {
                 break;
             }
+            quiet_ticks += ticks;
             let is_taught =
                 quiet_ticks >= QUIET_TICKS && decisions - quiet_from >= QUIET_DECISIONS * policies;
-            order = if !is_moving {
-                self.wait_out_pause(plan).await
+            order = Order::Next;
+            if !is_moving {
+                plan.progress.set_message("paused");
+                tokio::time::sleep(REPORT_EVERY).await;
+                plan.progress.set_message("");
             } else if wound > 0 || is_taught && plan.steps.is_none() {
-                wound += 1;
-                Order::WindDown
-            } else {
-                Order::Tick
-            };
+                (order, wound) = (Order::WindDown, wound + ticks);
+            }
         }
         Ok(())
-    }
-
-    async fn wait_out_pause(&self, plan: &Plan) -> Order {
-        plan.progress.set_message("paused");
-        tokio::time::sleep(REPORT_EVERY).await;
-        plan.progress.set_message("");
-        Order::Settle(Revision(0))
     }
 
     /// Has every host carry out `order`, and says whether they all did.
@@ -143,6 +159,7 @@ impl Conductor {
             let Some(one) = standings.recv().await else { return false };
             all.decisions += one.decisions;
             all.needs_teacher |= one.needs_teacher;
+            all.is_amid_stride |= one.is_amid_stride;
             all.is_moving |= one.is_moving;
             all.has_steps_left |= one.has_steps_left;
             all.is_busy |= one.is_busy;

@@ -5,6 +5,7 @@ mod live;
 mod lockstep;
 mod site;
 mod stepped;
+mod stride;
 mod summary;
 
 use std::ops::Range;
@@ -167,7 +168,7 @@ async fn host<S: Simulation>(
     let prefix: String = token.iter().chain(&plan.prefix).map(|part| format!("{part}/")).collect();
     let mut site = Site::new(simulation, floor, plan, worlds, &prefix).await?;
     match drive {
-        Drive::Orders(orders) => lockstep::follow(&mut site, orders).await?,
+        Drive::Orders(orders) => lockstep::follow(&mut site, plan, orders).await?,
         Drive::Course(hub, hosts) => course::run(&mut site, &hub, &hosts, is_first, plan).await?,
         Drive::Live => live::run(&mut site, plan).await?,
     }

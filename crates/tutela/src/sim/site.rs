@@ -7,9 +7,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
-use tutela_core::crew::RobotId;
+use tutela_core::crew::{Crew, RobotId};
 use tutela_core::wire::Status;
-use tutela_core::{ActionId, Mark, Outcome, Revision, Step};
+use tutela_core::{ActionId, Mark, Observation, Outcome, Revision, Step};
 use tutela_runtime::{Decided, Floor, Turn};
 use tutela_worlds::{Member, Simulation, World};
 
@@ -18,7 +18,7 @@ use super::summary::Totals;
 
 /// The robots that decide in one turn. Their data stays in the cache, and the hub is heard between
 /// turns.
-const BATCH: usize = 256;
+const BLOCK: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -60,6 +60,20 @@ pub(super) struct Site<S: Simulation> {
 /// A seed for one world or robot, unrelated to its neighbours'.
 fn seed_for(seed: u64, what: &str, number: usize) -> u64 {
     foldhash::quality::FixedState::with_seed(seed).hash_one((what, number as u64))
+}
+
+/// A world speaks in positions, where one value too few would shift all the others.
+fn check(crew: &Crew, robot: RobotId, observation: &Observation) -> anyhow::Result<()> {
+    let role = crew.role(robot);
+    ensure!(
+        role.admits_observed(&observation.observed),
+        "robot `{}` observed {:?}, which does not fit the {} features that role `{}` observes",
+        crew.name(robot),
+        observation.observed,
+        role.observed,
+        role.name
+    );
+    Ok(())
 }
 
 impl<S: Simulation> Site<S> {
@@ -140,43 +154,65 @@ impl<S: Simulation> Site<S> {
         self.classify(robot.index() / size);
     }
 
+    /// The worlds of the block with this number. Past the last block there are none.
+    pub fn block(&self, number: usize) -> Range<usize> {
+        let (size, end) = (BLOCK.div_ceil(self.simulation.robots_per_world()), self.modes.len());
+        end.min(number * size)..end.min((number + 1) * size)
+    }
+
+    fn blocks(&self) -> Vec<Range<usize>> {
+        (0..).map(|number| self.block(number)).take_while(|block| !block.is_empty()).collect()
+    }
+
     /// Lets a tick pass in each world that does not hold still, and has its robots decide.
     pub async fn tick(&mut self) -> anyhow::Result<()> {
-        self.round([Mode::Running, Mode::Stalled], true).await
+        for block in self.blocks() {
+            self.tick_in(block).await?;
+        }
+        Ok(())
     }
 
     /// Has the waiting robots decide again, but for those whose question is still open.
     pub async fn settle(&mut self) -> anyhow::Result<()> {
-        self.round([Mode::Stalled, Mode::Held], false).await
+        for block in self.blocks() {
+            self.settle_in(block).await?;
+        }
+        Ok(())
     }
 
-    async fn round(&mut self, modes: [Mode; 2], ticks: bool) -> anyhow::Result<()> {
-        if modes.iter().all(|mode| self.census[*mode as usize] == 0) {
+    /// A [`tick`](Self::tick) of one block.
+    pub async fn tick_in(&mut self, block: Range<usize>) -> anyhow::Result<()> {
+        self.round(block, [Mode::Running, Mode::Stalled], true).await
+    }
+
+    /// [`Settle`](Self::settle)s one block.
+    pub async fn settle_in(&mut self, block: Range<usize>) -> anyhow::Result<()> {
+        self.round(block, [Mode::Stalled, Mode::Held], false).await
+    }
+
+    async fn round(
+        &mut self,
+        block: Range<usize>,
+        modes: [Mode; 2],
+        ticks: bool,
+    ) -> anyhow::Result<()> {
+        let due: Vec<_> = block.filter(|&world| modes.contains(&self.modes[world])).collect();
+        if due.is_empty() {
             return Ok(());
         }
         let (floor, decisions) = (self.floor.clone(), self.totals.decisions);
-        let (mut next, mut batch) = (0, Vec::new());
-        while next < self.modes.len() {
-            let turn = floor.turn().await;
-            self.check_task()?;
-            let mut observing = 0;
-            while next < self.modes.len() && observing < BATCH {
-                if modes.contains(&self.modes[next]) {
-                    observing += self.observe(&turn, next, ticks)?;
-                    batch.push(next);
-                }
-                next += 1;
-            }
-            turn.collect(&mut self.decided).await;
-            self.act();
-            batch.drain(..).for_each(|world| self.classify(world));
-        }
+        let turn = floor.turn().await;
+        self.check_task()?;
+        due.iter().try_for_each(|&world| self.observe(&turn, world, ticks))?;
+        turn.collect(&mut self.decided).await;
+        self.act();
+        due.into_iter().for_each(|world| self.classify(world));
         self.progress.inc(self.totals.decisions - decisions);
         Ok(())
     }
 
-    /// Gives a world's robots their observations, and says how many there were.
-    fn observe(&mut self, turn: &Turn<'_>, number: usize, ticks: bool) -> anyhow::Result<usize> {
+    /// Gives a world's robots their observations.
+    fn observe(&mut self, turn: &Turn<'_>, number: usize, ticks: bool) -> anyhow::Result<()> {
         let size = self.simulation.robots_per_world();
         let world = &mut self.worlds.borrow_mut()[number];
         if ticks {
@@ -186,19 +222,18 @@ impl<S: Simulation> Site<S> {
         for frame in world.frames(&|member| self.floor.crew().name(id(member)).clone()) {
             turn.track(id(0), &frame);
         }
-        let mut observing = 0;
         for (member, body) in self.bodies[number * size..][..size].iter_mut().enumerate() {
             let robot = id(member);
             let is_due = ticks || body.is_waiting && !self.floor.crew().is_asking(robot);
             if is_due && body.steps_left > 0 {
                 body.is_waiting = false;
                 if let Some(observation) = world.observe(member) {
+                    check(&self.floor.crew(), robot, &observation)?;
                     turn.observe(robot, observation, body.steps_left);
-                    observing += 1;
                 }
             }
         }
-        Ok(observing)
+        Ok(())
     }
 
     fn act(&mut self) {
