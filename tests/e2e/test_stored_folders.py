@@ -46,5 +46,4 @@ def test_an_agents_folder_of_a_newer_format_is_refused(rig, no_hub, file):
         database.execute("PRAGMA user_version = 2")
     options = ["--hub", no_hub, "--data", data]
     error = rig.run("agent", *options, env={"TUTELA_TOKEN": "unused"}, status=1)
-    assert "version 2" in error
-    assert "newer Tutela" in error
+    assert "has format 2" in error

@@ -4,10 +4,10 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
+use tutela_runtime::database::OpenError;
 use tutela_core::log::{LogError, Refusal};
 use tutela_core::task::{Misfit, TaskChangeError};
 
-use crate::database::FORMAT;
 
 /// Why the hub could not do what it was asked. Each message holds its cause.
 #[derive(Debug, thiserror::Error)]
@@ -30,8 +30,8 @@ pub enum Error {
     PortInUse(SocketAddr),
     #[error("cannot listen on {0}: {1}; choose another address with --listen")]
     Listen(SocketAddr, io::Error),
-    #[error("{0} has format {1}, and this version of Tutela reads {FORMAT}; use a newer version")]
-    NewerFormat(PathBuf, u32),
+    #[error("{0}: {1}")]
+    NewerFormat(PathBuf, OpenError),
     #[error("the certificate or key in {0} cannot be used: {1}")]
     Certificate(PathBuf, String),
     #[error("nothing was saved, because the hub cannot write ({0}); make room on its disk")]

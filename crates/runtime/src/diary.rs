@@ -8,14 +8,12 @@ use tutela_core::Name;
 use tutela_core::crew::{Chore, Crew};
 use tutela_core::practice::MAX_TRIAL_BYTES;
 
-use crate::bus;
+use crate::{bus, database};
 use crate::link::LinkError;
 
-/// The version of the file's format, kept in SQLite's `user_version`.
-const FORMAT: u32 = 1;
 const SCHEMA: &str = "
-    CREATE TABLE IF NOT EXISTS tables (robot TEXT PRIMARY KEY, kept BLOB NOT NULL) STRICT;
-    CREATE TABLE IF NOT EXISTS unsent (id TEXT NOT NULL UNIQUE, trial BLOB NOT NULL) STRICT;";
+    CREATE TABLE tables (robot TEXT PRIMARY KEY, kept BLOB NOT NULL) STRICT;
+    CREATE TABLE unsent (id TEXT NOT NULL UNIQUE, trial BLOB NOT NULL) STRICT;";
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
@@ -43,7 +41,7 @@ impl Diary {
     fn begin(&mut self) -> Fallible<Transaction<'_>> {
         let database = match self.database.take() {
             Some(database) => database,
-            None => open(&self.path)?,
+            None => database::open(&self.path, SCHEMA, true)?,
         };
         Ok(self.database.insert(database).transaction()?)
     }
@@ -106,18 +104,6 @@ impl Diary {
         }
         Ok(())
     }
-}
-
-fn open(path: &Path) -> Fallible<Connection> {
-    let database = Connection::open(path)?;
-    let format: u32 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if format > FORMAT {
-        let cause = format!("its Q tables have format version {format}, and this Tutela reads");
-        return Err(format!("{cause} up to {FORMAT}; use a newer Tutela").into());
-    }
-    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")?;
-    database.execute_batch(&format!("BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;"))?;
-    Ok(database)
 }
 
 /// Logs the trials that were too large to record.

@@ -5,6 +5,7 @@
 
 pub mod agent;
 pub mod bus;
+pub mod database;
 mod diary;
 mod floor;
 mod host;

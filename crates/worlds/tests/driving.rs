@@ -1,5 +1,7 @@
 //! The driving world's promises, and that a robot can be taught to drive in it.
 
+#![allow(clippy::unwrap_used)]
+
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tutela_core::log::{Change, Entry, Ledger};

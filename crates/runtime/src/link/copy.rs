@@ -13,9 +13,8 @@ use tutela_core::log::{Entry, Follower, Learned, Ledger, Pauses};
 use tutela_core::{Mark, Name};
 
 use super::LinkError;
+use crate::database;
 
-/// The version of the folder's format, kept in SQLite's `user_version`.
-const FORMAT: u32 = 1;
 const SCHEMA: &str = "
     CREATE TABLE entries (revision INTEGER PRIMARY KEY, entry TEXT NOT NULL) STRICT;
     CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;";
@@ -42,7 +41,7 @@ impl LogCopy {
         let open = || -> Fallible<_> {
             std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
             let _lock = lock(folder)?;
-            let database = open_database(folder)?;
+            let database = database::open(&folder.join("agent.sqlite"), SCHEMA, true)?;
             let pauses = fact(&database, "pauses")?.unwrap_or_default();
             let ledger = read(&database)?;
             let mark = ledger.as_ref().map(Ledger::head);
@@ -99,21 +98,6 @@ fn lock(folder: &Path) -> Fallible<File> {
         }
         Err(TryLockError::Error(error)) => Err(error.into()),
     }
-}
-
-fn open_database(folder: &Path) -> Fallible<Connection> {
-    let database = Connection::open(folder.join("agent.sqlite"))?;
-    let format: u32 = database.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if format > FORMAT {
-        let cause = format!("it has format version {format}, and this Tutela reads up to {FORMAT}");
-        return Err(format!("{cause}; use a newer Tutela").into());
-    }
-    database.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")?;
-    if format == 0 {
-        database
-            .execute_batch(&format!("BEGIN; {SCHEMA} PRAGMA user_version = {FORMAT}; COMMIT;"))?;
-    }
-    Ok(database)
 }
 
 fn fact<T: DeserializeOwned>(database: &Connection, name: &str) -> Fallible<Option<T>> {
