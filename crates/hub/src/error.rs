@@ -4,10 +4,9 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use tutela_runtime::database::OpenError;
 use tutela_core::log::{LogError, Refusal};
 use tutela_core::task::{Misfit, TaskChangeError};
-
+use tutela_runtime::database::OpenError;
 
 /// Why the hub could not do what it was asked. Each message holds its cause.
 #[derive(Debug, thiserror::Error)]

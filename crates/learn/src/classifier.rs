@@ -51,6 +51,13 @@ impl Examples {
         (0..self.len()).map(|index| self.row(index))
     }
 
+    /// The rows with these indices.
+    pub(crate) fn only(&self, indices: &[usize]) -> Self {
+        let mut some = Self::new(self.width, self.class_count);
+        indices.iter().for_each(|&index| some.push(self.row(index), self.classes[index]));
+        some
+    }
+
     /// The indices of the rows, class by class.
     pub(crate) fn by_class(&self) -> Vec<Vec<usize>> {
         let mut members = vec![Vec::new(); self.class_count];

@@ -51,3 +51,50 @@ fn every_example_gets_all_the_votes_however_noisy_the_rest() {
     let forest = Forest::fit(&examples);
     assert!(rows.iter().all(|(row, class)| forest.opinion(row).support[*class] == 1.0));
 }
+
+/// Six numbers, and a choice of three values that says which pair of them sets the class.
+fn row_with_a_mode(rng: &mut impl Rng) -> (Vec<f64>, usize) {
+    let mode = rng.random_range(0..3_usize);
+    let mut row: Vec<f64> = (0..6).map(|_| rng.random_range(-1.0..1.0)).collect();
+    row.extend((0..3).map(|value| f64::from(value == mode)));
+    let class = usize::from(row[2 * mode] > 0.0) + 2 * usize::from(row[2 * mode + 1] > 0.0);
+    (row, class)
+}
+
+fn fit_to(rows: &[(Vec<f64>, usize)]) -> Forest {
+    let mut examples = Examples::new(rows[0].0.len(), 4);
+    rows.iter().for_each(|(row, class)| examples.push(row, *class));
+    Forest::fit(&examples)
+}
+
+#[test]
+fn a_choice_that_decides_which_numbers_matter_is_found_in_any_order() {
+    let mut rng = ChaCha8Rng::seed_from_u64(3);
+    let rows: Vec<_> = (0..1240).map(|_| row_with_a_mode(&mut rng)).collect();
+    let (taught, fresh) = rows.split_at(240);
+    let forest = fit_to(taught);
+    let known = fresh.iter().filter(|(row, class)| forest.opinion(row).support[*class] >= 0.8);
+    let known = known.count();
+    assert!(known > 750, "{known}");
+
+    let reversed = |row: &[f64]| row.iter().rev().copied().collect::<Vec<_>>();
+    let mirrored: Vec<_> =
+        taught.iter().rev().map(|(row, class)| (reversed(row), *class)).collect();
+    let mirror = fit_to(&mirrored);
+    for (row, _) in &fresh[..50] {
+        assert_eq!(forest.opinion(row), mirror.opinion(&reversed(row)));
+        let behind = forest.behind(row, 5);
+        assert!(!behind.is_empty() && behind.iter().all(|&at| taught[at].0[6..] == row[6..]));
+    }
+}
+
+#[test]
+fn a_mode_with_one_example_does_not_take_its_class_for_every_row() {
+    let mut rng = ChaCha8Rng::seed_from_u64(4);
+    let mut rows: Vec<_> = (0..440).map(|_| row_with_a_mode(&mut rng)).collect();
+    rows[239..].iter_mut().for_each(|(row, _)| row[6..].fill(0.0));
+    let (forest, class) = (fit_to(&rows[..240]), rows[239].1);
+    let sure = rows[240..].iter().filter(|(row, _)| forest.opinion(row).support[class] >= 0.8);
+    let sure = sure.count();
+    assert!(sure < 40, "{sure}");
+}

@@ -8,8 +8,8 @@ use tutela_core::Name;
 use tutela_core::crew::{Chore, Crew};
 use tutela_core::practice::MAX_TRIAL_BYTES;
 
-use crate::{bus, database};
 use crate::link::LinkError;
+use crate::{bus, database};
 
 const SCHEMA: &str = "
     CREATE TABLE tables (robot TEXT PRIMARY KEY, kept BLOB NOT NULL) STRICT;

@@ -70,12 +70,27 @@ impl Directions {
         self.count
     }
 
+    /// How many columns count in each direction.
+    pub(super) fn term_counts(&self) -> impl Iterator<Item = usize> {
+        (0..self.count).map(|at| self.terms.iter().filter(|term| term.weights[at] != 0.0).count())
+    }
+
     /// How far along each direction a row lies.
     pub(super) fn project(&self, row: &[f64]) -> PerDirection {
+        match self.count {
+            0..=2 => self.project_first::<2>(row),
+            3..=6 => self.project_first::<6>(row),
+            _ => self.project_first::<{ MOST_DIRECTIONS + 1 }>(row),
+        }
+    }
+
+    /// With a fixed count, the sums stay in registers.
+    fn project_first<const COUNT: usize>(&self, row: &[f64]) -> PerDirection {
         let mut sums = PerDirection::default();
         for term in &self.terms {
             let position = term.span.scale(row[term.column]);
-            sums.iter_mut().zip(&term.weights).for_each(|(sum, weight)| *sum += position * weight);
+            let weighted = sums[..COUNT].iter_mut().zip(&term.weights);
+            weighted.for_each(|(sum, weight)| *sum += position * weight);
         }
         sums
     }

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use super::inputs::{Inputs, Vote};
-use super::tree::{Grower, Path, TREES};
+use smallvec::SmallVec;
 
-/// Trees that are walked side by side, so that the processor overlaps their loads.
-const ABREAST: usize = 8;
-const _: () = assert!(TREES.is_multiple_of(ABREAST));
+use super::inputs::{Inputs, Vote};
+use super::sweep::sortable;
+use super::tree::{Grower, Path, TREES};
 
 /// A row goes on to node `below`, or to the one after it if its input is above the cut. A leaf
 /// leads to itself, which lets a walk go on with no test for leaves.
 #[derive(Clone, Copy, Debug)]
 struct Node {
-    cut: f64,
+    cut: u64,
     input: u32,
     below: u32,
 }
@@ -25,6 +24,10 @@ pub(super) struct Grown {
     /// For each node, its stretch of `votes`.
     ballots: Vec<Range<u32>>,
     votes: Vec<Vote>,
+    /// For each node, its vote as a byte for each class, or 0 if it cannot be put so.
+    tallies: Vec<u64>,
+    /// How many steps a walk takes on average, rounded down.
+    depth: usize,
 }
 
 impl Grown {
@@ -32,14 +35,16 @@ impl Grown {
         let mut grown = Self::default();
         grown.add_leaves(TREES);
         let mut grower = Grower::new(inputs, weights);
+        let mut steps = 0;
         for tree in 0..TREES {
             let mut examples: Vec<_> = inputs.examples().collect();
             let mut pending = vec![(tree, Path::root(tree), &mut examples[..])];
             while let Some((node, path, examples)) = pending.pop() {
                 if let Some((cut, count)) = grower.split(path, examples) {
+                    steps += examples.len();
                     let child = grown.add_leaves(2);
                     grown.nodes[node] =
-                        Node { cut: cut.at, input: cut.input as u32, below: child as u32 };
+                        Node { cut: key_of(cut.at), input: cut.input as u32, below: child as u32 };
                     let (below, above) = examples.split_at_mut(count);
                     pending.push((child + 1, path.child(true), above));
                     pending.push((child, path.child(false), below));
@@ -47,9 +52,11 @@ impl Grown {
                     let start = grown.votes.len() as u32;
                     grown.votes.extend(inputs.votes(examples));
                     grown.ballots[node] = start..grown.votes.len() as u32;
+                    grown.tallies[node] = grown.votes[start as usize].tally();
                 }
             }
         }
+        grown.depth = steps / (TREES * inputs.examples().len());
         grown
     }
 
@@ -57,29 +64,64 @@ impl Grown {
     fn add_leaves(&mut self, count: usize) -> usize {
         let first = self.nodes.len();
         for index in first..first + count {
-            self.nodes.push(Node { cut: f64::INFINITY, input: 0, below: index as u32 });
+            self.nodes.push(Node { cut: u64::MAX, input: 0, below: index as u32 });
             self.ballots.push(0..0);
+            self.tallies.push(0);
         }
         first
     }
 
-    /// The votes of the leaves that a row reaches, tree by tree.
-    pub(super) fn votes(&self, row: &[f64]) -> impl Iterator<Item = Vote> {
+    /// Adds the votes of the leaves that a row reaches.
+    pub(super) fn vote(&self, row: &[f64], support: &mut [f32]) {
+        let leaves = self.walk(row);
+        let tally: u64 = leaves.iter().map(|&leaf| self.tallies[leaf as usize]).sum();
+        let counts = tally.to_le_bytes();
+        if counts.iter().map(|&count| usize::from(count)).sum::<usize>() == TREES {
+            support.iter_mut().zip(counts).for_each(|(sum, count)| *sum += f32::from(count));
+            return;
+        }
+        for leaf in leaves {
+            let ballot = &self.ballots[leaf as usize];
+            let votes = &self.votes[ballot.start as usize..ballot.end as usize];
+            votes.iter().for_each(|vote| vote.add_to(support));
+        }
+    }
+
+    /// The trees take turns to step, so that the processor overlaps their loads.
+    fn walk(&self, row: &[f64]) -> [u32; TREES] {
         let mut reached: [u32; TREES] = std::array::from_fn(|tree| tree as u32);
-        for group in reached.as_chunks_mut::<ABREAST>().0 {
-            let mut moving = !row.is_empty();
-            while moving {
-                moving = false;
-                for at in group.iter_mut() {
-                    let node = self.nodes[*at as usize];
-                    moving |= node.below != *at;
-                    *at = node.below + u32::from(row[node.input as usize] > node.cut);
-                }
+        if row.is_empty() {
+            return reached;
+        }
+        let mut keys = SmallVec::<[u64; 64]>::from_elem(0, row.len());
+        keys.iter_mut().zip(row).for_each(|(key, &value)| *key = key_of(value));
+        let (nodes, keys) = (&self.nodes[..], &keys[..]);
+        let step = |at: u32| {
+            let node = &nodes[at as usize];
+            node.below + u32::from(keys[node.input as usize] > node.cut)
+        };
+        for _ in 0..self.depth {
+            for four in reached.as_chunks_mut::<4>().0 {
+                four.iter_mut().for_each(|at| *at = step(*at));
             }
         }
-        reached.into_iter().flat_map(|leaf| {
-            let ballot = &self.ballots[leaf as usize];
-            self.votes[ballot.start as usize..ballot.end as usize].iter().copied()
-        })
+        // A bit for each tree that may not be at a leaf yet.
+        let mut moving = u32::MAX >> (32 - TREES);
+        while moving != 0 {
+            let mut turns = std::mem::take(&mut moving);
+            while turns != 0 {
+                let tree = turns.trailing_zeros() as usize;
+                turns &= turns - 1;
+                let halfway = step(reached[tree]);
+                reached[tree] = step(halfway);
+                moving |= u32::from(reached[tree] != halfway) << tree;
+            }
+        }
+        reached
     }
+}
+
+/// Integers compare more quickly than floats. Adding zero makes a negative zero positive.
+fn key_of(value: f64) -> u64 {
+    sortable(value + 0.0)
 }

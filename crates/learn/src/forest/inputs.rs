@@ -13,6 +13,16 @@ pub(super) struct Vote {
 }
 
 impl Vote {
+    pub(super) fn share(self) -> f32 {
+        self.share
+    }
+
+    /// A 1 in the byte of its class, so that one addition counts it. 0 if the vote is a fraction,
+    /// or its class has no byte.
+    pub(super) fn tally(self) -> u64 {
+        if self.share == 1.0 && self.class < 8 { 1 << (8 * self.class) } else { 0 }
+    }
+
     pub(super) fn add_to(self, support: &mut [f32]) {
         support[self.class as usize] += self.share;
     }

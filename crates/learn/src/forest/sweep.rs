@@ -48,7 +48,7 @@ impl Sweep {
 }
 
 /// Bits that sort as the numbers do.
-fn sortable(value: f64) -> u64 {
+pub(super) fn sortable(value: f64) -> u64 {
     let bits = value.to_bits();
     bits ^ ((bits as i64 >> 63) as u64 | 1 << 63)
 }

@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use actix::Addr;
 use tokio::sync::{Mutex, Notify, mpsc};
+pub use turn::Turn;
 use tutela_core::crew::{Crew, RobotId};
 use tutela_core::wire::{HEARTBEAT_MS, Up};
 use tutela_core::{Moment, Revision, Step};
-pub use turn::Turn;
 
 use crate::Pace;
 use crate::diary::Diary;
