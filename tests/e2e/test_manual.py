@@ -97,7 +97,9 @@ def test_the_api_example_teaches_and_the_lessons_commands_carry_it_over(rig):
 
 
 def test_each_guarantee_names_tests_that_exist():
-    named = re.findall(r"`([a-z0-9]+(?:_[a-z0-9]+){3,})`", (ROOT / "docs/guarantees.md").read_text())
+    named = re.findall(
+        r"`([a-z0-9]+(?:_[a-z0-9]+){3,})`", (ROOT / "docs/guarantees.md").read_text()
+    )
     files = [*ROOT.glob("crates/*/[st]*/**/*.rs"), *ROOT.glob("tests/e2e/*.py")]
     tests = set(re.findall(r"(?:fn|def) (\w+)\(", "\n".join(file.read_text() for file in files)))
     assert len(named) >= 30

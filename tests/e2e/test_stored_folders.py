@@ -1,4 +1,4 @@
-"""Folders that format version 1 wrote. They are never written again: later formats must open them."""
+"""Folders that format version 1 wrote. They never change: later formats must open them."""
 
 import shutil
 import socket
