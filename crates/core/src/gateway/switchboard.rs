@@ -53,11 +53,13 @@ pub(super) struct Switchboard {
 impl Switchboard {
     pub fn relay(&mut self, from: LineId, said: Voices, now: Moment, lines: &mut Lines) {
         let mut outgoing = BTreeMap::<LineId, Vec<Voice>>::new();
+        let mut replayed = BTreeSet::new();
         for voice in said.voices {
             let known = self.teams.get(&voice.team).and_then(|team| team.voices.get(&voice.robot));
             // A robot's farewell is repeated long after it may have joined another host.
             let is_outdated = |Held { voice: it, came, .. }: &Held| {
-                it.run != voice.run && now.ago(voice.quiet_ms) < came.ago(it.quiet_ms)
+                let is_older = now.ago(voice.quiet_ms) < came.ago(it.quiet_ms);
+                it.run != voice.run && it.said.is_some() && is_older
             };
             if voice.said.is_none() && known.is_some_and(is_outdated) {
                 continue;
@@ -69,10 +71,15 @@ impl Switchboard {
             let is_news =
                 known.is_none_or(|it| it.run != voice.run || it.sequence < voice.sequence);
             let has_just_left = voice.said.is_none() && known.is_none_or(|it| it.said.is_some());
+            // Its host may have forgotten the team while it had no robot there.
+            let has_joined = voice.said.is_some() && known.is_none_or(|it| it.said.is_none());
             self.count += usize::from(known.is_none());
 
             let team = self.teams.entry(voice.team.clone()).or_default();
-            if lines.trunk != Some(from) && team.lines.insert(from) {
+            if lines.trunk != Some(from)
+                && (team.lines.insert(from) || has_joined)
+                && replayed.insert(voice.team.clone())
+            {
                 team.lines.retain(|line| lines.open.contains_key(line));
                 let is_other = |it: &Voice| it.run != voice.run && it.robot != voice.robot;
                 let others = team.replay(said.layout, now).filter(is_other);

@@ -161,10 +161,10 @@ impl Follower {
     fn take_pauses(&mut self, batch: &Batch, starts_over: bool) {
         let head = batch.head.revision;
         if !std::mem::replace(&mut self.line.is_heard, true) {
-            self.pauses.cap(head);
+            self.pauses.carry(head, false);
         }
         if starts_over && self.mark.is_some() {
-            self.pauses.adopt(&self.pauses.clone(), head);
+            self.pauses.carry(head, true);
         }
         let is_late = self.line.has_advanced && self.mark.is_some_and(|mark| mark.revision > head);
         if !is_late {

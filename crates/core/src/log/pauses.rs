@@ -13,8 +13,16 @@ use crate::Name;
 /// the disk is full, and no old or replayed resume undoes it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pauses {
-    fleet: Option<Revision>,
-    robots: BTreeMap<Name, Revision>,
+    fleet: Option<Since>,
+    robots: BTreeMap<Name, Since>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Since {
+    revision: Revision,
+    /// Whether the pause is from another log. The hub may yet go back to that log, whose old
+    /// resumes must not lift it.
+    is_carried: bool,
 }
 
 impl Pauses {
@@ -39,7 +47,9 @@ impl Pauses {
             Some(robot) => self.robots.entry(robot).or_default(),
             None => self.fleet.get_or_insert_default(),
         };
-        *since = revision.max(*since);
+        if revision >= since.revision {
+            *since = Since { revision, is_carried: false };
+        }
     }
 
     /// Takes on all of `other`'s pauses, as of `revision`.
@@ -50,10 +60,13 @@ impl Pauses {
         }
     }
 
-    /// Lets any resume after `revision` lift these pauses, which may be from a longer log.
-    pub(super) fn cap(&mut self, revision: Revision) {
+    /// Meets a hub at `head`. Pauses that its log cannot have, or else `all`, are carried: only a
+    /// resume that is written from now on lifts them.
+    pub(super) fn carry(&mut self, head: Revision, all: bool) {
         for since in self.fleet.iter_mut().chain(self.robots.values_mut()) {
-            *since = revision.min(*since);
+            if all || since.is_carried || since.revision > head {
+                *since = Since { revision: head, is_carried: true };
+            }
         }
     }
 
@@ -63,10 +76,10 @@ impl Pauses {
         match &entry.change {
             Change::Pause { robot, paused: true } => self.pause(robot.clone(), revision),
             Change::Pause { robot: None, .. } => {
-                self.fleet = self.fleet.filter(|since| *since >= revision);
+                self.fleet = self.fleet.filter(|since| since.revision >= revision);
             }
             Change::Pause { robot: Some(robot), .. } => {
-                self.robots.retain(|name, since| name != robot || *since >= revision);
+                self.robots.retain(|name, since| name != robot || since.revision >= revision);
             }
             _ => {}
         }

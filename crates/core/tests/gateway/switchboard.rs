@@ -96,3 +96,27 @@ fn an_old_farewell_does_not_hide_a_robot_that_has_joined_another_host() {
     say(&mut bench, &newcomer, voice(&newcomer, "r2", "red", 1));
     assert_eq!(heard(&mut bench, &newcomer), [voice(&new, "r1", "red", 1)]);
 }
+
+#[test]
+fn the_farewells_of_two_robots_with_one_name_both_arrive() {
+    let mut bench = Bench::new();
+    let (holder, twin, listener) = (bench.join(1), bench.join(2), bench.join(3));
+    say(&mut bench, &listener, voice(&listener, "r2", "red", 1));
+    let first = Voice { said: None, ..voice(&holder, "r1", "red", 1) };
+    let second = Voice { said: None, quiet_ms: 9000, ..voice(&twin, "r1", "red", 1) };
+    say(&mut bench, &holder, first.clone());
+    say(&mut bench, &twin, second.clone());
+    assert_eq!(heard(&mut bench, &listener), [first, second]);
+}
+
+#[test]
+fn a_robot_that_returns_to_its_team_hears_of_silent_teammates_again() {
+    let mut bench = Bench::new();
+    let (dead, own) = (bench.join(1), bench.join(2));
+    say(&mut bench, &dead, voice(&dead, "r1", "red", 1));
+    say(&mut bench, &own, voice(&own, "r2", "red", 1));
+    say(&mut bench, &own, Voice { said: None, ..voice(&own, "r2", "red", 2) });
+    heard(&mut bench, &own);
+    say(&mut bench, &own, voice(&own, "r2", "red", 3));
+    assert_eq!(heard(&mut bench, &own), [voice(&dead, "r1", "red", 1)]);
+}

@@ -70,6 +70,16 @@ fn a_pause_from_a_longer_log_lasts_until_the_next_resume() {
 }
 
 #[test]
+fn going_back_to_the_log_of_a_carried_pause_lifts_it_by_no_old_resume() {
+    let mut follower = follower_of(&log(&[false, true]));
+    let emptied = Batch { unknown: follower.mark(), ..batch(&log(&[]), 0..1) };
+    assert!(is_paused(follow(&mut follower, &emptied)));
+    follower.open(Moment(0));
+    assert!(is_paused(follow(&mut follower, &batch(&log(&[false]), 1..2))));
+    assert!(!is_paused(follow(&mut follower, &batch(&log(&[false, false]), 2..3))));
+}
+
+#[test]
 fn a_host_is_connected_once_it_has_what_it_missed() {
     let (mut follower, hub) = (follower_of(&log(&[])), log(&[false]));
     assert!(!follow(&mut follower, &batch(&hub, 2..2)).connects);
