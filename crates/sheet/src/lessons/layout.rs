@@ -56,14 +56,14 @@ impl<'a> Layout<'a> {
     }
 
     /// Someone who types a file calls the feature `id` just `id`. That must be what is meant if
-    /// the feature has no other column and cannot do without one.
+    /// the feature has no other column and no role can do without one.
     fn give_features_their_names(&mut self, task: &Task, headings: &Headings<'a>) {
         for part in Part::ALL.into_iter().filter(|&part| part != Part::Action) {
             let Ok(Some(field @ Field::Feature(name))) = headings.feature(part.name()) else {
                 continue;
             };
             let is_needed = |feature: &Feature| feature.name == name && feature.before.is_none();
-            if task.roles.iter().flat_map(|role| &role.features).any(is_needed)
+            if task.roles.iter().all(|role| role.features.iter().any(is_needed))
                 && !self.columns.contains_key(&field)
                 && !(part == Part::Role && task.roles.len() > 1)
                 && let Some(column) = self.columns.remove(&Field::Part(part))

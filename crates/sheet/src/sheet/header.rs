@@ -90,7 +90,8 @@ impl Judge<'_> {
         let is_like = self.profile.likeness(record).like() > 0;
         let is_alone = record.filled().count() == 1 && !record.text(0).is_empty();
         let is_shaped = self.profile.fits(record) && self.profile.is_full(record);
-        let is_comment = record.text(0).starts_with('#') && !self.profile.fits(record);
+        let is_marked = record.text(0).starts_with('#') || record.text(0).ends_with(':');
+        let is_comment = is_marked && !self.profile.fits(record);
         is_shaped || is_like && !is_alone && !is_comment
     }
 }
