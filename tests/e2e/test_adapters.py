@@ -10,7 +10,6 @@ import pytest
 from gymnasium import spaces
 from mpe2 import simple_speaker_listener_v4
 from pettingzoo import ParallelEnv
-from pettingzoo.utils import BaseParallelWrapper
 from PIL import Image
 
 import tutela.pettingzoo
@@ -215,30 +214,11 @@ def test_robots_may_come_and_go_and_those_of_a_role_pool_their_lessons(tmp_path)
     assert (episode.unsure, episode.rewards["runner_0"]) == (1, 1)
 
 
-class NamedLandmark(BaseParallelWrapper):
-    """The listener observes where the landmark is whose name it hears, and not all three."""
-
-    def observation_space(self, agent):
-        is_listener = agent == "listener_0"
-        return (
-            spaces.Box(-np.inf, np.inf, (2,)) if is_listener else self.env.observation_space(agent)
-        )
-
-    def reset(self, seed=None, options=None):
-        return self.narrow(*self.env.reset(seed=seed, options=options))
-
-    def step(self, actions):
-        return self.narrow(*self.env.step(actions))
-
-    def narrow(self, seen, *rest):
-        landmarks, heard = seen["listener_0"][2:8].reshape(3, 2), seen["listener_0"][8:]
-        return {**seen, "listener_0": heard @ landmarks}, *rest
-
-
 def speak_and_listen(agent, observation):
     if agent == "speaker_0":
         return observation.argmax()
-    right, up = observation
+    landmarks, heard = observation[2:8].reshape(3, 2), observation[8:]
+    right, up = heard @ landmarks
     if abs(right) > 0.4:
         return 2 if right > 0 else 1
     if abs(up) > 0.4:
@@ -255,9 +235,9 @@ def scripted_return(env, seed):
 
 
 def test_a_speaker_and_a_listener_come_within_15_percent_of_their_teachers_return(tmp_path):
-    env, fresh = NamedLandmark(simple_speaker_listener_v4.parallel_env()), range(10_000, 10_050)
+    env, fresh = simple_speaker_listener_v4.parallel_env(), range(10_000, 10_050)
     with tutela.pettingzoo.Adapter(env, data=tmp_path) as adapter:
-        adapter.teach(speak_and_listen, episodes=200, steps=8)
+        adapter.teach(speak_and_listen, episodes=400, steps=8)
         taught = statistics.mean(episode.reward for episode in adapter.run(fresh))
     scripted = statistics.mean(scripted_return(env, seed) for seed in fresh)
     print(f"taught {taught:.2f}, scripted {scripted:.2f}")
