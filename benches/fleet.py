@@ -4,6 +4,7 @@ import json
 import os
 import statistics
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,14 +37,22 @@ def once(robots: int, threads: int) -> Run:
     return Run(robots, summary["seconds"], usage.ru_maxrss * 1024)
 
 
-def fleet(robots: int, threads: int) -> Run:
-    runs = sorted((once(robots, threads) for _ in range(REPEATS)), key=lambda run: run.seconds)
+def fleet(robots: int) -> Run:
+    runs = sorted((once(robots, 2) for _ in range(REPEATS)), key=lambda run: run.seconds)
     return runs[REPEATS // 2]
 
 
 def empty(library: str, actors: int) -> float:
     command = [str(EMPTY_ACTORS), library, str(actors), "2", "10"]
     return statistics.median(float(subprocess.check_output(command)) for _ in range(REPEATS))
+
+
+def speedups(robots: int) -> tuple[float, float]:
+    """Of two threads, and of two processes that share nothing: the most that this machine gives."""
+    one, two = once(robots, 1).seconds, once(robots, 2).seconds
+    with ThreadPoolExecutor(2) as pool:
+        apart = max(run.seconds for run in pool.map(once, [robots // 2] * 2, [1, 1]))
+    return one / two, one / apart
 
 
 def main() -> None:
@@ -53,7 +62,7 @@ def main() -> None:
     print("|---|---|---|---|---|---|")
     runs = []
     for robots in (10_000, 100_000, 1_000_000):
-        run, actix = fleet(robots, 2), empty("actix", robots)
+        run, actix = fleet(robots), empty("actix", robots)
         # A million of these would take 8 GB.
         ractor = f"{run.rate / empty('ractor', robots):.2f}" if robots < 1_000_000 else ""
         speed = f"{run.seconds:.2f} | {run.rate:,.0f} | {run.rate / actix:.2f} | {ractor}"
@@ -62,7 +71,9 @@ def main() -> None:
     _, small, large = runs
     time, memory = large.seconds / small.seconds, large.peak_bytes / small.peak_bytes
     print(f"\nTen times the robots: {time:.1f} times the time, {memory:.1f} times the memory.")
-    print(f"Two threads against one: {fleet(large.robots, 1).seconds / large.seconds:.2f}.")
+    rounds = [speedups(small.robots) for _ in range(3 * REPEATS)]
+    threads, apart = map(statistics.median, zip(*rounds, strict=True))
+    print(f"Two threads against one: {threads:.2f}. Two processes against one: {apart:.2f}.")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -89,7 +89,8 @@ async def uplink_rate(hub: tutela.Hub, robots: int) -> float:
 
     async def join(source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
         down, up = await asyncio.open_connection("127.0.0.1", int(hub.url.rpartition(":")[2]))
-        await asyncio.gather(pump(source, up, 0), pump(down, sink, 1), return_exceptions=True)
+        with suppress(asyncio.CancelledError, OSError):
+            await asyncio.gather(pump(source, up, 0), pump(down, sink, 1))
 
     proxy = await asyncio.start_server(join, "127.0.0.1", 0)
     url = f"http://127.0.0.1:{proxy.sockets[0].getsockname()[1]}"

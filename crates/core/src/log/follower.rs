@@ -163,7 +163,7 @@ impl Follower {
         if !std::mem::replace(&mut self.line.is_heard, true) {
             self.pauses.carry(head, false);
         }
-        if starts_over && self.mark.is_some() {
+        if starts_over && self.has_log() {
             self.pauses.carry(head, true);
         }
         let is_late = self.line.has_advanced && self.mark.is_some_and(|mark| mark.revision > head);

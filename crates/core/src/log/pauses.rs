@@ -47,9 +47,7 @@ impl Pauses {
             Some(robot) => self.robots.entry(robot).or_default(),
             None => self.fleet.get_or_insert_default(),
         };
-        if revision >= since.revision {
-            *since = Since { revision, is_carried: false };
-        }
+        since.revision = revision.max(since.revision);
     }
 
     /// Takes on all of `other`'s pauses, as of `revision`.

@@ -102,7 +102,10 @@ async fn connect(
     let request = ClientRequestBuilder::new(uri.map_err(|_| unreachable("not a URL".into()))?)
         .with_header("authorization", format!("Bearer {token}"))
         .with_header(PROTOCOL_HEADER, PROTOCOL.to_string());
-    let config = WebSocketConfig::default().max_message_size(Some(MAX_MESSAGE_BYTES));
+    // Each read clears the whole buffer, which by default is 128 KiB.
+    let config = WebSocketConfig::default()
+        .read_buffer_size(16 << 10)
+        .max_message_size(Some(MAX_MESSAGE_BYTES));
     let connector = Some(Connector::Rustls(tls.clone()));
     // Without Nagle's delay, which would hold a teammate's news for 40 ms.
     let opening =
