@@ -32,6 +32,6 @@ side = { type = "number", min = 0, max = 5, unit = "m" }
 export const WALL_LESSONS = [
   "front,side,action",
   ...[0.5, 1, 1.5, 2.5, 3.5, 4.5].flatMap((front) =>
-    [0.5, 2, 4.5].map((side) => `${front},${side},${front < 2 ? "turn" : "forward"}`),
+    [0.5, 2.5, 4.5].map((side) => `${front},${side},${front < 2 ? "turn" : "forward"}`),
   ),
 ].join("\n");
