@@ -226,7 +226,8 @@ class Rig:
         process = self.spawn(
             self.binary, *arguments, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE
         )
-        stdout, _ = process.popen.communicate(timeout=PATIENCE)
+        # A long job may be slow on a busy machine, so only pytest's limit applies.
+        stdout, _ = process.popen.communicate()
         assert process.popen.returncode == status, process.log
         return process.log if status else stdout.decode()
 

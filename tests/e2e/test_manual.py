@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, ROOT
+from harness import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -27,7 +27,7 @@ def shell(rig, script, **env):
         (rig.folder / "docs").symlink_to(ROOT / "docs")
     script = f'PATH="{Path(rig.binary).parent}:$PATH"\n{script}'
     process = rig.spawn("bash", "-ec", script, env=env, stdout=subprocess.PIPE)
-    output = process.popen.communicate(timeout=PATIENCE)[0].decode()
+    output = process.popen.communicate()[0].decode()
     assert process.popen.returncode == 0, process.log
     return output
 

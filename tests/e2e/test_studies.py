@@ -4,15 +4,6 @@ import json
 import re
 from xml.etree import ElementTree
 
-import pytest
-
-import harness
-
-
-@pytest.fixture(autouse=True)
-def patience(monkeypatch):
-    monkeypatch.setattr(harness, "PATIENCE", 280)
-
 
 def study(rig, *options):
     out = rig.path("out")
