@@ -70,7 +70,7 @@ test("no view of ball sorting has a serious fault of accessibility", async (t) =
 
 test("nor has the map, a contradiction or the login", async (t) => {
   const hub = await serve(t, WALL);
-  await hub.call("POST", "imports?format=csv", `${WALL_LESSONS}\n1,2,stop`);
+  await hub.call("POST", "imports?format=csv", `${WALL_LESSONS}\n1,2.5,stop`);
   const page = await logIn(t, hub);
   for (const [view, text] of [
     ["Teach", "No robot"],
