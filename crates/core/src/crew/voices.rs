@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, VecDeque};
 
 use super::remote::Remote;
 use super::{Bodies, Crew, RobotId};
-use crate::task::Task;
 use crate::wire::{Voice, Voices};
 use crate::{Moment, State};
 
@@ -49,15 +48,6 @@ impl Speaking {
     }
 }
 
-fn fits(voice: &Voice, task: &Task) -> bool {
-    task.roles.get(voice.role.index()).is_some_and(|role| {
-        voice.said.as_ref().is_none_or(|said| {
-            said.len() == role.spoken.len()
-                && role.subjects().zip(said).all(|(feature, value)| feature.kind.admits(*value))
-        })
-    })
-}
-
 impl Crew {
     /// Takes what robots on other hosts say to this crew's teams.
     pub fn hear(&mut self, voices: Voices, now: Moment) {
@@ -65,7 +55,7 @@ impl Crew {
         if voices.layout != self.ledger.layout() {
             return;
         }
-        for voice in voices.voices.into_iter().filter(|voice| fits(voice, task)) {
+        for voice in voices.voices.into_iter().filter(|voice| voice.fits(task)) {
             if voice.run == self.run || self.speaks_as(&voice, now) {
                 continue;
             }

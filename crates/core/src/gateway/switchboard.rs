@@ -155,12 +155,7 @@ fn send(voices: &[Voice], layout: Mark, line: LineId, lines: &mut Lines) {
 }
 
 pub(super) fn fits(voice: &Voice, task: &Task) -> bool {
-    let Some(role) = task.roles.get(voice.role.index()) else { return false };
-    check_name(&voice.team).is_ok()
-        && voice.said.as_ref().is_none_or(|said| {
-            let mut values = role.subjects().zip(said);
-            said.len() == role.spoken.len() && values.all(|(it, value)| it.kind.admits(*value))
-        })
+    check_name(&voice.team).is_ok() && voice.fits(task)
 }
 
 /// The voice as its sender would have put it `held_ms` later, had it observed nothing since.

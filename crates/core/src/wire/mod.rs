@@ -13,7 +13,7 @@ pub use report::{Asked, Check, Deed, Head, Moments, Picture, Report, RobotView, 
 use serde::{Deserialize, Serialize};
 
 use crate::log::Batch;
-use crate::task::RoleId;
+use crate::task::{RoleId, Task};
 use crate::{Mark, Name, State};
 
 /// The version of these messages. Both ends of a link must have the same.
@@ -139,4 +139,15 @@ pub struct Voice {
     pub quiet_ms: u64,
     /// The values of its role's spoken features, or `None` once it has left.
     pub said: Option<State>,
+}
+
+impl Voice {
+    /// Whether `task` has its role, and admits what it says.
+    pub(crate) fn fits(&self, task: &Task) -> bool {
+        let Some(role) = task.roles.get(self.role.index()) else { return false };
+        self.said.as_ref().is_none_or(|said| {
+            let mut values = role.subjects().zip(said);
+            said.len() == role.spoken.len() && values.all(|(it, value)| it.kind.admits(*value))
+        })
+    }
 }
