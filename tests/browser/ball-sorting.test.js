@@ -31,7 +31,7 @@ test("the first screen tells the task, and shows B's seven balls and A's one", a
     all.map((one) => one.querySelectorAll(".ball").length),
   );
   assert.deepEqual(balls, [1, 7]);
-  assert.match(await page.title(), /^\(2\) /);
+  await until(async () => (await page.title()).startsWith("(2) "));
 });
 
 test("the whole task is taught by keyboard, through a wrong answer and a hub restart", async (t) => {

@@ -18,7 +18,7 @@ async function atOpenDoor(t, more) {
 
 test("an answer shows as saved, frees the robot, and clears the tab's title", async (t) => {
   const { agent, page } = await atOpenDoor(t);
-  assert.equal(await page.title(), "(1) door · Tutela");
+  await until(async () => (await page.title()) === "(1) door · Tutela");
   await answer(page, "go");
   await sees(tray(page), "Freed 1 robot.");
   await agent.untilTold("r1", { do: "go", status: "acting" });

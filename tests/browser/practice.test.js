@@ -10,6 +10,7 @@ const NAME = "<img src=x>/r1";
 const HERE = { near: false };
 const CHASE = `
 name = "chase"
+silent_after_ms = 5000
 
 [roles.chaser]
 actions = ["stand", "left", "right"]

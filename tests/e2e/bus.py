@@ -1,17 +1,9 @@
 """NATS servers, relays and simulation hosts for tests, each a process on loopback."""
 
 import re
-import socket
 import subprocess
-from contextlib import ExitStack
 
 from harness import ROOT, until
-
-
-def free_ports(count):
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [each.getsockname()[1] for each in held]
 
 
 class Server:
@@ -32,7 +24,8 @@ class Server:
 
 def plain_server(rig, settings=""):
     """A server with the defaults of NATS, not yet started, and its address."""
-    [port], config = free_ports(1), rig.path("nats", ".conf")
+    port = rig.port()
+    config = rig.path("nats", ".conf")
     config.write_text(f"listen: 127.0.0.1:{port}\n{settings}")
     return Server(rig, rig.folder, "--config", config), f"nats://127.0.0.1:{port}"
 
@@ -41,7 +34,8 @@ class Cluster:
     """The three nodes of `deploy/nats`."""
 
     def __init__(self, rig):
-        self.folder, ports = rig.path("bus"), free_ports(6)
+        self.folder = rig.path("bus")
+        ports = [rig.port() for _ in range(6)]
         self.ports = ports[:3]
         nodes = [f"127.0.0.1:{ports[index]}:{ports[index + 3]}" for index in range(3)]
         setup = [ROOT / "deploy/nats/setup.sh", self.folder, *nodes]
@@ -61,8 +55,9 @@ class Cluster:
 class Relay:
     """`tutela relay`."""
 
-    def __init__(self, rig, options, *, listen="127.0.0.1:0", prefix=(), env=None):
-        self._rig, self._listen, self._env = rig, listen, env
+    def __init__(self, rig, options, *, listen=None, prefix=(), env=None):
+        self._rig, self._env = rig, env
+        self._listen = listen or f"127.0.0.1:{rig.port()}"
         self._command = [*prefix, rig.binary, "relay", *options]
         self.start()
 
@@ -70,6 +65,11 @@ class Relay:
         """Starts it, after the first time on the same port."""
         self.process = self._rig.spawn(*self._command, "--listen", self._listen, env=self._env)
         self.url, self._listen = logged(self.process, r"Relaying at (\w+://(\S+))\n").groups()
+
+    def await_hub(self):
+        """Waits until it has found its hub, without which a new agent cannot start."""
+        logged(self.process, "following the hub")
+        return self
 
     def kill(self):
         self.process.kill()

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
@@ -59,6 +60,12 @@ def until(condition, what="", seconds=PATIENCE):
             pytest.fail(f"never came true: {what or f'{code.co_filename}:{code.co_firstlineno}'}")
         time.sleep(0.01)
     return result
+
+
+def accepts(path):
+    """Whether a Unix socket takes connections. Its file is there a moment before it does."""
+    with socket.socket(socket.AF_UNIX) as client:
+        return client.connect_ex(str(path)) == 0
 
 
 class Process:
@@ -150,6 +157,10 @@ class Hub:
         """The status of each robot, by name."""
         return {robot["name"]: robot["status"] for robot in self.teacher.robots()}
 
+    def await_robots(self, *names):
+        """Waits until it lists these robots, which is a report later than their first decisions."""
+        until(lambda: self.robots().keys() >= set(names), f"the hub knows {names}")
+
 
 class Agent:
     """`tutela agent`, spoken to in raw lines."""
@@ -210,11 +221,21 @@ class Rig:
     def __init__(self, folder):
         self.folder, self.binary = folder, tutela.find_binary()
         self._processes, self._count = [], 0
+        self._ports = []
 
     def path(self, stem, suffix=""):
         """A new name in the folder."""
         self._count += 1
         return self.folder / f"{stem}-{self._count}{suffix}"
+
+    def port(self):
+        """A port of loopback that the system gives to no other test, even while it is unused."""
+        holder = socket.socket()
+        # Servers set this too, and may then listen beside a socket that only holds the port.
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        self._ports.append(holder)
+        return holder.getsockname()[1]
 
     def spawn(self, *command, env=None, **options):
         process = Process(command, self.path("stderr", ".log"), env, cwd=self.folder, **options)
@@ -231,8 +252,9 @@ class Rig:
         assert process.popen.returncode == status, process.log
         return process.log if status else stdout.decode()
 
-    def hub(self, task=DOOR, *, data=None, listen="127.0.0.1:0", options=(), prefix=()):
+    def hub(self, task=DOOR, *, data=None, listen=None, options=(), prefix=()):
         """`prefix` is a command to run it under, such as `ip netns exec`."""
+        listen = listen or f"127.0.0.1:{self.port()}"
         return Hub(self, task, data or self.path("hub"), listen, options, prefix)
 
     def agent(self, hub, *, token=None, url=None, data=None, prefix=(), env=None):
@@ -247,4 +269,6 @@ class Rig:
                 with suppress(BrokenPipeError):
                     pipe.close()
             print(f"--- {' '.join(process.popen.args)}\n{process.log}")
+        for holder in self._ports:
+            holder.close()
         assert not any("panicked" in process.log for process in self._processes)

@@ -15,6 +15,7 @@ def hosts(rig):
         hub = rig.hub(listen=f"{centre.address}:0", prefix=centre.prefix)
         agent = rig.agent(hub, token=hub.add_token("r1"), prefix=robot.prefix)
         agent.follow(centre.call(lambda: hub.teacher.teach(VISITOR, "open").revision), VISITOR)
+        centre.call(lambda: hub.await_robots("r1"))
         yield centre, hub, agent
 
 

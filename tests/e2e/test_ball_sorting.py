@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, until
 from network import namespaces
 
 COLOURS = ["red", "yellow", "blue"]
@@ -79,6 +79,13 @@ class Cell:
 
 def teach_and_sort(hub, agents, lessons):
     cell, taught = Cell(agents), 0
+
+    def hear_each_other():
+        cell.tick(feed=False)
+        questions = hub.teacher.questions()
+        return [None in question.state.values() for question in questions] == [False, False]
+
+    until(hear_each_other)
     for _ in range(20_000):
         cell.tick(feed=True)
         if cell.is_waiting:
@@ -87,7 +94,7 @@ def teach_and_sort(hub, agents, lessons):
             break
     # From here on nobody teaches.
     fed = cell.fed
-    for _ in range(5000):
+    for _ in range(20_000):
         cell.tick(feed=cell.fed < fed + 60)
         if cell.fed >= fed + 60 and cell.balls == 0:
             break

@@ -19,7 +19,7 @@ class Fleet:
         options = [*cluster.options("sim"), "--robots", SIMULATED, "--speed", 3]
         self.simulations = [Simulation(rig, options) for _ in range(2)]
         self.hub = hub = rig.hub(TASK, options=cluster.options("hub"))
-        urls = [relay.url for relay in self.relays]
+        urls = [relay.await_hub().url for relay in self.relays]
         self.agents = {
             role: rig.agent(hub, url=",".join(order), token=hub.add_token(role))
             for role, order in [("a", urls), ("b", urls[::-1])]

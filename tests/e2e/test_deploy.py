@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 import tutela
-from harness import DOOR, ROOT, VISITOR, until
+from harness import DOOR, ROOT, VISITOR, accepts, until
 
 UNITS = ROOT / "deploy/systemd"
 
@@ -49,7 +49,7 @@ def test_the_units_commands_work_together_and_log_no_token(rig, monkeypatch):
     token = rig.run("token", "add", "r1", "--role", "robot", "--data", data)
     (rig.folder / "token").write_text(token)
     agent = rig.spawn(*command(rig, "tutela-agent.service"), env={"TUTELA_HUB": contact["url"]})
-    until(lambda: agent.check_running() or (rig.folder / socket).exists())
+    until(lambda: agent.check_running() or accepts(socket))
     with tutela.Agent(socket=socket) as client:
         assert client.robot("r1").decide(VISITOR).action == "open"
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from harness import ROOT, until
+from harness import ROOT, accepts, until
 
 EXAMPLES = ROOT / "docs/examples"
 
@@ -54,7 +54,7 @@ def test_the_cpp_rover_is_taught_on_the_socket(rig, hub, access):
     subprocess.run(["g++", *flags, EXAMPLES / "rover.cpp", "-o", rig.folder / "rover"], check=True)
 
     agent = rig.spawn(rig.binary, "agent", "--socket", "agent.sock", env=access)
-    until(lambda: agent.check_running() or (rig.folder / "agent.sock").exists())
+    until(lambda: agent.check_running() or accepts(rig.folder / "agent.sock"))
     teach_rover(hub, rig.spawn("./rover", "agent.sock", stdout=subprocess.PIPE))
 
 

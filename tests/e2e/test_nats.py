@@ -31,6 +31,7 @@ def test_everything_may_start_before_the_hub_and_the_bus(rig):
     logged(simulation.process, "waiting for the hub")
 
     hub = rig.hub(BALL_SORTING, options=bus)
+    relay.await_hub()
     state = {"red": False, "yellow": False, "blue": False, "empty": True}
     rig.agent(hub, url=relay.url).expect({"connected": True}, state, role="a")
     until(lambda: len(hub.robots()) == 3)
@@ -44,13 +45,13 @@ def test_two_hubs_of_one_task_never_mix_their_logs(rig, bus):
     unnamed = Relay(rig, bus)
     name = logged(unnamed.process, "following the hub `(.+?)`")[1]
     second = rig.hub(options=[*bus, "--hub-name", "a.b.*"])
+    named = Relay(rig, [*bus, "--hub-name", "a.b.*"]).await_hub()
     first.teacher.teach(VISITOR, "open")
     second.teacher.teach(VISITOR, "ring")
 
     for command in (["relay", "--listen", "127.0.0.1:0"], ["sim", "ball-sorting"]):
         message = rig.run(*command, *bus, status=2)
         assert all(word in message for word in ["--hub-name", name, "a.b.*"]), message
-    named = Relay(rig, [*bus, "--hub-name", "a.b.*"])
     one, two = rig.agent(first, url=unnamed.url), rig.agent(second, url=named.url)
     one.expect({"do": "open"}, VISITOR)
     two.expect({"do": "ring"}, VISITOR)
@@ -64,7 +65,7 @@ def test_two_hubs_of_one_task_never_mix_their_logs(rig, bus):
 
 
 def test_a_relay_heeds_the_hubs_tokens(rig, bus):
-    hub, relay = rig.hub(options=bus), Relay(rig, bus)
+    hub, relay = rig.hub(options=bus), Relay(rig, bus).await_hub()
     agent = rig.agent(hub, url=relay.url, token=hub.add_token("r1"))
     agent.expect({"connected": True}, VISITOR, "r1/arm")
     assert agent.say(robot="r2", state=VISITOR)["error"]["code"] == "forbidden"
@@ -99,7 +100,7 @@ def pair(rig, bus):
 def test_teammates_on_different_relays_hear_each_other_with_the_hub_down(rig):
     cluster = Cluster(rig)
     hub = pair(rig, cluster.options("hub", 0))
-    relays = [Relay(rig, cluster.options("relay", node)) for node in (1, 2)]
+    relays = [Relay(rig, cluster.options("relay", node)).await_hub() for node in (1, 2)]
     leader, follower = (rig.agent(hub, url=relay.url) for relay in relays)
     hears(leader, follower, True)
 
@@ -119,7 +120,7 @@ def test_teammates_on_different_relays_hear_each_other_with_the_hub_down(rig):
 
 
 def test_an_agent_at_the_hub_and_one_at_a_relay_are_teammates(rig, bus):
-    hub, relay = pair(rig, bus), Relay(rig, bus)
+    hub, relay = pair(rig, bus), Relay(rig, bus).await_hub()
     near, far = rig.agent(hub), rig.agent(hub, url=relay.url)
     hears(near, far, True)
     near.say(robot="leader", leave=True)
@@ -130,7 +131,7 @@ def test_an_agent_at_the_hub_and_one_at_a_relay_are_teammates(rig, bus):
 def test_an_agent_leaves_a_relay_that_has_lost_the_bus(rig):
     cluster = Cluster(rig)
     hub = rig.hub(options=cluster.options("hub", 0))
-    relays = [Relay(rig, cluster.options("relay", node)) for node in (1, 2)]
+    relays = [Relay(rig, cluster.options("relay", node)).await_hub() for node in (1, 2)]
     agent = rig.agent(hub, url=",".join(relay.url for relay in relays))
     agent.expect({"connected": True}, VISITOR)
     cluster.nodes[1].kill()
@@ -143,7 +144,7 @@ def test_a_log_arrives_over_a_bus_with_tiny_messages(rig):
     server.start()
     hub = rig.hub(f"{DOOR}# {'long ' * 10_000}", options=["--bus", url])
     hub.teacher.teach(VISITOR, "open")
-    agent = rig.agent(hub, url=Relay(rig, ["--bus", url]).url)
+    agent = rig.agent(hub, url=Relay(rig, ["--bus", url]).await_hub().url)
     assert agent.decide(VISITOR)["do"] == "open"
 
 
@@ -185,7 +186,7 @@ def test_a_relay_off_loopback_has_a_certificate_that_only_its_hubs_tokens_trust(
         relay = Relay(rig, bus, listen=f"{centre.address}:0", prefix=centre.prefix)
         assert relay.url.startswith("https://")
         hub = rig.hub(options=bus, prefix=centre.prefix)
-        logged(relay.process, "following the hub")
+        relay.await_hub()
         token = hub.add_token("r1")
         agent = rig.agent(hub, url=relay.url, token=token, prefix=robot.prefix)
         agent.expect({"connected": True}, VISITOR)

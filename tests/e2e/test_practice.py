@@ -54,6 +54,7 @@ class Field:
         return raised.value
 
     def guide(self, action, robot="r1", for_ms=600_000, **more):
+        self.hub.await_robots(robot)
         body = {"action": action, "for_ms": for_ms, **more}
         return self.call("PUT", f"robots/{robot}/guide", body)["guide"]
 
@@ -78,6 +79,7 @@ class Field:
 
     def frame(self, x, *events, frame=None):
         """Posts the robot at `x`, and waits until the agent has it."""
+        self.hub.await_robots("r1")
         poses = {"r1": {"x": x, "y": 0, "heading": 0}, "ball": {"x": 10, "y": 0}}
         body = {"team": "t", "frame": frame or str(uuid.uuid4()), "poses": poses, "events": events}
         if not self.call("POST", "tracking", body)["repeat"]:
@@ -223,7 +225,7 @@ def test_each_frame_pays_once_and_adds_to_the_robots_own_reward(field):
 
 
 def test_a_silent_tracker_is_shown_and_never_learned_from(rig):
-    field = Field(rig, TASK.replace("60000", "1500").replace("= 50", "= 1000000"))
+    field = Field(rig, TASK.replace("60000", "5000").replace("= 50", "= 1000000"))
     field.show()
     field.trials(1)
     field.stage("practise")

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 import tutela
-from harness import DOOR, NOBODY, ROOT, VISITOR, until
+from harness import DOOR, NOBODY, ROOT, VISITOR, accepts, until
 
 
 @pytest.fixture
@@ -114,7 +114,7 @@ def test_several_programs_share_an_agent_on_its_socket(rig, hub, tmp_path_factor
     path = tmp_path_factory.mktemp("s") / "agent.sock"
     options = ["--hub", hub.url, "--socket", path]
     process = rig.spawn(rig.binary, "agent", *options, env={"TUTELA_TOKEN": hub.token})
-    until(lambda: process.check_running() or path.exists())
+    until(lambda: process.check_running() or accepts(path))
     with tutela.Agent(socket=path) as first:
         with tutela.Agent(socket=path) as second:
             assert second.robot("b").decide(UNSEEN).action == "close"

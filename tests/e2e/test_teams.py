@@ -17,6 +17,7 @@ def following(rig, silent_after_ms):
     hub.teacher.teach({"leader_moving": False}, "stop", role="follower")
     leader, follower = rig.agent(hub), rig.agent(hub)
     rejoin(leader, follower)
+    hub.await_robots("leader", "follower")
     return hub, leader, follower
 
 

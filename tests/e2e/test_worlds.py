@@ -169,15 +169,15 @@ def test_a_faulty_world_is_named_with_the_cause(rig, changes, causes):
 
 
 @pytest.mark.parametrize(
-    ("command", "cause"),
+    ("command", "seconds", "cause"),
     [
-        ("no-such-program", "exit status: 127"),
-        ("tail -f /dev/null", "did not answer within 1s"),
-        ("read -r _; echo hello >&0", 'not in the protocol, starting "hello"'),
+        ("no-such-program", PATIENCE, "exit status: 127"),
+        ("tail -f /dev/null", 1, "did not answer within 1s"),
+        ("read -r _; echo hello >&0", PATIENCE, 'not in the protocol, starting "hello"'),
     ],
 )
-def test_a_command_that_is_no_world_is_refused(rig, command, cause):
-    options = [*porters(rig)[:3], command, "--world-timeout=1", "--teacher=script"]
+def test_a_command_that_is_no_world_is_refused(rig, command, seconds, cause):
+    options = [*porters(rig)[:3], command, f"--world-timeout={seconds}", "--teacher=script"]
     assert cause in rig.run("sim", *options, status=1)
 
 
@@ -216,6 +216,6 @@ def test_the_address_space_limit_counts(rig):
 
 def test_the_benchmark_runs(rig):
     bench = rig.spawn(sys.executable, ROOT / "benches/world.py", "--robots=50", stdout=-1)
-    table = bench.popen.communicate(timeout=PATIENCE)[0].decode()
+    table = bench.popen.communicate()[0].decode()
     assert bench.popen.returncode == 0, bench.log
     assert "| Bare lines |" in table
