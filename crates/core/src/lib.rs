@@ -13,11 +13,12 @@ pub mod log;
 mod mind;
 pub mod monitor;
 pub mod name;
-mod nearby;
+
 pub mod policy;
 pub mod practice;
 mod reading;
 mod state;
+mod state_index;
 pub mod task;
 mod time;
 pub mod wire;

@@ -115,7 +115,7 @@ impl Crew {
     pub(super) fn recoach(&mut self, restaged: impl Fn(&Self, RobotId) -> bool) {
         self.coaching.epoch += 1;
         for robot in self.practising().collect::<Vec<_>>() {
-            self.waiting.withdraw(robot, self.ledger.task().role(self.seats[robot.index()].role));
+            self.waiting.withdraw(robot);
             if restaged(self, robot) {
                 let notes = self.notes(robot);
                 (notes.guide, notes.shown) = Default::default();

@@ -106,7 +106,7 @@ impl Crew {
         match step.outcome {
             Outcome::Asks(_) | Outcome::Waits(_) => self.wait(robot, step, shown),
             Outcome::Ends { .. } => {
-                self.waiting.withdraw(robot, self.ledger.task().role(step.situation.policy.role));
+                self.waiting.withdraw(robot);
             }
             _ if is_message => self.send(robot, step),
             _ => {}
@@ -140,7 +140,7 @@ impl Crew {
             return;
         }
         self.outbox.is_urgent |= self.waiting.is_asking(robot);
-        self.waiting.withdraw(robot, role);
+        self.waiting.withdraw(robot);
         if let Outcome::Asks(reason) = step.outcome {
             let question = self.waiting.ask(robot, role, &step.situation, reason, seat.since);
             if question.shown.is_none() {

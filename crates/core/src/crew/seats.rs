@@ -61,7 +61,7 @@ impl Crew {
     pub fn leave(&mut self, robot: RobotId, now: Moment) {
         self.say_farewell(robot, now);
         let seat = self.seats.remove(robot.index());
-        self.waiting.withdraw(robot, self.ledger.task().role(seat.role));
+        self.waiting.withdraw(robot);
         self.counts.shift(seat.role, Some(seat.status), None, now);
         if let Some(team) = seat.team {
             self.teams.leave(team, robot);
@@ -105,7 +105,7 @@ impl Crew {
     pub fn yield_name(&mut self, name: &str, now: Moment) {
         if let Some(robot) = self.robot(name) {
             self.taken.insert(robot, now + TAKEN_MS);
-            self.waiting.withdraw(robot, self.ledger.task().role(self.seats[robot.index()].role));
+            self.waiting.withdraw(robot);
         }
     }
 
@@ -140,7 +140,7 @@ impl Crew {
     pub(super) fn set_status(&mut self, robot: RobotId, status: Status, now: Moment) {
         let seat = &mut self.seats[robot.index()];
         if seat.status != status {
-            self.waiting.withdraw(robot, self.ledger.task().role(seat.role));
+            self.waiting.withdraw(robot);
             self.counts.shift(seat.role, Some(seat.status), Some(status), now);
             (seat.status, seat.since) = (status, now);
             self.outbox.is_urgent = true;

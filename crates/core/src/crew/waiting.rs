@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 use super::RobotId;
 use crate::log::Ledger;
-use crate::nearby::Nearby;
 use crate::policy::{Reason, Verdict};
+use crate::state_index::StateIndex;
 use crate::task::Role;
 use crate::{ActionSet, Moment, PolicyKey, Shown, Situation};
 
@@ -41,7 +41,7 @@ struct Place {
 pub(super) struct Waiting {
     questions: Slab<Question>,
     /// The open questions.
-    index: HashMap<(PolicyKey, ActionSet), Nearby<u32>>,
+    index: HashMap<(PolicyKey, ActionSet), StateIndex<u32>>,
     open: usize,
     places: Vec<Option<Place>>,
 }
@@ -88,7 +88,7 @@ impl Waiting {
         since: Moment,
     ) -> &mut Question {
         let index = self.index.entry(group(situation)).or_default();
-        let known = index.near(role, &situation.state).next().copied();
+        let known = index.matching(role, &situation.state).next().map(|(_, slot)| *slot);
         let slot = known.unwrap_or_else(|| {
             let slot = self.questions.insert(Question {
                 lot: foldhash::quality::FixedState::default().hash_one(situation),
@@ -116,7 +116,7 @@ impl Waiting {
     }
 
     /// Takes `robot` out of its question, if it has one.
-    pub fn withdraw(&mut self, robot: RobotId, role: &Role) {
+    pub fn withdraw(&mut self, robot: RobotId) {
         let Some(place) = self.places.get_mut(robot.index()).and_then(Option::take) else { return };
         let slot = place.question as usize;
         let robots = &mut self.questions[slot].robots;
@@ -124,12 +124,12 @@ impl Waiting {
         if let Some(moved) = robots.get(place.at as usize) {
             self.places[moved.index()] = Some(place);
         } else if robots.is_empty() {
-            self.close(slot, role);
+            self.close(slot);
             self.questions.remove(slot);
         }
     }
 
-    fn close(&mut self, slot: usize, role: &Role) {
+    fn close(&mut self, slot: usize) {
         let question = &mut self.questions[slot];
         if std::mem::replace(&mut question.freed, true) {
             return;
@@ -137,7 +137,7 @@ impl Waiting {
         self.open -= 1;
         let group = group(&question.situation);
         if let Some(index) = self.index.get_mut(&group) {
-            index.remove(role, &question.situation.state);
+            index.remove(&question.situation.state);
             if index.is_empty() {
                 self.index.remove(&group);
             }
@@ -164,7 +164,7 @@ impl Waiting {
         }
         for slot in answered {
             freed(&self.questions[slot]);
-            self.close(slot, ledger.task().role(self.questions[slot].situation.policy.role));
+            self.close(slot);
         }
     }
 

@@ -51,12 +51,11 @@ fn place(lesson: &Taught) -> Place {
 
 fn is_contradicted(lesson: &Taught, ledger: &Ledger) -> bool {
     let Taught { situation, action, .. } = lesson;
-    let role = ledger.task().role(situation.policy.role);
-    ledger.policy(&situation.policy).contradicting(role, situation, *action).next().is_some()
+    ledger.policy(&situation.policy).contradicting(situation, *action).next().is_some()
 }
 
 fn answers<'a>(place: &Place, ledger: &'a Ledger) -> impl Iterator<Item = &'a [Arc<Taught>]> {
-    ledger.policy(&place.0).answers(ledger.task().role(place.0.role), &place.1)
+    ledger.policy(&place.0).answers(&place.1)
 }
 
 impl History {

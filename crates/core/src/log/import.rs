@@ -56,7 +56,7 @@ impl Ledger {
             .transpose()
             .map_err(placed)?;
         let policy = self.policy(&situation.policy);
-        if !plan.keeps_repeats && policy.has(role, &situation, action) {
+        if !plan.keeps_repeats && policy.has(&situation, action) {
             plan.skipped += 1;
             return Ok(None);
         }
@@ -65,7 +65,7 @@ impl Ledger {
         if policy.count() + *added > MAX_LESSONS {
             return Err(Refusal::Full);
         }
-        let with_live = policy.contradicting(role, &situation, action).next().is_some();
+        let with_live = policy.contradicting(&situation, action).next().is_some();
         if note(&mut plan.answers, &situation, action) || with_live {
             plan.contradictions.push(position);
         }

@@ -75,9 +75,8 @@ impl Ledger {
 
     /// The live lessons that teaching `action` in `situation` would contradict.
     pub fn conflicts(&self, situation: &Situation, action: ActionId) -> Vec<Uuid> {
-        let role = self.task().role(situation.policy.role);
         let policy = self.policy(&situation.policy);
-        policy.contradicting(role, situation, action).map(|lesson| lesson.id).collect()
+        policy.contradicting(situation, action).map(|lesson| lesson.id).collect()
     }
 
     /// How many of the lessons to replace are live. All must be of the same policy.

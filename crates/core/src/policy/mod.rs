@@ -59,12 +59,14 @@ impl Policy {
         }
     }
 
-    /// The best allowed action, sure or not. This may read every lesson.
+    /// The best allowed action, sure or not. A fitted learner has its own, and none during a fit.
     pub fn guess(&self, role: &Role, situation: &Situation) -> Option<Guess> {
-        self.judge(role, situation).guess().or_else(|| {
-            let action = self.table.nearest(role, situation)?.action;
-            Some(Guess { action, confidence: 0.0 })
-        })
+        let guess = self.judge(role, situation).guess();
+        if guess.is_some() || role.learner.is_fitted() {
+            return guess;
+        }
+        let action = self.table.nearest(role, situation)?.action;
+        Some(Guess { action, confidence: 0.0 })
     }
 
     /// Up to `limit` lessons behind the verdict or guess, the weightiest first.
@@ -108,26 +110,24 @@ impl Policy {
     /// The live lessons of exactly this state, in groups that say the same. No group is empty.
     pub fn answers<'a>(
         &'a self,
-        role: &Role,
         state: &[crate::Value],
     ) -> impl Iterator<Item = &'a [Arc<Taught>]> + use<'a> {
-        self.table.exactly(role, state).map(|answer| answer.lessons.as_slice())
+        self.table.exactly(state).map(|answer| answer.lessons.as_slice())
     }
 
     /// Whether a live lesson says exactly this.
-    pub fn has(&self, role: &Role, situation: &Situation, action: ActionId) -> bool {
-        let mut answers = self.table.exactly(role, &situation.state);
+    pub fn has(&self, situation: &Situation, action: ActionId) -> bool {
+        let mut answers = self.table.exactly(&situation.state);
         answers.any(|answer| answer.action == action && answer.barred == situation.barred)
     }
 
     /// The live lessons that `action` in `situation` contradicts.
     pub fn contradicting<'a>(
         &'a self,
-        role: &Role,
         situation: &'a Situation,
         action: ActionId,
     ) -> impl Iterator<Item = &'a Arc<Taught>> + use<'a> {
-        let answers = self.table.exactly(role, &situation.state);
+        let answers = self.table.exactly(&situation.state);
         answers
             .filter(move |answer| situation.contradicts(action, answer.action, &answer.barred))
             .flat_map(|answer| &answer.lessons)

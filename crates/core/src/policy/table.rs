@@ -1,12 +1,13 @@
 //! The table learner: a state gets the action of the lessons that match it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::{Guess, Reason, Verdict};
-use crate::nearby::Nearby;
+use crate::state_index::StateIndex;
 use crate::task::Role;
 use crate::{ActionId, ActionSet, Situation, Taught, Value};
 
@@ -35,13 +36,16 @@ impl Answer {
 /// A policy's live lessons, by state.
 #[derive(Default)]
 pub(super) struct Table {
-    answers: Nearby<Vec<Answer>>,
+    answers: StateIndex<Vec<Answer>>,
     count: usize,
+    /// How many lessons each action has, if any.
+    by_action: BTreeMap<ActionId, usize>,
 }
 
 impl Table {
     pub fn add(&mut self, role: &Role, lesson: Arc<Taught>) {
         self.count += 1;
+        *self.by_action.entry(lesson.action).or_default() += 1;
         let answers = self.answers.entry(role, &lesson.situation.state);
         if let Some(answer) = answers.iter_mut().find(|answer| answer.is_of(&lesson)) {
             let at = answer.lessons.partition_point(|other| other.revision < lesson.revision);
@@ -54,6 +58,8 @@ impl Table {
 
     pub fn remove(&mut self, role: &Role, lesson: &Taught) {
         self.count -= 1;
+        self.by_action.entry(lesson.action).and_modify(|count| *count -= 1);
+        self.by_action.retain(|_, count| *count > 0);
         let answers = self.answers.entry(role, &lesson.situation.state);
         for answer in answers.iter_mut() {
             let found = answer.lessons.binary_search_by_key(&lesson.revision, |kept| kept.revision);
@@ -61,7 +67,7 @@ impl Table {
         }
         answers.retain(|answer| !answer.lessons.is_empty());
         if answers.is_empty() {
-            self.answers.remove(role, &lesson.situation.state);
+            self.answers.remove(&lesson.situation.state);
         }
     }
 
@@ -73,8 +79,8 @@ impl Table {
         self.answers.iter().flat_map(|(_, answers)| answers).flat_map(|answer| &answer.lessons)
     }
 
-    pub fn exactly(&self, role: &Role, state: &[Value]) -> std::slice::Iter<'_, Answer> {
-        self.answers.get(role, state).map(|answers| answers.iter()).unwrap_or_default()
+    pub fn exactly(&self, state: &[Value]) -> std::slice::Iter<'_, Answer> {
+        self.answers.get(state).map(|answers| answers.iter()).unwrap_or_default()
     }
 
     pub fn judge(&self, role: &Role, situation: &Situation) -> Verdict {
@@ -106,7 +112,7 @@ impl Table {
         Situation { state, barred, .. }: &'a Situation,
     ) -> (SmallVec<[&'a Answer; 4]>, bool) {
         let (mut allowed, mut any_match) = (SmallVec::<[&Answer; 4]>::new(), false);
-        for answer in self.answers.near(role, state).flatten() {
+        for answer in self.answers.matching(role, state).flat_map(|(_, answers)| answers) {
             any_match = true;
             allowed.extend(role.allows(answer.action, state, barred).then_some(answer));
         }
@@ -134,32 +140,15 @@ impl Table {
     /// The most similar lesson that has the same nulls and an allowed action.
     pub fn nearest(&self, role: &Role, situation: &Situation) -> Option<&Arc<Taught>> {
         let Situation { state, barred, .. } = situation;
-        let mut best: Option<(_, &Answer)> = None;
-        for (other, answers) in self.answers.iter() {
-            let Some(distance) = distance(role, state, other) else { continue };
-            for answer in answers.iter().filter(|it| role.allows(it.action, state, barred)) {
-                let rank =
-                    (distance, Reverse(answer.lessons.len()), &role.action(answer.action).name);
-                if best.as_ref().is_none_or(|(best, _)| rank < *best) {
-                    best = Some((rank, answer));
-                }
-            }
-        }
-        best?.1.lessons.first()
-    }
-}
-
-/// How unlike two states are, if they have the same nulls. Each feature adds up to a million; in
-/// whole numbers, so that the order of the features cannot matter.
-fn distance(role: &Role, a: &[Value], b: &[Value]) -> Option<u64> {
-    let terms = role.features.iter().zip(a.iter().zip(b)).map(|(feature, (a, b))| {
-        let share = match (a.get(), b.get()) {
-            _ if a == b => 0.0,
-            (Some(a), Some(b)) if feature.kind.is_number() => (a - b).abs() / (a.abs() + b.abs()),
-            (Some(_), Some(_)) => 1.0,
-            _ => return None,
+        // Without this, the search would read every lesson in vain.
+        self.by_action.keys().find(|&&action| role.allows(action, state, barred))?;
+        let is_allowed = |answer: &&Answer| role.allows(answer.action, state, barred);
+        let nearest =
+            self.answers.nearest(role, state, |all| all.iter().any(|one| is_allowed(&one)));
+        let rank = |answer: &&Answer| {
+            let name = &role.action(answer.action).name;
+            (Reverse(answer.lessons.len()), name, answer.lessons[0].revision)
         };
-        Some((share * 1e6) as u64)
-    });
-    terms.sum()
+        nearest.into_iter().flatten().filter(is_allowed).min_by_key(rank)?.lessons.first()
+    }
 }
