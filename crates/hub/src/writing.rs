@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
+use tutela_core::gateway::Gateway;
 use tutela_core::log::{Change, Ledger, Plan, Standing};
 use tutela_core::{Lesson, Name, Revision};
 use utoipa::ToSchema;
@@ -172,7 +173,12 @@ impl Hub {
         while rest.len() > 0 {
             let turn: Vec<_> = rest.by_ref().take(LESSONS_PER_TURN).collect();
             revision = turn.last().map_or(revision, |entry| entry.mark.revision);
-            self.with(move |gateway| gateway.rules.append(&turn, gateway.now())).await??;
+            let append = if rest.len() == 0 { Gateway::append } else { Gateway::append_part };
+            self.with(move |gateway| {
+                let now = gateway.now();
+                append(&mut gateway.rules, &turn, now)
+            })
+            .await??;
             on_progress(1.0 - rest.len() as f64 / total);
         }
         Ok(revision)
@@ -195,7 +201,7 @@ impl Undo {
                 ids
             }
         };
-        // Oldest first, so that a host that has only part of the undo revives no replaced lesson.
+        // Oldest first, so that no part of the undo revives a lesson that a later part takes back.
         ids.sort_by_cached_key(|&id| ledger.lesson(id).map(|(lesson, _)| lesson.revision));
         ids.dedup();
         let stands = |id: &&Uuid| !matches!(ledger.lesson(**id), Some((_, Standing::Undone(_))));

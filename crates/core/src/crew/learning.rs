@@ -2,14 +2,15 @@
 
 use super::counts::Counts;
 use super::history::History;
+use super::resumes::Resumes;
 use super::viewing::usual_depth;
 use super::waiting::Waiting;
 use super::{Crew, RobotId};
 use crate::log::{Change, Learned, Ledger, LogError, Pauses};
-use crate::policy::{Fit, Fitted};
+use crate::policy::{Fit, Fitted, Verdict};
 use crate::task::{Role, Task};
 use crate::wire::Status;
-use crate::{Moment, PolicyKey, State, Value};
+use crate::{Moment, PolicyKey, Situation, State, Value};
 
 impl Crew {
     /// Follows what is new in the log. Each waiting robot that it makes sure is freed.
@@ -24,6 +25,7 @@ impl Crew {
         } else {
             entries.try_for_each(|entry| {
                 self.ledger.apply(entry)?;
+                self.resumes.apply(entry);
                 if matches!(entry.change, Change::Teach(_)) {
                     self.outbox.note_lesson(entry.mark.revision);
                 }
@@ -34,6 +36,7 @@ impl Crew {
             self.retask(&task, now);
         }
         if learned.anew {
+            self.resumes = Resumes::default();
             self.records.set_aside();
             self.coaching.log_epoch = self.coaching.epoch + 1;
         }
@@ -45,6 +48,18 @@ impl Crew {
         }
         self.rethink(|ledger, key| learned.anew || ledger.policy(key).changed() > known);
         followed
+    }
+
+    /// What the lessons tell `robot` to do. A resume never overtakes what was taught before it, so
+    /// a model that lacks any of that does not count.
+    pub fn judge(&self, robot: RobotId, situation: &Situation) -> Verdict {
+        let policy = self.ledger.policy(&situation.policy);
+        let lags_resume = self.ledger.unfitted().is_some()
+            && self.ledger.fitted_to(&situation.policy) < self.resumes.latest(self.name(robot));
+        match lags_resume {
+            true => policy.judge_without_model(self.role(robot), situation),
+            false => policy.judge(self.role(robot), situation),
+        }
     }
 
     /// The next fit to run, if a policy lags its lessons.

@@ -8,6 +8,7 @@ mod learning;
 mod records;
 mod remote;
 mod reporting;
+mod resumes;
 mod seats;
 mod teams;
 mod tracking;
@@ -26,6 +27,7 @@ use self::coaching::Coaching;
 use self::counts::Counts;
 use self::records::Records;
 use self::reporting::Outbox;
+use self::resumes::Resumes;
 use self::seats::Seat;
 use self::teams::Teams;
 use self::voices::Speaking;
@@ -62,6 +64,7 @@ pub struct Crew {
     ledger: Ledger,
     /// Not the ledger's, because a pause may come ahead of its entry or from another log.
     pauses: Pauses,
+    resumes: Resumes,
     seats: Slab<Seat>,
     by_name: BTreeMap<Name, RobotId>,
     teams: Teams,
@@ -88,6 +91,7 @@ impl Crew {
             counts: Counts::new(ledger.task()),
             ledger,
             pauses,
+            resumes: Resumes::default(),
             seats: Slab::new(),
             by_name: BTreeMap::new(),
             teams: Teams::default(),

@@ -104,6 +104,7 @@ impl Gateway {
         let ledger = Ledger::read([first])?;
         let mut shelf = shelf::Shelf::default();
         shelf.push(first);
+        shelf.publish();
         Ok(Self {
             clock,
             shelf,

@@ -16,6 +16,8 @@ const DECODED: usize = 16;
 pub(super) struct Shelf {
     /// Every entry, as JSON: a fraction of its size as names and maps, and a measure of a batch.
     entries: Vec<(Mark, Box<[u8]>)>,
+    /// How many of them hosts may have. The rest are the first parts of a write.
+    published: usize,
     decoded: VecDeque<(Range<usize>, Vec<Arc<Entry>>)>,
 }
 
@@ -23,6 +25,12 @@ impl Shelf {
     pub fn push(&mut self, entry: &Entry) {
         let json = serde_json::to_vec(entry).expect("entries hold nothing that JSON cannot");
         self.entries.push((entry.mark, json.as_slice().into()));
+    }
+
+    /// Lets hosts have every entry, and returns the last that they could have before.
+    pub fn publish(&mut self) -> Option<Mark> {
+        let before = std::mem::replace(&mut self.published, self.entries.len());
+        Some(self.entries[before.checked_sub(1)?].0)
     }
 
     pub fn entry(&self, at: usize) -> Entry {
@@ -33,23 +41,24 @@ impl Shelf {
     pub fn after(&mut self, mark: Option<Mark>, ledger: &Ledger) -> Batch {
         let position = mark.and_then(|mark| {
             let at = usize::try_from(mark.revision.0).ok()?;
-            (self.entries.get(at)?.0 == mark).then_some(at + 1)
+            (self.entries.get(at)?.0 == mark).then_some(self.published.min(at + 1))
         });
         Batch {
-            after: mark.filter(|_| position.is_some()),
+            after: position.map(|position| self.entries[position - 1].0),
             entries: self.stretch(position.unwrap_or(0)),
-            head: ledger.head(),
+            head: self.entries[self.published - 1].0,
             pauses: ledger.pauses().clone(),
+            withdrawn: ledger.withdrawn().clone(),
             unknown: mark.filter(|_| position.is_none()),
         }
     }
 
     fn stretch(&mut self, start: usize) -> Vec<Arc<Entry>> {
-        if start == self.entries.len() {
+        if start == self.published {
             return Vec::new();
         }
         let mut bytes = 0;
-        let fitting = self.entries[start..].iter().take_while(|(_, json)| {
+        let fitting = self.entries[start..self.published].iter().take_while(|(_, json)| {
             bytes += json.len();
             bytes <= BATCH_BYTES
         });

@@ -95,7 +95,16 @@ impl Gateway {
 
     /// Follows entries that are on disk, and tells every host.
     pub fn append(&mut self, entries: &[Entry], now: Moment) -> Result<(), LogError> {
-        let before = self.ledger.head();
+        let result = self.append_part(entries, now);
+        if let Some(before) = self.shelf.publish() {
+            self.push_log(before);
+        }
+        result
+    }
+
+    /// Follows a part of a long write. Hosts get none of it until [`append`](Self::append) brings
+    /// the last part, so that no robot acts on half of an import or an undo.
+    pub fn append_part(&mut self, entries: &[Entry], now: Moment) -> Result<(), LogError> {
         let result = entries.iter().try_for_each(|entry| self.follow(entry, now));
         // A resume that was being written when a pause came is the older of the two.
         for robot in &self.unsaved {
@@ -103,7 +112,6 @@ impl Gateway {
         }
         self.record.settle(&self.ledger);
         self.disputes.settle(&self.ledger);
-        self.push_log(before);
         result
     }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Mark, Pauses};
+use super::catch_up::CatchUp;
+use super::{Entry, Mark, Pauses, Withdrawn};
 use crate::Moment;
 
 /// How long a hub may say nothing before its line counts as dead: a dozen heartbeats.
@@ -20,10 +21,12 @@ pub struct Batch {
     pub after: Option<Mark>,
     /// Consecutive entries.
     pub entries: Vec<Arc<Entry>>,
-    /// The hub's newest entry.
+    /// The last entry of the hub's newest whole write.
     pub head: Mark,
     /// Who is paused as of `head`, so that a pause waits for no backlog and no disk.
     pub pauses: Pauses,
+    /// What was taken back, so that this too waits for no backlog and no disk.
+    pub withdrawn: Withdrawn,
     /// The mark that a fetch asked to go on from, if the hub's log has no such entry.
     pub unknown: Option<Mark>,
 }
@@ -63,6 +66,8 @@ pub struct Follower {
     /// A log being read from its start. Nothing uses it until it is whole, because its early part
     /// holds lessons that are undone later.
     gathering: Option<Vec<Arc<Entry>>>,
+    /// The entries between `kept` and `mark`, when both are of one log.
+    catch_up: CatchUp,
     /// Lines that have timed out since the host was last up to date.
     timeouts: u32,
     line: Line,
@@ -72,6 +77,8 @@ pub struct Follower {
 #[derive(Clone, Debug, Default)]
 struct Line {
     is_heard: bool,
+    /// Whether the hub has shown that its log goes on from the one in use.
+    is_same_log: bool,
     has_advanced: bool,
     is_connected: bool,
     fetched: Option<(Option<Mark>, Moment)>,
@@ -97,6 +104,7 @@ impl Follower {
     /// its batches are of one log.
     pub fn open(&mut self, now: Moment) -> Option<Mark> {
         self.line = Line { fetched: Some((self.mark, now)), ..Line::default() };
+        self.catch_up.open();
         self.mark
     }
 
@@ -118,6 +126,7 @@ impl Follower {
         store: impl FnOnce(&Learned) -> Result<(), E>,
     ) -> Followed<E> {
         let before = self.pauses.clone();
+        self.take_withdrawn(batch);
         let starts_over = batch.after.is_none() && batch.unknown == self.mark;
         self.take_pauses(batch, starts_over);
         if starts_over {
@@ -134,6 +143,7 @@ impl Follower {
                 // A pause waits for no disk. A resume does, or it would overtake the lessons that
                 // were mended during the pause.
                 (self.mark, self.gathering, self.has_unstored_pauses) = (self.kept, None, true);
+                self.catch_up.drop_entries();
                 learned = Learned { anew: false, entries: Vec::new(), pauses: self.pauses.clone() };
                 let (learned, unstored) = (Some(learned), Some(error));
                 return Followed { learned, unstored, fetch: false, connects: false };
@@ -144,7 +154,7 @@ impl Follower {
         if caught_up {
             self.timeouts = 0;
         }
-        let is_answered = caught_up || !learned.entries.is_empty();
+        let is_answered = caught_up || self.line.is_same_log;
         let is_news = !learned.entries.is_empty() || learned.pauses != before;
         // Batches that miss are many while a host is behind. Fetching on each would multiply the
         // traffic, so they wait for a heartbeat.
@@ -154,6 +164,22 @@ impl Follower {
             unstored: None,
             fetch: wants_more && self.may_fetch(now),
             connects: is_answered && !std::mem::replace(&mut self.line.is_connected, true),
+        }
+    }
+
+    /// Notes where the hub stands, and whether it has taken back anything that the host uses.
+    fn take_withdrawn(&mut self, batch: &Batch) {
+        self.catch_up.hear(batch);
+        if batch.unknown == self.mark && self.catch_up.has_entries() {
+            // This hub lacks the entries that were held back, and may still have those in use.
+            self.mark = self.kept;
+            self.catch_up.drop_entries();
+        }
+        let Some(kept) = self.kept.filter(|_| self.gathering.is_none()) else { return };
+        let has_mark = batch.entries.iter().any(|entry| Some(entry.mark) == self.mark);
+        self.line.is_same_log |= has_mark || batch.after == self.mark;
+        if self.line.is_same_log {
+            self.pauses.set_outdated(self.catch_up.is_outdated(kept.revision));
         }
     }
 
@@ -185,7 +211,8 @@ impl Follower {
     /// What the host may use, now that `next` has come.
     fn usable(&mut self, next: &[Arc<Entry>], caught_up: bool) -> Learned {
         let (anew, entries) = match &mut self.gathering {
-            None => (false, next.to_vec()),
+            None if self.line.is_same_log => (false, self.catch_up.advance(next)),
+            None => (false, Vec::new()),
             Some(gathered) => {
                 gathered.extend_from_slice(next);
                 (caught_up, self.gathering.take_if(|_| caught_up).unwrap_or_default())
@@ -193,6 +220,9 @@ impl Follower {
         };
         let mut pauses = self.pauses.clone();
         entries.iter().for_each(|entry| pauses.apply(entry));
+        if let Some(last) = entries.last() {
+            pauses.set_outdated(self.catch_up.is_outdated(last.mark.revision));
+        }
         Learned { anew, entries, pauses }
     }
 

@@ -1,14 +1,14 @@
 //! What a log adds up to: the task, the lessons, their policies and the pauses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use uuid::Uuid;
 
 use super::lessons::{Lessons, Standing, Turnover};
-use super::{Change, Entry, Mark, Pauses, Revision};
+use super::{Change, Entry, Mark, Pauses, Revision, Withdrawn};
 use crate::policy::{Fit, Fitted, Guess, Policies, Policy, Verdict};
-use crate::practice::Schooling;
+use crate::practice::{PracticeChange, Schooling};
 use crate::task::{Remap, RoleId, Task, TaskChangeError};
 use crate::{ActionId, Lesson, Name, PolicyKey, Situation, Taught};
 
@@ -28,6 +28,7 @@ pub struct Ledger {
     lessons: Lessons,
     policies: Policies,
     pauses: Pauses,
+    withdrawn: Withdrawn,
     schooling: Schooling,
 }
 
@@ -47,6 +48,7 @@ impl Ledger {
             head: *mark,
             lessons: Lessons::default(),
             pauses: Pauses::default(),
+            withdrawn: Withdrawn::default(),
             schooling: Schooling::default(),
         };
         entries.try_for_each(|entry| ledger.apply(entry))?;
@@ -72,6 +74,10 @@ impl Ledger {
             Change::Pause { .. } => Ok(()),
             Change::Practice(change) => {
                 self.schooling.apply(change, &self.task, revision);
+                // The others end a stage, a trial or a table that may be of any age.
+                if !matches!(**change, PracticeChange::Guided(_)) {
+                    self.withdrawn.add(Revision(0), revision);
+                }
                 Ok(())
             }
         }
@@ -108,6 +114,7 @@ impl Ledger {
     fn turn_over(&mut self, turnover: Turnover, revision: Revision) {
         for lesson in turnover.gone {
             self.policies.remove(&self.task, &lesson, revision);
+            self.withdrawn.add(lesson.revision, revision);
         }
         for lesson in turnover.come {
             self.policies.add(&self.task, lesson, revision);
@@ -117,13 +124,19 @@ impl Ledger {
     fn retask(&mut self, source: &str, mark: Mark) -> Result<(), String> {
         let task = source.parse::<Task>().map_err(|error| error.to_string())?;
         let remaps = self.remaps(&task).map_err(|error| error.to_string())?;
-        for lesson in self.lessons.kept_mut() {
+        let alike = self.task.roles.iter().zip(&task.roles);
+        let alike = alike.filter_map(|(old, new)| old.learns_like(new).then_some(old.id));
+        let alike: BTreeSet<RoleId> = alike.collect();
+        let is_affected = |lesson: &Taught| !alike.contains(&lesson.situation.policy.role);
+        for lesson in self.lessons.kept_mut().filter(|lesson| is_affected(lesson)) {
             *lesson = Arc::new(lesson.remapped(&remaps[&lesson.situation.policy.role]));
         }
-        self.policies = Policies::new(&task);
+        let namesakes = self.task.roles.iter().map(|role| task.role_named(&role.name).ok());
+        self.lessons.move_roles(&Vec::from_iter(namesakes.map(|role| Some(role?.id))));
+        self.policies.retask(&task, &alike);
         self.schooling.retask(&task);
         (self.task, self.layout) = (Arc::new(task), mark);
-        let come = self.live().cloned().collect();
+        let come = self.live().filter(|lesson| is_affected(lesson)).cloned().collect();
         self.turn_over(Turnover { gone: Vec::new(), come }, mark.revision);
         Ok(())
     }
@@ -166,6 +179,11 @@ impl Ledger {
         &self.pauses
     }
 
+    /// The past revisions that hold something which has since been taken back.
+    pub fn withdrawn(&self) -> &Withdrawn {
+        &self.withdrawn
+    }
+
     /// The stages, the guided trials and the tables that were put back.
     pub fn schooling(&self) -> &Schooling {
         &self.schooling
@@ -179,6 +197,11 @@ impl Ledger {
     /// The lesson with this id. An undone one may be in an older task's positions.
     pub fn lesson(&self, id: Uuid) -> Option<(&Arc<Taught>, Standing)> {
         self.lessons.get(id)
+    }
+
+    /// A lesson that is not of `policy`, among `id` and those that replacing it would reach.
+    pub(super) fn stranger_in_chain(&self, id: Uuid, policy: &PolicyKey) -> Option<Uuid> {
+        self.lessons.stranger_in_chain(id, policy)
     }
 
     /// Every lesson taught after `revision`, oldest first.
@@ -245,7 +268,7 @@ impl Ledger {
     /// Takes the result of a fit, unless it is of another log or holds a lesson that has gone.
     pub fn install(&mut self, fitted: Fitted) {
         if Arc::ptr_eq(&fitted.task, &self.task) {
-            self.policies.install(fitted);
+            self.policies.install(&self.task, fitted);
         }
     }
 

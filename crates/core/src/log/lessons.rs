@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use uuid::Uuid;
 
-use crate::{Revision, Taught};
+use crate::task::RoleId;
+use crate::{PolicyKey, Revision, Taught};
 
 /// What has become of a lesson.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +24,8 @@ pub enum Standing {
 #[derive(Debug)]
 struct Record {
     lesson: Arc<Taught>,
+    /// Its role in today's task, if that still has it. An undone lesson's own may be an older id.
+    role: Option<RoleId>,
     undone: Option<Revision>,
     /// How many lessons replace this one and are themselves either not undone or covered.
     covers: u32,
@@ -67,9 +71,33 @@ impl Lessons {
         kept.map(|record| &mut record.lesson)
     }
 
+    /// Follows a change of task. `namesakes` has the new id of each of the old task's roles.
+    pub fn move_roles(&mut self, namesakes: &[Option<RoleId>]) {
+        for record in self.0.values_mut() {
+            record.role = record.role.and_then(|role| namesakes[role.index()]);
+        }
+    }
+
+    /// A lesson that is not of `policy`, among `id` and those that an undone one passes a cover to.
+    pub fn stranger_in_chain(&self, id: Uuid, policy: &PolicyKey) -> Option<Uuid> {
+        let mut todo = vec![id];
+        let mut seen = HashSet::default();
+        while let Some(id) = todo.pop() {
+            let Some(Record { lesson, role, undone, .. }) = self.0.get(&id) else { continue };
+            if *role != Some(policy.role) || lesson.situation.policy.owner != policy.owner {
+                return Some(id);
+            }
+            if undone.is_some() && seen.insert(id) {
+                todo.extend(&lesson.replaces);
+            }
+        }
+        None
+    }
+
     pub fn add(&mut self, lesson: Arc<Taught>) -> Turnover {
         let gone = self.cover(&lesson.replaces, true);
-        self.0.insert(lesson.id, Record { lesson: lesson.clone(), undone: None, covers: 0 });
+        let role = Some(lesson.situation.policy.role);
+        self.0.insert(lesson.id, Record { lesson: lesson.clone(), role, undone: None, covers: 0 });
         Turnover { gone, come: vec![lesson] }
     }
 

@@ -1,5 +1,6 @@
 //! The lesson log: the only truth, and what follows from it.
 
+mod catch_up;
 mod entry;
 mod follower;
 mod import;
@@ -7,6 +8,7 @@ mod ledger;
 mod lessons;
 mod pauses;
 mod plan;
+mod withdrawn;
 
 pub use entry::{Change, Entry, Mark, Revision};
 pub use follower::{Batch, Followed, Follower, Learned};
@@ -15,3 +17,4 @@ pub use ledger::{Ledger, LogError};
 pub use lessons::Standing;
 pub use pauses::Pauses;
 pub use plan::{Plan, Refusal};
+pub use withdrawn::Withdrawn;

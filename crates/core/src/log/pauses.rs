@@ -15,6 +15,9 @@ use crate::Name;
 pub struct Pauses {
     fleet: Option<Since>,
     robots: BTreeMap<Name, Since>,
+    /// Only a host sets this. It is here because it is stored and obeyed as a pause is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_outdated: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +42,17 @@ impl Pauses {
     /// Whether `robot` is to wait.
     pub fn holds(&self, robot: &str) -> bool {
         self.fleet() || self.robots.contains_key(robot)
+    }
+
+    /// Whether the host's log holds something that the hub has taken back. Its robots then wait
+    /// until it has caught up.
+    pub fn is_outdated(&self) -> bool {
+        self.is_outdated
+    }
+
+    /// Sets what [`is_outdated`](Self::is_outdated) says.
+    pub fn set_outdated(&mut self, is_outdated: bool) {
+        self.is_outdated = is_outdated;
     }
 
     /// Pauses `robot`, or else the fleet, until an entry after `revision` resumes it.

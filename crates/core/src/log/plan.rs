@@ -79,22 +79,20 @@ impl Ledger {
         policy.contradicting(situation, action).map(|lesson| lesson.id).collect()
     }
 
-    /// How many of the lessons to replace are live. All must be of the same policy.
+    /// How many of the lessons to replace are live. All must be of the same policy, even the undone,
+    /// since those hand the replacement on to what they replaced.
     fn count_replaced(&self, ids: &[Uuid], situation: &Situation) -> Result<usize, Misfit> {
         let mut live = 0;
         for &id in ids {
-            let cause = match self.lesson(id) {
-                None => "was never taught",
-                Some((_, Standing::Undone(_))) => continue,
-                Some((old, _)) if old.situation.policy != situation.policy => {
-                    "is of another policy"
+            let refused = |cause: &str| Misfit(format!("`replaces`: lesson {id} {cause}"));
+            let (_, standing) = self.lesson(id).ok_or_else(|| refused("was never taught"))?;
+            match self.stranger_in_chain(id, &situation.policy) {
+                None => live += usize::from(standing == Standing::Live),
+                Some(stranger) if stranger == id => return Err(refused("is of another policy")),
+                Some(stranger) => {
+                    return Err(refused(&format!("replaced {stranger}, of another policy")));
                 }
-                Some((_, standing)) => {
-                    live += usize::from(standing == Standing::Live);
-                    continue;
-                }
-            };
-            return Err(Misfit(format!("`replaces`: lesson {id} {cause}")));
+            }
         }
         Ok(live)
     }
@@ -129,7 +127,7 @@ impl Ledger {
 
     /// Plans to go on with `task`, unless that would alter what the lessons mean.
     pub fn plan_task(&self, task: &Task) -> Result<Plan, TaskChangeError> {
-        if task.source == self.task().source {
+        if task.says_same_as(self.task()) {
             return Ok(Plan::Done(self.layout().revision));
         }
         self.remaps(task)?;

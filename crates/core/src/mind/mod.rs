@@ -93,8 +93,9 @@ impl Mind {
         let policy = crew.ledger().policy(&situation.policy);
         let awaits_team = crew.awaits_team(self.robot, &situation.state, now);
         let verdict = match best {
+            _ if crew.pauses().is_outdated() => Verdict::Refitting,
             Some(action) => Verdict::Sure(Guess { action, confidence: 1.0 }),
-            None => policy.judge(role, situation),
+            None => crew.judge(self.robot, situation),
         };
         match (verdict, did) {
             (_, Some(did)) => self.shadow(crew, verdict, did, awaits_team),

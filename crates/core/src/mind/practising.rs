@@ -40,7 +40,9 @@ impl Mind {
         let allows = |action: usize| role.allows(ActionId(action as u16), state, &situation.barred);
         let best = attempt.table.greedy(state, allows).map(|action| ActionId(action as u16));
         let wait = |reason| (role.while_waiting, Outcome::Waits(reason));
-        let is_held = crew.is_paused(robot) || crew.awaits_team(robot, state, now);
+        let is_held = crew.is_paused(robot)
+            || crew.pauses().is_outdated()
+            || crew.awaits_team(robot, state, now);
         let (action, outcome) = match attempt.stage.0 {
             _ if is_held || observation.did.is_some() => {
                 self.choose(crew, situation, best, observation.did, now)

@@ -62,8 +62,8 @@ pub enum Outcome {
     Guided,
     /// It waits for a lesson.
     Asks(Reason),
-    /// It waits for what needs no teacher: a fit, or teammates who have yet to speak. Or it waits
-    /// for a guide or a tracker.
+    /// It waits for what needs no teacher: a fit, a catch-up, or teammates who have yet to speak.
+    /// Or it waits for a guide or a tracker.
     Waits(Reason),
     /// It waits to be resumed.
     Paused,

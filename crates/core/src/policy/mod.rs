@@ -1,6 +1,7 @@
 //! A policy: what a learner makes of the live lessons.
 
 mod agreement;
+mod corrections;
 mod encoding;
 mod model;
 mod policies;
@@ -14,6 +15,7 @@ pub(crate) use policies::Policies;
 pub use verdict::{Guess, Reason, Verdict};
 
 use self::agreement::Agreement;
+use self::corrections::Corrections;
 use self::model::Model;
 use self::table::Table;
 use crate::task::{Checks, Role};
@@ -29,6 +31,7 @@ pub struct Policy {
     table: Table,
     /// May lack the newest lessons, but never holds one that has gone.
     model: Option<Model>,
+    corrections: Corrections,
     changed: Revision,
     shrunk: Revision,
     agreement: Agreement,
@@ -37,14 +40,26 @@ pub struct Policy {
 impl Policy {
     /// Whether to act in `situation`, and how.
     pub fn judge(&self, role: &Role, situation: &Situation) -> Verdict {
+        self.judge_by(self.model.as_ref(), role, situation)
+    }
+
+    /// The same for a robot that must wait for the next fit, unless a lesson matches.
+    pub fn judge_without_model(&self, role: &Role, situation: &Situation) -> Verdict {
+        self.judge_by(None, role, situation)
+    }
+
+    fn judge_by(&self, model: Option<&Model>, role: &Role, situation: &Situation) -> Verdict {
         let matched = self.table.judge(role, situation);
-        let verdict = match (matched, &self.model) {
+        let verdict = match (matched, model) {
             (Verdict::Sure(_) | Verdict::Unsure(Reason::Disputed, _), _) => matched,
             _ if !role.learner.is_fitted() || self.count() == 0 => matched,
             (_, None) => Verdict::Refitting,
             (_, Some(model)) => match (model.judge(role, situation), matched) {
                 (Verdict::Unsure(_, guess), Verdict::Unsure(Reason::NotAllowed, _)) => {
                     Verdict::Unsure(Reason::NotAllowed, guess)
+                }
+                (Verdict::Sure(guess), _) if self.corrections.overrules(guess.action) => {
+                    Verdict::Refitting
                 }
                 (verdict, _) => verdict,
             },

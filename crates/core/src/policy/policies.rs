@@ -1,5 +1,6 @@
 //! All the policies of a task, and which of them await a fit.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -30,6 +31,15 @@ impl Policies {
         Self { roles, unfitted: IndexMap::default() }
     }
 
+    /// Goes on with `task`. The roles in `kept` keep their policies, and the others start empty.
+    pub fn retask(&mut self, task: &Task, kept: &BTreeSet<RoleId>) {
+        let mut old = std::mem::replace(self, Self::new(task));
+        for role in kept {
+            self.roles[role.index()] = std::mem::take(&mut old.roles[role.index()]);
+        }
+        self.unfitted.extend(old.unfitted.into_iter().filter(|(key, _)| kept.contains(&key.role)));
+    }
+
     pub fn get(&self, key: &PolicyKey) -> &Policy {
         let role = &self.roles[key.role.index()];
         key.owner.as_ref().and_then(|owner| role.own.get(owner)).unwrap_or(&role.pooled)
@@ -52,6 +62,7 @@ impl Policies {
         self.roles[key.role.index()].count += 1;
         let policy = self.change(task, key, revision);
         policy.agreement.add(&lesson);
+        policy.corrections.add(task.role(key.role), policy.model.as_ref(), &lesson);
         policy.table.add(task.role(key.role), lesson.clone());
     }
 
@@ -82,10 +93,11 @@ impl Policies {
         self.unfitted.keys().next()
     }
 
-    pub fn install(&mut self, Fitted { key, revision, model, .. }: Fitted) {
+    pub fn install(&mut self, task: &Task, Fitted { key, revision, model, .. }: Fitted) {
         let Some(mut fitted_to) = self.unfitted.shift_remove(&key) else { return };
         let policy = self.get_mut(&key);
         if revision >= policy.shrunk && revision > fitted_to {
+            policy.corrections.refit(task.role(key.role), &model, revision);
             (policy.model, fitted_to) = (Some(model), revision);
         }
         // To the back, so that a policy that is taught without end starves no other.

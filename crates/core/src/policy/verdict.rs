@@ -45,7 +45,7 @@ pub enum Verdict {
     Sure(Guess),
     /// Ask.
     Unsure(Reason, Option<Guess>),
-    /// Wait, without asking, for the fit that is under way.
+    /// Wait, without asking, for the fit or the catch-up that is under way.
     Refitting,
 }
 

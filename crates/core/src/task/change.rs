@@ -1,6 +1,6 @@
 //! Changing a task without changing what its stored lessons mean.
 
-use super::{Feature, Kind, Role, RoleId, Source, Task};
+use super::{Action, Feature, Kind, Role, RoleId, Source, Task};
 use crate::{ActionId, ActionSet, State, Value};
 
 /// A change of task that would alter what stored lessons mean.
@@ -139,7 +139,32 @@ fn action(old: &Role, id: ActionId, new: &Role) -> Result<ActionId, String> {
     Ok(kept)
 }
 
+impl Role {
+    /// Whether the same lessons, in the same positions, make the same policy in both roles.
+    pub(crate) fn learns_like(&self, other: &Self) -> bool {
+        let same_feature =
+            |a: &Feature, b: &Feature| a.name == b.name && a.source == b.source && a.kind == b.kind;
+        self.name == other.name
+            && pairwise(&self.features, &other.features, same_feature)
+            && pairwise(&self.actions, &other.actions, same_action)
+            && self.while_waiting == other.while_waiting
+            && self.policy == other.policy
+            && self.learner == other.learner
+            && self.sure_above == other.sure_above
+            && self.one_threshold == other.one_threshold
+    }
+}
+
 impl Task {
+    /// Whether the two files differ in nothing but comments and the way they are written.
+    pub fn says_same_as(&self, other: &Self) -> bool {
+        let Self { name, description, silent_after_ms, roles, source: _ } = self;
+        *name == other.name
+            && *description == other.description
+            && *silent_after_ms == other.silent_after_ms
+            && *roles == other.roles
+    }
+
     /// Whether states and actions have the same positions in both tasks.
     pub fn same_layout(&self, other: &Self) -> bool {
         let same_feature = |a: &Feature, b: &Feature| {
@@ -149,10 +174,14 @@ impl Task {
         let same_role = |a: &Role, b: &Role| {
             a.name == b.name
                 && pairwise(&a.features, &b.features, same_feature)
-                && pairwise(&a.actions, &b.actions, |a, b| a.name == b.name && a.sends == b.sends)
+                && pairwise(&a.actions, &b.actions, same_action)
         };
         pairwise(&self.roles, &other.roles, same_role)
     }
+}
+
+fn same_action(a: &Action, b: &Action) -> bool {
+    a.name == b.name && a.sends == b.sends
 }
 
 fn pairwise<T>(a: &[T], b: &[T], same: impl Fn(&T, &T) -> bool) -> bool {

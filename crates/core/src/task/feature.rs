@@ -18,7 +18,7 @@ impl FeatureId {
 }
 
 /// One thing that a robot knows when it decides.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Feature {
     /// Its name, unique in the role.
     pub name: String,

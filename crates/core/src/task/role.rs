@@ -18,7 +18,7 @@ impl RoleId {
 }
 
 /// A kind of robot within a task.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Role {
     /// Its position in the task.
     pub id: RoleId,
@@ -57,7 +57,7 @@ pub struct Role {
 }
 
 /// A behaviour of the robot's own program, or a message.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Action {
     /// Its name, unique in the role.
     pub name: String,

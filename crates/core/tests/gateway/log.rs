@@ -86,6 +86,28 @@ fn a_pause_reaches_hosts_before_it_is_stored_and_outlasts_an_earlier_resume() {
 }
 
 #[test]
+fn hosts_get_none_of_a_write_until_its_last_part() {
+    let mut bench = Bench::new();
+    let mut follower = Follower::default();
+    let ids = [1.0, 2.0].map(|front| bench.teach(bench.lesson(front, LEFT)));
+    let host = bench.join(1);
+    follow(&mut bench, &host, &mut follower);
+    let parts = bench.draft(ids.map(|id| Change::Undo(vec![id])).into());
+
+    bench.gateway.append_part(&parts[..1], bench.now).unwrap();
+    bench.gateway.pause(None).unwrap();
+    bench.send(&host, Up::Fetch(follower.mark()));
+    let (learned, _) = follow(&mut bench, &host, &mut follower);
+    assert!(learned.iter().all(|learned| learned.entries.is_empty()));
+    assert!(learned[0].pauses.fleet() && learned[0].pauses.is_outdated());
+
+    bench.gateway.append(&parts[1..], bench.now).unwrap();
+    let (learned, _) = follow(&mut bench, &host, &mut follower);
+    assert_eq!((learned.len(), learned[0].entries.len()), (1, 2));
+    assert!(!learned[0].pauses.is_outdated());
+}
+
+#[test]
 fn an_undo_of_any_size_fits_in_messages() {
     let bench = Bench::new();
     let entries = bench.draft(vec![Change::Undo((0..300_000).map(Uuid::from_u128).collect())]);

@@ -3,7 +3,7 @@
 use serde_json::json;
 use tutela_core::policy::Reason::{Missing, New};
 
-use crate::rig::Reply::Asks;
+use crate::rig::Reply::{Asks, Waits};
 use crate::rig::{Log, does, task};
 
 const FEATURES: &str = "lane = { type = 'choice', values = ['a', 'b'] }
@@ -79,4 +79,35 @@ fn a_replaced_lesson_returns_in_the_new_tasks_terms() {
     log.retask(&source().replace("'left', 'right'", "'right', 'left'")).unwrap();
     log.undo(second);
     assert_eq!(log.host().observe(json!({"lane": "a", "x": 1})), does("left"));
+}
+
+#[test]
+fn comments_and_spacing_are_no_change() {
+    let mut log = taught();
+    let head = log.ledger.head();
+    log.retask(&format!("# Lanes.\n{}", source().replace('\'', "\"").replace(" = ", "="))).unwrap();
+    assert_eq!(log.ledger.head(), head);
+}
+
+#[test]
+fn only_a_change_to_how_a_role_learns_makes_it_wait_for_a_fit() {
+    let source = task("", "x = 'number'");
+    let other_role = "[roles.s]\nactions = ['wait']\nwhile_waiting = 'wait'\nobserves.y = 'bool'";
+    let cases = [
+        (format!("description = 'Sides'\n{source}"), does("left")),
+        (format!("{source}{other_role}"), does("left")),
+        (task("ask_after_failures = 9", "x = 'number'"), does("left")),
+        (task("learner = 'mixture'", "x = 'number'"), Waits),
+        (source.replace("'left', 'right'", "'right', 'left'"), Waits),
+    ];
+    for (changed, reply) in cases {
+        let mut log = Log::new(&source);
+        log.teach_two_sides(&json!({}));
+        let mut host = log.host();
+        log.retask(&changed).unwrap();
+        host.learn(&log);
+        assert_eq!(host.observe(json!({"x": 2.5})), reply, "{changed}");
+        host.fit();
+        assert_eq!(host.observe(json!({"x": 2.5})), log.host().observe(json!({"x": 2.5})));
+    }
 }

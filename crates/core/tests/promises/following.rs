@@ -15,12 +15,13 @@ fn log(pauses: &[bool]) -> Log {
     log
 }
 
-fn batch(log: &Log, range: Range<usize>) -> Batch {
+pub fn batch(log: &Log, range: Range<usize>) -> Batch {
     Batch {
         after: range.start.checked_sub(1).map(|at| log.entries[at].mark),
         entries: log.entries[range].to_vec(),
         head: log.ledger.head(),
         pauses: log.ledger.pauses().clone(),
+        withdrawn: log.ledger.withdrawn().clone(),
         unknown: None,
     }
 }

@@ -2,10 +2,13 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod catching_up;
 mod changes;
 mod deciding;
 mod following;
 mod limits;
+mod refitting;
+mod replacing;
 mod rig;
 mod task_files;
 mod teams;

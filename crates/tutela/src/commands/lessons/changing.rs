@@ -94,7 +94,7 @@ async fn import_here(
         _ => options.data.path()?,
     };
     let stored = Folder::open(&data).ok().map(|folder| folder.task()).transpose()?.flatten();
-    let differs = stored.as_ref().zip(given.as_ref()).is_some_and(|(a, b)| a.source != b.source);
+    let differs = stored.as_ref().zip(given.as_ref()).is_some_and(|(a, b)| !a.says_same_as(b));
     require!(
         !differs,
         "{} has another task; leave out --task, or serve the new one first",

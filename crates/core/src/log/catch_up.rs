@@ -1,0 +1,64 @@
+//! Entries that a host has fetched, and may not use yet.
+
+use std::sync::Arc;
+
+use super::{Batch, Entry, Revision, Withdrawn};
+
+/// Holds back the entries of a catch-up until they reach a head that the hub has announced.
+///
+/// A point in between may be the middle of an import, or hold a lesson that is undone further on.
+/// The entries outlast a line, so a link that keeps dropping still gets to the end.
+#[derive(Clone, Debug, Default)]
+pub(super) struct CatchUp {
+    entries: Vec<Arc<Entry>>,
+    /// The newest head that the hub has announced on this line, and what it has taken back.
+    head: Revision,
+    withdrawn: Withdrawn,
+    /// An earlier head on this line. It is where to stop if the head keeps moving away.
+    goal: Option<Revision>,
+}
+
+impl CatchUp {
+    /// Forgets what the hub said on the last line.
+    pub fn open(&mut self) {
+        *self = Self { entries: std::mem::take(&mut self.entries), ..Self::default() };
+    }
+
+    /// Notes where the hub stands, unless a newer batch has overtaken this one.
+    pub fn hear(&mut self, batch: &Batch) {
+        if batch.head.revision >= self.head {
+            self.head = batch.head.revision;
+            self.withdrawn.clone_from(&batch.withdrawn);
+        }
+    }
+
+    /// Whether the hub has taken back something that its log held at `revision`.
+    pub fn is_outdated(&self, revision: Revision) -> bool {
+        self.withdrawn.covers(revision)
+    }
+
+    pub fn has_entries(&self) -> bool {
+        !self.entries.is_empty()
+    }
+
+    pub fn drop_entries(&mut self) {
+        self.entries = Vec::new();
+    }
+
+    /// Adds the `next` entries, and gives up those that may be used.
+    pub fn advance(&mut self, next: &[Arc<Entry>]) -> Vec<Arc<Entry>> {
+        self.entries.extend_from_slice(next);
+        let Some(reached) = self.entries.last().map(|entry| entry.mark.revision) else {
+            return Vec::new();
+        };
+        if reached == self.head {
+            self.goal = None;
+            return std::mem::take(&mut self.entries);
+        }
+        let passed = self.goal.take_if(|goal| *goal <= reached);
+        self.goal.get_or_insert(self.head);
+        let Some(goal) = passed.filter(|&goal| !self.is_outdated(goal)) else { return Vec::new() };
+        let count = self.entries.partition_point(|entry| entry.mark.revision <= goal);
+        self.entries.drain(..count).collect()
+    }
+}
