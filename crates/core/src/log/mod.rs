@@ -2,15 +2,18 @@
 
 mod catch_up;
 mod entry;
+mod fetcher;
 mod follower;
 mod import;
 mod ledger;
 mod lessons;
 mod pauses;
 mod plan;
+mod stretches;
 mod withdrawn;
 
 pub use entry::{Change, Entry, Mark, Revision};
+pub use fetcher::{FetchStep, Fetcher};
 pub use follower::{Batch, Followed, Follower, Learned};
 pub use import::Import;
 pub use ledger::{Ledger, LogError};

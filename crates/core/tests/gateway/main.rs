@@ -6,4 +6,5 @@ mod checks;
 mod fleet;
 mod log;
 mod queue;
+mod relaying;
 mod switchboard;

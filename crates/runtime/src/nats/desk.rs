@@ -7,10 +7,11 @@ use futures_util::stream::{self, BoxStream, SelectAll};
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
-use tutela_core::Name;
 use tutela_core::gateway::{LineId, Peer};
 use tutela_core::hubs::AWAY_AFTER_MS;
+use tutela_core::log::{FetchStep, Fetcher};
 use tutela_core::wire::{Down, HEARTBEAT_MS, Missing, Run, Up, Voices};
+use tutela_core::{Mark, Moment, Name};
 
 use super::messages::{self, BEACON, Beacon, ToHub, ToMember, TokenHash};
 use super::search::Search;
@@ -45,6 +46,8 @@ pub(super) struct Desk {
     hub: Option<(Run, Name)>,
     has_hub: bool,
     teams: Teams,
+    fetcher: Fetcher,
+    started: Instant,
     lines: HashMap<LineId, Line>,
     /// Each line's messages, and then `None`.
     ups: SelectAll<BoxStream<'static, (LineId, Option<Up>)>>,
@@ -65,6 +68,8 @@ impl Desk {
             hub: None,
             has_hub: false,
             teams: Teams::new(connection.clone(), Name::default()),
+            fetcher: Fetcher::default(),
+            started: Instant::now(),
             lines: HashMap::new(),
             ups: SelectAll::new(),
             beacons: connection.inbox(BEACON).await?,
@@ -87,7 +92,7 @@ impl Desk {
                     self.search.hear(run, beacon);
                     self.follow();
                 }
-                Some((run, message)) = self.downs.next() => self.take_down(run, message),
+                Some((run, message)) = self.downs.next() => self.take_down(run, message).await,
                 Some((line, message)) = self.ups.next() => self.take_up(line, message).await,
                 message = self.teams.next() => {
                     let heard = self.teams.hear(message).await;
@@ -121,6 +126,7 @@ impl Desk {
         if self.hub.replace((run, name.clone())).is_none_or(|(_, former)| former != name) {
             self.teams.move_to(name);
         }
+        self.fetcher = Fetcher::default();
         // A host must know where one run's messages end. One with no room for that is hung up on.
         let deaf = self.lines.extract_if(|_, line| {
             std::mem::take(&mut line.is_answered)
@@ -149,6 +155,7 @@ impl Desk {
     fn close(&mut self, line: LineId) {
         self.lines.remove(&line);
         self.teams.close(line);
+        self.fetcher.close(line);
     }
 
     async fn take_up(&mut self, id: LineId, message: Option<Up>) {
@@ -159,6 +166,12 @@ impl Desk {
                 self.deliver(heard);
             }
             Some(up) if line.sent_in_tick >= MOST_IN_TICK || bus::is_greedy(&up, &line.down) => {}
+            // What is kept may be stale while the hub is away. The host asks again on its return.
+            Some(Up::Fetch(_)) if !self.has_hub || Instant::now() > line.trusted_until => {}
+            Some(Up::Fetch(mark)) => {
+                line.sent_in_tick += 1;
+                self.fetch(id, mark).await;
+            }
             Some(message) => {
                 line.sent_in_tick += 1;
                 self.tell(&ToHub::Up(id, message)).await;
@@ -170,16 +183,41 @@ impl Desk {
         }
     }
 
-    fn take_down(&mut self, sender: Run, message: ToMember) {
+    async fn fetch(&mut self, line: LineId, mark: Option<Mark>) {
+        let steps = self.fetcher.fetch(line, mark, self.now());
+        self.carry_out(steps).await;
+    }
+
+    async fn carry_out(&mut self, steps: impl IntoIterator<Item = FetchStep>) {
+        for step in steps {
+            match step {
+                FetchStep::Ask(id, mark) => self.tell(&ToHub::Up(id, Up::Fetch(mark))).await,
+                FetchStep::Answer(id, batch) => {
+                    self.lines.get(&id).inspect(|line| bus::offer(&line.down, Down::Log(batch)));
+                }
+            }
+        }
+    }
+
+    fn now(&self) -> Moment {
+        Moment::default() + self.started.elapsed().as_millis() as u64
+    }
+
+    async fn take_down(&mut self, sender: Run, message: ToMember) {
         match message {
             _ if self.hub.as_ref().is_none_or(|(hub, _)| *hub != sender) => {}
             ToMember::Closed(line) => self.close(line),
-            ToMember::Down(lines, message) => {
+            ToMember::Down(mut lines, message) => {
+                lines.retain(|id| self.lines.contains_key(id));
                 let trusted_until = Instant::now() + AWAY_AFTER;
-                for id in lines {
-                    let Some(line) = self.lines.get_mut(&id) else { continue };
+                for id in &lines {
+                    let Some(line) = self.lines.get_mut(id) else { continue };
                     (line.trusted_until, line.is_answered) = (trusted_until, true);
                     bus::offer(&line.down, message.clone());
+                }
+                if let Down::Log(batch) = message {
+                    let steps = self.fetcher.hear(&lines, &batch, self.now());
+                    self.carry_out(steps).await;
                 }
             }
         }
@@ -211,5 +249,7 @@ impl Desk {
         for message in &messages {
             self.tell(message).await;
         }
+        let retry = self.fetcher.tick(self.now());
+        self.carry_out(retry).await;
     }
 }
