@@ -43,7 +43,7 @@ def test_a_hubs_trials_of_format_1_open(rig):
 def test_an_agents_folder_of_a_newer_format_is_refused(rig, no_hub, file):
     data = shutil.copytree(FORMAT_1 / "agent", rig.path("agent"))
     with closing(sqlite3.connect(data / file)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     options = ["--hub", no_hub, "--data", data]
     error = rig.run("agent", *options, env={"TUTELA_TOKEN": "unused"}, status=1)
-    assert "has format 2" in error
+    assert "has format 3" in error

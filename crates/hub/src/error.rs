@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tutela_core::log::{LogError, Refusal};
 use tutela_core::task::{Misfit, TaskChangeError};
-use tutela_runtime::database::OpenError;
+use tutela_runtime::store::StoreError;
 
 /// Why the hub could not do what it was asked. Each message holds its cause.
 #[derive(Debug, thiserror::Error)]
@@ -29,13 +29,22 @@ pub enum Error {
     PortInUse(SocketAddr),
     #[error("cannot listen on {0}: {1}; choose another address with --listen")]
     Listen(SocketAddr, io::Error),
-    #[error("{0}: {1}")]
-    NewerFormat(PathBuf, OpenError),
+    #[error(transparent)]
+    NewerFormat(StoreError),
+    #[error(
+        "a hub of an older version of Tutela is running in {0}, and nothing was changed; restart \
+         it with this version, or run this command with the hub's own version"
+    )]
+    OlderHub(PathBuf),
     #[error("the certificate or key in {0} cannot be used: {1}")]
     Certificate(PathBuf, String),
     #[error("nothing was saved, because the hub cannot write ({0}); make room on its disk")]
     Unwritable(String),
-    #[error("{0} is damaged ({1}); restore the folder from a backup")]
+    #[error(
+        "{1}. Put a whole backup in the folder's place, or go on with what is intact: \
+         `tutela repair --data {0}` sets the damaged files aside, and the hub can then take lost \
+         entries of its log back from an agent"
+    )]
     Damaged(PathBuf, String),
     #[error("{0}: {1}")]
     Database(PathBuf, rusqlite::Error),
@@ -50,6 +59,15 @@ pub enum Error {
 }
 
 impl Error {
+    /// Why a write failed.
+    pub(crate) fn unwritable(error: StoreError) -> Self {
+        match error {
+            StoreError::Sqlite(_, cause) => Self::Unwritable(cause.to_string()),
+            StoreError::File(_, cause) => Self::Unwritable(cause.to_string()),
+            StoreError::Damaged { .. } | StoreError::Newer { .. } => error.into(),
+        }
+    }
+
     /// Whether the cause is what the user gave, rather than the machine.
     pub fn is_bad_input(&self) -> bool {
         !matches!(
@@ -70,6 +88,19 @@ impl From<Misfit> for Error {
     }
 }
 
+impl From<StoreError> for Error {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Newer { .. } => Self::NewerFormat(error),
+            StoreError::Damaged { ref path, .. } => {
+                Self::Damaged(path.parent().unwrap_or(path).into(), error.to_string())
+            }
+            StoreError::Sqlite(path, cause) => Self::Database(path, cause),
+            StoreError::File(path, cause) => Self::File(path, cause),
+        }
+    }
+}
+
 impl From<actix::MailboxError> for Error {
     fn from(_: actix::MailboxError) -> Self {
         Self::Stopped
@@ -84,12 +115,6 @@ pub(crate) trait At<T> {
 impl<T> At<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T, Error> {
         self.map_err(|cause| Error::File(path.into(), cause))
-    }
-}
-
-impl<T> At<T> for rusqlite::Result<T> {
-    fn at(self, path: &Path) -> Result<T, Error> {
-        self.map_err(|cause| Error::Database(path.into(), cause))
     }
 }
 

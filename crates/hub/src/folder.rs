@@ -8,17 +8,21 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use tutela_core::log::{Change, Entry, Ledger};
 use tutela_core::task::Task;
+use tutela_runtime::store::formats::{LOG, TOKENS, TRIALS};
+use tutela_runtime::store::{Format, StoreFile, entries};
 
 use crate::error::{At, Error};
 use crate::store::LogFile;
 use crate::trial_file::TrialFile;
-use crate::{Tokens, database};
 
-const LOG: &str = "log.sqlite";
-const TRIALS: &str = "trials.sqlite";
+/// The databases, in the order in which a backup copies them. The log is last, because it must
+/// have all that the others refer to.
+pub(crate) static FILES: [&Format; 3] = [&TOKENS, &TRIALS, &LOG];
+
 const LOCK: &str = "hub.lock";
 const CONTACT: &str = "hub.json";
-pub(crate) const TOKENS: &str = "tokens.sqlite";
+/// A backup has this file until it is whole.
+pub(crate) const UNFINISHED: &str = "backup.unfinished";
 pub(crate) const OWNER_TOKEN: &str = "owner.token";
 pub(crate) const CERTIFICATE: &str = "certificate.pem";
 
@@ -47,8 +51,9 @@ impl Folder {
 
     /// The folder at `path`, which must hold a hub's data.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        if [LOG, TOKENS].iter().any(|name| path.join(name).exists()) {
-            return Ok(Self(path.into()));
+        let folder = Self(path.into());
+        if FILES.iter().any(|format| folder.should_have(format)) {
+            return Ok(folder);
         }
         let path = path.display();
         Err(Error::NotFound(format!("{path} holds no hub's data; name its folder with --data")))
@@ -61,58 +66,105 @@ impl Folder {
 
     /// Its current task, if a hub has ever run in it.
     pub fn task(&self) -> Result<Option<Task>, Error> {
-        let Some(Entry { change: Change::Task(source), .. }) = self.log(true)?.last_task()? else {
-            return Ok(None);
-        };
-        source.parse().map(Some).map_err(|it| Error::Damaged(self.0.join(LOG), format!("{it}")))
+        let last = self.read_file(&LOG, entries::last_task)?.flatten();
+        let Some(Entry { change: Change::Task(source), .. }) = last else { return Ok(None) };
+        Ok(Some(source.parse().map_err(|cause| self.file(&LOG).damaged(cause))?))
     }
 
     /// What its log adds up to now.
     pub fn ledger(&self) -> Result<Ledger, Error> {
-        let mut ledger: Option<Ledger> = None;
-        self.log(true)?.read(|entries| {
-            match &mut ledger {
-                Some(ledger) => entries.iter().try_for_each(|entry| ledger.apply(entry))?,
-                None => ledger = Some(Ledger::read(entries)?),
-            }
-            Ok(())
-        })?;
+        let ledger = self.read_file(&LOG, entries::ledger)?.flatten();
         ledger.ok_or_else(|| Error::NotFound(format!("{} has no task yet", self.0.display())))
     }
 
     /// How to reach the hub that last listened here, if one has.
     pub fn contact(&self) -> Result<Option<Contact>, Error> {
-        let damaged = |it: serde_json::Error| Error::Damaged(self.0.join(CONTACT), it.to_string());
+        let damaged = |cause: serde_json::Error| {
+            let path = self.0.join(CONTACT);
+            let way = "Nothing is lost: restart the hub, which writes it again";
+            Error::Invalid(format!("{} is damaged: {cause}. {way}", path.display()))
+        };
         self.read(CONTACT)?.map(|json| serde_json::from_str(&json).map_err(damaged)).transpose()
     }
 
     /// Copies the log, the trials, the tokens and the certificate into `to`, a folder that is new
     /// or empty.
     pub fn backup(&self, to: &Path) -> Result<(), Error> {
+        self.require_finished()?;
         let copy = Self::create(to)?;
         if fs::read_dir(to).at(to)?.next().is_some() {
             let to = to.display();
             return Err(Error::Invalid(format!("{to} is not empty; name a new folder")));
         }
+        let unfinished = to.join(UNFINISHED);
+        File::create(&unfinished).at(&unfinished)?;
+        copy.sync()?;
         for name in [OWNER_TOKEN, CERTIFICATE] {
             self.read(name)?.map(|text| copy.write(name, &text)).transpose()?;
         }
-        Tokens::open(self)?.copy(&to.join(TOKENS))?;
-        // Before the log, which must have all that the tables refer to.
-        self.trials(true).copy(&to.join(TRIALS))?;
-        // Under another name until it is whole, so that a backup that was cut short has no log.
-        let partial = to.join("log.partial");
-        database::copy(&self.log(true)?.connection, &partial)?;
-        fs::rename(&partial, to.join(LOG)).at(&partial)?;
+        for format in FILES.into_iter().filter(|format| self.should_have(format)) {
+            self.file(format).copy_to(to)?;
+        }
+        copy.sync()?;
+        fs::remove_file(&unfinished).at(&unfinished)?;
         copy.sync()
     }
 
-    pub(crate) fn log(&self, durable: bool) -> Result<LogFile, Error> {
-        LogFile::open(&self.0.join(LOG), durable)
+    /// Checks every database, and only then upgrades any. The caller holds the folder's lock.
+    pub(crate) fn open_for_hub(&self, durable: bool) -> Result<(LogFile, TrialFile), Error> {
+        for format in FILES.into_iter().rev() {
+            self.check(format)?;
+        }
+        for file in FILES.map(|format| self.file(format)) {
+            if file.is_outdated() {
+                file.open_checked(true)?;
+            }
+        }
+        let log = LogFile(self.file(&LOG).open_checked(durable)?);
+        Ok((log, TrialFile::new(self.file(&TRIALS), durable)))
     }
 
-    pub(crate) fn trials(&self, durable: bool) -> TrialFile {
-        TrialFile::new(self.0.join(TRIALS), durable)
+    pub(crate) fn file(&self, format: &'static Format) -> StoreFile {
+        StoreFile::new(&self.0, format)
+    }
+
+    /// Whether the folder shows that it has had this database. A hub makes the owner's token only
+    /// after the log and the tokens.
+    pub(crate) fn should_have(&self, format: &'static Format) -> bool {
+        let has_run = [OWNER_TOKEN, UNFINISHED].iter().any(|name| self.0.join(name).exists());
+        self.file(format).was_made() || has_run && [LOG.name, TOKENS.name].contains(&format.name)
+    }
+
+    /// Fails if a database that the folder should have is missing, damaged or too new.
+    pub(crate) fn check(&self, format: &'static Format) -> Result<(), Error> {
+        self.require_finished()?;
+        if self.should_have(format) {
+            self.file(format).check()?;
+        }
+        Ok(())
+    }
+
+    /// Checks and reads a database without writing to the folder, unless it has never had one.
+    pub(crate) fn read_file<T>(
+        &self,
+        format: &'static Format,
+        read: impl FnOnce(&rusqlite::Connection) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>, Error> {
+        self.require_finished()?;
+        Ok(self.should_have(format).then(|| self.file(format).read(read)).transpose()?)
+    }
+
+    fn require_finished(&self) -> Result<(), Error> {
+        let unfinished = self.0.join(UNFINISHED);
+        if !unfinished.exists() {
+            return Ok(());
+        }
+        let mut missing: Vec<_> = FILES.iter().map(|format| format.name).collect();
+        missing.retain(|name| !self.0.join(name).exists());
+        let lacks = if missing.is_empty() { "its last step".into() } else { missing.join(", ") };
+        let path = unfinished.display();
+        let cause = format!("{path} shows that this backup was cut short. It lacks {lacks}");
+        Err(Error::Damaged(self.0.clone(), cause))
     }
 
     /// Takes the folder for one hub, until the file is dropped or the process ends.

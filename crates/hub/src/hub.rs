@@ -80,11 +80,10 @@ impl Hub {
         let (folder, door, store, rules, tracks, trials) = aside(move || {
             let folder = Folder::create(&config.data)?;
             let lock = folder.lock()?;
+            let (mut log, mut trials) = folder.open_for_hub(config.durable)?;
             let door = config.listen.as_ref().map(|it| Door::open(it, &folder)).transpose()?;
             folder.forget_contact()?;
-            let mut log = folder.log(config.durable)?;
             let rules = load(&mut log, &config)?;
-            let mut trials = folder.trials(config.durable);
             Ok::<_, Error>((folder, door, Store::new(log, lock), rules, trials.tracks()?, trials))
         })
         .await??;

@@ -4,7 +4,6 @@
 
 mod bridge;
 mod coaching;
-mod database;
 mod error;
 mod folder;
 mod http;
@@ -13,6 +12,7 @@ mod importing;
 mod monitor;
 mod recording;
 mod relay;
+mod repair;
 mod store;
 mod teacher_gateway;
 mod tls;
@@ -28,6 +28,7 @@ pub use http::MAX_IMPORT_BYTES;
 pub use hub::{Config, Hub, Listen, login_link};
 pub use importing::Imported;
 pub use relay::Relay;
+pub use repair::Repaired;
 pub use tokens::{Access, OWNER, Token, Tokens};
 pub use tutela_core::gateway::Question;
 pub use writing::{Undo, Undone};

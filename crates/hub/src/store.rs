@@ -1,73 +1,29 @@
 //! The `Store` actor: the log on disk.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
 
 use actix::{Actor, Context, Handler, Message};
-use rusqlite::{Connection, OptionalExtension};
 use tutela_core::log::Entry;
+use tutela_runtime::store::{Database, entries};
 
-use crate::database;
-use crate::error::{At, Error};
-
-const SCHEMA: &str = "CREATE TABLE log (revision INTEGER PRIMARY KEY, entry TEXT NOT NULL) STRICT";
+use crate::error::Error;
 
 /// How many entries are read at a time.
 const ENTRIES_PER_READ: usize = 8192;
 
 /// The log's file.
-pub struct LogFile {
-    pub path: PathBuf,
-    pub connection: Connection,
-}
+pub struct LogFile(pub Database);
 
 impl LogFile {
-    pub fn open(path: &Path, durable: bool) -> Result<Self, Error> {
-        Ok(Self { path: path.into(), connection: database::open(path, SCHEMA, durable)? })
-    }
-
-    /// Gives `take` the whole log as of now, a stretch at a time.
-    pub fn read(&self, mut take: impl FnMut(&[Entry]) -> Result<(), Error>) -> Result<(), Error> {
-        let select = self.connection.prepare("SELECT entry FROM log ORDER BY revision");
-        let mut select = select.at(&self.path)?;
-        let mut rows = select.query_map([], |row| row.get::<_, String>(0)).at(&self.path)?;
-        loop {
-            let stretch = rows.by_ref().take(ENTRIES_PER_READ);
-            let entries = stretch.map(|json| self.entry(&json.at(&self.path)?));
-            let entries = entries.collect::<Result<Vec<_>, _>>()?;
-            if entries.is_empty() {
-                return Ok(());
-            }
-            take(&entries)?;
-        }
-    }
-
-    /// The newest entry that set the task.
-    pub fn last_task(&self) -> Result<Option<Entry>, Error> {
-        let select = "SELECT entry FROM log WHERE entry ->> '$.change.task' IS NOT NULL \
-                      ORDER BY revision DESC LIMIT 1";
-        let json = self.connection.query_row(select, [], |row| row.get::<_, String>(0));
-        json.optional().at(&self.path)?.map(|json| self.entry(&json)).transpose()
-    }
-
-    fn entry(&self, json: &str) -> Result<Entry, Error> {
-        serde_json::from_str(json).map_err(|it| Error::Damaged(self.path.clone(), it.to_string()))
+    /// Gives `take` the whole log as of now, a stretch at a time. An error from it is damage.
+    pub fn read(&self, take: impl FnMut(&[Entry]) -> Result<(), Error>) -> Result<(), Error> {
+        Ok(self.0.read(|database| entries::read(database, ENTRIES_PER_READ, take))?)
     }
 
     /// Commits all of `entries`, or none.
     pub fn append(&mut self, entries: &[Entry]) -> Result<(), Error> {
-        self.insert(entries).map_err(|cause| Error::Unwritable(cause.to_string()))
-    }
-
-    fn insert(&mut self, entries: &[Entry]) -> rusqlite::Result<()> {
-        let transaction = self.connection.transaction()?;
-        let mut insert = transaction.prepare_cached("INSERT INTO log VALUES (?1, ?2)")?;
-        for entry in entries {
-            let json = serde_json::to_string(entry).expect("entries hold nothing that JSON cannot");
-            insert.execute((entry.mark.revision.0.cast_signed(), json))?;
-        }
-        drop(insert);
-        transaction.commit()
+        let written = self.0.write(|database| entries::append(database, entries));
+        written.map_err(Error::unwritable)
     }
 }
 

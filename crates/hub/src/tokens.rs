@@ -1,31 +1,25 @@
 //! Tokens: who may do what. They have a file of their own, so no import delays a revocation.
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Connection, OptionalExtension, Row};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use tutela_core::name::{check_name, unknown};
+use tutela_runtime::store::formats::TOKENS;
+use tutela_runtime::store::{self, Database};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::error::{At, Error};
-use crate::folder::{OWNER_TOKEN, TOKENS};
+use crate::Folder;
+use crate::error::Error;
+use crate::folder::OWNER_TOKEN;
 use crate::tls::Identity;
-use crate::{Folder, database};
 
 /// The name of the owner's token.
 pub const OWNER: &str = "owner";
-
-const SCHEMA: &str = "
-    CREATE TABLE tokens (
-        name TEXT PRIMARY KEY, role TEXT NOT NULL, hash BLOB NOT NULL UNIQUE, added TEXT NOT NULL
-    ) STRICT;
-    CREATE TABLE settings (pins_certificate INTEGER NOT NULL) STRICT;
-    INSERT INTO settings VALUES (TRUE);";
 
 /// What a token may do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -97,14 +91,25 @@ fn new_secret() -> String {
 /// A folder's tokens. Changes made in any process count at once.
 pub struct Tokens {
     folder: Folder,
-    connection: Mutex<Connection>,
+    database: Mutex<Database>,
 }
 
 impl Tokens {
     /// Opens the folder's tokens.
     pub fn open(folder: &Folder) -> Result<Self, Error> {
-        let connection = database::open(&folder.path().join(TOKENS), SCHEMA, true)?;
-        Ok(Self { folder: folder.clone(), connection: Mutex::new(connection) })
+        folder.check(&TOKENS)?;
+        let file = folder.file(&TOKENS);
+        // A hub upgrades its files as it starts, so one that is running now could not read the new.
+        let _lock = match file.is_outdated().then(|| folder.lock()).transpose() {
+            Err(Error::Locked(folder)) => return Err(Error::OlderHub(folder)),
+            lock => lock?,
+        };
+        Ok(Self { folder: folder.clone(), database: Mutex::new(file.open_checked(true)?) })
+    }
+
+    /// As [`list`](Self::list), without writing to the folder.
+    pub fn list_in(folder: &Folder) -> Result<Vec<Token>, Error> {
+        Ok(folder.read_file(&TOKENS, list)?.unwrap_or_default())
     }
 
     /// Adds a token, and returns its text, which is kept nowhere.
@@ -119,8 +124,9 @@ impl Tokens {
         if self.with(|it| it.query_row("SELECT * FROM settings", [], |row| row.get(0)))? {
             token = format!("{token}.{}", Identity::own(&self.folder)?.fingerprint);
         }
-        let row = (name, role.word(), hash(&token), format!("{:.0}", jiff::Timestamp::now()));
-        match self.with(|it| it.execute("INSERT OR IGNORE INTO tokens VALUES (?, ?, ?, ?)", row))? {
+        let added = format!("{:.0}", jiff::Timestamp::now());
+        let row = params![name, role.word(), hash(&token), added];
+        match self.write(|database| store::put(database, "INSERT OR IGNORE INTO tokens", row))? {
             0 => Err(Error::Invalid(format!("there is a token `{name}`; revoke it first"))),
             _ => Ok(token),
         }
@@ -128,8 +134,7 @@ impl Tokens {
 
     /// The tokens that were added, by name.
     pub fn list(&self) -> Result<Vec<Token>, Error> {
-        let select = "SELECT name, role, added FROM tokens ORDER BY name";
-        self.with(|it| it.prepare(select)?.query_map([], token)?.collect())
+        self.with(list)
     }
 
     /// Removes a token. A running hub cuts its connections within a second.
@@ -139,7 +144,8 @@ impl Tokens {
             let way = format!("delete {} and restart the hub", file.display());
             return Err(Error::Invalid(format!("to replace the owner's token, {way}")));
         }
-        if self.with(|it| it.execute("DELETE FROM tokens WHERE name = ?", [name]))? > 0 {
+        if self.write(|database| database.execute("DELETE FROM tokens WHERE name = ?", [name]))? > 0
+        {
             return Ok(());
         }
         let known = self.list()?;
@@ -175,18 +181,30 @@ impl Tokens {
     }
 
     pub(crate) fn set_pins_certificate(&self, pins: bool) -> Result<(), Error> {
-        let update = "UPDATE settings SET pins_certificate = ?1 WHERE pins_certificate != ?1";
-        self.with(|it| it.execute(update, [pins]).map(drop))
-    }
-
-    pub(crate) fn copy(&self, to: &Path) -> Result<(), Error> {
-        self.with(|it| Ok(database::copy(it, to)))?
+        self.write(|database| {
+            if database.execute("DELETE FROM settings WHERE pins_certificate != ?", [pins])? > 0 {
+                store::put(database, "INSERT INTO settings", params![pins])?;
+            }
+            Ok(())
+        })
     }
 
     fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        work(&connection).at(&self.folder.path().join(TOKENS))
+        Ok(self.database.lock().unwrap_or_else(PoisonError::into_inner).read(work)?)
     }
+
+    /// A hub has the file open until its process ends, so each write goes into the file at once.
+    fn write<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
+        let mut database = self.database.lock().unwrap_or_else(PoisonError::into_inner);
+        let result = database.write(work)?;
+        database.checkpoint();
+        Ok(result)
+    }
+}
+
+fn list(database: &Connection) -> rusqlite::Result<Vec<Token>> {
+    let select = "SELECT name, role, added FROM tokens ORDER BY name";
+    database.prepare(select)?.query_map([], token)?.collect()
 }
 
 fn token(row: &Row<'_>) -> rusqlite::Result<Token> {

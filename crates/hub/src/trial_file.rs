@@ -1,18 +1,13 @@
 //! The monitor's records on disk. The file is made when there is first something to store.
 
-use std::path::PathBuf;
-
-use rusqlite::types::Type;
-use rusqlite::{Connection, OptionalExtension, Row, named_params};
-use serde::de::DeserializeOwned;
+use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
 use tutela_core::Name;
 use tutela_core::monitor::{REMEMBERED_FRAMES, Tracks};
 use tutela_core::practice::{Ending, Kept, Stage, Trail, Trial};
-use tutela_runtime::bus;
+use tutela_runtime::store::{Database, StoreError, StoreFile, from_blob, put, to_blob};
 use uuid::Uuid;
 
-use crate::database;
-use crate::error::{At, Error};
+use crate::error::Error;
 
 /// How many of a robot's practice trials are kept. Guided ones all are.
 pub const KEPT_PRACTICE: usize = 10_000;
@@ -21,21 +16,6 @@ const KEPT_PERFORMANCES: usize = 1000;
 /// How many of the fleet's trials keep their trajectories, besides the guided ones.
 const KEPT_TRAILS: usize = 2000;
 const KEPT_TICKETS: usize = 100_000;
-
-const SCHEMA: &str = "
-    CREATE TABLE trials (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, robot TEXT NOT NULL,
-        role TEXT NOT NULL, stage TEXT NOT NULL, at TEXT NOT NULL, trial BLOB NOT NULL) STRICT;
-    CREATE INDEX trials_by_robot ON trials (robot, stage, number);
-    CREATE TABLE trails (
-        number INTEGER PRIMARY KEY, guided INTEGER NOT NULL, trail BLOB NOT NULL) STRICT;
-    CREATE INDEX trails_by_kind ON trails (guided, number);
-    CREATE TABLE tables (
-        robot TEXT PRIMARY KEY, upto INTEGER NOT NULL, practised INTEGER NOT NULL,
-        kept BLOB NOT NULL) STRICT;
-    CREATE TABLE tickets (
-        id TEXT NOT NULL UNIQUE, robot TEXT NOT NULL, teacher TEXT NOT NULL) STRICT;
-    CREATE TABLE frames (team TEXT NOT NULL, id TEXT NOT NULL) STRICT;";
 
 const SELECT: &str = "SELECT number, at, trial, number IN (SELECT number FROM trails) FROM trials";
 
@@ -62,19 +42,14 @@ pub struct Range {
 }
 
 pub struct TrialFile {
-    path: PathBuf,
+    file: StoreFile,
     durable: bool,
-    connection: Option<Connection>,
-}
-
-fn decoded<T: DeserializeOwned>(row: &Row, column: usize) -> rusqlite::Result<T> {
-    let failed = |it| rusqlite::Error::FromSqlConversionFailure(column, Type::Blob, Box::new(it));
-    bus::decode(&row.get::<_, Vec<u8>>(column)?).map_err(failed)
+    database: Option<Database>,
 }
 
 fn recorded(row: &Row) -> rusqlite::Result<Recorded> {
     let (number, at, has_trail) = (row.get(0)?, row.get(1)?, row.get(3)?);
-    Ok(Recorded { number, at, trial: decoded(row, 2)?, has_trail })
+    Ok(Recorded { number, at, trial: from_blob(row, 2)?, has_trail })
 }
 
 /// Deletes all but the last `kept` rows.
@@ -86,16 +61,17 @@ fn trim(database: &Connection, table: &str, kept: usize) -> rusqlite::Result<()>
 }
 
 impl TrialFile {
-    pub fn new(path: PathBuf, durable: bool) -> Self {
-        Self { path, durable, connection: None }
+    /// `file` has been checked, if it exists.
+    pub fn new(file: StoreFile, durable: bool) -> Self {
+        Self { file, durable, database: None }
     }
 
-    fn open(&mut self) -> Result<&mut Connection, Error> {
-        let connection = match self.connection.take() {
-            Some(connection) => connection,
-            None => database::open(&self.path, SCHEMA, self.durable)?,
+    fn open(&mut self) -> Result<&mut Database, StoreError> {
+        let database = match self.database.take() {
+            Some(database) => database,
+            None => self.file.open_checked(self.durable)?,
         };
-        Ok(self.connection.insert(connection))
+        Ok(self.database.insert(database))
     }
 
     /// With no file, there is nothing to read.
@@ -103,24 +79,17 @@ impl TrialFile {
         &mut self,
         read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, Error> {
-        if self.connection.is_none() && !self.path.exists() {
+        if self.database.is_none() && !self.file.was_made() {
             return Ok(T::default());
         }
-        read(self.open()?).at(&self.path)
+        Ok(self.open()?.read(read)?)
     }
 
     fn write(
         &mut self,
         write: impl FnOnce(&Connection) -> rusqlite::Result<()>,
     ) -> Result<(), Error> {
-        let connection = self.open().map_err(|cause| Error::Unwritable(cause.to_string()))?;
-        let written = connection.transaction().and_then(|it| write(&it).and_then(|()| it.commit()));
-        written.map_err(|cause| Error::Unwritable(cause.to_string()))
-    }
-
-    /// Writes a consistent copy, if there is anything to copy.
-    pub fn copy(&mut self, to: &std::path::Path) -> Result<(), Error> {
-        if self.path.exists() { database::copy(self.open()?, to) } else { Ok(()) }
+        self.open().and_then(|database| database.write(write)).map_err(Error::unwritable)
     }
 
     /// A monitor that knows the frames whose events were paid before.
@@ -138,15 +107,14 @@ impl TrialFile {
 
     pub fn add_frame(&mut self, team: &str, id: Uuid) -> Result<(), Error> {
         self.write(|database| {
-            database.execute("INSERT INTO frames VALUES (?, ?)", (team, id.to_string()))?;
+            put(database, "INSERT INTO frames", params![team, id.to_string()])?;
             trim(database, "frames", REMEMBERED_FRAMES)
         })
     }
 
     pub fn add_ticket(&mut self, id: Uuid, robot: &str, teacher: &str) -> Result<(), Error> {
         self.write(|database| {
-            let row = (id.to_string(), robot, teacher);
-            database.execute("INSERT INTO tickets VALUES (?, ?, ?)", row)?;
+            put(database, "INSERT INTO tickets", params![id.to_string(), robot, teacher])?;
             trim(database, "tickets", KEPT_TICKETS)
         })
     }
@@ -176,7 +144,9 @@ impl TrialFile {
 
     pub fn trail(&mut self, number: i64) -> Result<Option<Trail>, Error> {
         let select = "SELECT trail FROM trails WHERE number = ?";
-        self.read(|database| database.query_row(select, [number], |row| decoded(row, 0)).optional())
+        self.read(|database| {
+            database.query_row(select, [number], |row| from_blob(row, 0)).optional()
+        })
     }
 
     /// Gives `take` each trial in `range`, until it returns false.
@@ -204,7 +174,9 @@ impl TrialFile {
     /// The table that a robot's latest practice left.
     pub fn table(&mut self, robot: &str) -> Result<Option<Kept>, Error> {
         let select = "SELECT kept FROM tables WHERE robot = ?";
-        self.read(|database| database.query_row(select, [robot], |row| decoded(row, 0)).optional())
+        self.read(|database| {
+            database.query_row(select, [robot], |row| from_blob(row, 0)).optional()
+        })
     }
 
     /// Gives `take` each such table from the robot `first` on, until it returns false.
@@ -218,7 +190,7 @@ impl TrialFile {
             let mut select = database.prepare_cached(select)?;
             let mut rows = select.query([first])?;
             while let Some(row) = rows.next()?
-                && take(row.get::<_, String>(0)?.into(), decoded(row, 1)?)
+                && take(row.get::<_, String>(0)?.into(), from_blob(row, 1)?)
             {}
             Ok(())
         })
@@ -234,20 +206,25 @@ fn insert(database: &Connection, mut trial: Trial) -> rusqlite::Result<()> {
         Stage::Perform => Some(KEPT_PERFORMANCES as i64),
     };
     let (robot, table, at) = (&*trial.robot, &trial.table, jiff::Timestamp::now().to_string());
-    let row = (trial.id.to_string(), robot, &table.role, stage, at, bus::encode(&trial));
-    let insert = "INSERT OR IGNORE INTO trials VALUES (NULL, ?, ?, ?, ?, ?, ?)";
-    if database.prepare_cached(insert)?.execute(row)? == 0 {
+    let id = trial.id.to_string();
+    if database.prepare_cached("SELECT 1 FROM trials WHERE id = ?")?.exists([&id])? {
         return Ok(());
     }
+    // The number is part of the checksum, so it cannot be left to SQLite.
+    let next = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'trials'";
+    let number: i64 = database.prepare_cached(next)?.query_row([], |row| row.get(0))?;
+    let row = params![number, id, robot, table.role, stage, at, to_blob(&trial)];
+    put(database, "INSERT INTO trials", row)?;
     if !trail.points.is_empty() && trial.ending != Ending::Interrupted {
-        let row = (database.last_insert_rowid(), kept.is_none(), bus::encode(&trail));
-        database.prepare_cached("INSERT INTO trails VALUES (?, ?, ?)")?.execute(row)?;
+        put(database, "INSERT INTO trails", params![number, kept.is_none(), to_blob(&trail)])?;
     }
     if trial.stage == Stage::Practise {
-        let upsert = "INSERT INTO tables VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE \
-                      SET upto = ?2, practised = ?3, kept = ?4 WHERE (upto, practised) <= (?2, ?3)";
-        let (upto, practised) = (table.upto.0.cast_signed(), table.practised.cast_signed());
-        database.prepare_cached(upsert)?.execute((robot, upto, practised, bus::encode(table)))?;
+        let version = (robot, table.upto.0.cast_signed(), table.practised.cast_signed());
+        let later = "SELECT 1 FROM tables WHERE robot = ? AND (upto, practised) > (?, ?)";
+        if !database.prepare_cached(later)?.exists(version)? {
+            let (_, upto, practised) = version;
+            put(database, "REPLACE INTO tables", params![robot, upto, practised, to_blob(table)])?;
+        }
     }
     if let Some(kept) = kept {
         let delete = "DELETE FROM trials WHERE number IN (SELECT number FROM trials \

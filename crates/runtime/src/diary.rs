@@ -1,74 +1,40 @@
 //! An agent's Q tables, and the trials that the monitor has yet to record, in its data folder.
 
-use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rusqlite::{Connection, Transaction};
+use rusqlite::{Connection, params};
 use tutela_core::Name;
 use tutela_core::crew::{Chore, Crew};
-use tutela_core::practice::MAX_TRIAL_BYTES;
+use tutela_core::practice::{Kept, MAX_TRIAL_BYTES, Trial};
 
-use crate::link::LinkError;
-use crate::{bus, database};
+use crate::store::formats::PRACTICE;
+use crate::store::{LazyDatabase, Storable, StoreError, StoreFile, from_blob, put, to_blob};
 
-const SCHEMA: &str = "
-    CREATE TABLE tables (robot TEXT PRIMARY KEY, kept BLOB NOT NULL) STRICT;
-    CREATE TABLE unsent (id TEXT NOT NULL UNIQUE, trial BLOB NOT NULL) STRICT;";
-
-type Fallible<T> = Result<T, Box<dyn Error>>;
+const AFTER_DAMAGE: &str = "What is intact in it is kept, and the hub gives back the Q tables that \
+                            it has recorded. Practice that it has not recorded may be lost";
 
 /// A file of its own, since the log's copy belongs to the link's thread. It is made when there is
 /// first something to store.
-pub(crate) struct Diary {
-    path: PathBuf,
-    database: Option<Connection>,
-}
+pub(crate) struct Diary(LazyDatabase);
 
 impl Diary {
     /// Gives `crew` what is stored in `folder`.
-    pub fn load(folder: &Path, crew: &mut Crew) -> Result<Self, LinkError> {
-        let mut diary = Self { path: folder.join("practice.sqlite"), database: None };
-        let failed = |cause: Box<dyn Error>| LinkError::Folder {
-            folder: folder.to_owned(),
-            cause: cause.to_string(),
-        };
-        if diary.path.exists() {
-            diary.read(crew).map_err(failed)?;
-        }
-        Ok(diary)
-    }
-
-    fn begin(&mut self) -> Fallible<Transaction<'_>> {
-        let database = match self.database.take() {
-            Some(database) => database,
-            None => database::open(&self.path, SCHEMA, true)?,
-        };
-        Ok(self.database.insert(database).transaction()?)
-    }
-
-    fn read(&mut self, crew: &mut Crew) -> Fallible<()> {
-        let database = self.begin()?;
-        let mut select = database.prepare("SELECT robot, kept FROM tables")?;
-        let tables = select.query_and_then([], |row| -> Fallible<_> {
-            let robot = Name::from(row.get_ref(0)?.as_str()?);
-            Ok((robot, bus::decode(row.get_ref(1)?.as_blob()?)?))
-        })?;
-        let mut select = database.prepare("SELECT trial FROM unsent ORDER BY rowid")?;
-        let unsent = select.query_and_then([], |row| -> Fallible<_> {
-            Ok(bus::decode(row.get_ref(0)?.as_blob()?)?)
-        })?;
-        crew.load_records(tables.collect::<Fallible<_>>()?, unsent.collect::<Fallible<_>>()?);
-        Ok(())
+    pub fn load(folder: &Path, crew: &mut Crew) -> Result<Self, StoreError> {
+        let database = LazyDatabase::new(StoreFile::new(folder, &PRACTICE));
+        let read = |database: &Connection| Ok((tables(database)?, unsent(database)?));
+        let (tables, unsent) = database.load(read, delete_unreadable, AFTER_DAMAGE)?;
+        crew.load_records(tables, unsent);
+        Ok(Self(database))
     }
 
     /// Does the chores. If the disk is full the robots go on, and the monitor has their tables.
     pub fn write(&mut self, chores: &[Chore]) {
         if let Err(error) = self.store(chores) {
-            tracing::error!("{} cannot be written: {error}", self.path.display());
+            tracing::error!("practice cannot be written: {error}");
         }
     }
 
-    fn store(&mut self, mut chores: &[Chore]) -> Fallible<()> {
+    fn store(&mut self, mut chores: &[Chore]) -> Result<(), StoreError> {
         if let [Chore::SetAside, rest @ ..] = chores {
             self.set_aside()?;
             chores = rest;
@@ -76,34 +42,67 @@ impl Diary {
         if chores.is_empty() {
             return Ok(());
         }
-        let database = self.begin()?;
-        for chore in chores {
-            match chore {
-                Chore::Keep(robot, table) => database
-                    .execute("REPLACE INTO tables VALUES (?, ?)", (&**robot, bus::encode(table)))?,
-                Chore::Hold(trial) => database.execute(
-                    "REPLACE INTO unsent VALUES (?, ?)",
-                    (trial.id.to_string(), bus::encode(trial)),
-                )?,
-                Chore::Release(id) => {
-                    database.execute("DELETE FROM unsent WHERE id = ?", [id.to_string()])?
-                }
-                Chore::SetAside | Chore::Complain(_) => 0,
-            };
-        }
-        Ok(database.commit()?)
+        self.0.open()?.write(|database| {
+            for chore in chores {
+                match chore {
+                    Chore::Keep(robot, table) => {
+                        put(database, "REPLACE INTO tables", params![robot, to_blob(&**table)])?
+                    }
+                    Chore::Hold(trial) => {
+                        let row = params![trial.id.to_string(), to_blob(&**trial)];
+                        put(database, "REPLACE INTO unsent", row)?
+                    }
+                    Chore::Release(id) => {
+                        database.execute("DELETE FROM unsent WHERE id = ?", [id.to_string()])?
+                    }
+                    Chore::SetAside | Chore::Complain(_) => 0,
+                };
+            }
+            Ok(())
+        })
     }
 
     /// Tables that go with another log mean nothing under this one, but are not thrown away.
-    fn set_aside(&mut self) -> Fallible<()> {
-        if self.database.take().is_some() {
-            let name = format!("set-aside-practice-{}.sqlite", uuid::Uuid::new_v4().simple());
-            let aside = self.path.with_file_name(name);
-            std::fs::rename(&self.path, &aside)?;
+    fn set_aside(&mut self) -> Result<(), StoreError> {
+        self.0.close();
+        if self.0.file().was_made() {
+            let aside = self.0.file().set_aside("old-log")?;
             tracing::warn!("the Q tables of the old log are set aside in {}", aside.display());
         }
         Ok(())
     }
+}
+
+fn tables(database: &Connection) -> rusqlite::Result<Vec<(Name, Kept)>> {
+    let mut select = database.prepare("SELECT robot, kept FROM tables")?;
+    select.query_map([], |row| Ok((row.get(0)?, from_blob(row, 1)?)))?.collect()
+}
+
+fn unsent(database: &Connection) -> rusqlite::Result<Vec<Trial>> {
+    let mut select = database.prepare("SELECT trial FROM unsent ORDER BY rowid")?;
+    select.query_map([], |row| from_blob(row, 0))?.collect()
+}
+
+/// A row that was damaged before it had a checksum shows it only by being unreadable.
+fn delete_unreadable(database: &Connection) -> rusqlite::Result<()> {
+    delete_unless::<Kept>(database, "tables", "kept")?;
+    delete_unless::<Trial>(database, "unsent", "trial")
+}
+
+fn delete_unless<T: Storable>(
+    database: &Connection,
+    table: &str,
+    column: &str,
+) -> rusqlite::Result<()> {
+    let mut select = database.prepare(&format!("SELECT rowid, {column} FROM {table}"))?;
+    let mut rows = select.query([])?;
+    while let Some(row) = rows.next()? {
+        if from_blob::<T>(row, 1).is_err() {
+            let id: i64 = row.get(0)?;
+            database.execute(&format!("DELETE FROM {table} WHERE rowid = ?"), [id])?;
+        }
+    }
+    Ok(())
 }
 
 /// Logs the trials that were too large to record.

@@ -5,13 +5,13 @@
 
 pub mod agent;
 pub mod bus;
-pub mod database;
 mod diary;
 mod floor;
 mod host;
 pub mod link;
 pub mod nats;
 mod robot;
+pub mod store;
 
 pub use floor::{Decided, Floor, Turn};
 pub use host::{Host, Pace};

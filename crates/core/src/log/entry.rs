@@ -1,4 +1,4 @@
-//! What the log is made of. Entries are stored as JSON, so these shapes are a data format.
+//! What the log is made of.
 
 use std::fmt;
 

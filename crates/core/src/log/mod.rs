@@ -18,6 +18,6 @@ pub use follower::{Batch, Followed, Follower, Learned};
 pub use import::Import;
 pub use ledger::{Ledger, LogError};
 pub use lessons::Standing;
-pub use pauses::Pauses;
+pub use pauses::{Pauses, Since};
 pub use plan::{Plan, Refusal};
 pub use withdrawn::Withdrawn;

@@ -13,19 +13,23 @@ use crate::Name;
 /// the disk is full, and no old or replayed resume undoes it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pauses {
-    fleet: Option<Since>,
-    robots: BTreeMap<Name, Since>,
+    /// The pause of the whole fleet.
+    pub fleet: Option<Since>,
+    /// The pauses of single robots.
+    pub robots: BTreeMap<Name, Since>,
     /// Only a host sets this. It is here because it is stored and obeyed as a pause is.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    is_outdated: bool,
+    pub is_outdated: bool,
 }
 
+/// When a pause began.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Since {
-    revision: Revision,
+pub struct Since {
+    /// Only an entry after this one lifts it.
+    pub revision: Revision,
     /// Whether the pause is from another log. The hub may yet go back to that log, whose old
     /// resumes must not lift it.
-    is_carried: bool,
+    pub is_carried: bool,
 }
 
 impl Pauses {

@@ -16,10 +16,12 @@ pub(super) type Stretch = Vec<Transition<State>>;
 /// All that a table learns from one trial.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Experience {
-    states: Vec<Readings>,
-    actions: Vec<String>,
+    /// The states that it passed through.
+    pub states: Vec<Readings>,
+    /// The role's actions at the time.
+    pub actions: Vec<String>,
     /// As positions in those two. Where the tracker was silent, a new stretch begins.
-    stretches: Vec<Vec<Transition<usize>>>,
+    pub stretches: Vec<Vec<Transition<usize>>>,
 }
 
 pub(super) fn parameters(role: &Role) -> Parameters {

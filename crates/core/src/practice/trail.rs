@@ -30,7 +30,7 @@ pub struct Trail {
     /// Oldest first.
     pub points: Vec<Point>,
     /// How often the points were halved.
-    halvings: u32,
+    pub halvings: u32,
 }
 
 impl Trail {

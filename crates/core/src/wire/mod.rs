@@ -17,7 +17,7 @@ use crate::task::{RoleId, Task};
 use crate::{Mark, Name, State};
 
 /// The version of these messages. Both ends of a link must have the same.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 
 /// The longest that either end of a link stays quiet.
 pub const HEARTBEAT_MS: u64 = 250;

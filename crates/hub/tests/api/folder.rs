@@ -149,9 +149,9 @@ async fn a_folder_of_a_newer_format_is_refused() {
         let dir = fixture();
         Connection::open(dir.path().join(name))
             .unwrap()
-            .pragma_update(None, "user_version", 2)
+            .pragma_update(None, "user_version", 3)
             .unwrap();
         let error = Hub::start(config(dir.path())).await.err().unwrap();
-        assert!(error.to_string().contains("has format 2"), "{error}");
+        assert!(error.to_string().contains("has format 3"), "{error}");
     }
 }

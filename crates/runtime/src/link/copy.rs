@@ -1,55 +1,64 @@
 //! An agent's own copy of the log, in its data folder.
 
-use std::error::Error;
+use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tutela_core::log::{Entry, Follower, Learned, Ledger, Pauses};
+use tutela_core::log::{Follower, Learned, Ledger, Pauses};
 use tutela_core::{Mark, Name};
 
 use super::LinkError;
-use crate::database;
+use crate::store::formats::AGENT;
+use crate::store::{LazyDatabase, StoreFile, entries, from_json, put, to_json};
 
-const SCHEMA: &str = "
-    CREATE TABLE entries (revision INTEGER PRIMARY KEY, entry TEXT NOT NULL) STRICT;
-    CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT;";
+const PAUSES: &str = "pauses";
+const AFTER_DAMAGE: &str = "The agent decides nothing until it has fetched the log from the hub \
+                            again, so nothing is lost that the hub has";
 
-type Fallible<T> = Result<T, Box<dyn Error>>;
+/// Small values by name, as JSON.
+type Facts = BTreeMap<String, String>;
 
 /// An agent's own copy of the log, and of who is paused.
 pub struct LogCopy {
     folder: PathBuf,
-    database: Connection,
+    database: LazyDatabase,
+    facts: Facts,
     mark: Option<Mark>,
     pauses: Pauses,
     _lock: File,
 }
 
-fn placed(folder: &Path) -> impl Fn(Box<dyn Error>) -> LinkError + use<> {
+fn placed(folder: &Path) -> impl Fn(io::Error) -> LinkError + use<> {
     let folder = folder.to_owned();
     move |cause| LinkError::Folder { folder: folder.clone(), cause: cause.to_string() }
 }
 
 impl LogCopy {
-    /// Opens or makes a data folder, and reads the log in it, if there is one.
+    /// Opens or makes a data folder, and reads the log in it, if there is an intact one.
     pub fn open(folder: &Path) -> Result<(Self, Option<(Ledger, Pauses)>), LinkError> {
-        let open = || -> Fallible<_> {
-            std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-            let _lock = lock(folder)?;
-            let database = database::open(&folder.join("agent.sqlite"), SCHEMA, true)?;
-            let pauses = fact(&database, "pauses")?.unwrap_or_default();
-            let ledger = read(&database)?;
-            let mark = ledger.as_ref().map(Ledger::head);
-            let copy = Self { folder: folder.to_owned(), database, mark, pauses, _lock };
-            let stored = ledger.map(|ledger| (ledger, copy.pauses.clone()));
-            Ok((copy, stored))
+        let _lock = lock(folder).map_err(placed(folder))?;
+        let mut database = LazyDatabase::new(StoreFile::new(folder, &AGENT));
+        let read = |database: &Connection| {
+            let facts = facts(database)?;
+            let pauses = facts.get(PAUSES).map(|json| from_json::<Pauses>(json)).transpose()?;
+            Ok((entries::ledger(database)?, pauses.unwrap_or_default(), facts))
         };
-        open().map_err(placed(folder))
+        let (ledger, pauses, facts) = database.load(read, keep_only_pauses, AFTER_DAMAGE)?;
+        match database.open() {
+            Ok(_) => {}
+            Err(error) if ledger.is_none() => return Err(error.into()),
+            Err(error) => {
+                tracing::warn!("{error}; deciding from the stored log, and storing nothing")
+            }
+        }
+        let mark = ledger.as_ref().map(Ledger::head);
+        let stored = ledger.map(|ledger| (ledger, pauses.clone()));
+        Ok((Self { folder: folder.to_owned(), database, facts, mark, pauses, _lock }, stored))
     }
 
     pub(super) fn follower(&self) -> Follower {
@@ -58,20 +67,18 @@ impl LogCopy {
 
     /// Stores what is new, all or nothing.
     pub(super) fn store(&mut self, learned: &Learned) -> Result<(), LinkError> {
-        let mut store = || -> Fallible<()> {
-            let transaction = self.database.transaction()?;
+        let database = self.database.open()?;
+        if learned.anew {
+            let old = database.read(entries::ledger)?;
+            set_aside(old, &self.folder).map_err(placed(&self.folder))?;
+        }
+        database.write(|database| {
             if learned.anew {
-                set_aside(&transaction, &self.folder)?;
-                transaction.execute("DELETE FROM entries", [])?;
+                entries::truncate(database, 0)?;
             }
-            for entry in &learned.entries {
-                let row = (entry.mark.revision.0.cast_signed(), serde_json::to_string(entry)?);
-                transaction.prepare_cached("INSERT INTO entries VALUES (?, ?)")?.execute(row)?;
-            }
-            set_fact(&transaction, "pauses", &learned.pauses)?;
-            Ok(transaction.commit()?)
-        };
-        store().map_err(placed(&self.folder))?;
+            entries::append(database, learned.entries.iter().map(AsRef::as_ref))?;
+            put_fact(database, PAUSES, &to_json(&learned.pauses))
+        })?;
         self.mark = learned.entries.last().map(|entry| entry.mark).or(self.mark);
         self.pauses = learned.pauses.clone();
         Ok(())
@@ -79,54 +86,71 @@ impl LogCopy {
 
     /// The name that the hub last gave for the token with this hash.
     pub(super) fn identity(&self, token_hash: &str) -> Option<Name> {
-        let (hash, name): (String, _) = fact(&self.database, "identity").ok()??;
+        let (hash, name): (String, _) = self.fact("identity")?;
         (hash == token_hash).then_some(name)?
     }
 
-    pub(super) fn store_identity(&mut self, token_hash: &str, name: Option<&str>) -> Fallible<()> {
-        set_fact(&self.database, "identity", &(token_hash, name))
+    pub(super) fn store_identity(
+        &mut self,
+        token_hash: &str,
+        name: Option<&str>,
+    ) -> Result<(), LinkError> {
+        self.set_fact("identity", &(token_hash, name))
+    }
+
+    fn fact<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_str(self.facts.get(name)?).ok()
+    }
+
+    fn set_fact(&mut self, name: &str, value: &impl Serialize) -> Result<(), LinkError> {
+        let json = serde_json::json!(value).to_string();
+        if self.facts.get(name) != Some(&json) {
+            self.database.open()?.write(|database| put_fact(database, name, &json))?;
+            self.facts.insert(name.into(), json);
+        }
+        Ok(())
     }
 }
 
-fn lock(folder: &Path) -> Fallible<File> {
-    let file = File::create(folder.join("agent.lock"))?;
+/// Makes the folder if need be, and takes it for this agent.
+fn lock(folder: &Path) -> io::Result<File> {
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    let path = folder.join("agent.lock");
+    // A lock needs no writing, so on a read-only disk whatever is there will do.
+    let file =
+        File::create(&path).or_else(|_| File::open(&path)).or_else(|_| File::open(folder))?;
     match file.try_lock() {
         Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => {
-            Err("another agent is using this folder; stop it, or give this one its own --data"
-                .into())
-        }
-        Err(TryLockError::Error(error)) => Err(error.into()),
+        Err(TryLockError::WouldBlock) => Err(io::Error::other(
+            "another agent is using this folder; stop it, or give this one its own --data",
+        )),
+        Err(TryLockError::Error(error)) => Err(error),
     }
 }
 
-fn fact<T: DeserializeOwned>(database: &Connection, name: &str) -> Fallible<Option<T>> {
-    let select = "SELECT value FROM facts WHERE name = ?";
-    let text: Option<String> = database.query_row(select, [name], |row| row.get(0)).optional()?;
-    Ok(text.map(|text| serde_json::from_str(&text)).transpose()?)
+fn facts(database: &Connection) -> rusqlite::Result<Facts> {
+    let mut select = database.prepare("SELECT name, value FROM facts")?;
+    select.query_map([], |row| row.try_into())?.collect()
 }
 
-fn set_fact(database: &Connection, name: &str, value: &impl Serialize) -> Fallible<()> {
-    database.execute("REPLACE INTO facts VALUES (?, ?)", (name, serde_json::to_string(value)?))?;
-    Ok(())
+fn put_fact(database: &Connection, name: &str, json: &str) -> rusqlite::Result<()> {
+    put(database, "REPLACE INTO facts", params![name, json]).map(drop)
 }
 
-fn read(database: &Connection) -> Fallible<Option<Ledger>> {
-    let mut select = database.prepare("SELECT entry FROM entries ORDER BY revision")?;
-    let mut ledger: Option<Ledger> = None;
-    for text in select.query_map([], |row| row.get::<_, String>(0))? {
-        let entry: Entry = serde_json::from_str(&text?)?;
-        match &mut ledger {
-            Some(ledger) => ledger.apply(&entry)?,
-            None => ledger = Some(Ledger::read([&entry])?),
-        }
+/// Empties the log of a damaged copy, whose start may hold lessons that were undone later. If the
+/// record of the pauses is damaged too, that start stands in for it.
+fn keep_only_pauses(database: &Connection) -> rusqlite::Result<()> {
+    if facts(database)?.get(PAUSES).is_none_or(|json| from_json::<Pauses>(json).is_err()) {
+        let ledger = entries::ledger(database)?;
+        let pauses = ledger.map(|ledger| ledger.pauses().clone()).unwrap_or_default();
+        put_fact(database, PAUSES, &to_json(&pauses))?;
     }
-    Ok(ledger)
+    entries::truncate(database, 0)
 }
 
 /// Writes the live lessons to a file that can be imported, before another log takes their place.
-fn set_aside(database: &Connection, folder: &Path) -> Fallible<()> {
-    let Some(ledger) = read(database)?.filter(|ledger| ledger.live().next().is_some()) else {
+fn set_aside(old: Option<Ledger>, folder: &Path) -> io::Result<()> {
+    let Some(ledger) = old.filter(|ledger| ledger.live().next().is_some()) else {
         return Ok(());
     };
     let Mark { revision, stamp } = ledger.head();

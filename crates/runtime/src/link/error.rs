@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use tutela_core::log::LogError;
 use tutela_core::wire::Missing;
 
+use crate::store::StoreError;
+
 /// Why a link is down, or cannot be made.
 #[derive(Debug, thiserror::Error)]
 pub enum LinkError {
@@ -39,6 +41,9 @@ pub enum LinkError {
     /// The log makes no sense.
     #[error(transparent)]
     Log(#[from] LogError),
+    /// A file in the agent's folder cannot be used.
+    #[error(transparent)]
+    Store(#[from] StoreError),
     /// The agent's own folder cannot be used.
     #[error("{}: {cause}", .folder.display())]
     Folder {

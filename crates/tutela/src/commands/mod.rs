@@ -7,6 +7,7 @@ mod init;
 mod lessons;
 mod own_world;
 mod relay;
+mod repair;
 mod replay;
 mod serve;
 mod sim;
@@ -37,6 +38,8 @@ pub enum Command {
     Token(token::Args),
     /// Copy the data folder, safely while the hub runs
     Backup(backup::Args),
+    /// Set a hub's damaged files aside, and keep what is intact in them
+    Repair(repair::Args),
 }
 
 impl Command {
@@ -53,6 +56,7 @@ impl Command {
             Self::Lessons(args) => lessons::run(args).await,
             Self::Token(args) => token::run(args),
             Self::Backup(args) => backup::run(&args),
+            Self::Repair(args) => repair::run(&args),
         }
     }
 }

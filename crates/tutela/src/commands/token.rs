@@ -61,7 +61,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             url.map_or(Ok(()), |url| draw(&url, &token))
         }
         Command::List { json } => {
-            let tokens = Tokens::open(&Folder::open(&path)?)?.list()?;
+            let tokens = Tokens::list_in(&Folder::open(&path)?)?;
             if json {
                 return terminal::print(serde_json::json!({ "tokens": tokens }));
             }

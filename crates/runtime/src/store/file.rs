@@ -1,0 +1,332 @@
+//! One stored file: checking, opening, upgrading, copying and repairing it.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use rusqlite::backup::Backup;
+use rusqlite::{Connection, MAIN_DB, OpenFlags};
+use tempfile::{NamedTempFile, TempPath};
+
+use super::error::{damage, is_damage};
+use super::reading::{self, BUSY_TIMEOUT, WAL, WAL_INDEX, beside};
+use super::salvage::salvage;
+use super::schema::{self, Contents};
+use super::witness::{self, Counts, Witness};
+use super::{Database, Format, StoreError, entries};
+
+/// A file of some format in some folder. It need not exist yet.
+#[derive(Clone, Debug)]
+pub struct StoreFile {
+    folder: PathBuf,
+    path: PathBuf,
+    format: &'static Format,
+}
+
+type Result<T> = std::result::Result<T, StoreError>;
+
+impl StoreFile {
+    /// The file of this format in `folder`.
+    pub fn new(folder: &Path, format: &'static Format) -> Self {
+        Self { folder: folder.into(), path: folder.join(format.name), format }
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether the folder has the file, or shows that it once had.
+    pub fn was_made(&self) -> bool {
+        self.parts().iter().any(|part| part.exists())
+    }
+
+    /// Whether opening it would upgrade it.
+    pub fn is_outdated(&self) -> bool {
+        let version = reading::connect(&self.path).and_then(|file| schema::version(&file));
+        version.is_ok_and(|version| (1..self.format.newest()).contains(&version))
+    }
+
+    /// Fails if the file is missing, damaged or too new. It writes nothing.
+    pub fn check(&self) -> Result<()> {
+        self.checked().map(drop)
+    }
+
+    /// Checks the file, and gives `work` its contents in the newest format. It writes nothing.
+    pub fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        let file = self.checked()?;
+        let read = || {
+            if schema::version(&file)? == self.format.newest() {
+                return work(&file);
+            }
+            let mut upgraded = Connection::open_in_memory()?;
+            Backup::new(&file, &mut upgraded)?.step(-1)?;
+            self.format.migrate(&mut upgraded, self.format.newest())?;
+            work(&upgraded)
+        };
+        read().map_err(|cause| self.error(cause))
+    }
+
+    /// Checks the file, and opens it for writing. A new one is made, and an older one upgraded.
+    ///
+    /// A commit waits for the disk if the file is to be `durable`.
+    pub fn open(&self, durable: bool) -> Result<Database> {
+        if self.was_made() {
+            self.check()?;
+        }
+        self.open_checked(durable)
+    }
+
+    /// As [`open`](Self::open), for a file that this process has already checked.
+    pub fn open_checked(&self, durable: bool) -> Result<Database> {
+        if !self.was_made() {
+            self.create()?;
+        }
+        let mut connection = self.connect(durable).map_err(|cause| self.error(cause))?;
+        let version = schema::version(&connection).map_err(|cause| self.error(cause))?;
+        if version < self.format.newest() {
+            self.upgrade(&mut connection, version)?;
+        }
+        Database::new(self.clone(), connection)
+    }
+
+    /// Checks the file and copies it into `folder` in the format that it has, while others may be
+    /// writing to it.
+    pub fn copy_to(&self, folder: &Path) -> Result<()> {
+        let copy = Self::new(folder, self.format);
+        let file = self.checked()?;
+        file.execute_batch("COMMIT").map_err(|cause| self.error(cause))?;
+        copy.persist(copy.draft_from(&file)?, &copy.path)?;
+        let counts = reading::connect(&copy.path).and_then(|copy| counts(&copy));
+        let counts = counts.map_err(|cause| copy.error(cause))?;
+        let witness = Witness::of(&copy.path).write(counts);
+        witness.and_then(|file| file.sync_all()).map_err(|cause| copy.io_error(cause))
+    }
+
+    /// Sets the file aside, and puts what is intact of it in its place, after `amend` has seen
+    /// that. Returns the folder with the damaged file, unless there was none to keep.
+    pub fn repair(
+        &self,
+        amend: impl FnOnce(&Connection) -> rusqlite::Result<()>,
+    ) -> Result<Option<PathBuf>> {
+        // No fewer writes than the witness knows of, so that it can stay until the next one.
+        let writes = Witness::of(&self.path).read().unwrap_or_default().writes;
+        let draft = self.draft(|repaired| {
+            salvage(self.format, &self.path, repaired)?;
+            amend(repaired)?;
+            repaired.execute("UPDATE counts SET writes = ?", [writes]).map(drop)
+        })?;
+        let aside = self.was_made().then(|| self.copy_aside("damaged")).transpose()?;
+        self.remove(&[beside(&self.path, WAL), beside(&self.path, WAL_INDEX)])?;
+        self.persist(draft, &self.path)?;
+        self.open_checked(true)?;
+        Ok(aside)
+    }
+
+    /// Moves the file, which must be closed, into a new folder that is named for `reason`.
+    pub fn set_aside(&self, reason: &str) -> Result<PathBuf> {
+        let aside = self.copy_aside(reason)?;
+        self.remove(&self.parts())?;
+        Ok(aside)
+    }
+
+    /// The error for a file that is damaged in this way.
+    pub fn damaged(&self, cause: impl ToString) -> StoreError {
+        let loss = match self.format.contents {
+            Contents::Rows(rows) => format!("{rows} may be lost"),
+            Contents::Log => self.lost_entries(),
+        };
+        StoreError::Damaged { path: self.path.clone(), cause: cause.to_string(), loss }
+    }
+
+    pub(super) fn error(&self, cause: rusqlite::Error) -> StoreError {
+        if is_damage(&cause) {
+            return self.damaged(cause);
+        }
+        StoreError::Sqlite(self.path.clone(), cause)
+    }
+
+    fn io_error(&self, cause: io::Error) -> StoreError {
+        StoreError::File(self.path.clone(), cause)
+    }
+
+    fn lost_entries(&self) -> String {
+        let intact = Connection::open_in_memory().and_then(|mut salvaged| {
+            salvage(self.format, &self.path, &mut salvaged)?;
+            Ok(entries::count_intact(&salvaged))
+        });
+        let written = Witness::of(&self.path).read().map(|counts| counts.entries);
+        match (intact.unwrap_or(0), written) {
+            (intact, Some(written)) if intact == written => "No entry of the log is lost".into(),
+            (intact, Some(written)) if intact < written => {
+                format!("The last {} of the log's {written} entries are lost", written - intact)
+            }
+            (0, _) => "The whole log is lost".into(),
+            (intact, _) => format!("Any entries after the log's first {intact} are lost"),
+        }
+    }
+
+    fn parts(&self) -> [PathBuf; 4] {
+        let path = &self.path;
+        [Witness::of(path).0, beside(path, WAL_INDEX), beside(path, WAL), path.clone()]
+    }
+
+    /// A read-only connection, in the transaction in which the file was found intact.
+    fn checked(&self) -> Result<Connection> {
+        // First, since a writer may move both on.
+        let witnessed = Witness::of(&self.path).read().unwrap_or_default();
+        match fs::metadata(&self.path) {
+            Ok(file) if file.len() == 0 => return Err(self.damaged("it is empty")),
+            Ok(_) => {}
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                return Err(self.damaged("it is missing"));
+            }
+            Err(cause) => return Err(self.io_error(cause)),
+        }
+        let begin = || {
+            let file = reading::connect(&self.path)?;
+            file.execute_batch("BEGIN")?;
+            Ok((schema::version(&file)?, file))
+        };
+        let (found, file) = begin().map_err(|cause| self.error(cause))?;
+        let known = self.format.newest();
+        if found > known {
+            return Err(StoreError::Newer { path: self.path.clone(), found, known });
+        }
+        let check = || {
+            self.format.check(&file, found)?;
+            match witnessed.writes - counts(&file)?.writes {
+                _ if found == 0 => Err(damage("it has no tables")),
+                ..=0 => Ok(()),
+                lost => Err(damage(format!(
+                    "it lacks the last {lost} of the writes to it, so its -wal file is damaged or \
+                     gone, or an older copy has taken its place"
+                ))),
+            }
+        };
+        check().map_err(|cause| self.error(cause))?;
+        Ok(file)
+    }
+
+    fn connect(&self, durable: bool) -> rusqlite::Result<Connection> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(&self.path, flags)?;
+        // SQLite settles for reading, and would stay so when the disk can be written again.
+        if connection.is_readonly(MAIN_DB)? {
+            let code = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_READONLY);
+            return Err(rusqlite::Error::SqliteFailure(code, Some("it is read-only".into())));
+        }
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        connection.pragma_update(None, "synchronous", if durable { "FULL" } else { "OFF" })?;
+        connection.pragma_update(None, "journal_mode", "WAL")?;
+        Ok(connection)
+    }
+
+    /// The file gets its name once it has its tables, so an empty one is always a damaged one.
+    fn create(&self) -> Result<()> {
+        let draft = self.draft(|new| self.format.migrate(new, self.format.newest()))?;
+        match draft.persist_noclobber(&self.path) {
+            Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => {
+                Err(self.io_error(failed.error))
+            }
+            // If another process made it first, that one counts.
+            _ => self.sync(&self.folder),
+        }
+    }
+
+    fn upgrade(&self, connection: &mut Connection, version: u32) -> Result<()> {
+        let draft = self.draft_from(connection)?;
+        let aside = self.make_aside(&format!("format-{version}"))?;
+        self.persist(draft, &aside.join(self.format.name))?;
+        self.sync(&aside)?;
+        let newest = self.format.newest();
+        if let Err(cause) = self.format.migrate(connection, newest) {
+            // The file is unchanged, and copies from one try after another would fill the disk.
+            fs::remove_dir_all(&aside).ok();
+            return Err(self.error(cause));
+        }
+        let path = self.path.display();
+        tracing::info!("{path} is upgraded to format {newest}, and was as in {}", aside.display());
+        connection
+            .execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
+            .map_err(|cause| self.error(cause))
+    }
+
+    fn empty_draft(&self) -> Result<TempPath> {
+        let draft = NamedTempFile::with_prefix_in(".draft-", &self.folder);
+        Ok(draft.map_err(|cause| self.io_error(cause))?.into_temp_path())
+    }
+
+    /// A temporary database in the folder, filled by `fill` and safely on the disk.
+    fn draft(
+        &self,
+        fill: impl FnOnce(&mut Connection) -> rusqlite::Result<()>,
+    ) -> Result<TempPath> {
+        let draft = self.empty_draft()?;
+        let filled = Connection::open(&draft).and_then(|mut database| {
+            database.execute_batch("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")?;
+            fill(&mut database)?;
+            database.pragma_update(None, "journal_mode", "WAL")
+        });
+        filled.map_err(|cause| StoreError::Sqlite(self.path.clone(), cause))?;
+        self.sync(&draft)?;
+        Ok(draft)
+    }
+
+    /// The same, with a copy of `source`.
+    fn draft_from(&self, source: &Connection) -> Result<TempPath> {
+        let draft = self.empty_draft()?;
+        let copied = source.execute("VACUUM INTO CAST(? AS TEXT)", [draft.as_os_str().as_bytes()]);
+        copied.map_err(|cause| StoreError::Sqlite(self.path.clone(), cause))?;
+        self.sync(&draft)?;
+        Ok(draft)
+    }
+
+    fn persist(&self, draft: TempPath, path: &Path) -> Result<()> {
+        draft.persist(path).map_err(|failed| self.io_error(failed.error))?;
+        self.sync(&self.folder)
+    }
+
+    /// A new folder, such as `set-aside-log-damaged-20260105T120000Z-x7Rq`.
+    fn make_aside(&self, reason: &str) -> Result<PathBuf> {
+        let stem = self.format.name.trim_end_matches(".sqlite");
+        let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ");
+        let prefix = format!("set-aside-{stem}-{reason}-{time}-");
+        let made = tempfile::Builder::new().prefix(&prefix).rand_bytes(4).tempdir_in(&self.folder);
+        Ok(made.map_err(|cause| self.io_error(cause))?.keep())
+    }
+
+    /// Copies the file and those that go with it byte for byte, or else leaves nothing behind.
+    fn copy_aside(&self, reason: &str) -> Result<PathBuf> {
+        let aside = self.make_aside(reason)?;
+        let copy = |part: &PathBuf| {
+            let copy = aside.join(part.file_name().unwrap_or_default());
+            fs::copy(part, &copy).map_err(|cause| self.io_error(cause))?;
+            self.sync(&copy)
+        };
+        if let Err(error) = self.parts().iter().filter(|part| part.exists()).try_for_each(copy) {
+            fs::remove_dir_all(&aside).ok();
+            return Err(error);
+        }
+        self.sync(&aside)?;
+        self.sync(&self.folder)?;
+        Ok(aside)
+    }
+
+    fn remove(&self, parts: &[PathBuf]) -> Result<()> {
+        let removed = parts.iter().filter(|part| part.exists()).try_for_each(fs::remove_file);
+        removed.map_err(|cause| self.io_error(cause))
+    }
+
+    fn sync(&self, path: &Path) -> Result<()> {
+        File::open(path).and_then(|file| file.sync_all()).map_err(|cause| self.io_error(cause))
+    }
+}
+
+fn counts(database: &Connection) -> rusqlite::Result<Counts> {
+    if schema::version(database)? < witness::SINCE_VERSION {
+        return Ok(Counts::default());
+    }
+    Counts::of(database)
+}

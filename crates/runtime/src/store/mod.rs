@@ -1,0 +1,24 @@
+//! The files of a hub's or an agent's data folder: their formats, and the checks against damage.
+//!
+//! `docs/formats.md` describes them, and how to change one.
+
+mod checksum;
+mod database;
+pub mod entries;
+mod error;
+mod file;
+pub mod formats;
+mod lazy;
+mod reading;
+mod salvage;
+mod schema;
+mod types;
+mod witness;
+
+pub use checksum::put;
+pub use database::Database;
+pub use error::StoreError;
+pub use file::StoreFile;
+pub(crate) use lazy::LazyDatabase;
+pub use schema::Format;
+pub use types::{Storable, from_blob, from_json, to_blob, to_json};

@@ -1,0 +1,142 @@
+//! An entry of the log, as stored.
+
+use serde::{Deserialize, Serialize};
+use tutela_core::log::{Change, Entry};
+use tutela_core::practice::{Guided, PracticeChange};
+use tutela_core::{Mark, Name, Revision};
+use uuid::Uuid;
+
+use super::Storable;
+use super::lesson::StoredLesson;
+use super::table::StoredTable;
+use super::trial::{StoredExperience, StoredStage};
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredEntry {
+    mark: StoredMark,
+    teacher: Name,
+    at: jiff::Timestamp,
+    change: StoredChange,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredMark {
+    revision: u64,
+    stamp: i64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StoredChange {
+    Task(String),
+    Teach(Box<StoredLesson>),
+    Undo(Vec<Uuid>),
+    Pause { robot: Option<Name>, paused: bool },
+    Practice(Box<StoredPracticeChange>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StoredPracticeChange {
+    Stage { role: String, stage: StoredStage },
+    Guided { id: Uuid, role: String, robot: Name, experience: StoredExperience },
+    Undo(Uuid),
+    Restore { robot: Name, table: StoredTable },
+}
+
+impl Storable for Entry {
+    type Stored = StoredEntry;
+
+    fn to_stored(&self) -> StoredEntry {
+        let Self { mark, teacher, at, change } = self;
+        StoredEntry {
+            mark: mark.to_stored(),
+            teacher: teacher.clone(),
+            at: *at,
+            change: change.to_stored(),
+        }
+    }
+
+    fn from_stored(StoredEntry { mark, teacher, at, change }: StoredEntry) -> Self {
+        Self { mark: Mark::from_stored(mark), teacher, at, change: Change::from_stored(change) }
+    }
+}
+
+impl Storable for Mark {
+    type Stored = StoredMark;
+
+    fn to_stored(&self) -> StoredMark {
+        let Self { revision: Revision(revision), stamp } = *self;
+        StoredMark { revision, stamp }
+    }
+
+    fn from_stored(StoredMark { revision, stamp }: StoredMark) -> Self {
+        Self { revision: Revision(revision), stamp }
+    }
+}
+
+impl Storable for Change {
+    type Stored = StoredChange;
+
+    fn to_stored(&self) -> StoredChange {
+        match self {
+            Self::Task(source) => StoredChange::Task(source.clone()),
+            Self::Teach(lesson) => StoredChange::Teach(Box::new(lesson.to_stored())),
+            Self::Undo(ids) => StoredChange::Undo(ids.clone()),
+            Self::Pause { robot, paused } => {
+                StoredChange::Pause { robot: robot.clone(), paused: *paused }
+            }
+            Self::Practice(change) => StoredChange::Practice(Box::new(change.to_stored())),
+        }
+    }
+
+    fn from_stored(stored: StoredChange) -> Self {
+        match stored {
+            StoredChange::Task(source) => Self::Task(source),
+            StoredChange::Teach(lesson) => Self::Teach(Box::new(Storable::from_stored(*lesson))),
+            StoredChange::Undo(ids) => Self::Undo(ids),
+            StoredChange::Pause { robot, paused } => Self::Pause { robot, paused },
+            StoredChange::Practice(change) => {
+                Self::Practice(Box::new(Storable::from_stored(*change)))
+            }
+        }
+    }
+}
+
+impl Storable for PracticeChange {
+    type Stored = StoredPracticeChange;
+
+    fn to_stored(&self) -> StoredPracticeChange {
+        match self {
+            Self::Stage { role, stage } => {
+                StoredPracticeChange::Stage { role: role.clone(), stage: stage.to_stored() }
+            }
+            Self::Guided(Guided { id, role, robot, experience }) => StoredPracticeChange::Guided {
+                id: *id,
+                role: role.clone(),
+                robot: robot.clone(),
+                experience: experience.to_stored(),
+            },
+            Self::Undo(id) => StoredPracticeChange::Undo(*id),
+            Self::Restore { robot, table } => {
+                StoredPracticeChange::Restore { robot: robot.clone(), table: table.to_stored() }
+            }
+        }
+    }
+
+    fn from_stored(stored: StoredPracticeChange) -> Self {
+        match stored {
+            StoredPracticeChange::Stage { role, stage } => {
+                Self::Stage { role, stage: Storable::from_stored(stage) }
+            }
+            StoredPracticeChange::Guided { id, role, robot, experience } => {
+                let experience = Storable::from_stored(experience);
+                Self::Guided(Guided { id, role, robot, experience })
+            }
+            StoredPracticeChange::Undo(id) => Self::Undo(id),
+            StoredPracticeChange::Restore { robot, table } => {
+                Self::Restore { robot, table: Storable::from_stored(table) }
+            }
+        }
+    }
+}
