@@ -21,6 +21,18 @@ def test_a_task_inferred_from_a_log_fits_that_log(rig):
     assert rig.run(*options, "--task", "task.toml") == rig.run(*options)
 
 
+@pytest.mark.parametrize("actions", [["Move-Forward", "Sharp-Right-Turn"], ["-1", "0", "1"]])
+def test_a_paused_robot_of_an_inferred_task_is_never_told_to_move(rig, actions):
+    rows = "".join(f"{2.5 - at},{action}\n" for at, action in enumerate(actions))
+    (rig.folder / "log.csv").write_text(f"front,action\n{rows}")
+    init = rig.spawn(rig.binary, "init", "--from", "log.csv")
+    assert init.popen.wait() == 0
+    assert "the task adds `wait`" in init.log
+    hub = rig.hub((rig.folder / "task.toml").read_text())
+    hub.teacher.pause()
+    assert rig.agent(hub).expect({"status": "paused"}, {"front": 1})["do"] == "wait"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_task_saved_on_windows_reads_the_same(rig, encoding):
     (rig.folder / "clean.toml").write_text(DOOR)

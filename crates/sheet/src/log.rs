@@ -50,10 +50,15 @@ impl Log {
     pub fn read(reader: impl Read, options: &LogOptions) -> Result<(Task, Self), Error> {
         let sheet = Sheet::read(reader, &columns::expected_names(options, None))?;
         let columns = Columns::new(&sheet, options, None)?;
-        let actions = actions::infer(&columns, options.allow_missing_actions)?;
-        let (features, plan) = infer::features(&columns)?;
+        let mut actions = actions::infer(&columns, options.allow_missing_actions)?;
+        let (features, mut plan) = infer::features(&columns)?;
+        let while_waiting = actions::standing_still(&actions).cloned().unwrap_or_else(|| {
+            plan.notes.push(Note::WaitAdded);
+            actions.push(actions::ADDED_WAIT.into());
+            actions::ADDED_WAIT.into()
+        });
         let name = options.task_name.as_deref().unwrap_or("log");
-        let task = task_file::text(name, &features, &actions).parse::<Task>();
+        let task = task_file::text(name, &features, &actions, &while_waiting).parse::<Task>();
         let task = task.map_err(|error| Problem::InferredTask(error.to_string()))?;
         let log = Self::fill(&columns, plan, &task.roles[0], options)?;
         Ok((task, log))

@@ -36,6 +36,8 @@ pub enum Note {
         /// The value, as it is written.
         value: String,
     },
+    /// Every action of the log may move the robot, so the inferred task has one more, `wait`.
+    WaitAdded,
 }
 
 /// Why a column is left out.
@@ -72,7 +74,7 @@ impl Note {
     pub(crate) fn column(&self) -> Option<usize> {
         match self {
             Self::LeftOut { column, .. } | Self::ActionsAssumed { column, .. } => Some(*column),
-            Self::Before { .. } => None,
+            Self::Before { .. } | Self::WaitAdded => None,
         }
     }
 }
@@ -93,6 +95,11 @@ impl fmt::Display for Note {
                 "the file does not give feature {} of role {}, so it has its `before` value, {value}",
                 quote(feature),
                 quote(role)
+            ),
+            Self::WaitAdded => write!(
+                f,
+                "every action of the log may move the robot, so the task adds `wait` for when it \
+                 asks or is paused; the robot's program must stand still on `wait`"
             ),
         }
     }

@@ -41,6 +41,24 @@ fn the_inferred_task_has_sorted_actions_and_waits_with_a_resting_one() {
 }
 
 #[test]
+fn an_inferred_task_never_waits_with_an_action_that_may_move() {
+    for names in [
+        ["Move-Forward", "Sharp-Right-Turn", "Slight-Left-Turn"],
+        ["-1", "0", "1"],
+        ["hold", "idle", "stop_and_reverse"],
+    ] {
+        let [first, second, third] = names;
+        let text = format!("x,action\n1.5,{first}\n0.5,{second}\n2.5,{third}\n");
+        let (task, log) = infer(&text, &LogOptions::default()).unwrap();
+        let role = &task.roles[0];
+        assert!(role.actions.iter().map(|action| &action.name).eq([first, second, third, "wait"]));
+        assert_eq!(role.action(role.while_waiting).name, "wait");
+        assert!(log.rows.iter().all(|(_, action)| *action != Some(role.while_waiting)));
+        assert_eq!(log.notes, [Note::WaitAdded]);
+    }
+}
+
+#[test]
 fn columns_are_chosen_by_name_or_number() {
     let text = "move,front,battery,left\ngo,1.5,0.9,0.3\nstop,0.5,0.8,0.7\ngo,2.5,0.7,0.1\n";
     for (action, ignore) in [("MOVE", "battery"), ("1", "3")] {

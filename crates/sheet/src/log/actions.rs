@@ -4,9 +4,22 @@ use tutela_core::limits::MAX_ACTIONS;
 
 use super::columns::Columns;
 use crate::error::quote;
+use crate::names::fold;
 use crate::spelling::{is_any, is_time};
 use crate::survey::Vocabulary;
 use crate::{Error, Problem};
+
+/// The waiting action of a log in which every action may move the robot.
+pub(super) const ADDED_WAIT: &str = "wait";
+
+/// The action that is named as standing still, if there is one.
+///
+/// Only a whole name counts, since `stop_and_reverse` moves. So may `hold`, `idle` and `noop`,
+/// which often mean going on as before.
+pub(super) fn standing_still(actions: &[String]) -> Option<&String> {
+    let named = |word: &str| actions.iter().find(|action| fold(action) == word);
+    [ADDED_WAIT, "stop", "halt"].into_iter().find_map(named)
+}
 
 /// The log's actions, sorted by name.
 pub(super) fn infer(columns: &Columns<'_>, allow_missing: bool) -> Result<Vec<String>, Error> {
