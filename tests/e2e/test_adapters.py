@@ -175,6 +175,91 @@ def test_an_environment_that_does_not_fit_is_refused_with_the_way_forward(tmp_pa
         tutela.pettingzoo.Adapter(simple_speaker_listener_v4.env(), data=tmp_path)
 
 
+class Once(gymnasium.Env):
+    """One step in any action space."""
+
+    observation_space = spaces.Discrete(1)
+
+    def __init__(self, action_space, mask=None):
+        self.action_space = action_space
+        self.info = {"action_mask": mask}
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return 0, self.info
+
+    def step(self, action):
+        assert self.action_space.contains(action)
+        self.done = action
+        return 0, 0.0, True, False, self.info
+
+
+GRID = spaces.MultiDiscrete([2, 3], start=[0, 1])
+PUSH = spaces.Tuple([spaces.Discrete(2), spaces.Box(-1, 1, (2,))])
+HAND = spaces.Dict(grip=spaces.MultiBinary(2), lift=spaces.Discrete(2))
+
+
+@pytest.mark.parametrize(
+    ("space", "barred", "free", "mask"),
+    [
+        (GRID, [0, 1], [0, 3], (np.int8([1, 1]), np.int8([0, 1, 1]))),
+        (PUSH, (0, [0, 0]), (1, [0.1, 1]), (np.int8([0, 1]), None)),
+        (
+            HAND,
+            {"grip": [0, 0], "lift": 0},
+            {"grip": [1, 0], "lift": 0},
+            {"grip": np.int8([1, 2]), "lift": None},
+        ),
+    ],
+)
+def test_actions_and_masks_may_have_parts(tmp_path, space, barred, free, mask):
+    def script(observation, action_mask):
+        space.sample(action_mask)
+        return free
+
+    env = Once(space, mask)
+    with Adapter(env, actions={"barred": barred, "free": free}, data=tmp_path) as adapter:
+        adapter.teach(script, episodes=1)
+        [lesson] = adapter.hub.teacher.lessons()
+    assert (lesson.action, lesson.allowed) == ("free", ["free", "wait"])
+    assert spaces.flatten(space, env.done) == pytest.approx(spaces.flatten(space, free))
+
+
+def test_a_mask_of_another_form_is_named(tmp_path):
+    env = Once(GRID, (np.int8([1, 1]), np.int8([1, 1])))
+    cause = r"`action_mask` does not fit MultiDiscrete.*\(3,\)"
+    with (
+        Adapter(env, actions={"rest": [0, 1]}, data=tmp_path) as adapter,
+        pytest.raises(ValueError, match=cause),
+    ):
+        adapter.run([0])
+
+
+def test_seeds_may_be_numpys_and_a_teacher_a_policys_predict(tmp_path):
+    env = Once(spaces.Discrete(2))
+    with Adapter(env, data=tmp_path) as adapter:
+        for wrong in [None, 0.7, (1, 1), {"action": 1}]:
+            with pytest.raises(ValueError, match="the teacher chose"):
+                adapter.teach(lambda _, wrong=wrong: wrong, episodes=1)
+        adapter.teach(lambda _: (np.array(1), None), episodes=1, seed=np.int64(3))
+        episodes = adapter.run(np.arange(2))
+        with pytest.raises(TypeError, match=r"such as \[5\]"):
+            adapter.run(5)
+    assert [(episode.seed, episode.unsure) for episode in episodes] == [(0, 0), (1, 0)]
+    assert env.done == 1
+
+
+def test_the_owners_token_is_printed_only_to_a_terminal(tmp_path, capsys, monkeypatch):
+    with Adapter(Line(), data=tmp_path) as adapter:
+        adapter.teach(episodes=0)
+        logged = capsys.readouterr().err
+        assert adapter.hub.token not in logged
+        assert str(tmp_path / "hub.json") in logged
+        monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+        adapter.teach(episodes=0)
+        assert adapter.hub.link in capsys.readouterr().err
+
+
 class Relay(ParallelEnv):
     """The first runner ends after one step, and the second comes then and runs for two."""
 
@@ -214,6 +299,18 @@ def test_robots_may_come_and_go_and_those_of_a_role_pool_their_lessons(tmp_path)
     assert (episode.unsure, episode.rewards["runner_0"]) == (1, 1)
 
 
+def test_an_environment_must_list_its_possible_agents(tmp_path):
+    with pytest.raises(ValueError, match="no `possible_agents`"):
+        tutela.pettingzoo.Adapter(ParallelEnv(), data=tmp_path)
+    env = Relay()
+    env.possible_agents = ["runner_0"]
+    with (
+        tutela.pettingzoo.Adapter(env, data=tmp_path) as adapter,
+        pytest.raises(ValueError, match=r"`runner_1` is not among.*`possible_agents`"),
+    ):
+        adapter.run([0])
+
+
 def speak_and_listen(agent, observation):
     if agent == "speaker_0":
         return observation.argmax()
@@ -234,6 +331,7 @@ def scripted_return(env, seed):
     return total
 
 
+@pytest.mark.slow
 def test_a_speaker_and_a_listener_come_within_15_percent_of_their_teachers_return(tmp_path):
     env, fresh = simple_speaker_listener_v4.parallel_env(), range(10_000, 10_050)
     with tutela.pettingzoo.Adapter(env, data=tmp_path) as adapter:

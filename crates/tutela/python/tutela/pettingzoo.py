@@ -37,6 +37,11 @@ class Adapter(Base):
     ) -> None:
         if hasattr(env, "agent_iter"):
             raise ValueError("this environment takes turns; make its `parallel_env`")
+        if len(getattr(env, "possible_agents", ())) == 0:
+            raise ValueError(
+                "this environment has no `possible_agents`; the task is made from them, "
+                "so give it a list of every agent that may take part"
+            )
         self._env, self._ids = env, {str(agent): agent for agent in env.possible_agents}
         robots = {name: role_of(agent) for name, agent in self._ids.items()}
         spaces: dict[str, Any] = {}
@@ -58,11 +63,13 @@ class Adapter(Base):
 
     def _reset(self, seed: int) -> dict[str, Turn]:
         observations, infos = self._env.reset(seed=seed)
+        self._check_agents()
         return {str(id): Turn(observations[id], infos.get(id, {})) for id in self._env.agents}
 
     def _step(self, actions: Mapping[str, Any]) -> dict[str, Turn]:
         acted = {self._ids[name]: action for name, action in actions.items()}
         observations, rewards, terminations, truncations, infos = self._env.step(acted)
+        self._check_agents()
         living = set(self._env.agents)
         # Those that have just ended are gone from `agents`, and those that have just come are new.
         return {
@@ -76,6 +83,11 @@ class Adapter(Base):
             for id in dict.fromkeys([*acted, *self._env.agents])
             if id in observations
         }
+
+    def _check_agents(self) -> None:
+        for agent in self._env.agents:
+            if str(agent) not in self._ids:
+                raise ValueError(f"`{agent}` is not among the environment's `possible_agents`")
 
     def _frame(self) -> Any:
         is_drawn = getattr(self._env, "render_mode", None) == "rgb_array"

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import numbers
 import os
 import sys
 import time
@@ -136,7 +137,7 @@ class Base(ABC):
         if teacher is None:
             if lessons is not None or corrections or gap:
                 raise ValueError("`lessons`, `corrections` and `gap` need a function that teaches")
-            print(f"Teach at {self.hub.link}", file=sys.stderr)
+            self._invite()
             help = _Help(person=True)
         else:
             ways = self._arguments, self._roles, self.hub.teacher
@@ -155,6 +156,8 @@ class Base(ABC):
 
         An unsure robot does its waiting action or, with `guess`, its best guess.
         """
+        if not isinstance(seeds, Iterable):
+            raise TypeError(f"`seeds` has a seed for each episode, such as [{seeds}]")
         self._catch_up()
         return [self._play(seed, _Help(guess=guess), steps) for seed in seeds]
 
@@ -168,7 +171,17 @@ class Base(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _invite(self) -> None:
+        """The link holds the owner's token, which must stay out of logs and notebooks."""
+        if sys.stderr.isatty():
+            print(f"Teach at {self.hub.link}", file=sys.stderr)
+        else:
+            contact = self.hub.data / "hub.json"
+            print(f"Teach at {self.hub.url}, with the token in {contact}", file=sys.stderr)
+
     def _play(self, seed: int, help: _Help, most_steps: int | None) -> Episode:
+        # Gymnasium refuses NumPy's integers.
+        seed = int(seed) if isinstance(seed, numbers.Integral) else seed
         episode, turns = Episode(seed), self._reset(seed)
         while True:
             is_cut = episode.steps == most_steps

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from gymnasium import spaces
 
+from .actions import are_equal, conform, mask_for, permits
 from .spaces import MOST, Features, Space
 
 WAIT = "wait"
@@ -51,19 +51,16 @@ class Translation:
         """The names of the actions that a mask leaves, if there is one."""
         if mask is None:
             return None
-        if not isinstance(self._space, spaces.Discrete) or np.shape(mask) != (self._space.n,):
-            raise ValueError(f"a mask of shape {np.shape(mask)} does not fit {self._space}")
-        start = int(self._space.start)
-        return [name for name, action in self._actions.items() if mask[int(action) - start]]
+        try:
+            named = self._actions.items()
+            return [name for name, action in named if permits(self._space, mask, action)]
+        except ValueError as cause:
+            raise ValueError(f"the `action_mask` does not fit {self._space}: {cause}") from None
 
     def mask(self, allowed: Sequence[str] | None) -> Any:
         """The mask that leaves these actions, where a space can have one."""
-        if not isinstance(self._space, spaces.Discrete):
-            return None
-        mask = np.zeros(self._space.n, dtype=np.int8)
-        for name in self._actions if allowed is None else self._actions.keys() & allowed:
-            mask[int(self._actions[name]) - int(self._space.start)] = 1
-        return mask
+        names = self._actions if allowed is None else self._actions.keys() & allowed
+        return mask_for(self._space, [self._actions[name] for name in names])
 
     def action(self, name: str, allowed: Sequence[str] | None) -> Any:
         """The environment's action. With none allowed it is the first, as in Gymnasium."""
@@ -78,22 +75,36 @@ class Translation:
 
     def name(self, action: Any) -> str:
         """The name of a teacher's answer, which is a name already or the environment's action."""
+        if isinstance(action, tuple) and len(action) == 2 and action[1] is None:
+            # A policy's `predict` gives the action and its hidden state.
+            action = action[0]
         if isinstance(action, str):
             return action
+        try:
+            chosen = conform(self._space, action)
+        except ValueError as cause:
+            raise ValueError(
+                f"the teacher chose {action!r}, which is no action of {self._space}: {cause}"
+            ) from None
         for name, known in self._actions.items():
-            if np.array_equal(np.asarray(action, dtype=self._space.dtype), known):
+            if are_equal(self._space, chosen, known):
                 return name
         raise ValueError(f"the teacher chose {action!r}, which is none of {self._actions}")
 
 
+def _checked(space: Space, name: str, action: Any) -> Any:
+    try:
+        action = conform(space, action)
+    except ValueError as cause:
+        raise ValueError(f"the action `{name}` is not in {space}: {cause}") from None
+    if not space.contains(action):
+        raise ValueError(f"the action `{name}` is not in {space}")
+    return action
+
+
 def _named(space: Space, actions: Sequence[str] | Mapping[str, Any] | None) -> dict[str, Any]:
     if isinstance(actions, Mapping):
-        is_array = bool(space.shape)
-        named = {k: np.asarray(x, dtype=space.dtype) if is_array else x for k, x in actions.items()}
-        for name, action in named.items():
-            if not space.contains(action):
-                raise ValueError(f"the action `{name}` is not in {space}")
-        return named
+        return {name: _checked(space, name, action) for name, action in actions.items()}
     if not isinstance(space, spaces.Discrete) or space.n > MOST:
         raise ValueError(f"a teacher picks among a few actions: name some of {space} in `actions`")
     numbers = range(int(space.start), int(space.start) + int(space.n))

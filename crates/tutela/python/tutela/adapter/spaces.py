@@ -49,7 +49,7 @@ _WRITE: dict[str, Any] = {"bool": bool, "number": float, "choice": lambda value:
 
 def _features(space: Space, name: str) -> Iterator[tuple[str, Kind]]:
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        for key, part in _parts(space):
+        for key, part in parts(space):
             yield from _features(part, f"{name}.{key}" if name else str(key))
         return
     if not isinstance(
@@ -80,13 +80,14 @@ def _kind(space: Any, index: tuple[int, ...]) -> Kind:
     return {"type": "choice", "values": [str(start + offset) for offset in range(count)]}
 
 
-def _parts(space: Any) -> list[tuple[Any, Space]]:
+def parts(space: Any) -> list[tuple[Any, Space]]:
+    """The parts of a `Dict` or `Tuple` space, each with its key or position."""
     return list(space.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces))
 
 
 def _scalars(space: Space, observation: Any) -> Iterator[Any]:
     if isinstance(space, spaces.Dict | spaces.Tuple):
-        for key, part in _parts(space):
+        for key, part in parts(space):
             yield from _scalars(part, observation[key])
         return
     array = np.asarray(observation)
