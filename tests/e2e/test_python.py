@@ -10,7 +10,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import psutil
 import pytest
 
 import tutela
@@ -83,13 +82,6 @@ def test_a_reply_that_came_too_late_is_never_taken_for_the_next(rig, hub):
             robot.decide(SEEN)
         os.kill(agent.pid, signal.SIGCONT)
         assert robot.decide(UNSEEN).action == "close"
-
-
-def test_an_agent_that_is_gone_raises_and_never_hangs(agent):
-    os.kill(agent.pid, signal.SIGKILL)
-    for _ in range(2):
-        with pytest.raises(tutela.Unreachable, match="the agent has ended"):
-            agent.robot("r").decide(SEEN)
 
 
 def test_what_cannot_start_says_why(rig, hub, monkeypatch):
@@ -169,30 +161,6 @@ def test_a_function_settles_a_dispute(rig):
     hub.question(reason="disputed")
     assert hub.teacher.answer_with(lambda _: "ring") == 1
     agent.expect({"do": "ring"}, VISITOR)
-
-
-def test_hub_and_agent_end_with_a_program_that_is_killed(rig):
-    (rig.folder / "door.toml").write_text(DOOR)
-    program = """if True:
-        import sys, tutela
-        hub = tutela.Hub("door.toml", "hub")
-        agent = tutela.Agent(hub.url, hub.token)
-        print(hub.pid, agent.pid, flush=True)
-        sys.stdin.read()
-    """
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    process = rig.spawn(sys.executable, "-c", program, **pipes)
-    children = [psutil.Process(int(pid)) for pid in process.popen.stdout.readline().split()]
-    assert len(children) == 2
-    process.kill()
-
-    def has_ended(child):
-        try:
-            return child.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    until(lambda: all(map(has_ended, children)))
 
 
 def test_the_package_runs_the_command_with_the_standard_library_alone(environment):

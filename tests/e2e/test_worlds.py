@@ -7,11 +7,10 @@ import subprocess
 import sys
 import textwrap
 
-import psutil
 import pytest
 
 import tutela
-from harness import DOOR, PATIENCE, ROOT, until
+from harness import DOOR, PATIENCE, ROOT, has_ended, until
 
 EXAMPLES = ROOT / "docs/examples"
 SWEEPERS = [
@@ -66,13 +65,6 @@ def scripted(rig, *options):
 def lessons(rig, data):
     exported = rig.run("lessons", "export", "--format=jsonl", "--data", data)
     return [json.loads(line) for line in exported.splitlines()]
-
-
-def has_ended(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_the_same_seed_gives_the_same_run(rig):

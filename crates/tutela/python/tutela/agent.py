@@ -4,15 +4,26 @@ import base64
 import contextlib
 import json
 import os
-import socket
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Literal, SupportsFloat
 
 from .channel import Channel
-from .child import Child
-from .errors import Refused, TutelaError, Unreachable
+from .child import Child, Command
+from .connection import Socket
+from .errors import Refused, TutelaError
 from .records import Decision, Presence, read
 from .values import State, encode, given, names, plain, plain_state
+
+
+@dataclass(frozen=True)
+class _Seat:
+    """What the agent was told of a robot that has not left."""
+
+    identity: Mapping[str, str]
+    failures: int
+    """How often the agent had ended by then. One that has started since knows nothing of it."""
 
 
 class Agent:
@@ -21,6 +32,9 @@ class Agent:
     `hub` and `token` default to `TUTELA_HUB` and `TUTELA_TOKEN`. `data` is the folder for its copy
     of the lessons. With `socket`, it uses an agent that is running already, and needs none of
     these. A reply that takes longer than `timeout` seconds raises `Unreachable`.
+
+    So does the call that finds that the agent has ended. The next call starts it again or, with
+    `socket`, connects again.
     """
 
     def __init__(
@@ -34,11 +48,9 @@ class Agent:
     ) -> None:
         if socket is not None and (hub, token, data) != (None, None, None):
             raise ValueError("the agent on a `socket` has its own `hub`, `token` and `data`")
-        peer = _start(hub, token, data) if socket is None else _connect(socket)
-        self.pid = peer.pid if isinstance(peer, Child) else None
-        """The id of the agent's process, if it was started here."""
-        self._channel, self._timeout = Channel(peer), timeout
-        self._present: set[str] = set()
+        self._channel = Channel(_starter(hub, token, data) if socket is None else _dialler(socket))
+        self._timeout = timeout
+        self._present: dict[str, _Seat] = {}
         try:
             # Loading a long log takes its time, and an agent gives up by itself without a hub.
             self._channel.exchange(b"{}\n", None if self.pid else timeout)
@@ -46,12 +58,25 @@ class Agent:
             self._channel.close()
             raise
 
+    @property
+    def pid(self) -> int | None:
+        """The id of the agent's latest process, if it was started here."""
+        return self._channel.pid
+
+    @property
+    def closed(self) -> bool:
+        """Whether `close` has been called. Every call then raises `Unreachable`."""
+        return self._channel.is_closed
+
     def robot(self, name: str, *, role: str | None = None, team: str | None = None) -> "Robot":
         """A robot, which exists from its first `decide` or `alive`."""
         return Robot(self, given(robot=name, role=role, team=team))
 
     def close(self) -> None:
-        """Lets this client's robots leave, and ends the agent if it was started here."""
+        """Lets this client's robots leave, and ends the agent if it was started here.
+
+        A signal handler may call it. The call that the signal interrupted raises `Unreachable`.
+        """
         try:
             with contextlib.suppress(TutelaError):
                 for name in list(self._present):
@@ -69,11 +94,28 @@ class Agent:
         self.close()
 
     def _say(self, line: Mapping[str, Any]) -> dict[str, Any]:
+        """Every line names the robot's role and team, in case the agent has started again."""
+        seat = self._present.get(line["robot"])
+        line = {**seat.identity, **line} if seat else line
+        reply = self._exchange(line)
+        identity = {key: line[key] for key in ("robot", "role", "team") if key in line}
+        self._present[line["robot"]] = _Seat(identity, self._channel.failures)
+        return reply
+
+    def _leave(self, name: str) -> dict[str, Any]:
+        seat = self._present.get(name)
+        if seat and seat.failures != self._channel.failures:
+            # An agent tells teammates only of a robot that it has met.
+            self._say({"robot": name, "alive": True})
+        reply = self._exchange({"robot": name, "leave": True})
+        self._present.pop(name, None)
+        return reply
+
+    def _exchange(self, line: Mapping[str, Any]) -> dict[str, Any]:
         text = self._channel.exchange(encode(line).encode() + b"\n", self._timeout)
         reply: dict[str, Any] = json.loads(text)
         if error := reply.get("error"):
             raise Refused(error["message"], error["code"])
-        (self._present.discard if "leave" in line else self._present.add)(line["robot"])
         return reply
 
 
@@ -123,24 +165,22 @@ class Robot:
 
     def leave(self) -> Presence:
         """Takes the robot out of its team and the fleet, until it next decides."""
-        return read(Presence, self._agent._say({"robot": self.name, "leave": True}))
+        return read(Presence, self._agent._leave(self.name))
 
 
-def _start(
+def _starter(
     hub: str | Sequence[str] | None, token: str | None, data: str | os.PathLike[str] | None
-) -> Child:
+) -> Callable[[], Child]:
     urls = hub if hub is None or isinstance(hub, str) else ",".join(hub)
     # In the environment, since any user of the machine can read a command line.
     env = given(TUTELA_HUB=urls, TUTELA_TOKEN=token)
     options = [] if data is None else [f"--data={os.fspath(data)}"]
-    return Child("the agent", ["agent", *options], env)
+    command = Command("the agent", ["agent", *options], env)
+    return lambda: Child(command)
 
 
-def _connect(path: str | os.PathLike[str]) -> socket.socket:
-    peer = socket.socket(socket.AF_UNIX)
-    try:
-        peer.connect(os.fspath(path))
-    except OSError as error:
-        peer.close()
-        raise Unreachable(f"cannot reach an agent at {os.fspath(path)}: {error}") from None
-    return peer
+def _dialler(path: str | os.PathLike[str]) -> Callable[[], Socket]:
+    # The program may change its folder before it connects again, so the path is kept absolute. It
+    # is used in its shortest form, since a socket's address has room for about 100 bytes.
+    absolute = Path(path).absolute()
+    return lambda: Socket(min(str(absolute), os.path.relpath(absolute.resolve()), key=len))

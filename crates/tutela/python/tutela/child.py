@@ -1,5 +1,7 @@
 """A `tutela` process that this one has started."""
 
+import contextlib
+import io
 import logging
 import os
 import subprocess
@@ -7,7 +9,8 @@ import threading
 import weakref
 from collections import deque
 from collections.abc import Mapping, Sequence
-from typing import IO
+from pathlib import Path
+from typing import cast
 
 from .binary import find_binary
 from .errors import Unreachable
@@ -16,23 +19,44 @@ _log = logging.getLogger("tutela")
 _GRACE_SECONDS = 10
 
 
+class Command:
+    """How to start a child. It means the same after the program changes folder or environment."""
+
+    def __init__(self, what: str, arguments: Sequence[str], env: Mapping[str, str]) -> None:
+        self.what = what
+        self._words = [str(find_binary()), *arguments]
+        self._env = {"TUTELA_LOG": "warn", **os.environ, **env}
+        self._folder = Path.cwd()
+
+    def spawn(self) -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(
+                self._words,
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                # A program may run in a folder that it has no right to enter.
+                cwd=None if Path.cwd() == self._folder else self._folder,
+                env=self._env,
+                # Ctrl-C is for the robot's program, which may have a last word for the agent.
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise Unreachable(f"cannot start {self.what}: {error}") from None
+
+
 class Child:
     """It ends when its input does, so it cannot outlive this process, however that ends."""
 
-    def __init__(self, what: str, arguments: Sequence[str], env: Mapping[str, str]) -> None:
-        self._what = what
-        self._process = subprocess.Popen(
-            [find_binary(), *arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env={"TUTELA_LOG": "warn", **os.environ, **env},
-            # Ctrl-C is for the robot's program, which may have a last word for the agent.
-            start_new_session=True,
-        )
-        assert self._process.stdin and self._process.stdout and self._process.stderr
+    def __init__(self, command: Command) -> None:
+        self._what = command.what
+        with _no_fork:
+            self._process = command.spawn()
+            self.input = cast(io.RawIOBase, self._process.stdin)
+            self.output = cast(io.RawIOBase, self._process.stdout)
+            _pipes.update([self.input, self.output])
         self.pid = self._process.pid
-        self.input, self.output = self._process.stdin.fileno(), self._process.stdout.fileno()
         self._error: deque[str] = deque(maxlen=50)
         self._relay = threading.Thread(
             target=_relay, args=(self._process.stderr, self._error), daemon=True
@@ -56,10 +80,10 @@ class Child:
         )
 
 
-def _relay(stderr: IO[bytes], error: deque[str]) -> None:
+def _relay(stderr: io.FileIO, error: deque[str]) -> None:
     """Passes its log on to Python's, but keeps the last words for the exception."""
-    with stderr:
-        for raw in stderr:
+    with io.BufferedReader(stderr) as lines:
+        for raw in lines:
             line = raw.decode(errors="replace").rstrip()
             if error or line.startswith("error: "):
                 error.append(line)
@@ -74,10 +98,26 @@ def _finish(process: "subprocess.Popen[bytes]", parent: int) -> None:
     assert process.stdin and process.stdout
     process.stdin.close()
     process.stdout.close()
-    # A process that was forked from this one may still hold the input open.
+    # Signals end one that is still starting or is stuck, and so does not read its input.
     for seconds, insist in [(1, process.terminate), (_GRACE_SECONDS, process.kill)]:
         try:
             process.wait(seconds)
         except subprocess.TimeoutExpired:
             insist()
-    process.wait()
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(_GRACE_SECONDS)
+
+
+def _close_inherited_pipes() -> None:
+    """A forked worker that held a child's input open would keep the child alive."""
+    for pipe in _pipes:
+        pipe.close()
+    _no_fork.release()
+
+
+_pipes: "weakref.WeakSet[io.RawIOBase]" = weakref.WeakSet()
+_no_fork = threading.RLock()
+"""Held while a child has pipes that are not yet in `_pipes`."""
+os.register_at_fork(
+    before=_no_fork.acquire, after_in_parent=_no_fork.release, after_in_child=_close_inherited_pipes
+)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from .binary import find_binary
-from .child import Child
+from .child import Child, Command
 from .errors import Refused
 from .teacher import Teacher
 
@@ -27,7 +27,7 @@ class Hub:
         contact = self.data / "hub.json"
         stale = _version(contact)
         options = [f"--data={self.data}", f"--listen={listen}", "--no-link", "--end-with-stdin"]
-        self._child = Child("the hub", ["serve", *options, "--", os.fspath(task)], {})
+        self._child = Child(Command("the hub", ["serve", *options, "--", os.fspath(task)], {}))
         while _version(contact) in (None, stale):
             if self._child.has_ended():
                 raise self._child.failure()
