@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
@@ -25,7 +26,7 @@ class Agent {
     sockaddr_un address{};
     address.sun_family = AF_UNIX;
     path.copy(address.sun_path, sizeof address.sun_path - 1);
-    const timeval patience{10, 0};
+    const timeval patience{2, 0};  // The motors keep their last command for this long at most.
     setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
     if (connect(socket_, reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
       throw std::system_error(errno, std::generic_category(), "cannot reach " + path);
@@ -59,24 +60,48 @@ class Agent {
   int socket_;
 };
 
-int main(int argc, char** argv) try {
-  Agent agent(argc > 1 ? argv[1] : "agent.sock");
-  const double length = 2.0;
-  double front = length;
-  for (int turns = 0; turns < 3;) {
-    const json reply = agent.say({{"robot", "r1"}, {"state", {{"front", front}}}});
-    if (reply["do"] == "forward") {
-      front = std::max(0.0, front - 0.5);
-    } else if (reply["do"] == "turn_round") {
-      std::cout << "turned round at " << front << " m" << std::endl;
-      front = length - front;
-      ++turns;
+// Stands in for your sensors and motors. It stops when it goes out of scope, also by an exception.
+class Rover {
+ public:
+  ~Rover() { drive("stop"); }
+
+  double front() const { return front_; }
+  int turns() const { return turns_; }
+
+  void drive(const std::string& action) {
+    if (is_moving_ && action == "stop") std::cerr << "the motors are off\n";
+    is_moving_ = action != "stop";
+    if (action == "forward") {
+      front_ = std::max(0.0, front_ - 0.5);
+    } else if (action == "turn_round") {
+      std::cout << "turned round at " << front_ << " m" << std::endl;
+      front_ = kLength - front_;
+      ++turns_;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
+
+ private:
+  static constexpr double kLength = 2.0;
+  double front_ = kLength;
+  int turns_ = 0;
+  bool is_moving_ = false;
+};
+
+volatile std::sig_atomic_t is_ending = 0;
+
+int main(int argc, char** argv) try {
+  // By default these signals end a program without running its destructors.
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, [](int) { is_ending = 1; });
+  Agent agent(argc > 1 ? argv[1] : "agent.sock");
+  Rover rover;
+  while (rover.turns() < 3 && !is_ending) {
+    const json reply = agent.say({{"robot", "r1"}, {"state", {{"front", rover.front()}}}});
+    rover.drive(reply.at("do"));
+  }
+  rover.drive("stop");
   agent.say({{"robot", "r1"}, {"leave", true}});
 } catch (const std::exception& error) {
-  // A real robot stops its motors here.
   std::cerr << "error: " << error.what() << '\n';
   return 1;
 }

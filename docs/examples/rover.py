@@ -5,6 +5,8 @@ export TUTELA_HUB=http://127.0.0.1:7878 TUTELA_TOKEN=$(tutela token add r1 --rol
 python rover.py
 """
 
+import signal
+import sys
 import time
 
 import tutela
@@ -17,11 +19,15 @@ class Rover:
 
     def __init__(self) -> None:
         self.front, self.turns = LENGTH, 0
+        self.is_moving = False
 
     def read_sensors(self) -> dict[str, float]:
         return {"front": self.front}
 
     def drive(self, action: str) -> None:
+        if self.is_moving and action == "stop":
+            print("the motors are off", file=sys.stderr)
+        self.is_moving = action != "stop"
         if action == "forward":
             self.front = max(0.0, self.front - 0.5)
         elif action == "turn_round":
@@ -30,8 +36,13 @@ class Rover:
         time.sleep(0.1)
 
 
+# Like Ctrl-C, SIGTERM then ends the program by way of the `finally` below.
+signal.signal(signal.SIGTERM, signal.default_int_handler)
 rover = Rover()
-with tutela.Agent(data="state/r1") as agent:
+with tutela.Agent(data="state/r1", timeout=2) as agent:
     robot = agent.robot("r1")
-    while rover.turns < 3:
-        rover.drive(robot.decide(rover.read_sensors()).action)
+    try:
+        while rover.turns < 3:
+            rover.drive(robot.decide(rover.read_sensors()).action)
+    finally:
+        rover.drive("stop")

@@ -18,6 +18,24 @@ def script(question: tutela.Question) -> str:
     return "deliver" if state["free"] is False else "wait"
 
 
+def drive(speed: float) -> None:
+    """Stands in for the cart's motors."""
+    print(f"the cart's speed is {speed:g}")
+
+
+def deliver(cart: tutela.Robot) -> None:
+    """A long action, during which the cart says that it is there, and heeds a pause."""
+    metres = 0.0
+    try:
+        while metres < 0.3:
+            speed = 0.0 if cart.alive().paused else 1.0
+            drive(speed)
+            time.sleep(0.1)
+            metres += speed * 0.1
+    finally:
+        drive(0)
+
+
 def work(arm: tutela.Robot, cart: tutela.Robot) -> None:
     parcels, delivered, is_loaded = 3, 0, False
     while delivered < 3:
@@ -25,9 +43,7 @@ def work(arm: tutela.Robot, cart: tutela.Robot) -> None:
         if arm.decide({"parcel_ready": parcels > 0}).action == "load" and not is_loaded:
             parcels, is_loaded = parcels - 1, True
         if cart.decide({"free": not is_loaded}).action == "deliver":
-            for _ in range(3):  # A long action, during which the cart says that it is there.
-                time.sleep(0.1)
-                cart.alive()
+            deliver(cart)
             delivered, is_loaded = delivered + 1, False
             print(f"delivered parcel {delivered}")
         time.sleep(0.1)

@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -25,7 +24,9 @@ def shell(rig, script, **env):
     """Runs a block as a reader would, beside the manual's examples."""
     if not (rig.folder / "docs").exists():
         (rig.folder / "docs").symlink_to(ROOT / "docs")
-    script = f'PATH="{Path(rig.binary).parent}:$PATH"\n{script}'
+        (rig.folder / "bin").mkdir()
+        (rig.folder / "bin/tutela").symlink_to(rig.binary)
+    script = f'PATH="{rig.folder}/bin:$PATH"\numask 022\n{script}'
     process = rig.spawn("bash", "-ec", script, env=env, stdout=subprocess.PIPE)
     output = process.popen.communicate()[0].decode()
     assert process.popen.returncode == 0, process.log
@@ -82,9 +83,10 @@ def test_the_scripted_runs_end(rig, page, containing, shows):
     assert shows in shell(rig, block(page, containing))
 
 
-def test_the_token_commands_work(rig):
+def test_the_token_commands_work_and_keep_the_token_private(rig):
     ball_sorting_hub(rig)
     assert "ann" in shell(rig, block("access.md", "token add"))
+    assert (rig.folder / "r1.token").stat().st_mode & 0o077 == 0
 
 
 def test_the_api_example_teaches_and_the_lessons_commands_carry_it_over(rig):
