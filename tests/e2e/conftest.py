@@ -5,6 +5,11 @@ import pytest
 from harness import ROOT, Rig
 
 
+def pytest_collection_modifyitems(items):
+    """Slow tests start first, so that no run ends with one of them running alone."""
+    items.sort(key=lambda item: item.get_closest_marker("slow") is None)
+
+
 @pytest.fixture(autouse=True)
 def environment(monkeypatch):
     """The checkout's binary and package, and no hub but the test's own."""

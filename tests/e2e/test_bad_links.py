@@ -23,6 +23,7 @@ def on(host, command):
     subprocess.run([*host.prefix, *command.split()], check=True)
 
 
+@pytest.mark.slow
 def test_across_a_cut_link_a_robot_goes_on_and_then_catches_up(hosts):
     centre, hub, agent = hosts
 

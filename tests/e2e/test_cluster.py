@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from bus import Cluster, Relay, Simulation
 from harness import ROOT, until
 from test_ball_sorting import Cell, script
@@ -73,6 +75,7 @@ class Fleet:
             assert summary["decisions"] > 0
 
 
+@pytest.mark.slow
 def test_sixteen_lessons_teach_all_while_each_process_is_killed_in_turn(rig):
     fleet = Fleet(rig)
     fleet.teach(2)

@@ -225,7 +225,9 @@ def test_each_frame_pays_once_and_adds_to_the_robots_own_reward(field):
 
 
 def test_a_silent_tracker_is_shown_and_never_learned_from(rig):
-    field = Field(rig, TASK.replace("60000", "5000").replace("= 50", "= 1000000"))
+    field = Field(
+        rig, TASK.replace("max_steps = 50", "max_steps = 1000000").replace("60000", "5000")
+    )
     field.show()
     field.trials(1)
     field.stage("practise")
@@ -339,6 +341,7 @@ def test_tables_follow_a_change_of_task_and_are_in_a_backup(rig, taught):
     assert restored.expect({"status": "acting"}, A)["do"] == "right"
 
 
+@pytest.mark.slow
 def test_old_trajectories_go_but_guided_ones_and_the_tables_for_a_rollback_stay(rig):
     field = Field(rig, TASK.replace("60000", "6000000"))
     field.agent.decide(A, team="t")
@@ -428,6 +431,7 @@ def test_scripted_strikers_play_the_same_course_on_any_number_of_threads(rig):
     assert trials["played"] >= trials["scored"] >= trials["guided"] == 5
 
 
+@pytest.mark.slow
 def test_the_soccer_study_computes_its_claims_from_its_runs(rig):
     out = rig.path("study")
     rig.run("study", "soccer", "--seeds", 1, "--seed", 1000, "--out", out)

@@ -102,12 +102,14 @@ def test_a_person_can_teach_a_log(rig):
 
 
 @pytest.mark.parametrize(("features", "most_answered"), [(2, 0.05), (4, 0.06), (24, 0.15)])
+@pytest.mark.slow
 def test_a_real_robots_log_is_learned_from_few_answers(rig, features, most_answered):
     runs = [replay(rig, real_log(features), "--seed", seed)[0] for seed in range(1, 6)]
     assert median(run["lessons"] / run["rows"] for run in runs) <= most_answered
     assert median(run["wrong"] / run["alone"] for run in runs) <= 0.015
 
 
+@pytest.mark.slow
 def test_a_log_with_nothing_to_learn_keeps_the_robot_asking(rig):
     # A fifth of the log, since every row costs a refit. The benchmarks play it all.
     rows = [line.split(",") for line in real_log(4).read_text().splitlines()][::5]

@@ -4,6 +4,8 @@ import json
 import re
 from xml.etree import ElementTree
 
+import pytest
+
 
 def study(rig, *options):
     out = rig.path("out")
@@ -23,6 +25,7 @@ def test_ball_sorting_takes_the_papers_lessons(rig):
     assert [claim["holds"] for claim in results["claims"].values()] == [True] * 4
 
 
+@pytest.mark.slow
 def test_driving_is_learned_within_the_lessons_allowed(rig):
     methods = study(rig, "driving", "--seeds=1")["methods"]
     assert len(methods) == 8
