@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { test } from "node:test";
 
 import { answer, goTo, logIn, press, readCard, region, sees, visit } from "./support/browser.js";
-import { serve } from "./support/hub.js";
+import { serve, simulateAndOpen } from "./support/hub.js";
 import { DOOR, OPEN, SHUT } from "./support/tasks.js";
 
 test("a login link leaves its token in no address, and the page asks no other host", async (t) => {
@@ -25,6 +25,14 @@ test("a login link leaves its token in no address, and the page asks no other ho
     asked.filter((url) => url.includes(hub.token) || !url.startsWith(hub.url)),
     [],
   );
+});
+
+test("the address that the hub opens logs one browser in, and no second", async (t) => {
+  const link = await simulateAndOpen(t, "ball-sorting");
+  const page = await visit(t, link);
+  await sees(page, "What should I do now?");
+  assert.ok(!page.url().includes("code"));
+  await sees(await visit(t, link), "works only once");
 });
 
 test("a wrong token is refused in words, a pasted link logs in, and logging out forgets it", async (t) => {

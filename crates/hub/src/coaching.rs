@@ -16,7 +16,7 @@ use crate::trial_file::{KEPT_PRACTICE, Recorded, TrialFile};
 use crate::{Error, Hub};
 
 /// How long a robot that has just spoken its first line may take to be known here.
-const ARRIVAL: Duration = Duration::from_secs(1);
+pub(crate) const ARRIVAL: Duration = Duration::from_secs(1);
 
 fn entry(change: PracticeChange) -> Change {
     Change::Practice(Box::new(change))

@@ -54,6 +54,8 @@ pub enum Error {
     Log(#[from] LogError),
     #[error(transparent)]
     Bus(#[from] tutela_runtime::nats::BusError),
+    #[error("this token was revoked, so nothing was saved")]
+    Revoked,
     #[error("the hub has stopped")]
     Stopped,
 }

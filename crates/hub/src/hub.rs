@@ -3,20 +3,22 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use actix::{Actor, Addr, Arbiter, ArbiterHandle};
 use actix_web::dev::ServerHandle;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 use tutela_core::gateway::{Clock, Found, Gateway, Question};
 use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::task::Task;
 use tutela_core::wire::Query;
-use tutela_core::{Mark, Moment, PolicyKey, Revision};
+use tutela_core::{Mark, Moment, Revision};
 use tutela_runtime::bus::{self, HostEnd};
 
 use crate::error::aside;
-use crate::http::Door;
+use crate::http::{Credential, Door, LoginCode};
 use crate::monitor::{Attach, Monitor};
+use crate::reading::Reading;
 use crate::store::{Close, LogFile, Store};
 use crate::teacher_gateway::{TeacherGateway, With};
 use crate::trial_file::TrialFile;
@@ -51,21 +53,27 @@ pub struct Listen {
 
 /// A running hub. It has threads of its own, so busy hosts never delay it.
 #[derive(Clone)]
-pub struct Hub(pub(crate) Arc<Parts>);
+pub struct Hub(
+    pub(crate) Arc<Parts>,
+    /// The token that must still be valid when a write through this handle commits.
+    pub(crate) Option<Credential>,
+);
 
 pub(crate) struct Parts {
     pub gateway: Addr<TeacherGateway>,
     pub gateway_thread: ArbiterHandle,
     pub store: Addr<Store>,
-    store_thread: ArbiterHandle,
+    pub store_thread: ArbiterHandle,
     pub monitor: Addr<Monitor>,
     /// `None` once the hub has stopped.
     pub trials: std::sync::Mutex<Option<TrialFile>>,
     /// Held from a plan to its last entry, so that no other write comes between.
     pub pen: Mutex<()>,
-    /// Held during a fit, so that two requests do not pay for the same one.
-    fitting: Mutex<()>,
-    contact: Option<Contact>,
+    /// Whether the write that has the pen is of many lessons.
+    pub is_long_write: watch::Sender<bool>,
+    pub reading: Reading,
+    pub contact: Option<Contact>,
+    pub login_code: LoginCode,
     server: OnceLock<ServerHandle>,
 }
 
@@ -90,7 +98,7 @@ impl Hub {
 
         let (gateway_thread, store_thread) = (Arbiter::new().handle(), Arbiter::new().handle());
         let monitor = Monitor::start_in_arbiter(&gateway_thread, |_| Monitor::new(tracks));
-        let hub = Self(Arc::new(Parts {
+        let parts = Arc::new(Parts {
             monitor: monitor.clone(),
             trials: Some(trials).into(),
             gateway: TeacherGateway::start_in_arbiter(&gateway_thread, |_| {
@@ -100,10 +108,13 @@ impl Hub {
             gateway_thread,
             store_thread,
             pen: Mutex::default(),
-            fitting: Mutex::default(),
+            is_long_write: watch::Sender::default(),
+            reading: Reading::default(),
+            login_code: LoginCode::default(),
             contact: door.as_ref().map(|door| door.contact.clone()),
             server: OnceLock::new(),
-        }));
+        });
+        let hub = Self(parts, None);
         hub.0.monitor.do_send(Attach(hub.clone()));
         hub.0.gateway_thread.spawn(hub.clone().keep_saving_pauses());
         if let Err(error) = door.map_or(Ok(()), |door| hub.serve(door, &folder)) {
@@ -125,9 +136,15 @@ impl Hub {
         self.0.contact.as_ref().map(|contact| contact.url.as_str())
     }
 
-    /// The link that logs the owner in, if it listens.
+    /// The link that logs the owner in, if it listens. It holds the owner's token, so show it
+    /// only on a terminal.
     pub fn login_link(&self) -> Option<String> {
         self.0.contact.as_ref().map(|contact| login_link(&contact.url, &contact.token))
+    }
+
+    /// A link that logs the owner in once, within two minutes, for a browser's command line.
+    pub fn one_time_link(&self) -> Option<String> {
+        Some(format!("{}/#code={}", self.url()?, self.0.login_code.issue(Instant::now())))
     }
 
     /// A line for a host in this process.
@@ -174,22 +191,6 @@ impl Hub {
             self.with(|gateway| (gateway.query(query), gateway.rules.ledger().task().clone()));
         let (found, task) = asked.await?;
         Ok((found.await.map_err(|_| Error::Stopped)?, task))
-    }
-
-    /// Runs `work` once the policy is fitted. The hub fits only for this, since hosts fit their own.
-    pub(crate) async fn with_fitted<R: Send + 'static>(
-        &self,
-        policy: PolicyKey,
-        work: impl FnOnce(&Gateway) -> R + Send + 'static,
-    ) -> Result<R, Error> {
-        let _turn = self.0.fitting.lock().await;
-        let fit = self.with(move |gateway| gateway.rules.ledger().fit(&policy)).await?;
-        let fitted = aside(|| fit.map(|fit| fit.run().prepared())).await?;
-        self.with(|gateway| {
-            fitted.into_iter().for_each(|fitted| gateway.rules.install(fitted));
-            work(&gateway.rules)
-        })
-        .await
     }
 }
 

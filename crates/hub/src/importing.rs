@@ -76,6 +76,7 @@ impl Hub {
         const MOST_NOTED: usize = 10;
         let (hub, teacher) = (self.clone(), Name::from(teacher));
         self.in_turn(async move {
+            hub.expect_write_of(lessons.len());
             let plan = Import::new(Uuid::new_v4());
             let plan = hub.plan_import(plan, lessons, |share| on_progress(share / 2.0)).await?;
             let added = plan.changes.len();

@@ -7,6 +7,7 @@ use tutela_core::log::Entry;
 use tutela_runtime::store::{Database, entries};
 
 use crate::error::Error;
+use crate::http::Credential;
 
 /// How many entries are read at a time.
 const ENTRIES_PER_READ: usize = 8192;
@@ -22,8 +23,19 @@ impl LogFile {
 
     /// Commits all of `entries`, or none.
     pub fn append(&mut self, entries: &[Entry]) -> Result<(), Error> {
-        let written = self.0.write(|database| entries::append(database, entries));
-        written.map_err(Error::unwritable)
+        self.append_as(None, entries)
+    }
+
+    /// As [`append`](Self::append), unless the writer's token is revoked by the time all is ready.
+    fn append_as(&mut self, writer: Option<&Credential>, entries: &[Entry]) -> Result<(), Error> {
+        let mut allowed = Ok(());
+        let written = self.0.write(|database| {
+            entries::append(database, entries)?;
+            allowed = writer.map_or(Ok(()), Credential::check);
+            // Any error rolls the transaction back.
+            if allowed.is_ok() { Ok(()) } else { Err(rusqlite::Error::InvalidQuery) }
+        });
+        allowed.and(written.map_err(Error::unwritable))
     }
 }
 
@@ -46,15 +58,15 @@ impl Actor for Store {
 /// Commits entries, and gives them back.
 #[derive(Message)]
 #[rtype(result = "Result<Vec<Entry>, Error>")]
-pub struct Commit(pub Box<dyn Iterator<Item = Entry> + Send>);
+pub struct Commit(pub Box<dyn Iterator<Item = Entry> + Send>, pub Option<Credential>);
 
 impl Handler<Commit> for Store {
     type Result = Result<Vec<Entry>, Error>;
 
-    fn handle(&mut self, Commit(entries): Commit, _: &mut Context<Self>) -> Self::Result {
+    fn handle(&mut self, Commit(entries, writer): Commit, _: &mut Context<Self>) -> Self::Result {
         let (log, _) = self.open.as_mut().ok_or(Error::Stopped)?;
         let entries: Vec<_> = entries.collect();
-        log.append(&entries).map(|()| entries)
+        log.append_as(writer.as_ref(), &entries).map(|()| entries)
     }
 }
 

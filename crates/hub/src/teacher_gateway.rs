@@ -1,6 +1,6 @@
 //! The `TeacherGateway` actor: a clock and some channels around the gateway's rules.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::pin::Pin;
 use std::sync::{Arc, Weak};
 use std::task::{self, Poll};
@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use actix::{Actor, ActorFuture, Addr, AsyncContext, Context, Handler, Message};
 use bytestring::ByteString;
 use tokio::sync::{mpsc, oneshot};
-use tutela_core::Moment;
 use tutela_core::gateway::{Found, Gateway, LineId, Output, Peer};
 use tutela_core::log::Batch;
 use tutela_core::wire::{Down, Query, Up};
+use tutela_core::{Moment, Name};
 use tutela_runtime::bus::{self, HubEnd};
 
 use crate::monitor::{FromHost, Monitor};
@@ -26,6 +26,10 @@ pub struct TeacherGateway {
     pub rules: Gateway,
     /// Why the last write failed, until one succeeds.
     pub store_error: Option<String>,
+    /// How many appends have undone or replaced a lesson.
+    pub retractions: u64,
+    /// The robots, and as `None` the fleet, for which a pause was asked after the last resume.
+    pub last_asked_to_pause: HashSet<Option<Name>>,
     started: Instant,
     monitor: Addr<Monitor>,
     senders: HashMap<LineId, mpsc::Sender<Down>>,
@@ -43,6 +47,8 @@ impl TeacherGateway {
         Self {
             rules,
             store_error: None,
+            retractions: 0,
+            last_asked_to_pause: HashSet::new(),
             started: Instant::now(),
             monitor,
             senders,

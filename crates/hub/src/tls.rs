@@ -6,13 +6,27 @@ use std::path::Path;
 use rcgen::{CertificateParams, DnType, Issuer, KeyPair, PublicKeyData, SignatureAlgorithm};
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::pki_types::{CertificateDer, DnsName, PrivateKeyDer};
 use sha2::{Digest, Sha256};
 
 use crate::folder::CERTIFICATE;
 use crate::{Error, Folder};
 
 const OWN_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
+
+/// The names under which clients that check one may reach this machine.
+fn own_names() -> Vec<String> {
+    let mut names = Vec::from(OWN_NAMES.map(String::from));
+    if let Ok(host) = sysinfo::System::host_name()
+        && DnsName::try_from(host.as_str()).is_ok()
+    {
+        let short = host.split('.').next().unwrap_or(&host);
+        names.extend([short.to_owned(), format!("{short}.local"), host.clone()]);
+    }
+    names.sort_unstable();
+    names.dedup();
+    names
+}
 
 /// A certificate chain with its key.
 pub struct Identity {
@@ -25,8 +39,7 @@ impl Identity {
     pub fn own(folder: &Folder) -> Result<Self, Error> {
         let path = folder.path().join(CERTIFICATE);
         folder.secret(CERTIFICATE, || {
-            let names = OWN_NAMES.map(String::from);
-            let made = rcgen::generate_simple_self_signed(names).map_err(unusable(&path))?;
+            let made = rcgen::generate_simple_self_signed(own_names()).map_err(unusable(&path))?;
             Ok(made.cert.pem() + &made.signing_key.serialize_pem())
         })?;
         Self::read(&path, &path)

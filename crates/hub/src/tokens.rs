@@ -31,8 +31,10 @@ pub enum Access {
     Teacher,
     /// Read.
     Viewer,
-    /// Open an agent's link.
+    /// Open an agent's link, and post frames for its own robots' teams.
     Robot,
+    /// Post frames for any team.
+    Tracker,
 }
 
 impl Access {
@@ -43,6 +45,7 @@ impl Access {
             Self::Teacher => "teacher",
             Self::Viewer => "viewer",
             Self::Robot => "robot",
+            Self::Tracker => "tracker",
         }
     }
 }
@@ -52,7 +55,7 @@ impl std::str::FromStr for Access {
 
     /// Reads a role that a token can be added with, which the owner's is not.
     fn from_str(word: &str) -> Result<Self, String> {
-        let all = [Self::Robot, Self::Teacher, Self::Viewer];
+        let all = [Self::Robot, Self::Teacher, Self::Tracker, Self::Viewer];
         let found = all.into_iter().find(|access| access.word() == word);
         found.ok_or_else(|| unknown("role", word, all.map(Self::word)))
     }

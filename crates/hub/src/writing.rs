@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use tutela_core::gateway::Gateway;
-use tutela_core::log::{Change, Ledger, Plan, Standing};
+use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::{Lesson, Name, Revision};
-use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::store::Commit;
@@ -15,29 +13,10 @@ use crate::{Error, Hub, OWNER};
 
 /// The gateway takes an import this many lessons at a time, and serves hosts in between.
 pub(crate) const LESSONS_PER_TURN: usize = 128;
+/// A pause's reply does not wait for a write of more lessons than this.
+const LONG_WRITE: usize = 1000;
 /// How often a pause that could not be stored is tried again.
 const RETRY: Duration = Duration::from_secs(1);
-
-/// Which lessons to undo.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Undo {
-    /// These.
-    Ids(Vec<Uuid>),
-    /// Those that this import brought.
-    Import(Uuid),
-    /// Those taught after this revision.
-    Since(Revision),
-}
-
-/// What an undo did.
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct Undone {
-    /// The revision from which they are all undone.
-    pub revision: Revision,
-    /// How many were not undone already.
-    pub undone: usize,
-}
 
 pub(crate) fn new_stamp() -> i64 {
     let (high, low) = Uuid::new_v4().as_u64_pair();
@@ -67,23 +46,8 @@ impl Hub {
         .await
     }
 
-    /// Undoes lessons, all or none.
-    pub async fn undo(&self, teacher: &str, which: Undo, dry_run: bool) -> Result<Undone, Error> {
-        let (hub, teacher) = (self.clone(), Name::from(teacher));
-        self.in_turn(async move {
-            match hub.with(move |gateway| which.plan(gateway.rules.ledger())).await?? {
-                (Plan::Done(revision), undone) => Ok(Undone { revision, undone }),
-                (Plan::Write(change), undone) => {
-                    let changes = if dry_run { Vec::new() } else { vec![change] };
-                    Ok(Undone { revision: hub.write(teacher, changes).await?, undone })
-                }
-            }
-        })
-        .await
-    }
-
     /// Pauses or resumes `robot`, or else the fleet. A pause holds at once, even if it cannot be
-    /// stored; then it has no revision yet.
+    /// stored or a long write is under way; then it has no revision yet.
     pub async fn pause(
         &self,
         teacher: &str,
@@ -91,19 +55,34 @@ impl Hub {
         paused: bool,
     ) -> Result<Option<Revision>, Error> {
         let (hub, teacher, scope) = (self.clone(), Name::from(teacher), robot.clone());
-        if paused {
-            self.with(move |gateway| gateway.rules.pause(scope.as_deref())).await??;
-        }
+        let asked = self.with(move |gateway| {
+            if paused {
+                gateway.rules.pause(scope.as_deref())?;
+                gateway.last_asked_to_pause.insert(scope);
+            } else {
+                gateway.last_asked_to_pause.remove(&scope);
+            }
+            Ok::<_, Error>(())
+        });
+        asked.await??;
         let written = self.in_turn(async move {
             let planned = hub.with(move |gateway| match paused {
-                // Again, in case a resume that was waiting for its turn has lifted it.
+                // Again, in case a resume that was being stored has lifted it.
                 true => gateway.rules.pause(robot.as_deref()).map(|()| None),
                 false => gateway.rules.ledger().plan_pause(robot.as_deref(), false).map(Some),
             });
             let resume = planned.await??;
             hub.write(teacher, resume.into_iter().collect()).await
         });
-        match written.await {
+        let mut is_long_write = self.0.is_long_write.subscribe();
+        let long_write = async { is_long_write.wait_for(|&is_long| is_long).await.is_ok() };
+        let written = tokio::select! {
+            // First, since polling the write is what puts it in line.
+            biased;
+            written = written => written,
+            true = long_write, if paused => return Ok(None),
+        };
+        match written {
             Err(Error::Unwritable(_)) if paused => Ok(None),
             result => result.map(Some),
         }
@@ -121,17 +100,24 @@ impl Hub {
     }
 
     /// Runs a write alone, and to its end even if the caller goes away: what is stored must also
-    /// reach the gateway.
+    /// reach the gateway. It runs on the store's thread, so that its own work delays no pause.
     pub(crate) async fn in_turn<T: Send + 'static>(
         &self,
         write: impl Future<Output = Result<T, Error>> + Send + 'static,
     ) -> Result<T, Error> {
         let ((sender, result), hub) = (oneshot::channel(), self.clone());
-        self.0.gateway_thread.spawn(async move {
+        self.0.store_thread.spawn(async move {
             let _pen = hub.0.pen.lock().await;
-            sender.send(write.await).ok();
+            let written = write.await;
+            hub.0.is_long_write.send_replace(false);
+            sender.send(written).ok();
         });
         result.await.map_err(|_| Error::Stopped)?
+    }
+
+    /// Says, in a write's turn, how many lessons it is about.
+    pub(crate) fn expect_write_of(&self, lessons: usize) {
+        self.0.is_long_write.send_replace(lessons > LONG_WRITE);
     }
 
     pub(crate) async fn write(
@@ -146,10 +132,16 @@ impl Hub {
     pub(crate) async fn write_showing(
         &self,
         teacher: Name,
-        changes: Vec<Change>,
+        mut changes: Vec<Change>,
         on_progress: impl Fn(f64),
     ) -> Result<Revision, Error> {
         let drafted = self.with(|gateway| {
+            // A resume that waited for its turn must not lift a pause that came after it.
+            if let [Change::Pause { robot, paused: false }] = &*changes
+                && gateway.last_asked_to_pause.contains(robot)
+            {
+                changes.clear();
+            }
             let (rules, at) = (&gateway.rules, jiff::Timestamp::now());
             let is_needed = rules.has_unsaved() || !changes.is_empty();
             let entries = is_needed.then(|| rules.entries(changes, teacher, at, new_stamp));
@@ -158,7 +150,10 @@ impl Hub {
         let (mut revision, entries) = drafted.await?;
         let Some(entries) = entries else { return Ok(revision) };
 
-        let stored = self.0.store.send(Commit(Box::new(entries))).await?;
+        let stored = self.0.store.send(Commit(Box::new(entries), self.1.clone())).await?;
+        if matches!(stored, Err(Error::Revoked)) {
+            return Err(Error::Revoked);
+        }
         let trouble = stored.as_ref().err().map(ToString::to_string);
         self.with(|gateway| {
             if let (None, Some(trouble)) = (&gateway.store_error, &trouble) {
@@ -171,41 +166,37 @@ impl Hub {
         let mut rest = stored?.into_iter();
         let total = rest.len() as f64;
         while rest.len() > 0 {
-            let turn: Vec<_> = rest.by_ref().take(LESSONS_PER_TURN).collect();
+            let turn = next_turn(&mut rest);
             revision = turn.last().map_or(revision, |entry| entry.mark.revision);
             let append = if rest.len() == 0 { Gateway::append } else { Gateway::append_part };
-            self.with(move |gateway| {
+            let appended = self.with(move |gateway| {
+                gateway.retractions += u64::from(turn.iter().any(retracts));
                 let now = gateway.now();
                 append(&mut gateway.rules, &turn, now)
-            })
-            .await??;
+            });
+            appended.await??;
             on_progress(1.0 - rest.len() as f64 / total);
         }
         Ok(revision)
     }
 }
 
-impl Undo {
-    /// The plan, and how many lessons it undoes.
-    fn plan(self, ledger: &Ledger) -> Result<(Plan, usize), Error> {
-        let mut ids: Vec<_> = match self {
-            Self::Ids(ids) => ids,
-            Self::Since(revision) => ledger.lessons_after(revision).map(|(it, _)| it.id).collect(),
-            Self::Import(import) => {
-                let all = ledger.lessons_after(Revision(0));
-                let ids =
-                    Vec::from_iter(all.filter(|it| it.0.import == Some(import)).map(|it| it.0.id));
-                if ids.is_empty() {
-                    return Err(Error::NotFound(format!("there is no import {import}")));
-                }
-                ids
-            }
-        };
-        // Oldest first, so that no part of the undo revives a lesson that a later part takes back.
-        ids.sort_by_cached_key(|&id| ledger.lesson(id).map(|(lesson, _)| lesson.revision));
-        ids.dedup();
-        let stands = |id: &&Uuid| !matches!(ledger.lesson(**id), Some((_, Standing::Undone(_))));
-        let count = ids.iter().filter(stands).count();
-        Ok((ledger.plan_undo(ids)?, count))
+/// Takes as many entries as the gateway follows at a time.
+fn next_turn(rest: &mut impl Iterator<Item = Entry>) -> Vec<Entry> {
+    let mut turn = Vec::new();
+    let mut lessons = 0;
+    while lessons < LESSONS_PER_TURN
+        && let Some(entry) = rest.next()
+    {
+        lessons += if let Change::Undo(ids) = &entry.change { ids.len() } else { 1 };
+        turn.push(entry);
+    }
+    turn
+}
+
+fn retracts(entry: &Entry) -> bool {
+    match &entry.change {
+        Change::Teach(lesson) => !lesson.replaces.is_empty(),
+        change => matches!(change, Change::Undo(_)),
     }
 }

@@ -18,7 +18,7 @@ use tutela_core::task::Task;
 use crate::text::decode;
 use crate::{Error, Note};
 use roles::Roles;
-pub use write::write_lessons;
+pub use write::{LessonWriter, write_lessons};
 
 /// How often progress is reported.
 const ROWS_PER_REPORT: usize = 1024;

@@ -30,7 +30,7 @@ mod survey;
 mod text;
 
 pub use error::{Error, Problem};
-pub use lessons::{Format, LessonFile, Progress, write_lessons};
+pub use lessons::{Format, LessonFile, LessonWriter, Progress, write_lessons};
 pub use log::{Log, LogOptions};
 pub use names::Names;
 pub use note::{Note, Reason};

@@ -1,5 +1,6 @@
 //! Options that several commands share.
 
+use std::io::IsTerminal;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 
@@ -43,7 +44,7 @@ pub struct HubOptions {
     /// Do not open a browser
     #[arg(long)]
     pub no_open: bool,
-    /// Do not print the owner's link, for when the output is kept in a log
+    /// Do not print the owner's link even on a terminal
     #[arg(long)]
     no_link: bool,
 }
@@ -83,13 +84,27 @@ impl HubOptions {
             durable: folder.is_none(),
         })
         .await?;
-        if let Some((url, link)) = hub.url().zip(hub.login_link()) {
-            eprintln!("Teach `{}` at {}", task.name, if self.no_link { url } else { &link });
-            if !self.no_open && !is_scripted && open::that_detached(&link).is_err() {
-                eprintln!("No browser could be started here; open that link in one.");
-            }
-        }
+        self.invite(&hub, task, &data, is_scripted);
         Ok(Started { hub, data, _folder: folder })
+    }
+
+    /// Says where to teach, and opens a browser there. Output that is no terminal may be kept in a
+    /// log, and a command line is public, so neither gets the owner's token.
+    fn invite(&self, hub: &Hub, task: &Task, data: &Path, is_scripted: bool) {
+        let Some((url, link)) = hub.url().zip(hub.login_link()) else { return };
+        if std::io::stderr().is_terminal() && !self.no_link {
+            eprintln!("Teach `{}` at {link}", task.name);
+        } else {
+            eprintln!("Teach `{}` at {url}", task.name);
+            eprintln!("Log in with the token in {}", data.join("hub.json").display());
+        }
+        if !self.no_open
+            && !is_scripted
+            && let Some(link) = hub.one_time_link()
+            && open::that_detached(link).is_err()
+        {
+            eprintln!("No browser could be started here; open that address in one.");
+        }
     }
 }
 

@@ -19,6 +19,9 @@ pub enum LogFormat {
 pub fn start_logging(format: LogFormat) {
     let filter = EnvFilter::try_from_env("TUTELA_LOG")
         .unwrap_or_else(|_| "warn,tutela=info,async_nats=off".into());
+    // It would log the request that opens an agent's link, token and all.
+    let filter =
+        filter.add_directive("tungstenite::handshake::client=off".parse().expect("it is valid"));
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     // With a full disk behind stderr, complaining on stderr would panic.
     let logs = logs.log_internal_errors(false);

@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 import { until } from "./until.js";
@@ -16,6 +16,17 @@ const BINARY = resolve(process.env.TUTELA_BIN ?? "target/debug/tutela");
 /** Runs `tutela sim …`. */
 export function simulate(t, ...options) {
   return new Hub(t).start("sim", ...options, "--no-open");
+}
+
+/** Runs `tutela sim …`, and gives the address that it would open in a browser. */
+export async function simulateAndOpen(t, ...options) {
+  const hub = new Hub(t);
+  const opener = hub.write("xdg-open", '#!/bin/sh\necho "$1" > "$0.draft"; mv "$0.draft" "$0.url"');
+  chmodSync(opener, 0o755);
+  const path = process.env.PATH;
+  process.env.PATH = `${dirname(opener)}:${path}`;
+  await hub.start("sim", ...options).finally(() => (process.env.PATH = path));
+  return until(() => existsSync(`${opener}.url`) && readFileSync(`${opener}.url`, "utf8").trim());
 }
 
 /** Runs `tutela serve` on a task given as text. */

@@ -1,6 +1,6 @@
 // Starts the page.
 
-import { storedToken, takeTokenFromLink } from "./hub/token.js";
+import { redeemCodeFromLink, storedToken, takeTokenFromLink } from "./hub/token.js";
 import { Connection } from "./model/connection.js";
 import { preference } from "./model/preferences.js";
 import { drawWith, redraw } from "./redraw.js";
@@ -14,12 +14,13 @@ import { patch } from "./ui/dom.js";
 const TICK_MS = 200;
 
 takeTokenFromLink();
+const codeRefusal = await redeemCodeFromLink();
 const token = storedToken();
 const connection = token ? new Connection(token) : undefined;
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 
 function page() {
-  if (!connection || connection.refused) return login(connection?.error);
+  if (!connection || connection.refused) return login(codeRefusal ?? connection?.error);
   if (!connection.session) return connecting(connection.error);
   announce(connection.session);
   return frame(connection.session);
@@ -31,4 +32,7 @@ drawWith(() => {
 });
 setInterval(redraw, TICK_MS);
 addEventListener("keydown", pressShortcut);
-addEventListener("hashchange", () => (takeTokenFromLink() ? location.reload() : redraw()));
+addEventListener("hashchange", () => {
+  if (takeTokenFromLink() || location.hash.startsWith("#code=")) location.reload();
+  else redraw();
+});

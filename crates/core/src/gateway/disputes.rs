@@ -1,6 +1,6 @@
 //! States whose lessons contradict each other, or whose answer keeps being replaced.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use uuid::Uuid;
@@ -42,7 +42,9 @@ struct History {
 #[derive(Default)]
 pub(super) struct Disputes {
     places: BTreeMap<Place, History>,
+    /// Whether every place needs a review, or else which do.
     is_outdated: bool,
+    outdated: BTreeSet<Place>,
 }
 
 fn place(lesson: &Taught) -> Place {
@@ -93,17 +95,24 @@ impl Disputes {
         }
     }
 
-    pub fn outdate(&mut self) {
-        self.is_outdated = true;
+    /// Notes an undo. Unless that brings back what the lesson replaced, only its own place changes.
+    pub fn remove(&mut self, lesson: &Taught) {
+        self.is_outdated |= !lesson.replaces.is_empty();
+        self.outdated.extend(Some(place(lesson)).filter(|place| self.places.contains_key(place)));
     }
 
     pub fn settle(&mut self, ledger: &Ledger) {
-        if !std::mem::take(&mut self.is_outdated) {
-            return;
-        }
-        for (place, history) in &mut self.places {
+        let review = |place: &Place, history: &mut History| {
             history.changes.retain(|&id| standing_lesson(id, ledger).is_some());
             history.review(place, ledger);
+        };
+        for place in std::mem::take(&mut self.outdated) {
+            if let Some(history) = self.places.get_mut(&place) {
+                review(&place, history);
+            }
+        }
+        if std::mem::take(&mut self.is_outdated) {
+            self.places.iter_mut().for_each(|(place, history)| review(place, history));
         }
     }
 

@@ -42,7 +42,6 @@ pub use record::Score;
 use uuid::Uuid;
 
 use crate::log::{Change, Entry, Ledger, LogError, Standing};
-use crate::policy::Fitted;
 use crate::task::Task;
 use crate::wire::HEARTBEAT_MS;
 use crate::{Lesson, Moment, Name};
@@ -138,9 +137,9 @@ impl Gateway {
         Some((Lesson { revision: Some(mark.revision), teacher, at, ..*written }, standing))
     }
 
-    /// Takes the result of one of the ledger's fits.
-    pub fn install(&mut self, fitted: Fitted) {
-        self.ledger.install(fitted);
+    /// The agents' robots that are in `team`, offline ones too.
+    pub fn team_members(&self, team: &str) -> Vec<Name> {
+        self.soft.fleet.team_members(team)
     }
 
     /// Lets time pass. Call it several times in each [`HEARTBEAT_MS`].

@@ -60,6 +60,11 @@ impl Record {
         self.wrong += u64::from(chose != lesson.action);
     }
 
+    /// Notes an undo. Most lessons answered no check and replaced none, and need no recount.
+    pub fn remove(&mut self, lesson: &Taught) {
+        self.is_outdated |= lesson.chose.is_some() || !lesson.replaces.is_empty();
+    }
+
     pub fn outdate(&mut self) {
         self.is_outdated = true;
     }

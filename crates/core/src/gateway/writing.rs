@@ -120,9 +120,11 @@ impl Gateway {
         self.shelf.push(entry);
         match &entry.change {
             Change::Teach(lesson) => self.learn(lesson.id.unwrap_or_default(), now),
-            Change::Undo(_) => {
-                self.record.outdate();
-                self.disputes.outdate();
+            Change::Undo(ids) => {
+                for (lesson, _) in ids.iter().filter_map(|&id| self.ledger.lesson(id)) {
+                    self.record.remove(lesson);
+                    self.disputes.remove(lesson);
+                }
             }
             Change::Task(_) => {
                 self.soft = Soft::new(self.ledger.task(), self.clock);

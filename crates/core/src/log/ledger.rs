@@ -272,6 +272,26 @@ impl Ledger {
         }
     }
 
+    /// A ledger with the same task and guided trials, for [`fit_to`](Self::fit_to).
+    pub fn without_lessons(&self) -> Self {
+        Self {
+            task: self.task.clone(),
+            lessons: Lessons::default(),
+            policies: Policies::new(&self.task),
+            pauses: self.pauses.clone(),
+            withdrawn: Withdrawn::default(),
+            schooling: self.schooling.clone(),
+            ..*self
+        }
+    }
+
+    /// Fits the policies to live lessons of the ledger that this one came from, so that it judges
+    /// as that one would, on any thread.
+    pub fn fit_to(&mut self, lessons: Vec<Arc<Taught>>) {
+        self.turn_over(Turnover { gone: Vec::new(), come: lessons }, self.head.revision);
+        self.fit_all();
+    }
+
     /// Fits every policy here and now.
     pub fn fit_all(&mut self) {
         while let Some(fit) = self.unfitted().and_then(|key| self.fit(key)) {

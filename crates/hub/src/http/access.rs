@@ -1,18 +1,22 @@
 //! Who is calling, and whether they may.
 
 use std::future::{Ready, ready};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use actix_web::dev::Payload;
-use actix_web::http::{StatusCode, header};
+use actix_web::body::MessageBody;
+use actix_web::dev::{Extensions, Payload, ServiceRequest, ServiceResponse};
+use actix_web::http::header;
+use actix_web::middleware::Next;
 use actix_web::{FromRequest, HttpRequest, web};
 use dashmap::DashMap;
 use tokio::sync::watch;
 
 use super::Problem;
+use super::connection::Connection;
 use crate::tokens::{Hash, hash};
-use crate::{Access, Error, OWNER, Token, Tokens};
+use crate::{Access, Error, Hub, OWNER, Token, Tokens};
 
 /// How often the tokens of open sockets are looked up again. Another process may revoke one.
 const RECHECK: Duration = Duration::from_millis(200);
@@ -63,6 +67,38 @@ impl Keys {
     }
 }
 
+/// The token that a request came with, to be checked again when the request takes effect.
+#[derive(Clone)]
+pub struct Credential {
+    keys: web::Data<Keys>,
+    hash: Hash,
+}
+
+impl Credential {
+    pub fn of(request: &HttpRequest) -> Option<Self> {
+        let keys = request.app_data::<web::Data<Keys>>()?.clone();
+        Some(Self { keys, hash: hash(bearer(request)?) })
+    }
+
+    pub fn check(&self) -> Result<(), Error> {
+        self.keys.find(self.hash)?.map(drop).ok_or(Error::Revoked)
+    }
+}
+
+/// Gives the handler a [`Hub`] that writes only while the request's token is valid, so that no
+/// route can forget to check.
+pub async fn bind_hub_to_token(
+    mut request: ServiceRequest,
+    next: Next<impl MessageBody>,
+) -> actix_web::Result<ServiceResponse<impl MessageBody>> {
+    if let Some(hub) = request.app_data::<web::Data<Hub>>() {
+        let mut data = Extensions::new();
+        data.insert(web::Data::new(Hub(hub.0.clone(), Credential::of(request.request()))));
+        request.add_data_container(Rc::new(data));
+    }
+    next.call(request).await
+}
+
 /// Someone with a valid token.
 pub struct Caller {
     pub token: Token,
@@ -72,12 +108,13 @@ pub struct Caller {
 impl Caller {
     /// The sender of `request`, who must be the owner or have one of `roles`.
     fn of(request: &HttpRequest, roles: &[Access], deed: &str) -> Result<Self, Problem> {
-        let unknown = |message| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", message);
+        let unknown = Problem::unauthorized;
         let token =
             bearer(request).ok_or(unknown("send a token as `Authorization: Bearer TOKEN`"))?;
         let keys = request.app_data::<web::Data<Keys>>().expect("the server has its keys");
         let hash = hash(token);
         let token = keys.find(hash)?.ok_or(unknown("this token is wrong, or was revoked"))?;
+        Connection::of(request).assign(hash);
         if token.role != Access::Owner && !roles.contains(&token.role) {
             return Err(Problem::forbidden(format!("a {} token cannot {deed}", token.role.word())));
         }
@@ -115,5 +152,5 @@ macro_rules! gate {
 
 gate!(Reader, "read the API", Teacher, Viewer);
 gate!(Teacher, "teach or pause", Teacher);
-gate!(Tracker, "post tracking", Teacher, Robot);
+gate!(Tracker, "post tracking", Teacher, Tracker, Robot);
 gate!(Agent, "connect robots", Robot);

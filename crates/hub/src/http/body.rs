@@ -1,14 +1,23 @@
-//! Request bodies: bounded, and read with errors that name the field.
+//! Request bodies: bounded in size and time, and read with errors that name the field.
+
+use std::time::Duration;
 
 use actix_web::dev::Payload;
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{self, Bytes};
 use actix_web::{FromRequest, HttpRequest};
+use futures_util::StreamExt;
 use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
+use tokio::time::{Instant, timeout_at};
 use tutela_core::limits::MAX_INPUT_BYTES;
 
 use super::Problem;
+use super::access::Credential;
+use super::connection::SEND_PATIENCE;
+
+/// The time that each byte of a body buys its sender, who must so keep up 1 KB a second.
+const TIME_PER_BYTE: Duration = Duration::from_millis(1);
 
 /// A JSON body, whatever its `Content-Type`.
 pub struct Body<T>(pub T);
@@ -27,10 +36,10 @@ impl<T: DeserializeOwned + 'static> FromRequest for Body<T> {
     }
 }
 
-/// The whole body, unless it is longer than `limit`.
+/// The whole body, unless it is longer than `limit`, stalls, or outlasts its sender's token.
 pub async fn bytes(
     request: &HttpRequest,
-    payload: web::Payload,
+    mut payload: web::Payload,
     limit: usize,
 ) -> Result<Bytes, Problem> {
     let too_large = || {
@@ -42,7 +51,26 @@ pub async fn bytes(
     if stated.is_some_and(|length| length > limit) {
         return Err(too_large());
     }
-    payload.to_bytes_limited(limit).await.map_err(|_| too_large())?.map_err(Problem::unreadable)
+    let too_slow = |_| {
+        Problem::new(
+            StatusCode::REQUEST_TIMEOUT,
+            "too_slow",
+            "the body came too slowly, or stopped",
+        )
+    };
+    let mut body = Vec::new();
+    let mut deadline = Instant::now() + SEND_PATIENCE;
+    while let Some(chunk) = timeout_at(deadline, payload.next()).await.map_err(too_slow)? {
+        let chunk = chunk.map_err(Problem::unreadable)?;
+        if body.len() + chunk.len() > limit {
+            return Err(too_large());
+        }
+        body.extend_from_slice(&chunk);
+        deadline += TIME_PER_BYTE * chunk.len() as u32;
+        deadline = deadline.min(Instant::now() + SEND_PATIENCE);
+    }
+    Credential::of(request).as_ref().map_or(Ok(()), Credential::check)?;
+    Ok(body.into())
 }
 
 fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {

@@ -4,16 +4,12 @@ use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 
 use actix_web::dev::ServerHandle;
-use actix_web::middleware::from_fn;
-use actix_web::{App, HttpServer, web};
+use actix_web::web;
 
 use super::access::Keys;
-use super::guard;
+use super::server;
 use crate::tls::Identity;
 use crate::{Contact, Error, Folder, Hub, Listen, Tokens};
-
-/// Handlers only wait, so a few threads carry thousands of connections.
-pub(super) const WORKERS: usize = 2;
 
 /// A bound port that is not served yet.
 pub struct Door {
@@ -49,20 +45,11 @@ impl Door {
     pub fn serve(self, hub: &Hub) -> Result<ServerHandle, Error> {
         let (data, keys) = (web::Data::new(hub.clone()), web::Data::new(self.keys));
         hub.0.gateway_thread.spawn(keys.clone().into_inner().keep_cutting_revoked());
-        let server = HttpServer::new(move || {
-            App::new()
-                .app_data(data.clone())
-                .app_data(keys.clone())
-                .wrap(from_fn(guard::refuse_other_sites))
-                .wrap(guard::headers())
-                .configure(super::configure)
-        });
-        let server = server.workers(WORKERS).disable_signals().tcp_nodelay(true);
-        let server = match self.tls {
-            Some(tls) => server.listen_rustls_0_23(self.listener, tls.config),
-            None => server.listen(self.listener),
+        let routes = move |config: &mut web::ServiceConfig| {
+            config.app_data(data.clone()).app_data(keys.clone()).configure(super::configure);
         };
-        let server = server.map_err(refusal(self.address))?.run();
+        let server = server::serve(self.listener, self.tls.map(|tls| tls.config), routes);
+        let server = server.map_err(refusal(self.address))?;
         let handle = server.handle();
         hub.0.gateway_thread.spawn(async move {
             if let Err(error) = server.await {

@@ -1,16 +1,15 @@
-//! The routes that take and give lesson files.
+//! The routes that import lesson files, and list the imports.
 
-use actix_web::http::header::ContentDisposition;
 use actix_web::web::{Data, Json, Payload, Query};
-use actix_web::{HttpRequest, HttpResponse, get, post};
+use actix_web::{HttpRequest, get, post};
 use serde::Deserialize;
-use tutela_sheet::{Format, LessonFile, write_lessons};
-use utoipa::IntoParams;
+use tutela_sheet::{Format, LessonFile};
+use utoipa::{IntoParams, ToSchema};
 
 use super::access::{Reader, Teacher};
 use super::{Problem, Reply, body};
 use crate::error::aside;
-use crate::views::{Imports, LessonQuery, Lessons};
+use crate::views::Imports;
 use crate::{Hub, Imported};
 
 /// The largest file that is imported over HTTP.
@@ -29,20 +28,18 @@ struct ImportQuery {
     dry_run: bool,
 }
 
-#[derive(Deserialize, IntoParams)]
-struct ExportQuery {
-    /// `csv`, the default, or `jsonl`.
-    format: Option<String>,
-    /// Only the lessons of this role.
-    role: Option<String>,
-}
+/// A file's bytes, as the API's description has them.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub struct Binary(Vec<u8>);
 
 /// A form leaves a field that is not filled in empty.
-fn given(field: Option<String>) -> Option<String> {
+pub fn given(field: Option<String>) -> Option<String> {
     field.filter(|text| !text.is_empty())
 }
 
-fn format(word: Option<String>) -> Result<Option<Format>, Problem> {
+pub fn format(word: Option<String>) -> Result<Option<Format>, Problem> {
     let parsed = given(word).map(|word| word.parse()).transpose();
     parsed.map_err(|cause| Problem::unreadable(format!("`format`: {cause}")))
 }
@@ -50,7 +47,7 @@ fn format(word: Option<String>) -> Result<Option<Format>, Problem> {
 /// Imports a lesson file, all or nothing.
 #[utoipa::path(
     params(ImportQuery),
-    request_body(content = String, content_type = "text/csv"),
+    request_body(content = inline(Binary), content_type = "application/octet-stream"),
     responses((status = 200, body = Imported)),
 )]
 #[post("/api/imports")]
@@ -74,34 +71,6 @@ pub async fn import(
 #[utoipa::path(responses((status = 200, body = Imports)))]
 #[get("/api/imports")]
 pub async fn imports(_reader: Reader, hub: Data<Hub>) -> Reply<Imports> {
-    let live = hub.with(|gateway| Lessons::of(gateway.rules.ledger())).await?;
-    Ok(Json(aside(move || live.imports()).await?))
-}
-
-/// The live lessons, as a file.
-#[utoipa::path(params(ExportQuery), responses((status = 200, body = String, content_type = "text/csv")))]
-#[get("/api/export")]
-pub async fn export(
-    _reader: Reader,
-    hub: Data<Hub>,
-    query: Query<ExportQuery>,
-) -> Result<HttpResponse, Problem> {
-    let ExportQuery { format: word, role } = query.into_inner();
-    let format = format(word)?.unwrap_or(Format::Csv);
-    let live = hub.with(|gateway| Lessons::of(gateway.rules.ledger())).await?;
-    let written = aside(move || {
-        let (task, mut file) = (live.task.clone(), Vec::new());
-        let list = live.list(&LessonQuery { role: given(role), ..LessonQuery::default() })?;
-        write_lessons(&task, &list.lessons, format, &mut file).map_err(Problem::misfit)?;
-        Ok::<_, Problem>(file)
-    });
-    let (kind, name) = match format {
-        Format::Csv => ("text/csv; charset=utf-8", "lessons.csv"),
-        Format::Jsonl => ("application/jsonl", "lessons.jsonl"),
-    };
-    let file = written.await??;
-    Ok(HttpResponse::Ok()
-        .content_type(kind)
-        .insert_header(ContentDisposition::attachment(name))
-        .body(file))
+    let live = hub.live_lessons().await?;
+    Ok(Json(hub.in_background(move || live.imports()).await?))
 }

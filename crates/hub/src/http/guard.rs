@@ -9,6 +9,7 @@ use actix_web::http::uri::{Authority, Uri};
 use actix_web::middleware::{DefaultHeaders, Next};
 
 use super::Problem;
+use super::connection::Connection;
 
 const POLICY: &str = "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; \
                       base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
@@ -34,13 +35,12 @@ pub async fn refuse_other_sites(
 
 fn check(request: &ServiceRequest) -> Result<(), Problem> {
     let text = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
-    // HTTP/2 has the host in the URI.
     let host = text(header::HOST).and_then(|host| host.parse::<Authority>().ok());
-    let host = host.or_else(|| request.uri().authority().cloned());
     // A site can point its own name at loopback. With TLS, the certificate gives that away.
-    if !request.app_config().secure() && !host.as_ref().is_some_and(is_loopback) {
+    if !Connection::of(request.request()).is_tls && !host.as_ref().is_some_and(is_loopback) {
         return Err(Problem::forbidden(
-            "this hub answers only to localhost and loopback addresses",
+            "this hub answers only to localhost and loopback addresses; \
+             a proxy must set `Host` to the address that it connects to",
         ));
     }
     let is_own =

@@ -1,8 +1,9 @@
 //! The routes that teach, list and undo.
 
 use actix_web::http::StatusCode;
+use actix_web::http::header::ContentType;
 use actix_web::web::{Data, Json, Path, Query};
-use actix_web::{delete, get, post, put};
+use actix_web::{HttpResponse, delete, get, post, put};
 use serde::{Deserialize, Serialize};
 use tutela_core::log::{Ledger, Refusal, Standing};
 use tutela_core::{Lesson, Revision};
@@ -13,8 +14,7 @@ use super::access::{Reader, Teacher};
 use super::body::Body;
 use super::questions::Limit;
 use super::{Problem, Reply};
-use crate::error::aside;
-use crate::views::{Disputes, LessonList, LessonQuery, Lessons};
+use crate::views::{Disputes, LessonList, LessonQuery};
 use crate::{Error, Hub, Undo, Undone};
 
 const USUAL_LIMIT: usize = 1000;
@@ -31,11 +31,21 @@ pub async fn lessons(
     _reader: Reader,
     hub: Data<Hub>,
     query: Query<LessonQuery>,
-) -> Reply<LessonList> {
+) -> Result<HttpResponse, Problem> {
     let limit = Some(query.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT));
     let query = LessonQuery { limit, ..query.into_inner() };
-    let live = hub.with(|gateway| Lessons::of(gateway.rules.ledger())).await?;
-    Ok(Json(aside(move || live.list(&query)).await??))
+    let live = hub.live_lessons().await?;
+    json_in_background(&hub, move || Ok(live.list(&query)?)).await
+}
+
+/// A reply that may be megabytes long, made where that holds up no other request.
+async fn json_in_background<T: Serialize>(
+    hub: &Hub,
+    make: impl FnOnce() -> Result<T, Problem> + Send + 'static,
+) -> Result<HttpResponse, Problem> {
+    let encode = |view: T| serde_json::to_vec(&view).expect("views hold nothing that JSON cannot");
+    let json = hub.in_background(move || make().map(encode)).await??;
+    Ok(HttpResponse::Ok().content_type(ContentType::json()).body(json))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -138,7 +148,17 @@ pub async fn undo(
 /// States whose lessons contradict each other, or whose answer keeps being replaced.
 #[utoipa::path(params(Limit), responses((status = 200, body = Disputes)))]
 #[get("/api/disputes")]
-pub async fn disputes(_reader: Reader, hub: Data<Hub>, query: Query<Limit>) -> Reply<Disputes> {
+pub async fn disputes(
+    _reader: Reader,
+    hub: Data<Hub>,
+    query: Query<Limit>,
+) -> Result<HttpResponse, Problem> {
     let limit = query.limit.unwrap_or(USUAL_DISPUTES).min(MAX_DISPUTES);
-    Ok(Json(hub.with(move |gateway| Disputes::new(limit, &gateway.rules, gateway.now())).await?))
+    let found = hub.with(move |gateway| {
+        let rules = &gateway.rules;
+        let total = rules.roles(gateway.now()).iter().map(|role| role.disputes).sum();
+        (rules.disputes(limit), total, rules.ledger().task().clone())
+    });
+    let (listed, total, task) = found.await?;
+    json_in_background(&hub, move || Ok(Disputes::new(listed, total, &task))).await
 }

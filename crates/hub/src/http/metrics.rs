@@ -15,7 +15,8 @@ use crate::Hub;
 use crate::views::{RoleStatus, Status};
 
 /// The status in the OpenMetrics text format.
-#[utoipa::path(responses((status = 200, body = String)))]
+// Client generators do not know the second type, which is a kind of the first.
+#[utoipa::path(responses((status = 200, content((String = "text/plain"), (String = "application/openmetrics-text")))))]
 #[get("/metrics")]
 pub async fn metrics(_reader: Reader, hub: Data<Hub>) -> Result<HttpResponse, Problem> {
     let (mut registry, mut body) = (Registry::with_prefix("tutela"), String::new());

@@ -2,13 +2,17 @@
 
 mod access;
 mod body;
+mod connection;
 mod door;
+mod export;
 mod files;
 mod guard;
 mod lessons;
 mod link;
 mod live;
+mod login;
 mod metrics;
+mod occupancy;
 mod openapi;
 mod page;
 mod policy;
@@ -17,15 +21,17 @@ mod problem;
 mod questions;
 pub mod relay;
 mod robots;
+mod server;
 mod socket;
 mod status;
 mod tracking;
 
+pub use access::Credential;
 use actix_web::web::{self, ServiceConfig};
 pub use door::{Door, reachable, refusal};
 pub use files::MAX_IMPORT_BYTES;
+pub use login::LoginCode;
 
-use self::openapi::Conventions;
 use self::problem::Problem;
 
 /// A handler's JSON, or its error.
@@ -39,7 +45,6 @@ macro_rules! api {
             info(title = "Tutela"),
             paths($($module::$handler),*),
             components(schemas(problem::Refusal)),
-            modifiers(&Conventions),
         )]
         struct Api;
 
@@ -65,7 +70,7 @@ api![
     lessons::disputes,
     files::import,
     files::imports,
-    files::export,
+    export::export,
     policy::explain,
     policy::policy,
     robots::robots,
@@ -93,5 +98,6 @@ fn configure(config: &mut ServiceConfig) {
         .app_data(query.error_handler(|cause, _| Problem::unreadable(cause).into()))
         .app_data(path.error_handler(|cause, _| Problem::unreadable(cause).into()))
         .configure(routes)
+        .route("/login", web::post().to(login::log_in))
         .default_service(web::to(page::page));
 }

@@ -10,8 +10,7 @@ pub async fn page(request: HttpRequest) -> Result<HttpResponse, Problem> {
     let (method, path) = (request.method(), request.path());
     let name = path.strip_prefix('/').filter(|name| !name.is_empty()).unwrap_or("index.html");
     // A debug build reads from disk, so only listed names are looked up.
-    let is_page =
-        matches!(*method, Method::GET | Method::HEAD) && Assets::iter().any(|it| it == name);
+    let is_page = method == Method::GET && Assets::iter().any(|it| it == name);
     let Some(file) = is_page.then(|| Assets::get(name)).flatten() else {
         return Err(Problem::not_found(format!("there is no route {method} {path:.200}")));
     };

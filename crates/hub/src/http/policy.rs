@@ -36,7 +36,7 @@ pub async fn explain(
     let situation =
         Situation::named(&task, role.as_deref(), robot.as_deref(), &state, allowed.as_deref())?;
     let key = situation.policy.clone();
-    Ok(Json(hub.with_fitted(key, move |rules| Explanation::new(&situation, rules.ledger())).await?))
+    Ok(Json(hub.with_fitted(key, move |ledger| Explanation::new(&situation, ledger)).await?))
 }
 
 /// A policy as a table, or as a map over two features.
@@ -51,7 +51,7 @@ pub async fn policy(
     let task = hub.with(|gateway| gateway.rules.ledger().task().clone()).await?;
     let role = task.role_or_only(request.role.as_deref())?;
     let key = PolicyKey { role: role.id, owner: role.owner(request.robot.as_deref())? };
-    let picture = hub
-        .with_fitted(key.clone(), move |rules| PolicyPicture::new(&request, &key, rules.ledger()));
+    let picture =
+        hub.with_fitted(key.clone(), move |ledger| PolicyPicture::new(&request, &key, ledger));
     Ok(Json(picture.await??))
 }

@@ -49,6 +49,10 @@ impl Problem {
         Self::new(StatusCode::BAD_REQUEST, "unreadable", message)
     }
 
+    pub fn unauthorized(message: impl Display) -> Self {
+        Self::new(StatusCode::UNAUTHORIZED, "unauthorized", message)
+    }
+
     pub fn forbidden(message: impl Display) -> Self {
         Self::new(StatusCode::FORBIDDEN, "forbidden", message)
     }
@@ -86,6 +90,7 @@ impl From<Error> for Problem {
             Error::Unwritable(_) => {
                 Self::new(StatusCode::INSUFFICIENT_STORAGE, "unwritable", error)
             }
+            Error::Revoked => Self::unauthorized(error),
             Error::Stopped => Self::new(StatusCode::SERVICE_UNAVAILABLE, "stopped", error),
             _ => {
                 tracing::error!(%error, "a request failed");

@@ -9,6 +9,7 @@ use uuid::Uuid;
 
 use super::access::{Reader, Teacher};
 use super::body::Body;
+use super::files::Binary;
 use super::{Problem, Reply};
 use crate::Hub;
 use crate::views::Question;
@@ -82,7 +83,16 @@ pub async fn next(teacher: Teacher, hub: Data<Hub>, body: Body<NextRequest>) -> 
 }
 
 /// What the robot saw, as PNG or JPEG.
-#[utoipa::path(responses((status = 200, description = "The picture")))]
+// Client generators read bytes only under the first of these types.
+#[utoipa::path(responses((
+    status = 200,
+    description = "The picture",
+    content(
+        (inline(Binary) = "application/octet-stream"),
+        (inline(Binary) = "image/png"),
+        (inline(Binary) = "image/jpeg"),
+    ),
+)))]
 #[get("/api/questions/{id}/picture")]
 pub async fn picture(
     _reader: Reader,

@@ -5,18 +5,17 @@ use std::net::TcpListener;
 
 use actix_web::dev::ServerHandle;
 use actix_web::http::StatusCode;
-use actix_web::middleware::from_fn;
 use actix_web::web::{self, Data, Payload};
-use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
+use actix_web::{HttpRequest, HttpResponse};
 use rustls::ServerConfig;
 use tutela_runtime::bus::{HostEnd, LINK_PATH};
 use tutela_runtime::nats::Member;
 use tutela_runtime::nats::messages::TokenHash;
 
 use super::access::bearer;
-use super::door::WORKERS;
+use super::connection::Connection;
 use super::link::{accept, listen, speak};
-use super::{Problem, guard, socket};
+use super::{Problem, server, socket};
 use crate::relay::{Admission, Keyring};
 use crate::tokens::hash;
 
@@ -27,22 +26,14 @@ pub fn serve(
     keyring: Keyring,
 ) -> io::Result<ServerHandle> {
     let (member, keyring) = (Data::new(member), Data::new(keyring));
-    let server = HttpServer::new(move || {
-        App::new()
+    let server = server::serve(listener, tls, move |config| {
+        config
             .app_data(member.clone())
             .app_data(keyring.clone())
-            .wrap(from_fn(guard::refuse_other_sites))
-            .wrap(guard::headers())
             .route(LINK_PATH, web::get().to(link))
             .route("/healthz", web::get().to(health))
-            .default_service(web::to(elsewhere))
-    });
-    let server = server.workers(WORKERS).disable_signals().tcp_nodelay(true);
-    let server = match tls {
-        Some(tls) => server.listen_rustls_0_23(listener, tls),
-        None => server.listen(listener),
-    };
-    let server = server?.run();
+            .default_service(web::to(elsewhere));
+    })?;
     let handle = server.handle();
     actix::spawn(server);
     Ok(handle)
@@ -58,14 +49,16 @@ async fn link(
     request: HttpRequest,
     payload: Payload,
 ) -> Result<HttpResponse, Problem> {
-    let refused = |message| Problem::new(StatusCode::UNAUTHORIZED, "unauthorized", message);
+    let refused = Problem::unauthorized;
     let token = bearer(&request).ok_or(refused("send a token as `Authorization: Bearer TOKEN`"))?;
-    let token = TokenHash::new(hash(token));
+    let digest = hash(token);
+    let token = TokenHash::new(digest);
     let robot = match keyring.admit(token).await {
         Admission::Granted(robot) => robot,
         Admission::Refused => return Err(refused("this token is wrong, revoked, or no robot's")),
         Admission::Unknown => return Err(unavailable("the relay has no hub to check the token")),
     };
+    Connection::of(&request).assign(digest);
     let (response, session, stream) = accept(&request, payload, robot.as_deref())?;
     actix_web::rt::spawn(async move {
         if let Some(HostEnd { tx, rx }) = member.line(Some((token, robot.clone()))).await {

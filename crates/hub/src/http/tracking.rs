@@ -1,19 +1,23 @@
 //! The routes by which a tracker's frames come in, and are shown.
 
+use std::time::Instant;
+
 use actix_web::web::{Data, Json, Query};
 use actix_web::{get, post};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tutela_core::monitor::{Frame, Pose, Tracking};
+use tutela_core::name::speaks_for;
 use tutela_core::task::Misfit;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
-use super::Reply;
 use super::access::{Reader, Tracker};
 use super::body::Body;
+use super::{Problem, Reply};
+use crate::coaching::ARRIVAL;
 use crate::monitor::Look;
-use crate::{Error, Hub};
+use crate::{Access, Error, Hub};
 
 const MOST_LISTED: usize = 256;
 
@@ -41,11 +45,14 @@ struct Tracked {
 #[utoipa::path(request_body = FrameRequest, responses((status = 200, body = Tracked)))]
 #[post("/api/tracking")]
 pub async fn track(
-    Tracker(_tracker): Tracker,
+    Tracker(caller): Tracker,
     hub: Data<Hub>,
     body: Body<FrameRequest>,
 ) -> Reply<Tracked> {
     let FrameRequest { team, frame: id, poses, events } = body.0;
+    if caller.token.role == Access::Robot {
+        check_own_team(&hub, &caller.token.name, &team).await?;
+    }
     let read = |(name, pose): (String, serde_json::Value)| {
         let misfit =
             |cause| Misfit(format!("the pose of `{name:.256}`: {:.300}", format!("{cause}")));
@@ -53,6 +60,28 @@ pub async fn track(
     };
     let poses = poses.into_iter().map(read).collect::<Result<_, Misfit>>()?;
     Ok(Json(Tracked { repeat: !hub.track(team.into(), id, Frame { poses, events }).await? }))
+}
+
+/// Any robot may join any team, so one member is not enough: all must be the token's own.
+async fn check_own_team(hub: &Hub, token: &str, team: &str) -> Result<(), Problem> {
+    let began = Instant::now();
+    let members = loop {
+        let team = team.to_owned();
+        let members = hub.with(move |gateway| gateway.rules.team_members(&team)).await?;
+        if !members.is_empty() || began.elapsed() >= ARRIVAL {
+            break members;
+        }
+        tokio::time::sleep(ARRIVAL / 10).await;
+    };
+    let cause = match members.iter().find(|robot| !speaks_for(token, robot)) {
+        Some(other) => format!("robot `{other}` is in it"),
+        None if members.is_empty() => "none of them is in it".into(),
+        None => return Ok(()),
+    };
+    Err(Problem::forbidden(format!(
+        "token `{token}` posts only for a team of its own robots, and `{team:.256}` is not one: \
+         {cause}; use a token from `tutela token add NAME --role tracker`"
+    )))
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -1,9 +1,9 @@
 //! Contradictions, side by side.
 
 use serde::Serialize;
-use tutela_core::gateway::{self, Gateway};
+use tutela_core::gateway;
 use tutela_core::task::Task;
-use tutela_core::{Lesson, Moment, Name, Readings};
+use tutela_core::{Lesson, Name, Readings};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -42,12 +42,9 @@ struct Side {
 }
 
 impl Disputes {
-    pub fn new(limit: usize, rules: &Gateway, now: Moment) -> Self {
-        let task = rules.ledger().task();
-        Self {
-            disputes: rules.disputes(limit).into_iter().map(|it| Dispute::new(it, task)).collect(),
-            total: rules.roles(now).iter().map(|role| role.disputes).sum(),
-        }
+    pub fn new(listed: Vec<gateway::Dispute>, total: usize, task: &Task) -> Self {
+        let disputes = listed.into_iter().map(|dispute| Dispute::new(dispute, task));
+        Self { disputes: disputes.collect(), total }
     }
 }
 

@@ -66,10 +66,11 @@ struct ImportRow {
     lessons: usize,
 }
 
-/// The live lessons at one moment. Taking them is quick, and the rest can be done on any thread.
+/// The live lessons at one moment. They can be searched on any thread.
 pub struct Lessons {
     pub task: Arc<Task>,
-    live: Vec<Arc<Taught>>,
+    /// Oldest first.
+    pub live: Vec<Arc<Taught>>,
 }
 
 impl Lessons {
@@ -77,25 +78,26 @@ impl Lessons {
         Self { task: ledger.task().clone(), live: ledger.live().cloned().collect() }
     }
 
-    pub fn list(mut self, query: &LessonQuery) -> Result<LessonList, Misfit> {
+    pub fn list(&self, query: &LessonQuery) -> Result<LessonList, Misfit> {
         let role = query.role.as_deref().map(|name| self.task.role_named(name)).transpose()?;
         let search = query.search.as_deref().unwrap_or_default().to_lowercase();
         let words: Vec<_> = search.split_whitespace().collect();
-        self.live.retain(|lesson| {
+        let mut found: Vec<_> = self.live.iter().collect();
+        found.retain(|lesson| {
             role.is_none_or(|role| role.id == lesson.situation.policy.role)
                 && words.iter().all(|word| mentions(lesson, word, &self.task))
         });
         if query.order == Some(Order::Newest) {
-            self.live.reverse();
+            found.reverse();
         }
-        let page = self.live.iter().filter(|lesson| {
+        let page = found.iter().filter(|lesson| {
             query.after.is_none_or(|after| lesson.revision > Revision(after))
                 && query.before.is_none_or(|before| lesson.revision < Revision(before))
         });
         let page = page.take(query.limit.unwrap_or(usize::MAX));
         Ok(LessonList {
             lessons: page.map(|it| it.lesson(&self.task)).collect(),
-            total: self.live.len(),
+            total: found.len(),
         })
     }
 

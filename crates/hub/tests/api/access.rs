@@ -10,8 +10,9 @@ use crate::rig::{Client, Rig, config, lesson, soon};
 #[actix::test]
 async fn each_role_may_do_what_it_is_for_and_no_more() {
     let rig = Rig::new().await;
-    let [teacher, viewer, robot] =
-        [Access::Teacher, Access::Viewer, Access::Robot].map(|role| rig.client(role.word(), role));
+    let [teacher, viewer, robot, tracker] =
+        [Access::Teacher, Access::Viewer, Access::Robot, Access::Tracker]
+            .map(|role| rig.client(role.word(), role));
     let stranger = rig.owner.with("wrong");
     let description = rig.owner.get("/api/openapi.json").await;
     let paths = description["paths"].as_object().unwrap();
@@ -28,6 +29,7 @@ async fn each_role_may_do_what_it_is_for_and_no_more() {
             let found =
                 [may(&rig.owner).await, may(&teacher).await, may(&viewer).await, may(&robot).await];
             assert_eq!(found, expected, "{route}");
+            assert_eq!(may(&tracker).await, tracks, "{route}");
             assert_eq!(stranger.call(&route, "{}").await.0, 401, "{route}");
         }
     }

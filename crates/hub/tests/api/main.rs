@@ -8,3 +8,4 @@ mod folder;
 mod lessons;
 mod policy;
 mod rig;
+mod waiting;

@@ -37,7 +37,8 @@ impl ServerCertVerifier for Pin {
             return Ok(ServerCertVerified::assertion());
         }
         let Some(hub) = issuers.iter().find(|issuer| is_pinned(issuer)) else {
-            let cause = "its certificate is not the one that the token was made for";
+            let cause = "its certificate is not the one that the token was made for \
+                         (behind a proxy, use the part of the token before the dot)";
             return Err(Error::General(cause.into()));
         };
         let mut roots = RootCertStore::empty();

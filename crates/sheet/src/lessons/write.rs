@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
-use tutela_core::task::{Feature, Role, Scope, Task};
+use tutela_core::task::{Feature, Role, RoleId, Scope, Task};
 use tutela_core::{Lesson, Reading, Readings};
 use uuid::Uuid;
 
@@ -22,12 +22,68 @@ pub fn write_lessons(
     task: &Task,
     lessons: &[Lesson],
     format: Format,
-    writer: impl Write,
+    mut writer: impl Write,
 ) -> io::Result<()> {
-    match format {
-        Format::Csv => write_csv(task, lessons, writer),
-        Format::Jsonl => write_json(lessons, writer),
+    let mut file = LessonWriter::new(format);
+    for lesson in lessons.iter().filter(|_| format == Format::Csv) {
+        file.expect(role_of(lesson, task)?.id, lesson.allowed.is_some());
     }
+    file.write_header(task, &mut writer)?;
+    file.write(task, lessons, writer)
+}
+
+/// Writes what [`write_lessons`] does, a few lessons at a time.
+pub struct LessonWriter {
+    format: Format,
+    roles: HashSet<RoleId>,
+    has_allowed: bool,
+}
+
+impl LessonWriter {
+    /// The writer of a file that expects no lesson yet.
+    pub fn new(format: Format) -> Self {
+        Self { format, roles: HashSet::new(), has_allowed: false }
+    }
+
+    /// Makes room for a lesson's columns. Call it for every lesson, before the header is written.
+    pub fn expect(&mut self, role: RoleId, has_allowed: bool) {
+        self.roles.insert(role);
+        self.has_allowed |= has_allowed;
+    }
+
+    /// Writes what comes before the first lesson.
+    pub fn write_header(&self, task: &Task, writer: impl Write) -> io::Result<()> {
+        match self.format {
+            Format::Csv => self.table(task, writer).write_header(),
+            Format::Jsonl => Ok(()),
+        }
+    }
+
+    /// Writes the next lessons.
+    pub fn write(&self, task: &Task, lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
+        match self.format {
+            Format::Csv => self.table(task, writer).write_lessons(task, lessons),
+            Format::Jsonl => write_json(lessons, writer),
+        }
+    }
+
+    fn table<'a, W: Write>(&self, task: &'a Task, writer: W) -> Table<'a, W> {
+        let is_written = |role: &&Role| self.roles.is_empty() || self.roles.contains(&role.id);
+        let roles: Vec<_> = task.roles.iter().filter(is_written).collect();
+        let mut seen = HashSet::new();
+        let features = roles.iter().flat_map(|role| &role.features).map(|feature| &feature.name);
+        Table {
+            csv: csv::Writer::from_writer(writer),
+            features: features.filter(|name| seen.insert(*name)).collect(),
+            has_several_roles: roles.len() > 1,
+            has_robots: roles.iter().any(|role| role.policy == Scope::Own),
+            has_allowed: self.has_allowed,
+        }
+    }
+}
+
+fn role_of<'a>(lesson: &Lesson, task: &'a Task) -> io::Result<&'a Role> {
+    task.role_or_only(lesson.role.as_deref()).map_err(io::Error::other)
 }
 
 #[derive(Serialize)]
@@ -55,48 +111,59 @@ fn write_json(lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
     writer.flush()
 }
 
-fn write_csv(task: &Task, lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
-    let role_of =
-        |lesson: &Lesson| task.role_or_only(lesson.role.as_deref()).map_err(io::Error::other);
-    let named = lessons.iter().map(|lesson| Ok(role_of(lesson)?.id));
-    let named = named.collect::<io::Result<HashSet<_>>>()?;
-    let is_written = |role: &&Role| named.is_empty() || named.contains(&role.id);
-    let roles: Vec<_> = task.roles.iter().filter(is_written).collect();
-    let mut seen = HashSet::new();
-    let features = roles.iter().flat_map(|role| &role.features).map(|feature| &feature.name);
-    let features: Vec<_> = features.filter(|name| seen.insert(*name)).collect();
-    let has_robots = roles.iter().any(|role| role.policy == Scope::Own);
-    let has_allowed = lessons.iter().any(|lesson| lesson.allowed.is_some());
+/// A CSV file's columns, and where its rows go.
+struct Table<'a, W: Write> {
+    csv: csv::Writer<W>,
+    features: Vec<&'a String>,
+    has_several_roles: bool,
+    has_robots: bool,
+    has_allowed: bool,
+}
 
-    let mut csv = csv::Writer::from_writer(writer);
-    let mut write_row = |[role, robot, action, allowed, id]: [&str; 5], state: Vec<String>| {
-        let row = [role].into_iter().chain(has_robots.then_some(robot));
+impl<W: Write> Table<'_, W> {
+    fn write_row(
+        &mut self,
+        [role, robot, action, allowed, id]: [&str; 5],
+        state: Vec<String>,
+    ) -> io::Result<()> {
+        let row = [role].into_iter().chain(self.has_robots.then_some(robot));
         let row = row.chain(state.iter().map(String::as_str)).chain([action]);
-        csv.write_record(row.chain(has_allowed.then_some(allowed)).chain([id])).map_err(io_error)
-    };
-    let parts = [Part::Role, Part::Robot, Part::Action, Part::Allowed, Part::Id].map(Part::name);
-    write_row(parts, features.iter().map(|name| escape(&heading(name)).into_owned()).collect())?;
-    for lesson in lessons {
-        let role = role_of(lesson)?;
-        let cell = |name: &&String| match lesson.state.0.get(*name) {
-            Some(Reading::Null) if roles.len() > 1 => {
-                let feature = role.features.iter().find(|feature| feature.name == **name);
-                feature.map_or("", spelled_null).to_owned()
-            }
-            Some(Reading::Null) | None => String::new(),
-            Some(Reading::Bool(flag)) => flag.to_string(),
-            Some(Reading::Number(number)) => shortest(*number),
-            Some(Reading::Text(text)) => escape(text).into_owned(),
-        };
-        let robot = lesson.robot.as_deref().map(escape_free).unwrap_or_default();
-        let allowed = lesson.allowed.as_deref().map(allowed::join);
-        let allowed = allowed.as_deref().map(escape).unwrap_or_default();
-        let (role, action) = (escape(&role.name), escape(&lesson.action));
-        let state = features.iter().map(cell).collect();
-        let id = lesson.id.map(|id| id.to_string()).unwrap_or_default();
-        write_row([&role, &robot, &action, &allowed, &id], state)?;
+        self.csv
+            .write_record(row.chain(self.has_allowed.then_some(allowed)).chain([id]))
+            .map_err(io_error)
     }
-    csv.flush()
+
+    fn write_header(mut self) -> io::Result<()> {
+        let parts =
+            [Part::Role, Part::Robot, Part::Action, Part::Allowed, Part::Id].map(Part::name);
+        let headings = self.features.iter().map(|name| escape(&heading(name)).into_owned());
+        self.write_row(parts, headings.collect())?;
+        self.csv.flush()
+    }
+
+    fn write_lessons(mut self, task: &Task, lessons: &[Lesson]) -> io::Result<()> {
+        for lesson in lessons {
+            let role = role_of(lesson, task)?;
+            let cell = |name: &&String| match lesson.state.0.get(*name) {
+                Some(Reading::Null) if self.has_several_roles => {
+                    let feature = role.features.iter().find(|feature| feature.name == **name);
+                    feature.map_or("", spelled_null).to_owned()
+                }
+                Some(Reading::Null) | None => String::new(),
+                Some(Reading::Bool(flag)) => flag.to_string(),
+                Some(Reading::Number(number)) => shortest(*number),
+                Some(Reading::Text(text)) => escape(text).into_owned(),
+            };
+            let robot = lesson.robot.as_deref().map(escape_free).unwrap_or_default();
+            let allowed = lesson.allowed.as_deref().map(allowed::join);
+            let allowed = allowed.as_deref().map(escape).unwrap_or_default();
+            let (role, action) = (escape(&role.name), escape(&lesson.action));
+            let state = self.features.iter().map(cell).collect();
+            let id = lesson.id.map(|id| id.to_string()).unwrap_or_default();
+            self.write_row([&role, &robot, &action, &allowed, &id], state)?;
+        }
+        self.csv.flush()
+    }
 }
 
 /// Among several roles, empty cells may mean that the file is older than this role's feature.

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from pathlib import Path
 from typing import Literal
@@ -45,9 +46,16 @@ class Hub:
         """The address that logs a browser in as the owner."""
         return f"{self.url}/#token={self.token}"
 
-    def add_token(self, name: str, role: Literal["robot", "teacher", "viewer"]) -> str:
-        """Makes a token. The hub keeps only its hash."""
-        return self._token("add", f"--role={role}", "--", name)
+    def print_link(self) -> None:
+        """Says on stderr where to teach. Only a terminal gets the token, since logs are kept."""
+        where = f"{self.url}, with the token in {self.data / 'hub.json'}"
+        print(f"Teach at {self.link if sys.stderr.isatty() else where}", file=sys.stderr)
+
+    def add_token(
+        self, name: str, role: Literal["robot", "teacher", "tracker", "viewer"], *, pin: bool = True
+    ) -> str:
+        """Makes a token. The hub keeps only its hash. Behind a proxy, it must not `pin`."""
+        return self._token("add", f"--role={role}", *([] if pin else ["--no-pin"]), "--", name)
 
     def revoke_token(self, name: str) -> None:
         """Removes a token, and cuts its connections."""

@@ -23,9 +23,12 @@ enum Command {
     Add {
         /// Whose it is. A robot token speaks for the robots NAME and NAME/…
         name: String,
-        /// robot, teacher or viewer
+        /// robot, teacher, tracker or viewer
         #[arg(long)]
         role: Access,
+        /// Leave out the hub's certificate, for a client that comes through a proxy
+        #[arg(long)]
+        no_pin: bool,
         /// Also draw, on stderr, a code that logs a tablet in
         #[arg(long)]
         qr: bool,
@@ -49,15 +52,16 @@ enum Command {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let path = args.data.path()?;
     match args.command {
-        Command::Add { name, role, qr, url } => {
+        Command::Add { name, role, no_pin, qr, url } => {
             require!(
-                !qr || role != Access::Robot,
-                "--qr logs a browser in, which a robot token cannot"
+                !qr || matches!(role, Access::Teacher | Access::Viewer),
+                "--qr logs a browser in, which a {} token cannot",
+                role.word()
             );
             let folder = Folder::create(&path)?;
             let url = qr.then(|| address(url, &folder)).transpose()?;
             let token = Tokens::open(&folder)?.add(&name, role)?;
-            terminal::print(&token)?;
+            terminal::print(if no_pin { secret(&token) } else { &token })?;
             url.map_or(Ok(()), |url| draw(&url, &token))
         }
         Command::List { json } => {
@@ -84,10 +88,14 @@ fn address(given: Option<Url>, folder: &Folder) -> anyhow::Result<Url> {
     Ok(url.expect("it was just required"))
 }
 
+/// A token without its certificate's fingerprint.
+fn secret(token: &str) -> &str {
+    token.split('.').next().unwrap_or(token)
+}
+
 fn draw(url: &Url, token: &str) -> anyhow::Result<()> {
     // A browser has no use for the fingerprint, and the code is half the size without it.
-    let secret = token.split('.').next().unwrap_or(token);
-    let code = QrCode::new(login_link(url.as_str(), secret)).map_err(anyhow::Error::msg)?;
+    let code = QrCode::new(login_link(url.as_str(), secret(token))).map_err(anyhow::Error::msg)?;
     // Light on dark, as most terminals are. Cameras read either.
     let mut drawing = code.render::<Dense1x2>();
     eprintln!("{}", drawing.dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build());

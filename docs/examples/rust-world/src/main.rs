@@ -2,6 +2,7 @@
 
 mod lifts;
 
+use std::io::IsTerminal;
 use std::sync::Arc;
 
 use lifts::{Lifts, TASK};
@@ -26,8 +27,10 @@ async fn teach(is_scripted: bool) -> anyhow::Result<Summary> {
         durable: false,
     })
     .await?;
-    if let Some(link) = hub.login_link() {
+    if let Some(link) = hub.login_link().filter(|_| std::io::stderr().is_terminal()) {
         eprintln!("Teach the lifts at {link}");
+    } else if let Some(url) = hub.url() {
+        eprintln!("Teach the lifts at {url}, with the token in {}/hub.json", data.path().display());
     }
     let teaching = if is_scripted { Teaching::Script } else { Teaching::Here };
     let plan = Plan { worlds: 1000, steps: Some(50), ..Plan::default() };

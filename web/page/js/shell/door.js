@@ -21,8 +21,9 @@ export function login(refusal) {
     h(
       "p.muted",
       {},
-      "Open the link that the hub printed when it started, or paste it here. ",
-      "Its owner can make you one with ",
+      "Open the link that the hub printed when it started, or paste the token from ",
+      h("code", {}, "hub.json"),
+      " in its data folder. Its owner can make you one with ",
       h("code", {}, "tutela token add"),
       ".",
     ),

@@ -4,7 +4,6 @@ import functools
 import itertools
 import numbers
 import os
-import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
@@ -137,7 +136,7 @@ class Base(ABC):
         if teacher is None:
             if lessons is not None or corrections or gap:
                 raise ValueError("`lessons`, `corrections` and `gap` need a function that teaches")
-            self._invite()
+            self.hub.print_link()
             help = _Help(person=True)
         else:
             ways = self._arguments, self._roles, self.hub.teacher
@@ -170,14 +169,6 @@ class Base(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _invite(self) -> None:
-        """The link holds the owner's token, which must stay out of logs and notebooks."""
-        if sys.stderr.isatty():
-            print(f"Teach at {self.hub.link}", file=sys.stderr)
-        else:
-            contact = self.hub.data / "hub.json"
-            print(f"Teach at {self.hub.url}, with the token in {contact}", file=sys.stderr)
 
     def _play(self, seed: int, help: _Help, most_steps: int | None) -> Episode:
         # Gymnasium refuses NumPy's integers.

@@ -1,0 +1,120 @@
+//! The route that gives the lessons as a file, written only as fast as it is read.
+
+use std::sync::Arc;
+
+use actix_web::http::header::ContentDisposition;
+use actix_web::web::{Bytes, Data, Query};
+use actix_web::{HttpRequest, HttpResponse, get};
+use futures_util::stream;
+use serde::Deserialize;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tutela_core::Taught;
+use tutela_core::task::RoleId;
+use tutela_sheet::{Format, LessonWriter};
+use utoipa::IntoParams;
+
+use super::Problem;
+use super::access::{Keys, Reader};
+use super::connection::Connection;
+use super::files::{format, given};
+use crate::Hub;
+use crate::views::Lessons;
+
+const LESSONS_PER_CHUNK: usize = 256;
+
+#[derive(Deserialize, IntoParams)]
+struct ExportQuery {
+    /// `csv`, the default, or `jsonl`.
+    format: Option<String>,
+    /// Only the lessons of this role.
+    role: Option<String>,
+}
+
+/// The live lessons, as a file.
+#[utoipa::path(
+    params(ExportQuery),
+    responses((status = 200, content((String = "text/csv"), (String = "application/jsonl")))),
+)]
+#[get("/api/export")]
+pub async fn export(
+    reader: Reader,
+    hub: Data<Hub>,
+    keys: Data<Keys>,
+    query: Query<ExportQuery>,
+    request: HttpRequest,
+) -> Result<HttpResponse, Problem> {
+    let ExportQuery { format: word, role } = query.into_inner();
+    let format = format(word)?.unwrap_or(Format::Csv);
+    let lessons = hub.live_lessons().await?;
+    let role = given(role).map(|name| lessons.task.role_named(&name).map(|role| role.id));
+    let role = role.transpose()?;
+    let watch = close_on(keys.revocation(&reader.0), &request);
+    let file = hub.in_background(move || File::new(lessons, role, format, watch)).await?;
+    let chunks = stream::try_unfold(file, move |file| {
+        let hub = hub.clone();
+        async move { hub.in_background(|| file.next_chunk()).await? }
+    });
+    let (kind, name) = match format {
+        Format::Csv => ("text/csv; charset=utf-8", "lessons.csv"),
+        Format::Jsonl => ("application/jsonl", "lessons.jsonl"),
+    };
+    Ok(HttpResponse::Ok()
+        .content_type(kind)
+        .insert_header(ContentDisposition::attachment(name))
+        .streaming::<_, Problem>(chunks))
+}
+
+/// Closes the connection at `revocation`, unless the result has been dropped. The reply itself
+/// cannot watch for that, since it is not polled while nobody reads it.
+fn close_on(revocation: impl Future<Output = ()> + 'static, request: &HttpRequest) -> DropGuard {
+    let connection = Connection::of(request).clone();
+    let finished = CancellationToken::new();
+    let guard = finished.clone().drop_guard();
+    actix_web::rt::spawn(async move {
+        if finished.run_until_cancelled(revocation).await.is_some() {
+            connection.close();
+        }
+    });
+    guard
+}
+
+/// An export that is under way.
+struct File {
+    lessons: Arc<Lessons>,
+    role: Option<RoleId>,
+    writer: LessonWriter,
+    /// The position in `lessons` to go on from, or `None` before the header.
+    next: Option<usize>,
+    _watch: DropGuard,
+}
+
+fn is_of(role: Option<RoleId>, lesson: &Taught) -> bool {
+    role.is_none_or(|role| role == lesson.situation.policy.role)
+}
+
+impl File {
+    fn new(lessons: Arc<Lessons>, role: Option<RoleId>, format: Format, watch: DropGuard) -> Self {
+        let mut writer = LessonWriter::new(format);
+        for lesson in lessons.live.iter().filter(|lesson| is_of(role, lesson)) {
+            writer.expect(lesson.situation.policy.role, !lesson.situation.barred.is_empty());
+        }
+        Self { lessons, role, writer, next: None, _watch: watch }
+    }
+
+    fn next_chunk(mut self) -> Result<Option<(Bytes, Self)>, Problem> {
+        let Lessons { task, live } = &*self.lessons;
+        let mut chunk = Vec::new();
+        if self.next.is_none() {
+            self.writer.write_header(task, &mut chunk).map_err(Problem::misfit)?;
+        }
+        let mut next = self.next.unwrap_or(0);
+        let mut lessons = Vec::new();
+        while let Some(lesson) = live.get(next).filter(|_| lessons.len() < LESSONS_PER_CHUNK) {
+            lessons.extend(is_of(self.role, lesson).then(|| lesson.lesson(task)));
+            next += 1;
+        }
+        self.next = Some(next);
+        self.writer.write(task, &lessons, &mut chunk).map_err(Problem::misfit)?;
+        Ok((!chunk.is_empty()).then(|| (chunk.into(), self)))
+    }
+}
