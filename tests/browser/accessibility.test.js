@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import axe from "axe-core";
 
-import { answer, goTo, logIn, press, readCard, sees, tray, visit } from "./support/browser.js";
+import { answer, goTo, logIn, press, readCard, sees, statusBar, visit } from "./support/browser.js";
 import { serve, simulate } from "./support/hub.js";
 import { WALL, WALL_LESSONS } from "./support/tasks.js";
 import { until } from "./support/until.js";
@@ -42,7 +42,7 @@ test("no view of ball sorting has a serious fault of accessibility", async (t) =
   const page = await logIn(t, hub);
   await readCard(page);
   await answer(page, "sort_left");
-  await sees(tray(page), "Freed");
+  await sees(statusBar(page), "Freed");
   await readCard(page);
   await scan(page, "Teach");
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { answer, goTo, logIn, readCard, region, sees, tray } from "./support/browser.js";
+import { answer, goTo, logIn, readCard, region, sees, statusBar } from "./support/browser.js";
 import { simulate } from "./support/hub.js";
 import { until } from "./support/until.js";
 
@@ -39,9 +39,9 @@ test("the whole task is taught by keyboard, through a wrong answer and a hub res
   const page = await logIn(t, hub);
 
   await answerCard(page, () => "wait");
-  await sees(tray(page), "Saved");
+  await sees(statusBar(page), "Saved");
   await page.keyboard.press("u");
-  await sees(tray(page), "Undone");
+  await sees(statusBar(page), "Undone");
   assert.deepEqual(await hub.lessons(), []);
 
   for (let taught = 1; taught <= 16; taught++) {
@@ -76,7 +76,7 @@ test("a large fleet shows at a glance, and any one robot on demand", async (t) =
   const page = await logIn(t, hub);
   await sees(region(page, "Fleet"), "1,000 waiting");
   await answerCard(page);
-  await sees(tray(page), /Freed [1-9]\d+ robots/);
+  await sees(statusBar(page), /Freed [1-9]\d+ robots/);
 
   const { name } = (await hub.call("GET", "robots?limit=200")).robots.at(-1);
   await goTo(page, "Fleet");

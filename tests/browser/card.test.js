@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { answer, goTo, logIn, press, readCard, region, sees, tray } from "./support/browser.js";
+import {
+  answer,
+  goTo,
+  logIn,
+  press,
+  readCard,
+  region,
+  sees,
+  statusBar,
+} from "./support/browser.js";
 import { serve } from "./support/hub.js";
 import { AJAR, DOOR, OPEN, SHUT } from "./support/tasks.js";
 import { until } from "./support/until.js";
@@ -20,7 +29,7 @@ test("an answer shows as saved, frees the robot, and clears the tab's title", as
   const { agent, page } = await atOpenDoor(t);
   await until(async () => (await page.title()) === "(1) door · Tutela");
   await answer(page, "go");
-  await sees(tray(page), "Freed 1 robot.");
+  await sees(statusBar(page), "Freed 1 robot.");
   await agent.untilTold("r1", { do: "go", status: "acting" });
   await until(async () => (await page.title()) === "door · Tutela");
 });
@@ -43,7 +52,7 @@ test("an answer that contradicts another teacher's is held back until it replace
   await hub.teach({ state: OPEN, action: "knock" });
   await sees(page, "Nobody waits on this any more");
   await answer(page, "go");
-  await sees(tray(page), "This contradicts knock");
+  await sees(statusBar(page), "This contradicts knock");
   await hub.untilTaught("knock");
   await page.keyboard.press("r");
   await hub.untilTaught("go");
@@ -76,9 +85,9 @@ test("an answer given while the hub is down is pending, and saved once when it i
   await hub.kill();
   await sees(page, "Connection lost");
   await answer(page, "go");
-  await sees(tray(page), "Pending");
+  await sees(statusBar(page), "Pending");
   await hub.start();
-  await sees(tray(page), "Saved");
+  await sees(statusBar(page), "Saved");
   await hub.untilTaught("go");
   agent.see("r1", SHUT);
   await until(async () => (await readCard(page)).door === "shut");

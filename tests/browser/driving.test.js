@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { answer, logIn, readCard, region, sees, tray } from "./support/browser.js";
+import { answer, logIn, readCard, region, sees, statusBar } from "./support/browser.js";
 import { simulate } from "./support/hub.js";
 
 test("a driver's question shows the road, with the robot in the lane that it asks about", async (t) => {
@@ -12,6 +12,6 @@ test("a driver's question shows the road, with the robot in the lane that it ask
     .getByRole("img", { name: `robot in lane ${lane},` })
     .waitFor();
   await answer(page, "forward");
-  await sees(tray(page), "Saved");
+  await sees(statusBar(page), "Saved");
   assert.equal((await hub.lessons())[0].state.lane, lane);
 });

@@ -2,7 +2,16 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { answer, goTo, logIn, press, readCard, region, sees, tray } from "./support/browser.js";
+import {
+  answer,
+  goTo,
+  logIn,
+  press,
+  readCard,
+  region,
+  sees,
+  statusBar,
+} from "./support/browser.js";
 import { serve } from "./support/hub.js";
 import { AJAR, DOOR, OPEN, SHUT } from "./support/tasks.js";
 import { until } from "./support/until.js";
@@ -24,14 +33,14 @@ test("a lesson is found by search, undone, and taught again", async (t) => {
   await press(rows, "Undo");
   await hub.untilTaught("go", "wait");
   await sees(page, "No lesson matches");
-  await press(tray(page), "Teach again");
+  await press(statusBar(page), "Teach again");
   await hub.untilTaught("go", "wait", "knock");
 });
 
 test("everything since a revision is undone, and can be brought back", async (t) => {
   const { hub, page, rows } = await atLessons(t, [OPEN, "go"], [SHUT, "knock"], [AJAR, "wait"]);
   await press(rows.filter({ hasText: "door open" }), "Undo all newer");
-  await sees(tray(page), "Undid 2 lessons");
+  await sees(statusBar(page), "Undid 2 lessons");
   await hub.untilTaught("go");
   await press(page, "Bring them back");
   await hub.untilTaught("go", "knock", "wait");
@@ -60,7 +69,7 @@ test("a file is refused by row, tried dry, imported, exported and undone", async
   await press(page, "Undo import");
   await hub.untilTaught("wait");
   await press(page, "Bring them back");
-  await sees(tray(page), "Brought back 2 lessons");
+  await sees(statusBar(page), "Brought back 2 lessons");
 });
 
 test("contradicting lessons stand side by side, and one click settles them", async (t) => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { answer, goTo, logIn, region, sees, tray } from "./support/browser.js";
+import { answer, goTo, logIn, region, sees, statusBar } from "./support/browser.js";
 import { serve } from "./support/hub.js";
 import { AJAR, DOOR, OPEN, SHUT, WALL, WALL_LESSONS } from "./support/tasks.js";
 
@@ -24,7 +24,7 @@ test("a teacher steps back through a robot's decisions and corrects the wrong on
   await sees(region(page, "This decision"), "Would do go");
   await sees(region(page, "This decision"), "taught by owner");
   await answer(page, "knock");
-  await sees(tray(page), "Replaced 1 lesson");
+  await sees(statusBar(page), "Replaced 1 lesson");
   assert.deepEqual((await hub.untilTaught("wait", "knock"))[1].state, SHUT);
   agent.see("r1", SHUT);
   await agent.untilTold("r1", { do: "knock" });
@@ -42,7 +42,7 @@ test("a typed-in state is explained and taught, and the table shows it", async (
   await page.getByLabel("door", { exact: true }).selectOption({ label: "ajar" });
   await sees(page, "Would ask");
   await page.getByRole("button", { name: "knock" }).dblclick();
-  await sees(tray(page), "Saved");
+  await sees(statusBar(page), "Saved");
   assert.deepEqual((await hub.untilTaught("go", "knock"))[1].state, AJAR);
   await sees(page, "Would do knock");
   await page.getByRole("row", { name: "ajar yes knock" }).waitFor();

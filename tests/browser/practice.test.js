@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { test } from "node:test";
 
-import { answer, logIn, press, region, sees, tray } from "./support/browser.js";
+import { answer, logIn, press, region, sees, statusBar } from "./support/browser.js";
 import { serve, simulate } from "./support/hub.js";
 import { until } from "./support/until.js";
 
@@ -57,7 +57,7 @@ test("a key guides a robot until its trial ends, and the trial can be replayed a
   await press(region(page, "Trials"), "Replay");
   await sees(region(page, "Replay of trial 1"), "the end");
   await press(region(page, "Trials"), "Undo");
-  await sees(tray(page), "Trial 1 is out of every table");
+  await sees(statusBar(page), "Trial 1 is out of every table");
   await sees(region(page, "Q table"), "It is empty");
 });
 

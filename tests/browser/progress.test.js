@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { answer, goTo, logIn, readCard, region, sees, tray } from "./support/browser.js";
+import { answer, goTo, logIn, readCard, region, sees, statusBar } from "./support/browser.js";
 import { serve } from "./support/hub.js";
 import { DOOR, OPEN, SHUT, WALL, WALL_LESSONS } from "./support/tasks.js";
 import { until } from "./support/until.js";
@@ -15,7 +15,7 @@ test("a check is blind, and its answer goes into the error rate", async (t) => {
   await readCard(page);
   assert.equal(await page.getByText("forward").count(), 1);
   await answer(page, "stop");
-  await sees(tray(page), "The robot had chosen forward");
+  await sees(statusBar(page), "The robot had chosen forward");
 
   await goTo(page, "Is it done?");
   const role = region(page, "Role rover");

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { finish, offer, READING_MS, show, update } from "../../web/page/js/rules/card.js";
+import { finish, offer, READING_MS, show, update } from "../../web/page/js/rules/question-card.js";
 import { assignKeys } from "../../web/page/js/rules/keys.js";
 import { unfinished } from "../../web/page/js/rules/progress.js";
 import { typedNumber } from "../../web/page/js/rules/state.js";

@@ -75,6 +75,6 @@ export async function answer(page, action) {
   await page.keyboard.press(await button.locator("kbd").textContent());
 }
 
-export function tray(page) {
+export function statusBar(page) {
   return region(page, "Latest answer");
 }

@@ -5,8 +5,8 @@ import { Connection } from "./model/connection.js";
 import { preference } from "./model/preferences.js";
 import { drawWith, redraw } from "./redraw.js";
 import { announce } from "./shell/announce.js";
-import { connecting, login } from "./shell/door.js";
-import { frame } from "./shell/frame.js";
+import { connecting, login } from "./shell/login.js";
+import { frame } from "./shell/layout.js";
 import { pressShortcut } from "./shell/shortcuts.js";
 import { patch } from "./ui/dom.js";
 

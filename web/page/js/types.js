@@ -1,5 +1,7 @@
 // The shapes of the hub's JSON, as far as the page reads them.
 
+/** Names a policy. @typedef {{role: string, robot: string | null}} PolicyName */
+
 /** @typedef {boolean | number | string | null} Value */
 /** @typedef {Record<string, Value>} State */
 /** @typedef {"acting" | "waiting" | "paused" | "offline"} Activity */

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any, Literal, SupportsFloat
 
 from .channel import Channel
-from .child import Child, Command
 from .connection import Socket
 from .errors import Refused, TutelaError
-from .records import Decision, Presence, read
+from .process import Child, Command
+from .replies import Decision, Presence, read
 from .values import State, encode, given, names, plain, plain_state
 
 
 @dataclass(frozen=True)
-class _Seat:
+class _Registration:
     """What the agent was told of a robot that has not left."""
 
     identity: Mapping[str, str]
@@ -50,7 +50,7 @@ class Agent:
             raise ValueError("the agent on a `socket` has its own `hub`, `token` and `data`")
         self._channel = Channel(_starter(hub, token, data) if socket is None else _dialler(socket))
         self._timeout = timeout
-        self._present: dict[str, _Seat] = {}
+        self._present: dict[str, _Registration] = {}
         try:
             # Loading a long log takes its time, and an agent gives up by itself without a hub.
             self._channel.exchange(b"{}\n", None if self.pid else timeout)
@@ -95,16 +95,16 @@ class Agent:
 
     def _say(self, line: Mapping[str, Any]) -> dict[str, Any]:
         """Every line names the robot's role and team, in case the agent has started again."""
-        seat = self._present.get(line["robot"])
-        line = {**seat.identity, **line} if seat else line
+        registration = self._present.get(line["robot"])
+        line = {**registration.identity, **line} if registration else line
         reply = self._exchange(line)
         identity = {key: line[key] for key in ("robot", "role", "team") if key in line}
-        self._present[line["robot"]] = _Seat(identity, self._channel.failures)
+        self._present[line["robot"]] = _Registration(identity, self._channel.failures)
         return reply
 
     def _leave(self, name: str) -> dict[str, Any]:
-        seat = self._present.get(name)
-        if seat and seat.failures != self._channel.failures:
+        registration = self._present.get(name)
+        if registration and registration.failures != self._channel.failures:
             # An agent tells teammates only of a robot that it has met.
             self._say({"robot": name, "alive": True})
         reply = self._exchange({"robot": name, "leave": True})

@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 
 from .backoff import Backoff
-from .child import Child
 from .connection import Connection, Interrupted, Socket
 from .errors import TutelaError, Unreachable
+from .process import Child
 
 _CLOSED = "this Agent is closed"
 

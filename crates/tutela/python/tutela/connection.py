@@ -8,8 +8,8 @@ import time
 import uuid
 from typing import cast
 
-from .child import Child
 from .errors import Unreachable
+from .process import Child
 
 # A signal handler cannot wake the wait that it has interrupted, so no wait is longer than this.
 _POLL_SECONDS = 0.1

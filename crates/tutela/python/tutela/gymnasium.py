@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from .adapter.base import Base, Episode, Turn
+from .adapter.base import BaseAdapter, Episode, StepResult
 from .adapter.role import Role, Translation
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ __all__ = ["Adapter", "Episode"]
 _ROBOT = "robot"
 
 
-class Adapter(Base):
+class Adapter(BaseAdapter):
     """One robot in one environment, with a task made from its spaces.
 
     A function that teaches takes an observation, and returns an action or its name. Lessons are
@@ -41,12 +41,12 @@ class Adapter(Base):
         name = env.spec.id if env.spec else type(env.unwrapped).__name__
         super().__init__(name, roles, {_ROBOT: _ROBOT}, data, listen)
 
-    def _reset(self, seed: int) -> dict[str, Turn]:
-        return {_ROBOT: Turn(*self._env.reset(seed=seed))}
+    def _reset(self, seed: int) -> dict[str, StepResult]:
+        return {_ROBOT: StepResult(*self._env.reset(seed=seed))}
 
-    def _step(self, actions: Mapping[str, Any]) -> dict[str, Turn]:
+    def _step(self, actions: Mapping[str, Any]) -> dict[str, StepResult]:
         observation, reward, terminated, truncated, info = self._env.step(actions[_ROBOT])
-        return {_ROBOT: Turn(observation, info, float(reward), terminated, truncated)}
+        return {_ROBOT: StepResult(observation, info, float(reward), terminated, truncated)}
 
     def _frame(self) -> Any:
         return self._env.render() if self._env.render_mode == "rgb_array" else None

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Literal
 
 from .binary import find_binary
-from .child import Child, Command
 from .errors import Refused
+from .process import Child, Command
 from .teacher import Teacher
 
 

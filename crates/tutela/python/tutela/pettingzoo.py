@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from .adapter.base import Base, Episode, Turn
+from .adapter.base import BaseAdapter, Episode, StepResult
 from .adapter.role import Role, Translation
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def _without_number(agent: Any) -> str:
     return re.sub(r"(?<=.)_\d+$", "", str(agent))
 
 
-class Adapter(Base):
+class Adapter(BaseAdapter):
     """A robot for each of an environment's `possible_agents`, with a task made from their spaces.
 
     Robots of one role pool their lessons. By default `pursuer_0` and `pursuer_1` have the role
@@ -61,19 +61,19 @@ class Adapter(Base):
         name = getattr(env, "metadata", {}).get("name", type(env).__name__)
         super().__init__(name, translations, robots, data, listen)
 
-    def _reset(self, seed: int) -> dict[str, Turn]:
+    def _reset(self, seed: int) -> dict[str, StepResult]:
         observations, infos = self._env.reset(seed=seed)
         self._check_agents()
-        return {str(id): Turn(observations[id], infos.get(id, {})) for id in self._env.agents}
+        return {str(id): StepResult(observations[id], infos.get(id, {})) for id in self._env.agents}
 
-    def _step(self, actions: Mapping[str, Any]) -> dict[str, Turn]:
+    def _step(self, actions: Mapping[str, Any]) -> dict[str, StepResult]:
         acted = {self._ids[name]: action for name, action in actions.items()}
         observations, rewards, terminations, truncations, infos = self._env.step(acted)
         self._check_agents()
         living = set(self._env.agents)
         # Those that have just ended are gone from `agents`, and those that have just come are new.
         return {
-            str(id): Turn(
+            str(id): StepResult(
                 observations[id],
                 infos.get(id, {}),
                 float(rewards.get(id, 0.0)),

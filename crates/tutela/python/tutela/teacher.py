@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 from urllib.parse import quote, urlencode
 
-from .access import Access
 from .errors import Conflict
-from .records import Explanation, Lesson, Question, Receipt, read
+from .http_client import HttpClient
+from .replies import Explanation, Lesson, Question, Receipt, read
 from .values import State, encode, given, names, plain, plain_state
 
 Script = Callable[[Question], str | None]
@@ -30,7 +30,7 @@ class Teacher:
         self, hub: str | None = None, token: str | None = None, *, timeout: float = 60.0
     ) -> None:
         url = _or_env(hub, "hub", "TUTELA_HUB")
-        self._access = Access(url, _or_env(token, "token", "TUTELA_TOKEN"), timeout)
+        self._http = HttpClient(url, _or_env(token, "token", "TUTELA_TOKEN"), timeout)
 
     def request(
         self, method: str, path: str, body: Mapping[str, Any] | None = None, **query: object
@@ -193,7 +193,7 @@ class Teacher:
         query: Mapping[str, object] | None = None,
     ) -> bytes:
         text = urlencode(given(**query or {}))
-        return self._access.send(method, f"{path}?{text}" if text else path, body, kind)
+        return self._http.send(method, f"{path}?{text}" if text else path, body, kind)
 
 
 def _lesson_path(id: str) -> str:

@@ -1,7 +1,7 @@
 // The bar at the top: the task, the views, the pause and the settings.
 
 /** @import { Session } from "../model/session.js" */
-/** @import { View } from "../views/index.js" */
+/** @import { View } from "../views/view.js" */
 
 import { forgetToken } from "../hub/token.js";
 import { prefer, preference } from "../model/preferences.js";

@@ -1,10 +1,10 @@
-// A map of tracked things from above, with their trails.
+// A map of tracked objects from above, with their trajectories.
 
-/** @import { Area } from "../rules/trails.js" */
+/** @import { Area } from "../rules/trajectories.js" */
 /** @import { Pose, Poses, RobotDetail, Tracking } from "../types.js" */
 /** @import { Child } from "./dom.js" */
 
-import { roundLength, Trails } from "../rules/trails.js";
+import { roundLength, Trajectories } from "../rules/trajectories.js";
 import { duration, valueWords } from "../rules/words.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";
@@ -13,7 +13,7 @@ import { icon } from "./icon.js";
 /** What a built-in world draws under the map. @typedef {{area: Area, draw: (place: Place) => Child}} Ground */
 
 const [WIDTH, HEIGHT, MARGIN] = [640, 420, 24];
-/** A thing that moves this far between two looks was put there, and leaves no trail. */
+/** An object that moves this far between two looks was put there, and leaves no trajectory. */
 const JUMP = 110;
 
 /**
@@ -43,8 +43,12 @@ export function trackingMap(poses, { paths, area, ground, own }) {
     "svg.scene.tracking",
     { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": `Map of ${names.join(", ")}` },
     h("g", {}, ground?.draw(place)),
-    names.map((name) => h("path.trail", { class: hue(name), d: line(paths?.get(name), place) })),
-    names.map((name) => thing(name, poses[name], hue(name), place, poses[name].y >= middle)),
+    names.map((name) =>
+      h("path.trajectory", { class: hue(name), d: line(paths?.get(name), place) }),
+    ),
+    names.map((name) =>
+      trackedObject(name, poses[name], hue(name), place, poses[name].y >= middle),
+    ),
     h("path.ruler", { d: `M${MARGIN} ${HEIGHT - 14}v4h${metres * scale}v-4` }),
     h("text.ruler", { x: MARGIN + metres * scale + 6, y: HEIGHT - 11 }, `${valueWords(metres)} m`),
   );
@@ -65,38 +69,38 @@ function line(path = [], place) {
  * @param {string} name @param {Pose} pose @param {string} hue @param {Place} place
  * @param {boolean} above Where its label goes.
  */
-function thing(name, { x, y, heading }, hue, place, above) {
+function trackedObject(name, { x, y, heading }, hue, place, above) {
   const turned = {
     d: "M14 0L-9 9L-5 0L-9-9z",
     transform: `rotate(${(-(heading ?? 0) * 180) / Math.PI})`,
   };
   return h(
-    "g.thing",
+    "g.tracked",
     { class: hue, transform: `translate(${place(x, y).join(" ")})` },
     heading === undefined ? h("circle", { r: 6 }) : h("path", turned),
     h("text", { y: (heading === undefined ? 16 : 21) * (above ? -1 : 1) }, name),
   );
 }
 
-/** Keeps the trails of a team for as long as it is drawn, and of its robot's trial. */
+/** Keeps the trajectories of a team for as long as it is drawn, and of its robot's trial. */
 export function liveMap() {
-  const trails = new Trails();
+  const trajectories = new Trajectories();
   let steps = 0;
   return (
     /** @type {Tracking} */ { poses, silent, age_ms },
     /** @type {RobotDetail | undefined} */ detail,
     /** @type {Ground | undefined} */ ground,
   ) => {
-    if ((detail?.trial?.steps ?? 0) < steps) trails.paths.clear();
+    if ((detail?.trial?.steps ?? 0) < steps) trajectories.paths.clear();
     steps = detail?.trial?.steps ?? 0;
-    trails.add(poses);
+    trajectories.add(poses);
     const words = [
       h("strong", {}, "The tracker is silent."),
       ` Its last frame is ${duration(age_ms)} old.`,
     ];
     return [
       silent && h("p.verdict.warn", { role: "status" }, icon("warning"), h("span", {}, words)),
-      trackingMap(poses, { ...trails, ground, own: detail?.robot.name }),
+      trackingMap(poses, { ...trajectories, ground, own: detail?.robot.name }),
     ];
   };
 }

@@ -2,7 +2,7 @@
 
 /** @import { Session } from "../model/session.js" */
 /** @import { Dispute } from "../types.js" */
-/** @import { View } from "./index.js" */
+/** @import { View } from "./view.js" */
 
 import { Remote } from "../model/remote.js";
 import { count, number } from "../rules/words.js";

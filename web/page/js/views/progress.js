@@ -3,7 +3,7 @@
 /** @import { Session } from "../model/session.js" */
 /** @import { Role, RoleStatus, Shadow } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
-/** @import { View } from "./index.js" */
+/** @import { View } from "./view.js" */
 
 import { DONE, generalises, unfinished } from "../rules/progress.js";
 import { count, duration, fineDuration, number, percent } from "../rules/words.js";

@@ -16,20 +16,20 @@ import tomli_w
 
 from ..agent import Agent
 from ..hub import Hub
-from ..records import Decision
-from .function import Function, Sight
+from ..replies import Decision
+from .function_teacher import FunctionTeacher, RobotView
 from .picture import picture
 from .role import Translation
 from .spaces import MASK
 
-Self = TypeVar("Self", bound="Base")
+Self = TypeVar("Self", bound="BaseAdapter")
 
 _HOLD_SECONDS = 0.02
 _FUNCTION_EPISODES = 100
 
 
 @dataclass(frozen=True)
-class Turn:
+class StepResult:
     """What a reset or a step gives one robot."""
 
     observation: Any
@@ -68,15 +68,15 @@ class Episode:
 
 
 @dataclass(frozen=True)
-class _Help:
+class _Assistance:
     """What an unsure robot gets."""
 
     person: bool = False
-    function: Function | None = None
+    function: FunctionTeacher | None = None
     guess: bool = False
 
 
-class Base(ABC):
+class BaseAdapter(ABC):
     """Teaches and runs robots that all act at once."""
 
     def __init__(
@@ -99,10 +99,10 @@ class Base(ABC):
         self._robots = {name: agent.robot(name, role=role) for name, role in robots.items()}
 
     @abstractmethod
-    def _reset(self, seed: int) -> dict[str, Turn]: ...
+    def _reset(self, seed: int) -> dict[str, StepResult]: ...
 
     @abstractmethod
-    def _step(self, actions: Mapping[str, Any]) -> dict[str, Turn]: ...
+    def _step(self, actions: Mapping[str, Any]) -> dict[str, StepResult]: ...
 
     @abstractmethod
     def _frame(self) -> Any: ...
@@ -137,11 +137,11 @@ class Base(ABC):
             if lessons is not None or corrections or gap:
                 raise ValueError("`lessons`, `corrections` and `gap` need a function that teaches")
             self.hub.print_link()
-            help = _Help(person=True)
+            help = _Assistance(person=True)
         else:
             ways = self._arguments, self._roles, self.hub.teacher
-            function = Function(teacher, *ways, lessons, corrections, max(0, gap))
-            help = _Help(function=function, guess=gap > 0)
+            function = FunctionTeacher(teacher, *ways, lessons, corrections, max(0, gap))
+            help = _Assistance(function=function, guess=gap > 0)
             episodes = _FUNCTION_EPISODES if episodes is None else episodes
         seeds = itertools.islice(itertools.count(seed), episodes)
         wanted = itertools.takewhile(lambda _: not (help.function and help.function.is_done), seeds)
@@ -158,7 +158,7 @@ class Base(ABC):
         if not isinstance(seeds, Iterable):
             raise TypeError(f"`seeds` has a seed for each episode, such as [{seeds}]")
         self._catch_up()
-        return [self._play(seed, _Help(guess=guess), steps) for seed in seeds]
+        return [self._play(seed, _Assistance(guess=guess), steps) for seed in seeds]
 
     def close(self) -> None:
         """Stops the hub and the agent. The environment stays open."""
@@ -170,40 +170,46 @@ class Base(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _play(self, seed: int, help: _Help, most_steps: int | None) -> Episode:
+    def _play(self, seed: int, help: _Assistance, most_steps: int | None) -> Episode:
         # Gymnasium refuses NumPy's integers.
         seed = int(seed) if isinstance(seed, numbers.Integral) else seed
-        episode, turns = Episode(seed), self._reset(seed)
+        episode, results = Episode(seed), self._reset(seed)
         while True:
             is_cut = episode.steps == most_steps
-            for name, turn in list(turns.items()):
-                episode.rewards[name] = episode.rewards.get(name, 0.0) + (turn.reward or 0.0)
-                if turn.end or is_cut:
-                    self._end_trial(name, turns.pop(name))
-            if not turns:
+            for name, result in list(results.items()):
+                episode.rewards[name] = episode.rewards.get(name, 0.0) + (result.reward or 0.0)
+                if result.end or is_cut:
+                    self._end_trial(name, results.pop(name))
+            if not results:
                 return episode
-            turns = self._step(self._choose(turns, help, episode))
+            results = self._step(self._choose(results, help, episode))
             episode.steps += 1
 
-    def _end_trial(self, name: str, turn: Turn) -> None:
+    def _end_trial(self, name: str, result: StepResult) -> None:
         """The last state goes with the end, so that no transition leads into the next episode."""
-        sight = self._sight(name, turn)
-        if self._roles[sight.role].takes_rewards:
-            self._robots[name].decide(sight.state, reward=turn.reward, end=turn.end or "truncated")
+        view = self._view(name, result)
+        if self._roles[view.role].takes_rewards:
+            self._robots[name].decide(
+                view.state, reward=result.reward, end=result.end or "truncated"
+            )
 
-    def _choose(self, turns: Mapping[str, Turn], help: _Help, episode: Episode) -> dict[str, Any]:
-        sights = {name: self._sight(name, turn) for name, turn in turns.items()}
+    def _choose(
+        self, results: Mapping[str, StepResult], help: _Assistance, episode: Episode
+    ) -> dict[str, Any]:
+        views = {name: self._view(name, result) for name, result in results.items()}
         shown: dict[str, Any] = {}
         if help.person:
             context = f"Episode {episode.seed}, step {episode.steps + 1}"
             shown = {"context": context, "picture": picture(self._frame())}
-        decisions = {name: self._decide(sights[name], turns[name].reward, shown) for name in turns}
+        decisions = {
+            name: self._decide(views[name], results[name].reward, shown) for name in results
+        }
         episode.decisions += len(decisions)
         episode.unsure += sum(decision.status == "waiting" for decision in decisions.values())
         if help.function:
-            for name, sight in sights.items():
-                again = functools.partial(self._decide, sight, None, {})
-                decisions[name] = help.function.attend(sight, decisions[name], again)
+            for name, view in views.items():
+                again = functools.partial(self._decide, view, None, {})
+                decisions[name] = help.function.attend(view, decisions[name], again)
             help.function.end_step()
         holds = ("paused", "waiting") if help.person else ("paused",)
         while any(decision.status in holds for decision in decisions.values()):
@@ -212,8 +218,8 @@ class Base(ABC):
                 if not decision.connected:
                     self.hub.teacher.status()  # Raises if the hub has gone for good.
                 if decision.status in holds or self._robots[name].alive().paused:
-                    decisions[name] = self._decide(sights[name], None, shown)
-        return {name: self._action(sights[name], decisions[name], help.guess) for name in turns}
+                    decisions[name] = self._decide(views[name], None, shown)
+        return {name: self._action(views[name], decisions[name], help.guess) for name in results}
 
     def _catch_up(self) -> None:
         """Waits until every lesson so far is fitted, so that a fast environment outruns none."""
@@ -227,16 +233,16 @@ class Base(ABC):
                 return
             time.sleep(_HOLD_SECONDS)
 
-    def _sight(self, name: str, turn: Turn) -> Sight:
+    def _view(self, name: str, result: StepResult) -> RobotView:
         role = self._roles[self._role_of[name]]
-        state, allowed = role.features.state(turn.observation), role.allowed(turn.mask)
-        return Sight(name, self._role_of[name], state, allowed)
+        state, allowed = role.features.state(result.observation), role.allowed(result.mask)
+        return RobotView(name, self._role_of[name], state, allowed)
 
-    def _decide(self, sight: Sight, reward: float | None, shown: Mapping[str, Any]) -> Decision:
-        reward = reward if self._roles[sight.role].takes_rewards else None
-        robot = self._robots[sight.robot]
-        return robot.decide(sight.state, allowed=sight.allowed, reward=reward, **shown)
+    def _decide(self, view: RobotView, reward: float | None, shown: Mapping[str, Any]) -> Decision:
+        reward = reward if self._roles[view.role].takes_rewards else None
+        robot = self._robots[view.robot]
+        return robot.decide(view.state, allowed=view.allowed, reward=reward, **shown)
 
-    def _action(self, sight: Sight, decision: Decision, guess: bool) -> Any:
+    def _action(self, view: RobotView, decision: Decision, guess: bool) -> Any:
         name = decision.guess if guess and not decision.acting else None
-        return self._roles[sight.role].action(name or decision.action, sight.allowed)
+        return self._roles[view.role].action(name or decision.action, view.allowed)

@@ -1,6 +1,6 @@
 // The whole fleet at a glance, and any one robot on demand.
 
-/** @import { View } from "../index.js" */
+/** @import { View } from "../view.js" */
 
 import { overview } from "./overview.js";
 import { robotPage } from "./robot.js";

@@ -21,7 +21,7 @@ export function overview(session) {
     session.api.get(withQuery("robots", { after, limit: PAGE + 1 })),
   );
   /** The name that each page so far came after. @type {string[]} */
-  const trail = [];
+  const cursors = [];
   let sought = "";
 
   function search() {
@@ -38,19 +38,21 @@ export function overview(session) {
   }
 
   function robots() {
-    const { latest, value, error } = page.read(trail.at(-1), every(1000));
+    const { latest, value, error } = page.read(cursors.at(-1), every(1000));
     if (!latest) return absent(error);
-    if (latest.robots.length === 0 && trail.length === 0)
+    if (latest.robots.length === 0 && cursors.length === 0)
       return h("p.muted", {}, "No robot has connected.");
     const more = latest.robots.length > PAGE;
     return [
       robotTiles(latest.robots.slice(0, PAGE)),
-      (more || trail.length > 0) &&
+      (more || cursors.length > 0) &&
         h(
           "div.row",
           {},
-          button("Previous", () => trail.pop(), { off: trail.length === 0 }),
-          button("Next", () => trail.push(latest.robots[PAGE - 1].name), { off: !more || !value }),
+          button("Previous", () => cursors.pop(), { off: cursors.length === 0 }),
+          button("Next", () => cursors.push(latest.robots[PAGE - 1].name), {
+            off: !more || !value,
+          }),
         ),
     ];
   }

@@ -1,6 +1,6 @@
 // Everything that has been taught.
 
-/** @import { View } from "../index.js" */
+/** @import { View } from "../view.js" */
 
 import { count } from "../../rules/words.js";
 import { viewHeading } from "../../ui/controls.js";

@@ -22,17 +22,17 @@ export function lessonList(session) {
   );
   let filter = { search: "", role: "" };
   /** The revision that each page so far came before. @type {number[]} */
-  let trail = [];
+  let cursors = [];
 
   /** @param {Partial<typeof filter>} change */
   function narrow(change) {
     filter = { ...filter, ...change };
-    trail = [];
+    cursors = [];
   }
 
   return () => {
     const { value, latest, error } = page.read(
-      { ...filter, before: trail.at(-1) },
+      { ...filter, before: cursors.at(-1) },
       session.status.revision,
     );
     const roles = Object.keys(session.task.roles);
@@ -40,7 +40,7 @@ export function lessonList(session) {
     const more = lessons.length > PAGE;
     const narrowed = filter.search !== "" || filter.role !== "";
     const hint = { type: "search", placeholder: "Action, teacher or feature=value" };
-    const newest = !narrowed && trail.length === 0 ? lessons[0] : undefined;
+    const newest = !narrowed && cursors.length === 0 ? lessons[0] : undefined;
     return panel(
       "Live lessons",
       latest && count(latest.total, "lesson"),
@@ -69,12 +69,12 @@ export function lessonList(session) {
         { "aria-busy": !value },
         lessons.slice(0, PAGE).map((lesson) => row(session, lesson, lesson === newest)),
       ),
-      (more || trail.length > 0) &&
+      (more || cursors.length > 0) &&
         h(
           "div.row",
           {},
-          button("Newer", () => trail.pop(), { off: trail.length === 0 }),
-          button("Older", () => trail.push(lessons[PAGE - 1].revision), { off: !more || !value }),
+          button("Newer", () => cursors.pop(), { off: cursors.length === 0 }),
+          button("Older", () => cursors.push(lessons[PAGE - 1].revision), { off: !more || !value }),
         ),
     );
   };

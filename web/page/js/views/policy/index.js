@@ -1,6 +1,6 @@
 // What has been learnt, as a picture, and what it makes of any state that the teacher types.
 
-/** @import { View } from "../index.js" */
+/** @import { View } from "../view.js" */
 
 import { panel, select, textField, viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
@@ -8,8 +8,6 @@ import { explainer } from "../../ui/explainer.js";
 import { StateForm } from "./form.js";
 import { policyMap } from "./map.js";
 import { policyTable } from "./table.js";
-
-/** Names a policy. @typedef {{role: string, robot: string | null}} Whose */
 
 /** @type {View} */
 export const policy = {

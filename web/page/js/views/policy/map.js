@@ -1,9 +1,8 @@
 // The policy of a task with numbers: a map over any two features.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { Feature, PolicyMap, Role, State } from "../../types.js" */
+/** @import { Feature, PolicyMap, PolicyName, Role, State } from "../../types.js" */
 /** @import { StateForm } from "./form.js" */
-/** @import { Whose } from "./index.js" */
 
 import { Remote } from "../../model/remote.js";
 import { absent, panel, select } from "../../ui/controls.js";
@@ -14,7 +13,7 @@ import { legend, plot } from "./plot.js";
 
 /** @param {Session} session */
 export function policyMap(session) {
-  /** @type {Remote<Whose & Axes & {state: State}, Axes & {map: PolicyMap}>} */
+  /** @type {Remote<PolicyName & Axes & {state: State}, Axes & {map: PolicyMap}>} */
   const remote = new Remote(async (query) => {
     const map = await session.api.send("POST", "policy", query);
     return { map, x: query.x, y: query.y };
@@ -28,7 +27,11 @@ export function policyMap(session) {
     axes[at] = feature;
   }
 
-  return (/** @type {Whose} */ whose, /** @type {Role} */ role, /** @type {StateForm} */ form) => {
+  return (
+    /** @type {PolicyName} */ whose,
+    /** @type {Role} */ role,
+    /** @type {StateForm} */ form,
+  ) => {
     const { features } = role;
     if (axes.length === 0)
       axes = features.toSorted((a, b) => isNumber(b) - isNumber(a)).slice(0, 2);

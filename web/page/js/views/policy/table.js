@@ -1,9 +1,8 @@
 // The policy of a task with no numbers: a row for each state.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { PolicyRow, Role, Value } from "../../types.js" */
+/** @import { PolicyRow, PolicyName, Role, Value } from "../../types.js" */
 /** @import { StateForm } from "./form.js" */
-/** @import { Whose } from "./index.js" */
 
 import { Remote } from "../../model/remote.js";
 import { sameState } from "../../rules/state.js";
@@ -14,11 +13,15 @@ import { icon } from "../../ui/icon.js";
 
 /** @param {Session} session */
 export function policyTable(session) {
-  /** @type {Remote<Whose, {rows: PolicyRow[], total: number}>} */
+  /** @type {Remote<PolicyName, {rows: PolicyRow[], total: number}>} */
   const remote = new Remote((whose) => session.api.send("POST", "policy", whose));
   let withUntaught = false;
 
-  return (/** @type {Whose} */ whose, /** @type {Role} */ role, /** @type {StateForm} */ form) => {
+  return (
+    /** @type {PolicyName} */ whose,
+    /** @type {Role} */ role,
+    /** @type {StateForm} */ form,
+  ) => {
     const { value, error } = remote.read(whose, session.status.revision);
     if (!value) return panel("Table", null, absent(error));
     const taught = value.rows.filter(

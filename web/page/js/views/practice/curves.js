@@ -2,7 +2,7 @@
 
 /** @import { Stage, Trial } from "../../types.js" */
 
-import { roundLength } from "../../rules/trails.js";
+import { roundLength } from "../../rules/trajectories.js";
 import { count, STAGES, valueWords } from "../../rules/words.js";
 import { panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";

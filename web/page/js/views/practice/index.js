@@ -2,7 +2,7 @@
 
 /** @import { Session } from "../../model/session.js" */
 /** @import { Stage } from "../../types.js" */
-/** @import { View } from "../index.js" */
+/** @import { View } from "../view.js" */
 
 import { every, Remote } from "../../model/remote.js";
 import { STAGES } from "../../rules/words.js";

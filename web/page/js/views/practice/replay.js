@@ -5,7 +5,7 @@
 /** @import { Ground } from "../../ui/tracking.js" */
 
 import { Remote } from "../../model/remote.js";
-import { Trails } from "../../rules/trails.js";
+import { Trajectories } from "../../rules/trajectories.js";
 import { number } from "../../rules/words.js";
 import { absent, button, panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
@@ -16,10 +16,10 @@ import { trackingMap } from "../../ui/tracking.js";
 const POINTS_PER_MS = 0.03;
 
 /** @param {Point[]} points */
-function trailsOf(points) {
-  const trails = new Trails();
-  for (const { poses } of points) trails.add(poses);
-  return trails;
+function trajectoriesOf(points) {
+  const trajectories = new Trajectories();
+  for (const { poses } of points) trajectories.add(poses);
+  return trajectories;
 }
 
 /** @param {Session} session @param {Trial} trial @param {() => unknown} close */
@@ -43,7 +43,7 @@ export function replay(session, trial, close) {
     const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) =>
       ([at, playing] = [target.valueAsNumber, false]);
     const slider = { type: "range", min: 0, max: last, value: String(Math.floor(at)), oninput };
-    const [{ paths }, { area }] = [shown, value.points].map(trailsOf);
+    const [{ paths }, { area }] = [shown, value.points].map(trajectoriesOf);
     return panel(
       title,
       back,

@@ -17,7 +17,7 @@ import { activity } from "../../ui/fleet.js";
 import { stateInFull } from "../../ui/state.js";
 import { liveMap } from "../../ui/tracking.js";
 import { learningCurves } from "./curves.js";
-import { heatMap } from "./heat.js";
+import { heatMap } from "./q-table.js";
 import { replay } from "./replay.js";
 import { trialList } from "./trials.js";
 

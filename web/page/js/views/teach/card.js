@@ -1,12 +1,12 @@
 // The question in hand.
 
-/** @import { Seat } from "../../model/seat.js" */
+/** @import { QuestionHold } from "../../model/question-hold.js" */
 /** @import { Session } from "../../model/session.js" */
-/** @import { Card } from "../../rules/card.js" */
+/** @import { Card } from "../../rules/question-card.js" */
 /** @import { Role } from "../../types.js" */
 /** @import { Child } from "../../ui/dom.js" */
 
-import { listens } from "../../rules/card.js";
+import { listens } from "../../rules/question-card.js";
 import { count, duration, REASONS, some } from "../../rules/words.js";
 import { actionButtons } from "../../ui/actions.js";
 import { button } from "../../ui/controls.js";
@@ -20,8 +20,8 @@ const SETTLED = [
   "Nobody waits on this any more. An answer still teaches the state shown.",
 ];
 
-/** @param {Session} session @param {Card} card @param {Child} picture @param {Seat} [seat] A viewer has none. */
-export function questionCard(session, card, picture, seat) {
+/** @param {Session} session @param {Card} card @param {Child} picture @param {QuestionHold} [hold] A viewer has none. */
+export function questionCard(session, card, picture, hold) {
   const { question, phase } = card;
   const { id, reason, state, lessons = [] } = question;
   const role = session.role(question.role);
@@ -35,7 +35,7 @@ export function questionCard(session, card, picture, seat) {
       "div.head",
       {},
       h("div.asker", {}, asker(card)),
-      seat && button(closed ? "Next" : "Skip", () => seat.next(), onward),
+      hold && button(closed ? "Next" : "Skip", () => hold.next(), onward),
     ),
     h(
       "div",
@@ -60,7 +60,7 @@ export function questionCard(session, card, picture, seat) {
         role?.description && h("p.rule", {}, role.description),
       ),
     ),
-    actionButtons(session, question, (action) => seat?.answer(action), {
+    actionButtons(session, question, (action) => hold?.answer(action), {
       off,
       chosen: card.answer,
     }),

@@ -1,11 +1,11 @@
 // The inbox: one question, and beside it the queue and the fleet.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { View } from "../index.js" */
+/** @import { View } from "../view.js" */
 
-import { Seat } from "../../model/seat.js";
-import { show } from "../../rules/card.js";
-import { inTray } from "../../shell/tray.js";
+import { QuestionHold } from "../../model/question-hold.js";
+import { show } from "../../rules/question-card.js";
+import { answersOnShow } from "../../shell/status-bar.js";
 import { answerRow } from "../../ui/answer.js";
 import { panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
@@ -13,7 +13,7 @@ import { questionCard } from "./card.js";
 import { idleCard } from "./idle.js";
 import { introduction } from "./introduction.js";
 import { pictures } from "./pictures.js";
-import { autonomyPanel, fleetPanel, queuePanel } from "./side.js";
+import { autonomyPanel, fleetPanel, queuePanel } from "./sidebar.js";
 
 /** @type {View} */
 export const teach = {
@@ -21,12 +21,12 @@ export const teach = {
   title: "Teach",
   count: (session) => session.status.questions,
   open(session) {
-    const seat = session.mayTeach ? new Seat(session) : undefined;
+    const hold = session.mayTeach ? new QuestionHold(session) : undefined;
     const picture = pictures(session);
     return () => {
-      seat?.attend();
+      hold?.attend();
       const [first] = session.live.questions;
-      const card = seat ? seat.card : first && show(first, 0);
+      const card = hold ? hold.card : first && show(first, 0);
       return h(
         "div.columns.inbox",
         {},
@@ -35,14 +35,14 @@ export const teach = {
           "div.stack",
           {},
           card
-            ? questionCard(session, card, picture.ofCard(card), seat)
+            ? questionCard(session, card, picture.ofCard(card), hold)
             : idleCard(session, picture.ofFleet()),
           earlier(session),
         ),
         h(
           "aside.stack",
           { "aria-label": "Queue and fleet" },
-          queuePanel(session, card?.question, seat),
+          queuePanel(session, card?.question, hold),
           fleetPanel(session, card?.question.reason === "check"),
           autonomyPanel(session),
         ),
@@ -53,7 +53,7 @@ export const teach = {
 
 /** @param {Session} session */
 function earlier(session) {
-  const latest = inTray(session.answers);
+  const latest = answersOnShow(session.answers);
   const rest = session.answers.list.filter((answer) => !latest.includes(answer));
   const rows = rest.map((answer) => answerRow(session, answer));
   return rows.length > 0 && panel("Earlier answers", null, h("ul.divided", {}, rows));

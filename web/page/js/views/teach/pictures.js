@@ -1,7 +1,7 @@
 // What the card shows of the world: the robot's own picture, or its scene in a built-in world.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { Card } from "../../rules/card.js" */
+/** @import { Card } from "../../rules/question-card.js" */
 /** @import { Question, RobotDetail } from "../../types.js" */
 
 import { Remote } from "../../model/remote.js";

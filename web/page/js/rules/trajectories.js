@@ -1,4 +1,4 @@
-// Where tracked things have been, and how much of the plane shows them all.
+// Where tracked objects have been, and how much of the plane shows them all.
 
 /** @import { Pose, Poses } from "../types.js" */
 
@@ -8,7 +8,7 @@ const MOST_POINTS = 2100;
 /** The least that a map shows, so that a tracker's noise does not fill it. */
 const LEAST_M = 1;
 
-export class Trails {
+export class Trajectories {
   /** @type {Map<string, Pose[]>} */
   paths = new Map();
   /** It only grows, so that the map holds still. @type {Area | undefined} */

@@ -22,14 +22,14 @@ def serve(make: Callable[[Setup], World]) -> None:
         command = f"tutela sim --task FILE --world-command 'python {sys.argv[0]}'"
         sys.exit(f"This is a world for Tutela. Run it with: {command}")
     with contextlib.suppress(_HungUp), peer:
-        _serve(make, _Line(peer))
+        _serve(make, _Connection(peer))
 
 
 class _HungUp(Exception):
     """Kept apart from any connection error of the world's own."""
 
 
-class _Line:
+class _Connection:
     def __init__(self, peer: socket.socket) -> None:
         peer.setblocking(True)
         self._peer = peer
@@ -54,28 +54,33 @@ class _Line:
         raise _HungUp
 
 
-def _serve(make: Callable[[Setup], World], line: _Line) -> None:
-    start = line.receive()
+def _serve(make: Callable[[Setup], World], connection: _Connection) -> None:
+    start = connection.receive()
     world = make(Setup(start["robots"], start["seed"], start["task"]))
     roles = start["task"]["roles"]
     refuse_unknown("role", world.robots, roles)
     layout = {name: Columns(name, roles[name], robots) for name, robots in world.robots.items()}
     hello = {"protocol": _PROTOCOL, "tick_ms": plain(world.tick_ms, "`tick_ms`")}
     teaches = getattr(world.teach, "__func__", None) is not World.teach
-    line.send({**hello, "teaches": teaches, "groups": [it.declare() for it in layout.values()]})
+    connection.send(
+        {**hello, "teaches": teaches, "groups": [it.declare() for it in layout.values()]}
+    )
     while True:
-        order = line.receive()
+        order = connection.receive()
         if order["do"] == "teach":
             question = Question(order["role"], order["robot"], order["state"], order["allowed"])
-            line.send({"action": _answer(world, question)})
+            connection.send({"action": _answer(world, question)})
             continue
         if order["do"] == "tick":
             world.step(
-                {name: it.decode(line.receive_bytes(2 * it.count)) for name, it in layout.items()}
+                {
+                    name: it.decode(connection.receive_bytes(2 * it.count))
+                    for name, it in layout.items()
+                }
             )
         data = _observe(world, layout)
         counts = {name: int(count) for name, count in world.counts().items()}
-        line.send({"bytes": len(data), "counts": counts}, data)
+        connection.send({"bytes": len(data), "counts": counts}, data)
 
 
 def _answer(world: World, question: Question) -> str:

@@ -10,15 +10,15 @@ import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";
 
 /** @param {Answers} answers @returns {Answer[]} */
-export function inTray({ list }) {
+export function answersOnShow({ list }) {
   return list.filter((answer, at) => at === 0 || needsAttention(answer));
 }
 
 /** @param {Session} session */
-export function tray(session) {
-  const rows = inTray(session.answers).map((answer) => answerRow(session, answer));
+export function statusBar(session) {
+  const rows = answersOnShow(session.answers).map((answer) => answerRow(session, answer));
   return h(
-    "section.tray",
+    "section.status-bar",
     { "aria-label": "Latest answer", "aria-live": "polite" },
     h("ul", {}, notice(session), rows),
   );

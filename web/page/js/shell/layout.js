@@ -8,7 +8,7 @@ import { VIEWS } from "../views/index.js";
 import { banners } from "./banners.js";
 import { header } from "./header.js";
 import { currentRoute } from "./route.js";
-import { tray } from "./tray.js";
+import { statusBar } from "./status-bar.js";
 
 /** @type {{hash: string, draw: () => Child} | undefined} */
 let opened;
@@ -27,6 +27,6 @@ export function frame(session) {
     header(session, views, view),
     banners(session),
     h("main.view", { key: hash, class: !session.online && "stale" }, opened.draw()),
-    tray(session),
+    statusBar(session),
   ];
 }

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from .errors import Conflict, Refused, Unreachable
 
 
-class Access:
+class HttpClient:
     """Sends the token to the hub alone: through no proxy or redirect, and never in the clear."""
 
     def __init__(self, url: str, token: str, timeout: float) -> None:

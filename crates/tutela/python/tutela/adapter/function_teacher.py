@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import Conflict
-from ..records import Decision, Question
+from ..replies import Decision, Question
 from ..teacher import Teacher
 from ..values import Value
 from .role import Translation
@@ -20,7 +20,7 @@ _FIT_SECONDS = 0.002
 
 
 @dataclass(frozen=True)
-class Sight:
+class RobotView:
     """What a robot has to decide on."""
 
     robot: str
@@ -29,7 +29,7 @@ class Sight:
     allowed: list[str] | None
 
 
-class Function:
+class FunctionTeacher:
     """It sees what a question shows, no more."""
 
     def __init__(
@@ -57,14 +57,16 @@ class Function:
     def _is_listening(self) -> bool:
         return not self.is_done and self._resting == 0
 
-    def attend(self, sight: Sight, decision: Decision, again: Callable[[], Decision]) -> Decision:
+    def attend(
+        self, view: RobotView, decision: Decision, again: Callable[[], Decision]
+    ) -> Decision:
         """Teaches if the robot asks or errs, and returns the decision to go by."""
-        if self._left < math.inf and self._is_needed(sight, decision):
+        if self._left < math.inf and self._is_needed(view, decision):
             # Lessons are scarce, and the last one may settle this state too, once it is fitted.
-            decision = self._await_fit(decision, again, lambda it: self._is_needed(sight, it))
-        if not self._is_needed(sight, decision):
+            decision = self._await_fit(decision, again, lambda it: self._is_needed(view, it))
+        if not self._is_needed(view, decision):
             return decision
-        self._teach(sight)
+        self._teach(view)
         # As with a person's correction, a wrong action is done all the same.
         return self._await_fit(decision, again, lambda it: not it.acting)
 
@@ -77,13 +79,15 @@ class Function:
     def _answer_checks(self) -> None:
         for check in self._client.questions():
             if check.reason == "check" and self._is_listening:
-                self._teach(Sight(check.robots[0], check.role, check.state, check.allowed), check)
+                self._teach(
+                    RobotView(check.robots[0], check.role, check.state, check.allowed), check
+                )
         self._looked = time.monotonic()
 
-    def _is_needed(self, sight: Sight, decision: Decision) -> bool:
+    def _is_needed(self, view: RobotView, decision: Decision) -> bool:
         if not self._is_listening or not decision.acting:
             return self._is_listening and decision.status == "waiting"
-        return self._corrections and self._choice(sight) != decision.action
+        return self._corrections and self._choice(view) != decision.action
 
     def _await_fit(
         self,
@@ -98,24 +102,24 @@ class Function:
             decision = again()
         return decision
 
-    def _choice(self, sight: Sight) -> str:
-        role = self._roles[sight.role]
-        mask = role.mask(sight.allowed)
-        arguments = self._arguments(sight.robot, role.features.observation(sight.state, mask))
+    def _choice(self, view: RobotView) -> str:
+        role = self._roles[view.role]
+        mask = role.mask(view.allowed)
+        arguments = self._arguments(view.robot, role.features.observation(view.state, mask))
         return role.name(self._function(*arguments, **({MASK: mask} if self._takes_mask else {})))
 
-    def _teach(self, sight: Sight, question: Question | None = None) -> None:
+    def _teach(self, view: RobotView, question: Question | None = None) -> None:
         """Gives a lesson, in place of any that it contradicts."""
-        role, action = self._roles[sight.role], self._choice(sight)
+        role, action = self._roles[view.role], self._choice(view)
         lesson: dict[str, Any] = {
-            "role": sight.role,
-            "robot": sight.robot if role.has_own_policies else None,
-            "allowed": None if sight.allowed is None else [*sight.allowed, role.while_waiting],
+            "role": view.role,
+            "robot": view.robot if role.has_own_policies else None,
+            "allowed": None if view.allowed is None else [*view.allowed, role.while_waiting],
             "question": question and question.id,
         }
         try:
-            receipt = self._client.teach(sight.state, action, **lesson)
+            receipt = self._client.teach(view.state, action, **lesson)
         except Conflict as conflict:
-            receipt = self._client.teach(sight.state, action, replaces=conflict.conflicts, **lesson)
+            receipt = self._client.teach(view.state, action, replaces=conflict.conflicts, **lesson)
         self._left, self._revision = self._left - 1, receipt.revision
         self._resting = self._gap

@@ -1,12 +1,12 @@
 // This tab's place among the teachers: it takes a question from the hub, and holds it for as long
 // as someone is here to answer.
 
-/** @import { Card } from "../rules/card.js" */
+/** @import { Card } from "../rules/question-card.js" */
 /** @import { Question } from "../types.js" */
 /** @import { Session } from "./session.js" */
 
 import { redraw } from "../redraw.js";
-import { finish, inHand, offer, READING_MS, show, update } from "../rules/card.js";
+import { finish, inHand, offer, READING_MS, show, update } from "../rules/question-card.js";
 import { generalises } from "../rules/progress.js";
 import { wait } from "./wait.js";
 
@@ -26,7 +26,7 @@ for (const type of ["keydown", "pointermove", "pointerdown"]) {
   addEventListener(type, () => (stirredAt = performance.now()));
 }
 
-export class Seat {
+export class QuestionHold {
   /** @type {Card | null} */
   card = null;
   /** Questions not to take, and until when. @type {Map<string, number>} */

@@ -15,7 +15,7 @@ export function login(refusal) {
   };
   const input = { name: "token", type: "password", required: true, autocomplete: "off" };
   const shape = { pattern: "\\s*[!-~]+\\s*", title: "A link or a token, with no spaces" };
-  return door(
+  return loginPanel(
     "Log in to Tutela",
     refusal && h("p.problem", { role: "alert" }, `The hub refused your token: ${refusal.message}`),
     h(
@@ -38,11 +38,14 @@ export function login(refusal) {
 
 /** @param {HubError} [error] Of the last attempt. */
 export function connecting(error) {
-  return door("Connecting…", error && h("p.muted", {}, `${error.message} This page keeps trying.`));
+  return loginPanel(
+    "Connecting…",
+    error && h("p.muted", {}, `${error.message} This page keeps trying.`),
+  );
 }
 
 /** @param {string} title @param {...Child} children */
-function door(title, ...children) {
+function loginPanel(title, ...children) {
   const logo = h("img", { src: "icon.svg", alt: "", width: 44, height: 44 });
-  return h("main.door.panel.stack", { key: title }, logo, h("h1", {}, title), children);
+  return h("main.login.panel.stack", { key: title }, logo, h("h1", {}, title), children);
 }

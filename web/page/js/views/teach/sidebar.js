@@ -1,6 +1,6 @@
 // What stands beside the card.
 
-/** @import { Seat } from "../../model/seat.js" */
+/** @import { QuestionHold } from "../../model/question-hold.js" */
 /** @import { Session } from "../../model/session.js" */
 /** @import { Question, Robot } from "../../types.js" */
 
@@ -16,8 +16,8 @@ import { stateOnALine } from "../../ui/state.js";
 const QUEUE_ROWS = 3;
 const FEW_ROBOTS = 6;
 
-/** @param {Session} session @param {Question} [current] @param {Seat} [seat] */
-export function queuePanel(session, current, seat) {
+/** @param {Session} session @param {Question} [current] @param {QuestionHold} [hold] */
+export function queuePanel(session, current, hold) {
   const { questions, status } = session.live;
   const others = questions.filter(({ id }) => id !== current?.id);
   const total = status.questions - (questions.length - others.length);
@@ -40,8 +40,8 @@ export function queuePanel(session, current, seat) {
     return h(
       "li",
       { key: id },
-      seat
-        ? h("button.queued", { onclick: () => seat.pick(question) }, content)
+      hold
+        ? h("button.queued", { onclick: () => hold.pick(question) }, content)
         : h("div.queued", {}, content),
     );
   };
