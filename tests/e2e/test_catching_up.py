@@ -109,6 +109,22 @@ def test_an_undo_stops_a_robot_before_the_backlog_arrives_and_through_a_restart(
         assert agent.follow(revision, KEPT)["do"] == "serve"
 
 
+def test_a_catch_up_ends_though_the_agent_is_killed_after_every_few_stretches(rig):
+    hub = rig.hub(COUNTER)
+    data = absent_agent(rig, hub)
+    revision = import_tickets(hub, 3000)
+    for _ in range(12):
+        meter = Meter(limit=300_000)
+        with Proxy(hub, rewrite=meter) as proxy:
+            agent = rig.agent(hub, url=proxy.url, data=data)
+            until(lambda a=agent, m=meter: m.is_spent() or a.decide(KEPT)["revision"] == revision)
+            agent.kill()
+            meter.lift()
+        if not meter.is_spent():
+            return
+    pytest.fail("every start fetched the same stretches again")
+
+
 def test_after_a_resume_a_robot_moves_only_by_a_fit_that_has_the_correction(rig):
     hub, dice = rig.hub(FIELD), random.Random(0)
     points = [(dice.random(), dice.random()) for _ in range(5000)]

@@ -62,9 +62,9 @@ impl Crew {
         }
     }
 
-    /// The next fit to run, if a policy lags its lessons.
+    /// The next fit to run, if a policy lags its lessons. None is run on a log that may not be used.
     pub fn next_fit(&self) -> Option<Fit> {
-        self.ledger.fit(self.ledger.unfitted()?)
+        self.ledger.fit(self.ledger.unfitted().filter(|_| !self.pauses.is_outdated())?)
     }
 
     /// Takes the result of a fit, and frees each waiting robot that it makes sure.

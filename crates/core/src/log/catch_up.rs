@@ -19,9 +19,13 @@ pub(super) struct CatchUp {
 }
 
 impl CatchUp {
+    pub fn new(entries: Vec<Arc<Entry>>) -> Self {
+        Self { entries, ..Self::default() }
+    }
+
     /// Forgets what the hub said on the last line.
     pub fn open(&mut self) {
-        *self = Self { entries: std::mem::take(&mut self.entries), ..Self::default() };
+        *self = Self::new(std::mem::take(&mut self.entries));
     }
 
     /// Notes where the hub stands, unless a newer batch has overtaken this one.
@@ -37,8 +41,8 @@ impl CatchUp {
         self.withdrawn.covers(revision)
     }
 
-    pub fn has_entries(&self) -> bool {
-        !self.entries.is_empty()
+    pub fn entries(&self) -> &[Arc<Entry>] {
+        &self.entries
     }
 
     pub fn drop_entries(&mut self) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::catch_up::CatchUp;
-use super::{Entry, Mark, Pauses, Withdrawn};
+use super::{Entry, Learned, Mark, Pauses, Withdrawn};
 use crate::Moment;
 
 /// How long a hub may say nothing before its line counts as dead: a dozen heartbeats.
@@ -29,17 +29,6 @@ pub struct Batch {
     pub withdrawn: Withdrawn,
     /// The mark that a fetch asked to go on from, if the hub's log has no such entry.
     pub unknown: Option<Mark>,
-}
-
-/// What a host must store, and then use.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Learned {
-    /// Whether `entries` are a whole log, in place of any other.
-    pub anew: bool,
-    /// The next entries.
-    pub entries: Vec<Arc<Entry>>,
-    /// Who is paused now.
-    pub pauses: Pauses,
 }
 
 /// What came of a batch, in the order in which to act on it.
@@ -88,6 +77,18 @@ impl Follower {
     /// Goes on from what a host has stored.
     pub fn new(mark: Option<Mark>, pauses: Pauses) -> Self {
         Self { mark, pauses, kept: mark, ..Self::default() }
+    }
+
+    /// Goes on with a catch-up, whose `entries` follow the last one in use.
+    pub fn with_held_back(mut self, entries: &[Arc<Entry>]) -> Self {
+        self.mark = entries.last().map(|entry| entry.mark).or(self.mark);
+        self.catch_up = CatchUp::new(entries.to_vec());
+        self
+    }
+
+    /// The entries that follow the last one in use, and wait for the rest of a catch-up.
+    pub fn held_back(&self) -> &[Arc<Entry>] {
+        self.catch_up.entries()
     }
 
     /// The last entry taken, which a fetch goes on from.
@@ -170,7 +171,7 @@ impl Follower {
     /// Notes where the hub stands, and whether it has taken back anything that the host uses.
     fn take_withdrawn(&mut self, batch: &Batch) {
         self.catch_up.hear(batch);
-        if batch.unknown == self.mark && self.catch_up.has_entries() {
+        if batch.unknown == self.mark && !self.held_back().is_empty() {
             // This hub lacks the entries that were held back, and may still have those in use.
             self.mark = self.kept;
             self.catch_up.drop_entries();

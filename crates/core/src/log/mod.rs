@@ -5,6 +5,7 @@ mod entry;
 mod fetcher;
 mod follower;
 mod import;
+mod learned;
 mod ledger;
 mod lessons;
 mod pauses;
@@ -14,8 +15,9 @@ mod withdrawn;
 
 pub use entry::{Change, Entry, Mark, Revision};
 pub use fetcher::{FetchStep, Fetcher};
-pub use follower::{Batch, Followed, Follower, Learned};
+pub use follower::{Batch, Followed, Follower};
 pub use import::Import;
+pub use learned::Learned;
 pub use ledger::{Ledger, LogError};
 pub use lessons::Standing;
 pub use pauses::{Pauses, Since};

@@ -170,6 +170,38 @@ fn a_hub_that_lacks_only_entries_which_were_held_back_has_the_same_log() {
 }
 
 #[test]
+fn a_catch_up_goes_on_after_a_restart_from_what_was_held_back() {
+    let mut log = table();
+    let mut agent = Agent::new(&log);
+    let mut restarted = Agent::new(&log);
+    teach(&mut log, 1..5);
+    agent.fetch(&log, 3);
+    restarted.follower = restarted.follower.with_held_back(agent.follower.held_back());
+    restarted.follower.open(Moment(0));
+    restarted.fetch(&log, 1);
+    assert_eq!(restarted.revision(), log.ledger.head().revision);
+}
+
+#[test]
+fn no_robot_acts_on_and_no_fit_is_run_for_a_part_of_a_long_catch_up() {
+    let mut log = Log::new(&task("", "x = 'number'"));
+    let mut host = log.host();
+    teach(&mut log, 0..5000);
+    let entries = log.entries[1..].to_vec();
+    let mut parts = Learned { anew: false, entries, pauses: Pauses::default() }.into_parts();
+    let last = parts.pop().unwrap();
+    assert!(!parts.is_empty());
+    for part in parts {
+        host.crew.learn(&part, Moment(0)).unwrap();
+        assert_eq!(host.observe(json!({"x": 0})), Waits);
+        assert!(host.crew.next_fit().is_none());
+    }
+    host.crew.learn(&last, Moment(0)).unwrap();
+    assert_eq!(host.observe(json!({"x": 4999})), does("left"));
+    assert!(host.crew.next_fit().is_some());
+}
+
+#[test]
 fn however_many_lessons_were_undone_no_state_that_held_one_is_forgotten() {
     let mut log = table();
     let mut outdated = Vec::new();

@@ -5,18 +5,22 @@ use std::fs::{File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tutela_core::log::{Follower, Learned, Ledger, Pauses};
+use tutela_core::log::{Entry, Follower, Learned, Ledger, Pauses};
 use tutela_core::{Mark, Name};
 
 use super::LinkError;
+use super::held_back::HeldBack;
 use crate::store::formats::AGENT;
 use crate::store::{LazyDatabase, StoreFile, entries, from_json, put, to_json};
 
 const PAUSES: &str = "pauses";
+/// How many of the log's entries are in use. Without this fact, all are.
+const IN_USE: &str = "in_use";
 const AFTER_DAMAGE: &str = "The agent decides nothing until it has fetched the log from the hub \
                             again, so nothing is lost that the hub has";
 
@@ -28,7 +32,9 @@ pub struct LogCopy {
     folder: PathBuf,
     database: LazyDatabase,
     facts: Facts,
+    /// The last entry in use.
     mark: Option<Mark>,
+    held_back: HeldBack,
     pauses: Pauses,
     _lock: File,
 }
@@ -46,9 +52,10 @@ impl LogCopy {
         let read = |database: &Connection| {
             let facts = facts(database)?;
             let pauses = facts.get(PAUSES).map(|json| from_json::<Pauses>(json)).transpose()?;
-            Ok((entries::ledger(database)?, pauses.unwrap_or_default(), facts))
+            Ok((read_log(database)?, pauses.unwrap_or_default(), facts))
         };
-        let (ledger, pauses, facts) = database.load(read, keep_only_pauses, AFTER_DAMAGE)?;
+        let ((ledger, held_back), pauses, facts) =
+            database.load(read, keep_only_pauses, AFTER_DAMAGE)?;
         match database.open() {
             Ok(_) => {}
             Err(error) if ledger.is_none() => return Err(error.into()),
@@ -58,29 +65,45 @@ impl LogCopy {
         }
         let mark = ledger.as_ref().map(Ledger::head);
         let stored = ledger.map(|ledger| (ledger, pauses.clone()));
-        Ok((Self { folder: folder.to_owned(), database, facts, mark, pauses, _lock }, stored))
+        Ok((
+            Self { folder: folder.to_owned(), database, facts, mark, held_back, pauses, _lock },
+            stored,
+        ))
     }
 
     pub(super) fn follower(&self) -> Follower {
-        Follower::new(self.mark, self.pauses.clone())
+        Follower::new(self.mark, self.pauses.clone()).with_held_back(self.held_back.entries())
     }
 
     /// Stores what is new, all or nothing.
     pub(super) fn store(&mut self, learned: &Learned) -> Result<(), LinkError> {
         let database = self.database.open()?;
         if learned.anew {
-            let old = database.read(entries::ledger)?;
+            let old = database.read(read_log)?.0;
             set_aside(old, &self.folder).map_err(placed(&self.folder))?;
         }
+        let mark = learned.entries.last().map(|entry| entry.mark).or(self.mark);
         database.write(|database| {
-            if learned.anew {
-                entries::truncate(database, 0)?;
-            }
-            entries::append(database, learned.entries.iter().map(AsRef::as_ref))?;
+            self.held_back.write(database, &learned.entries)?;
+            put_in_use(database, mark)?;
             put_fact(database, PAUSES, &to_json(&learned.pauses))
         })?;
-        self.mark = learned.entries.last().map(|entry| entry.mark).or(self.mark);
+        self.held_back.note_written(&learned.entries);
+        self.held_back.release(learned.entries.len());
+        self.mark = mark;
         self.pauses = learned.pauses.clone();
+        Ok(())
+    }
+
+    /// Stores entries that follow the last one in use, without taking them into use.
+    pub(super) fn hold_back(&mut self, next: &[Arc<Entry>]) -> Result<(), LinkError> {
+        if !self.held_back.has(next) {
+            self.database.open()?.write(|database| {
+                self.held_back.write(database, next)?;
+                put_in_use(database, self.mark)
+            })?;
+            self.held_back.note_written(next);
+        }
         Ok(())
     }
 
@@ -135,6 +158,15 @@ fn facts(database: &Connection) -> rusqlite::Result<Facts> {
 
 fn put_fact(database: &Connection, name: &str, json: &str) -> rusqlite::Result<()> {
     put(database, "REPLACE INTO facts", params![name, json]).map(drop)
+}
+
+fn put_in_use(database: &Connection, last: Option<Mark>) -> rusqlite::Result<()> {
+    let count = last.map_or(0, |mark| mark.revision.next().0);
+    put_fact(database, IN_USE, &count.to_string())
+}
+
+fn read_log(database: &Connection) -> rusqlite::Result<(Option<Ledger>, HeldBack)> {
+    HeldBack::read(database, facts(database)?.get(IN_USE).and_then(|count| count.parse().ok()))
 }
 
 /// Empties the log of a damaged copy, whose start may hold lessons that were undone later. If the

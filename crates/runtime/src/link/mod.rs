@@ -3,6 +3,7 @@
 mod access;
 mod copy;
 mod error;
+mod held_back;
 mod pin;
 mod socket;
 
@@ -83,7 +84,13 @@ impl Link {
 
     /// Passes news on to the host.
     pub async fn tell(&self, news: News) {
-        self.news.send(news).await.ok();
+        let parts = match news {
+            News::Learned(learned) => learned.into_parts().into_iter().map(News::Learned).collect(),
+            news => vec![news],
+        };
+        for part in parts {
+            self.news.send(part).await.ok();
+        }
     }
 
     /// Follows one line until it fails. One that `may_die` without closing is given up when quiet.
@@ -158,7 +165,8 @@ impl Link {
         if connects {
             self.tell(News::Connected(end.tx.clone())).await;
         }
-        unstored.map_or(Ok(()), Err)
+        unstored.map_or(Ok(()), Err)?;
+        self.copy.as_mut().map_or(Ok(()), |copy| copy.hold_back(self.follower.held_back()))
     }
 
     fn now(&self) -> Moment {
