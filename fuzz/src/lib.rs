@@ -87,6 +87,8 @@ impl Rig {
                 }
             }
             Down::Voices(voices) => self.crew.hear(voices, self.now),
+            Down::Teams(lists) => self.crew.take_team_lists(lists, self.now),
+            Down::Retired(name) => drop(self.crew.to_retire(&name, self.now)),
             Down::Taken(name) => self.crew.yield_name(&name, self.now),
             Down::Query(number, query) => {
                 return Some(Up::Reply(number, self.crew.reply(&query, self.now)));

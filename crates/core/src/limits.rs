@@ -20,3 +20,5 @@ pub const MAX_LESSONS: usize = 1_000_000;
 pub const MAX_CONTEXT_BYTES: usize = 1024;
 /// The most robots that are paused by name.
 pub const MAX_PAUSED_ROBOTS: usize = 1024;
+/// The most robots that an agent with a robot token carries.
+pub const MAX_ROBOTS_OF_TOKEN: usize = 4096;

@@ -53,7 +53,10 @@ impl Host {
         let pumped = floor.clone();
         actix::spawn(async move {
             while let Some(news) = news.recv().await {
-                let _turn = pumped.turn().await;
+                let turn = pumped.turn().await;
+                if let News::Down(Down::Retired(name)) = &news {
+                    turn.retire(name).await;
+                }
                 host.send(news).await.ok();
             }
         });
@@ -131,9 +134,10 @@ impl Handler<News> for Host {
             News::Lost(_) => self.connect(None),
             News::Learned(learned) => self.learn(&learned, context),
             News::Down(Down::Voices(voices)) => self.floor.crew_mut().hear(voices, now),
+            News::Down(Down::Teams(lists)) => self.floor.crew_mut().take_team_lists(lists, now),
             News::Down(Down::Taken(name)) => self.floor.crew_mut().yield_name(&name, now),
             News::Down(Down::Query(number, query)) => self.reply(number, &query),
-            News::Down(Down::Log(_) | Down::Away(_)) => {}
+            News::Down(Down::Log(_) | Down::Away(_) | Down::Retired(_)) => {}
             News::Down(Down::Monitor(message)) => {
                 self.floor.crew_mut().hear_monitor(message, now);
                 self.floor.note_change();

@@ -64,6 +64,7 @@ impl World {
                 process.heard = self.now;
                 match (message, &mut process.crew) {
                     (Down::Log(batch), _) => self.follow(line, &batch, postmark)?,
+                    (Down::Teams(lists), Some(crew)) => crew.take_team_lists(lists, now),
                     (Down::Taken(name), Some(crew)) => crew.yield_name(&name, now),
                     (Down::Voices(voices), Some(crew)) => {
                         crew.hear(voices, now);

@@ -70,6 +70,9 @@ impl Crew {
                 values.extend(remote.says(spoken, self.ledger.task().silent_after_ms, now));
             }
         }
+        if self.has_unheard(robot, role) {
+            values.push(Value::NULL);
+        }
         values
     }
 
@@ -79,10 +82,11 @@ impl Crew {
         let is_unheard = |(feature, value): (&crate::task::Feature, &Value)| {
             value.is_null() && matches!(feature.source, Source::Heard { .. })
         };
+        let is_new = now.since(seat.joined) < self.ledger.task().silent_after_ms;
         self.bodies == Bodies::Real
             && seat.team.is_some()
-            && now.since(seat.joined) < self.ledger.task().silent_after_ms
             && self.role(robot).features.iter().zip(state).any(is_unheard)
+            && (is_new || self.awaits_list(robot))
     }
 
     /// The state and action of a robot's last decision, unless it waited.

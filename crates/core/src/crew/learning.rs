@@ -110,7 +110,9 @@ impl Crew {
         self.seats.retain(|index, seat| {
             let robot = RobotId(index as u32);
             let Some(role) = namesake(seat.role) else {
-                seat.team.inspect(|&team| self.teams.leave(team, robot));
+                if let Some(vacated) = seat.team.and_then(|team| self.teams.leave(team, robot)) {
+                    self.membership.vacate(&vacated, now);
+                }
                 self.by_name.remove(&seat.name);
                 self.taken.remove(&robot);
                 self.outbox.note_left(seat.name.clone());
@@ -132,6 +134,7 @@ impl Crew {
             team.remote.retain_mut(|remote| carry_voice(&mut remote.voice));
         }
         self.speaking.retask(&mut carry_voice);
+        self.membership.retask(|role| Some(namesake(role)?.id));
     }
 }
 

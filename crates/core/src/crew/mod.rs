@@ -5,11 +5,15 @@ mod counts;
 mod deciding;
 mod history;
 mod learning;
+mod members;
+mod membership;
+mod offset;
 mod records;
 mod remote;
 mod reporting;
 mod resumes;
 mod seats;
+mod teammates;
 mod teams;
 mod tracking;
 mod viewing;
@@ -18,6 +22,7 @@ mod waiting;
 
 use std::collections::BTreeMap;
 
+pub use membership::TeamChange;
 pub use records::Chore;
 pub use remote::SILENCE_SLACK_MS;
 use slab::Slab;
@@ -25,6 +30,7 @@ pub(crate) use tracking::Tracker;
 
 use self::coaching::Coaching;
 use self::counts::Counts;
+use self::membership::Membership;
 use self::records::Records;
 use self::reporting::Outbox;
 use self::resumes::Resumes;
@@ -68,6 +74,7 @@ pub struct Crew {
     seats: Slab<Seat>,
     by_name: BTreeMap<Name, RobotId>,
     teams: Teams,
+    membership: Membership,
     waiting: Waiting,
     counts: Counts,
     outbox: Outbox,
@@ -95,6 +102,7 @@ impl Crew {
             seats: Slab::new(),
             by_name: BTreeMap::new(),
             teams: Teams::default(),
+            membership: Membership::default(),
             waiting: Waiting::default(),
             outbox: Outbox::default(),
             speaking: Speaking::default(),

@@ -1,6 +1,6 @@
 //! What a crew tells the hub, and when. Size and rate are bounded, whatever the crew's size.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::{Bodies, Crew};
 use crate::wire::{Asked, Check, HEARTBEAT_MS, Head, Report, Up};
@@ -27,7 +27,7 @@ pub(super) struct Outbox {
     pub is_urgent: bool,
     /// The last robot of the last report, for an agent that takes its robots in turn.
     pub cursor: Option<Name>,
-    sequence: u64,
+    pub sequence: u64,
     reported: Moment,
     next_heartbeat: Moment,
     /// Those with the lowest tickets, in order.
@@ -132,7 +132,7 @@ impl Crew {
     pub fn due(&self) -> Moment {
         let outbox = &self.outbox;
         match () {
-            () if self.speaking.is_urgent() => outbox.reported,
+            () if self.speaking.is_urgent() || self.membership.is_urgent() => outbox.reported,
             () if self.has_news_for_monitor() => outbox.reported,
             () if outbox.is_urgent => outbox.next_heartbeat.min(outbox.reported + self.gap_ms()),
             () => outbox.next_heartbeat,
@@ -160,6 +160,7 @@ impl Crew {
             }
         }
         messages.extend(self.voices(is_heartbeat, now).into_iter().map(Up::Voices));
+        messages.extend(self.ask_about_teams(is_heartbeat, now));
         messages.extend(self.tell_monitor(is_heartbeat).into_iter().map(Up::Monitor));
         messages
     }
@@ -202,15 +203,24 @@ impl Crew {
             has_room &= picture.is_none();
             question.picture_sent |= picture.is_some();
             let named = question.robots.iter().take(MOST_NAMED);
-            Asked {
+            let asked = Asked {
                 situation: question.situation.clone(),
                 reason: question.reason,
                 waiting: question.robots.len() as u64,
                 robots: named.map(|robot| self.seats[robot.index()].name.clone()).collect(),
+                silent: Vec::new(),
                 waited_ms: now.since(question.since),
                 context: shown.and_then(|shown| shown.context.clone()),
                 picture,
-            }
+            };
+            (asked, Vec::from_iter(question.robots.iter().take(MOST_NAMED).copied()))
+        });
+        let asked = Vec::from_iter(asked).into_iter().map(|(asked, robots)| {
+            let state = &asked.situation.state;
+            let silent =
+                robots.into_iter().flat_map(|robot| self.silent_teammates(robot, state, now));
+            let silent = BTreeSet::from_iter(silent.take(MOST_NAMED).cloned());
+            Asked { silent: silent.into_iter().collect(), ..asked }
         });
         asked.collect()
     }

@@ -40,8 +40,12 @@ impl Crew {
         self.by_name.insert(name.clone(), robot);
         self.outbox.forget_left(&name);
         self.speaking.welcome(&name, team);
+        let team = team.map(|team| self.teams.join(team, robot, &name));
+        if let Some(team) = team.filter(|_| self.bodies == Bodies::Real) {
+            self.membership.join(&self.teams.get(team).name, &name, self.ledger.task().role(role));
+        }
         self.seats.insert(Seat {
-            team: team.map(|team| self.teams.join(team, robot, &name)),
+            team,
             name,
             role,
             said: self.ledger.task().role(role).unspoken().into_iter().collect(),
@@ -59,12 +63,22 @@ impl Crew {
 
     /// Takes a robot out of the crew and its team.
     pub fn leave(&mut self, robot: RobotId, now: Moment) {
+        let was_refused = self.is_taken(robot, now);
         self.say_farewell(robot, now);
         let seat = self.seats.remove(robot.index());
         self.waiting.withdraw(robot);
         self.counts.shift(seat.role, Some(seat.status), None, now);
         if let Some(team) = seat.team {
-            self.teams.leave(team, robot);
+            let name = &self.teams.get(team).name;
+            if was_refused {
+                // The robot that holds the name may be in the team.
+                self.membership.miss(name, &seat.name, seat.joined);
+            } else {
+                self.membership.leave(name, &seat.name, now, now);
+            }
+            if let Some(vacated) = self.teams.leave(team, robot) {
+                self.membership.vacate(&vacated, now);
+            }
         }
         self.by_name.remove(&seat.name);
         self.watched.remove(&robot);

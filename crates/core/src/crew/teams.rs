@@ -24,6 +24,13 @@ pub(super) struct Team {
     is_watched: bool,
 }
 
+impl Team {
+    pub fn remote_mut(&mut self, robot: &Name) -> Option<&mut Remote> {
+        let found = self.remote.binary_search_by(|remote| remote.voice.robot.cmp(robot));
+        self.remote.get_mut(found.ok()?)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Teams {
     teams: Slab<Team>,
@@ -76,11 +83,15 @@ impl Teams {
         id
     }
 
-    pub fn leave(&mut self, id: TeamId, robot: RobotId) {
+    /// Returns the team's name if that was its last robot on this host.
+    pub fn leave(&mut self, id: TeamId, robot: RobotId) -> Option<Name> {
         let members = &mut self.teams[id.0 as usize].members;
         members.retain(|member| *member != robot);
-        if members.is_empty() {
-            self.by_name.remove(&self.teams.remove(id.0 as usize).name);
+        if !members.is_empty() {
+            return None;
         }
+        let name = self.teams.remove(id.0 as usize).name;
+        self.by_name.remove(&name);
+        Some(name)
     }
 }

@@ -61,9 +61,17 @@ impl Crew {
             }
             let Some(team) = self.teams.named_mut(&voice.team) else { continue };
             // In order of name, so that a mean does not depend on who spoke first.
-            match team.remote.binary_search_by(|remote| remote.voice.robot.cmp(&voice.robot)) {
+            let found = team.remote.binary_search_by(|remote| remote.voice.robot.cmp(&voice.robot));
+            match found {
                 Ok(at) => team.remote[at].hear(voice, task.silent_after_ms, now),
                 Err(at) => team.remote.insert(at, Remote::new(voice, now)),
+            }
+            let remote = &team.remote[found.unwrap_or_else(|at| at)];
+            let robot = &remote.voice.robot;
+            if remote.is_member() {
+                self.membership.hear(&team.name, robot, task.role(remote.voice.role));
+            } else if remote.voice.said.is_none() {
+                self.membership.leave(&team.name, robot, remote.seen(), now);
             }
         }
     }
@@ -116,9 +124,8 @@ impl Crew {
         let mut robots = std::mem::take(&mut self.speaking.soon);
         if is_heartbeat && self.bodies == Bodies::Real {
             robots.extend(self.seats.iter().map(|(index, _)| RobotId(index as u32)));
-            let is_kept = |remote: &Remote| {
-                remote.voice.said.is_some() || now.since(remote.seen()) < TOMBSTONE_MS
-            };
+            let is_kept =
+                |remote: &Remote| remote.is_member() || now.since(remote.spoke()) < TOMBSTONE_MS;
             self.teams.iter_mut().for_each(|team| team.remote.retain(is_kept));
         }
         let mut voices = self.farewells(is_heartbeat, now);

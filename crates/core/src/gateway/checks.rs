@@ -135,6 +135,7 @@ impl Checks {
             reason: Reason::Check,
             waiting: 0,
             robots: vec![check.robot.clone()],
+            silent: Vec::new(),
             waited_ms: if self.clock == Clock::World { 0 } else { now.since(*at) },
             context: check.context.clone(),
             picture: check.picture.clone(),

@@ -53,6 +53,21 @@ impl Exchange {
         self.switchboard.repeat(team, layout, self.trunk, now, &mut self.lines);
     }
 
+    /// Forgets the voices of the robots that a message from the hub says are gone.
+    pub fn heed(&mut self, message: &Down, now: Moment) {
+        match message {
+            Down::Retired(robot) => self.switchboard.forget(|voice| voice.robot == *robot),
+            Down::Teams(teams) => {
+                for list in &teams.lists {
+                    for (robot, age_ms) in &list.gone {
+                        self.switchboard.forget_gone(&list.team, robot, now.ago(*age_ms));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// Forgets a team that is no longer listened to, since its voices would go stale.
     pub fn forget(&mut self, team: &str) {
         self.switchboard.forget_team(team);

@@ -6,7 +6,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::LineId;
-use super::line::HostId;
+use super::line::{HostId, Peer};
+use super::registry::{Registration, Registry};
 use super::roster::{Claim, Roster};
 use crate::log::Pauses;
 use crate::name::check_name;
@@ -90,11 +91,7 @@ impl Fleet {
             tallies.iter().zip(before).map(|(now, then)| grown(&then, now)).collect();
         self.totals.iter_mut().zip(&growth).for_each(|(total, more)| *total += *more);
 
-        let is_sound = |view: &RobotView| {
-            let has_team = view.team.as_deref().is_none_or(|team| check_name(team).is_ok());
-            has_team && view.fits(task) && id.peer.speaks_for(&view.name)
-        };
-        let mut sample: Vec<_> = robots.into_iter().take(MOST_VIEWS).filter(is_sound).collect();
+        let mut sample = robots;
         if !head.simulated {
             left.iter().for_each(|name| self.roster.leave(name, id));
             self.roster.report(id, std::mem::take(&mut sample), now);
@@ -119,7 +116,6 @@ impl Fleet {
         {
             let oldest = oldest.clone();
             self.lost.remove(&oldest);
-            self.roster.forget(&oldest);
         }
         self.lost.insert(id.clone(), Host { sample: Vec::new(), ..host });
     }
@@ -127,6 +123,28 @@ impl Fleet {
     /// Forgets the robots of a host that has said goodbye.
     pub fn finish(&mut self, id: &HostId) {
         self.roster.forget(id);
+    }
+
+    /// Lists a registered robot as offline, unless a host has claimed it.
+    pub fn expect(&mut self, name: &Name, member: &Registration, task: &Task, now: Moment) {
+        if let Ok(role) = task.role_named(&member.role) {
+            self.roster.expect(name, member, role, now);
+        }
+    }
+
+    /// Takes a robot off the lists.
+    pub fn remove(&mut self, robot: &Name) {
+        self.roster.holders.remove(robot);
+    }
+
+    /// Whether `host` has the right to a robot's name.
+    pub fn holds(&self, robot: &Name, host: &HostId) -> bool {
+        self.roster.holders.get(robot).is_some_and(|holder| holder.host == *host)
+    }
+
+    /// Whether a host had the fleet paused when it last reported.
+    pub fn is_paused(&self, host: Option<&HostId>) -> bool {
+        host.and_then(|id| self.host(id)).is_some_and(|host| host.head.paused)
     }
 
     pub fn refuses(&self, robot: &Name, host: &HostId) -> bool {
@@ -200,19 +218,25 @@ impl Fleet {
         }
     }
 
-    pub fn unreached(&self, pauses: &Pauses) -> Unreached {
+    /// Each of `agents` has named no robot, and counts as one.
+    pub fn unreached<'a>(
+        &self,
+        pauses: &Pauses,
+        registry: &Registry,
+        agents: impl Iterator<Item = &'a Name>,
+    ) -> Unreached {
         let mut unreached = Unreached::default();
         let mut add = |count: u64, name: Option<&Name>| {
             unreached.count = unreached.count.saturating_add(count);
             let has_room = unreached.robots.len() < MOST_NAMED;
             unreached.robots.extend(name.filter(|_| has_room).cloned());
         };
-        let runs_on = |claim: &Claim| {
-            !claim.view.paused && self.host(&claim.host).is_none_or(|host| !host.head.paused)
-        };
+        let runs_on = |claim: &Claim| !claim.view.paused && !self.is_paused(Some(&claim.host));
         if pauses.fleet() {
             let running = self.roster.after(None).filter(|claim| runs_on(claim));
             running.for_each(|claim| add(1, Some(&claim.view.name)));
+            let agents = agents.filter(|name| !self.roster.holders.contains_key(*name));
+            agents.for_each(|name| add(1, Some(name)));
             for host in self.simulations().filter(|host| !host.head.paused) {
                 host.tallies.iter().flat_map(|it| it.robots).for_each(|count| add(count, None));
                 host.sample.iter().for_each(|view| add(0, Some(&view.name)));
@@ -222,10 +246,20 @@ impl Fleet {
             let may_be_simulated = self.simulations().next().is_some();
             let is_running =
                 |name: &&Name| self.roster.holders.get(*name).map_or(!may_be_simulated, runs_on);
-            pauses.robots().filter(is_running).for_each(|name| add(1, Some(name)));
+            let paused = pauses.robots().filter(|name| registry.retired(name).is_none());
+            paused.filter(is_running).for_each(|name| add(1, Some(name)));
         }
         unreached
     }
+}
+
+/// Takes out of a report the robots that do not fit the task, or that are not the peer's.
+pub(super) fn drop_unsound_robots(report: &mut Report, peer: &Peer, task: &Task) {
+    report.robots.truncate(MOST_VIEWS);
+    report.robots.retain(|view| {
+        let has_team = view.team.as_deref().is_none_or(|team| check_name(team).is_ok());
+        has_team && view.fits(task) && peer.speaks_for(&view.name)
+    });
 }
 
 fn grown(then: &Tally, now: &Tally) -> Tally {

@@ -1,12 +1,12 @@
 //! The hub's connections to hosts, and what it sends on them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::Found;
 use crate::name::{check_name, speaks_for};
-use crate::wire::{Down, Run, ToMonitor};
+use crate::wire::{Down, MOST_MISSING_ASKED, Run, ToMonitor};
 use crate::{Moment, Name};
 
 /// A remote line that says nothing for this long is hung up.
@@ -30,6 +30,11 @@ pub enum Peer {
 }
 
 impl Peer {
+    /// The name of its token, if that is a robot's.
+    pub fn token(&self) -> Option<&Name> {
+        if let Self::Robot(token) = self { Some(token) } else { None }
+    }
+
     /// Whether it may have a robot of this name.
     pub fn speaks_for(&self, robot: &str) -> bool {
         check_name(robot).is_ok()
@@ -65,6 +70,19 @@ pub(super) struct Line {
     pub heard: Moment,
     /// The host that last reported on it.
     pub host: Option<HostId>,
+    /// The name of the agent on it.
+    pub agent: Option<Name>,
+    /// Teammates that its agent misses and the hub does not know, so that they can be retired.
+    pub strangers: BTreeSet<Name>,
+}
+
+impl Line {
+    pub fn note_stranger(&mut self, name: &Name) {
+        if self.strangers.len() >= MOST_MISSING_ASKED {
+            self.strangers.pop_first();
+        }
+        self.strangers.insert(name.clone());
+    }
 }
 
 #[derive(Default)]
@@ -83,8 +101,15 @@ impl Lines {
         if peer == Peer::Bus {
             self.trunk = Some(id);
         }
-        self.open.insert(id, Line { peer, heard: now, host: None });
+        self.open.insert(
+            id,
+            Line { peer, heard: now, host: None, agent: None, strangers: BTreeSet::new() },
+        );
         id
+    }
+
+    pub fn agent(&self, line: LineId) -> Option<Name> {
+        self.open.get(&line)?.agent.clone()
     }
 
     pub fn send(&mut self, line: LineId, message: Down) {

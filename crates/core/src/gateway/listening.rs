@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::fleet::drop_unsound_robots;
 use super::line::HostId;
 use super::switchboard::fits;
 use super::{Clock, Gateway, LineId, Output, Peer, Soft};
@@ -15,7 +16,11 @@ const REFUSALS_PER_BEAT: usize = 48;
 impl Gateway {
     /// Takes a new connection.
     pub fn open(&mut self, peer: Peer, now: Moment) -> LineId {
+        let token = peer.token().cloned();
         let line = self.lines.add(peer, now);
+        if let Some(token) = token {
+            self.greet(line, token);
+        }
         self.send_log(line, Some(self.ledger.head()));
         line
     }
@@ -40,6 +45,8 @@ impl Gateway {
             }
             Up::Voices(voices) if voices.layout == layout => self.relay(line, &peer, voices, now),
             Up::Report(_) | Up::Voices(_) => {}
+            Up::Teams(queries) => self.list_teams(line, queries, now),
+            Up::Hello(name) => self.greet(line, name),
             Up::Reply(number, reply) => {
                 self.queries.reply(number, line, reply, &self.ledger, &mut self.lines);
             }
@@ -48,6 +55,7 @@ impl Gateway {
                 let host = HostId { peer, run };
                 self.lose(&host);
                 self.soft.fleet.finish(&host);
+                self.dismiss(line, &host, now);
                 self.soft
                     .switchboard
                     .forget(|voice| voice.run == run && host.peer.speaks_for(&voice.robot));
@@ -79,6 +87,15 @@ impl Gateway {
             self.lose(&earlier);
         }
 
+        drop_unsound_robots(&mut report, &host.peer, self.ledger.task());
+        let mut robots = Vec::new();
+        let mut left = Vec::new();
+        if !report.head.simulated {
+            self.register(line, &host, &mut report, now);
+            robots = report.robots.clone();
+            left = report.left.clone();
+        }
+
         let Soft { queue, checks, fleet, autonomy, freed, .. } = &mut self.soft;
         queue.replace(&host, &mut report, &self.ledger, now);
         checks.offer(std::mem::take(&mut report.checks), &host.peer, &self.ledger, now);
@@ -87,6 +104,7 @@ impl Gateway {
         let task = self.ledger.task();
         let growth = fleet.report(&host, line, may_fall_silent, report, task, now);
         autonomy.add(&growth, now);
+        self.reconcile(line, &host, &robots, &left, now);
     }
 
     fn relay(&mut self, line: LineId, peer: &Peer, mut voices: Voices, now: Moment) {
@@ -94,6 +112,7 @@ impl Gateway {
             let host = HostId { peer: peer.clone(), run: voice.run };
             fits(voice, self.ledger.task())
                 && peer.speaks_for(&voice.robot)
+                && !self.is_retired(voice, now)
                 && !self.soft.fleet.refuses(&voice.robot, &host)
         });
         self.soft.switchboard.relay(line, voices, now, &mut self.lines);

@@ -8,6 +8,7 @@
 mod asking;
 mod autonomy;
 mod checks;
+mod departures;
 mod disputes;
 mod exchange;
 mod fleet;
@@ -15,11 +16,13 @@ mod freed;
 mod holds;
 mod line;
 mod listening;
+mod membership;
 mod overview;
 mod queries;
 mod question;
 mod queue;
 mod record;
+mod registry;
 mod roster;
 mod shelf;
 mod switchboard;
@@ -39,6 +42,7 @@ pub use queries::Found;
 pub use question::{Question, QuestionId};
 pub use queue::CROWD_HEAD_START_MS;
 pub use record::Score;
+pub use registry::{Presence, Registration, RegistryChange};
 use uuid::Uuid;
 
 use crate::log::{Change, Entry, Ledger, LogError, Standing};
@@ -65,6 +69,7 @@ pub struct Gateway {
     record: record::Record,
     disputes: disputes::Disputes,
     lines: line::Lines,
+    registry: registry::Registry,
     queries: queries::Queries,
     /// When the last heartbeat was, and how many there have been.
     beat: Moment,
@@ -111,6 +116,7 @@ impl Gateway {
             record: record::Record::default(),
             disputes: disputes::Disputes::default(),
             lines: line::Lines::default(),
+            registry: registry::Registry::default(),
             queries: queries::Queries::default(),
             beat: Moment::default(),
             beats: 0,

@@ -56,7 +56,7 @@ impl Gateway {
 
     /// The robots that a pause is not known to have reached.
     pub fn unreached(&self) -> Unreached {
-        self.soft.fleet.unreached(self.ledger.pauses())
+        self.soft.fleet.unreached(self.ledger.pauses(), &self.registry, self.unpaused_agents())
     }
 
     /// Up to `limit` robots, offline ones first.

@@ -49,6 +49,8 @@ pub struct Question {
     pub waiting: u64,
     /// A few of them, or the one that is checked.
     pub robots: Vec<Name>,
+    /// A few of the teammates whose silence leaves a feature null.
+    pub silent: Vec<Name>,
     /// How long it has been open.
     pub waited_ms: u64,
     /// Words from a robot's program.

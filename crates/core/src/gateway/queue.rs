@@ -1,6 +1,6 @@
 //! The questions of all hosts, merged and in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
@@ -8,6 +8,7 @@ use super::line::HostId;
 use super::question::{limit, may_ask};
 use super::{Clock, Question, QuestionId};
 use crate::log::Ledger;
+use crate::name::check_name;
 use crate::policy::{Reason, Verdict};
 use crate::task::RoleId;
 use crate::wire::{Asked, Picture, Report};
@@ -28,6 +29,7 @@ struct Part {
     reason: Reason,
     waiting: u64,
     robots: Vec<Name>,
+    silent: Vec<Name>,
     since: Moment,
     context: Option<String>,
     /// The newest entry that the host had.
@@ -110,7 +112,10 @@ impl Queue {
         }
         limit(&mut asked.context, &mut asked.picture);
         asked.robots.truncate(MOST_NAMED);
-        let Asked { situation, reason, waiting, robots, waited_ms, context, picture } = asked;
+        asked.silent.truncate(MOST_NAMED);
+        asked.silent.retain(|name| check_name(name).is_ok());
+        let Asked { situation, reason, waiting, robots, silent, waited_ms, context, picture } =
+            asked;
         let (id, since) = (QuestionId::of(&situation, ledger), self.time(now).ago(waited_ms));
         let open = self.open.entry(id).or_insert_with(|| {
             self.last_new.insert(situation.policy.role, now);
@@ -121,7 +126,10 @@ impl Queue {
             self.picture_bytes += picture.len();
             open.picture = Some(picture);
         }
-        open.parts.insert(host.clone(), Part { reason, waiting, robots, since, context, revision });
+        open.parts.insert(
+            host.clone(),
+            Part { reason, waiting, robots, silent, since, context, revision },
+        );
         Some(id)
     }
 
@@ -170,6 +178,7 @@ impl Queue {
         let mut robots: Vec<_> = parts.clone().flat_map(|part| &part.robots).collect();
         robots.sort_unstable();
         robots.dedup();
+        let silent = BTreeSet::from_iter(parts.clone().flat_map(|part| &part.silent));
         // By content, since the order of hosts is that of their random runs.
         let oldest = parts.min_by_key(|part| (part.since, &part.robots))?;
         Some(Question {
@@ -178,6 +187,7 @@ impl Queue {
             reason: oldest.reason,
             waiting,
             robots: robots.into_iter().take(MOST_NAMED).cloned().collect(),
+            silent: silent.into_iter().take(MOST_NAMED).cloned().collect(),
             waited_ms: self.time(now).since(since),
             context: oldest.context.clone(),
             picture: open.picture.clone(),

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 
 use super::line::{HostId, Peer};
+use super::registry::{MOST_ROBOTS, Registration};
+use crate::task::Role;
 use crate::wire::{RobotView, Run, Status};
-use crate::{Moment, Name};
+use crate::{Moment, Name, Revision, State, Value};
 
-/// The most robots that are kept by name. Any more are only counted.
-const MOST_ROBOTS: usize = 65_536;
 /// Claims closer in age than this, which the link blurs, stay in the order they came.
 const AGE_BLUR_MS: u64 = 1000;
 
@@ -57,12 +57,28 @@ impl Roster {
         }
     }
 
+    /// Holds a registered robot's name for it, as a lost host's claim that any other outdoes.
+    pub fn expect(&mut self, name: &Name, member: &Registration, role: &Role, now: Moment) {
+        self.holders.entry(name.clone()).or_insert_with(|| {
+            let view = RobotView {
+                name: name.clone(),
+                role: role.id,
+                team: member.team.clone(),
+                status: Status::Offline,
+                paused: false,
+                state: State::from_elem(Value::NULL, role.features.len()),
+                action: role.while_waiting,
+                revision: Revision::default(),
+                age_ms: 0,
+            };
+            Claim { host: member.host(), view, since: now, is_lost: true }
+        });
+    }
+
     fn claim(&mut self, claim: Claim) {
         let key = (claim.view.name.clone(), claim.host.clone());
         let Some(holder) = self.holders.get_mut(&key.0) else {
-            if self.holders.len() < MOST_ROBOTS {
-                self.holders.insert(key.0, claim);
-            }
+            self.holders.insert(key.0, claim);
             return;
         };
         let is_older = claim.since + AGE_BLUR_MS < holder.since;

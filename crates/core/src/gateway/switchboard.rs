@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use foldhash::HashMap;
 
-use super::LineId;
 use super::line::Lines;
+use super::{LineId, Peer};
 use crate::name::check_name;
+use crate::share::Shares;
 use crate::task::Task;
 use crate::wire::{Down, Voice, Voices};
 use crate::{Mark, Moment, Name};
@@ -25,6 +26,8 @@ struct Held {
     voice: Voice,
     layout: Mark,
     came: Moment,
+    /// Whose share it counts against.
+    peer: Peer,
 }
 
 #[derive(Default)]
@@ -41,17 +44,28 @@ impl Team {
     }
 }
 
-#[derive(Default)]
 pub(super) struct Switchboard {
     teams: HashMap<Name, Team>,
-    count: usize,
+    shares: Shares,
     /// The team and name of robots that have left, oldest first.
     tombstones: VecDeque<(Name, Name)>,
     swept: Moment,
 }
 
+impl Default for Switchboard {
+    fn default() -> Self {
+        Self {
+            teams: HashMap::default(),
+            shares: Shares::new(MOST_VOICES),
+            tombstones: VecDeque::new(),
+            swept: Moment::default(),
+        }
+    }
+}
+
 impl Switchboard {
     pub fn relay(&mut self, from: LineId, said: Voices, now: Moment, lines: &mut Lines) {
+        let Some(peer) = lines.open.get(&from).map(|line| line.peer.clone()) else { return };
         let mut outgoing = BTreeMap::<LineId, Vec<Voice>>::new();
         let mut replayed = BTreeSet::new();
         for voice in said.voices {
@@ -65,7 +79,7 @@ impl Switchboard {
                 continue;
             }
             let known = known.map(|known| &known.voice);
-            if known.is_none() && self.count >= MOST_VOICES {
+            if known.is_none() && !self.shares.has_room(&peer) {
                 continue;
             }
             let is_news =
@@ -73,7 +87,6 @@ impl Switchboard {
             let has_just_left = voice.said.is_none() && known.is_none_or(|it| it.said.is_some());
             // Its host may have forgotten the team while it had no robot there.
             let has_joined = voice.said.is_some() && known.is_none_or(|it| it.said.is_none());
-            self.count += usize::from(known.is_none());
 
             let team = self.teams.entry(voice.team.clone()).or_default();
             if lines.trunk != Some(from)
@@ -94,7 +107,11 @@ impl Switchboard {
             if has_just_left {
                 self.tombstones.push_back((voice.team.clone(), voice.robot.clone()));
             }
-            team.voices.insert(voice.robot.clone(), Held { voice, layout: said.layout, came: now });
+            self.shares.add(&peer);
+            let held = Held { voice, layout: said.layout, came: now, peer: peer.clone() };
+            if let Some(earlier) = team.voices.insert(held.voice.robot.clone(), held) {
+                self.shares.remove(&earlier.peer);
+            }
         }
         self.bury();
         for (line, voices) in outgoing {
@@ -109,42 +126,59 @@ impl Switchboard {
     }
 
     pub fn forget_team(&mut self, team: &str) {
-        self.count -= self.teams.remove(team).map_or(0, |team| team.voices.len());
+        let team = self.teams.remove(team).unwrap_or_default();
+        team.voices.values().for_each(|held| self.shares.remove(&held.peer));
+    }
+
+    /// Forgets the voice of a robot that went from `team` at `at`, unless it has observed since.
+    pub fn forget_gone(&mut self, team: &Name, robot: &Name, at: Moment) {
+        self.remove_if(team, robot, |held| held.came.ago(held.voice.quiet_ms) <= at);
     }
 
     fn bury(&mut self) {
         let excess = self.tombstones.len().saturating_sub(MOST_TOMBSTONES);
-        for (name, robot) in self.tombstones.drain(..excess) {
-            let Some(team) = self.teams.get_mut(&name) else { continue };
-            if team.voices.get(&robot).is_some_and(|held| held.voice.said.is_none()) {
-                team.voices.remove(&robot);
-                self.count -= 1;
-            }
-            if team.voices.is_empty() {
-                self.teams.remove(&name);
-            }
+        for (team, robot) in Vec::from_iter(self.tombstones.drain(..excess)) {
+            self.remove_if(&team, &robot, |held| held.voice.said.is_none());
         }
     }
 
-    /// Silent robots are kept while there is room: a newcomer must know whom it cannot hear.
+    fn remove_if(&mut self, name: &Name, robot: &Name, is_due: impl Fn(&Held) -> bool) {
+        let Some(team) = self.teams.get_mut(name) else { return };
+        if let Some(held) = team.voices.get(robot).filter(|held| is_due(held)) {
+            self.shares.remove(&held.peer);
+            team.voices.remove(robot);
+        }
+        if team.voices.is_empty() {
+            self.teams.remove(name);
+        }
+    }
+
+    /// Silent robots are kept while their tokens have room: a newcomer must know whom it cannot
+    /// hear.
     pub fn make_room(&mut self, now: Moment) {
-        if self.count >= MOST_VOICES && now.since(self.swept) >= 1000 {
-            self.swept = now;
-            self.retain(|_, at| now.since(at) < STALE_MS);
+        if now.since(self.swept) < 1000 {
+            return;
+        }
+        self.swept = now;
+        let full = self.shares.holders().filter(|peer| !self.shares.has_room(peer));
+        let full = BTreeSet::from_iter(full.cloned());
+        if !full.is_empty() {
+            self.retain(|held| now.since(held.came) < STALE_MS || !full.contains(&held.peer));
         }
     }
 
     /// Forgets the voices of robots that are gone, but not that they have left.
     pub fn forget(&mut self, is_gone: impl Fn(&Voice) -> bool) {
-        self.retain(|voice, _| voice.said.is_none() || !is_gone(voice));
+        self.retain(|held| held.voice.said.is_none() || !is_gone(&held.voice));
     }
 
-    fn retain(&mut self, keep: impl Fn(&Voice, Moment) -> bool) {
+    fn retain(&mut self, keep: impl Fn(&Held) -> bool) {
         self.teams.retain(|_, team| {
-            team.voices.retain(|_, held| keep(&held.voice, held.came));
+            for (_, held) in team.voices.extract_if(.., |_, held| !keep(held)) {
+                self.shares.remove(&held.peer);
+            }
             !team.voices.is_empty()
         });
-        self.count = self.teams.values().map(|team| team.voices.len()).sum();
     }
 }
 

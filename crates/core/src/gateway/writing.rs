@@ -128,6 +128,7 @@ impl Gateway {
             }
             Change::Task(_) => {
                 self.soft = Soft::new(self.ledger.task(), self.clock);
+                self.show_registered(now);
                 self.record.outdate();
                 self.disputes.retask(&self.ledger);
             }

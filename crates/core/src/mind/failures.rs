@@ -1,7 +1,20 @@
 //! Actions that keep failing.
 
+use super::noise::{Standstill, differ_only_in_measurements};
 use crate::task::Role;
 use crate::{ActionId, ActionSet, Mark, Situation, State};
+
+/// The most failures that are looked back over to tell whether a robot is stuck.
+const MOST_STEPS: usize = 16;
+
+/// What came of a robot's last decision.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LastAction {
+    Failed(ActionId),
+    Succeeded,
+    /// It waited, or sent a message.
+    None,
+}
 
 /// What has failed in the state that a robot is in. It is forgotten when the state changes.
 pub(super) struct Failures {
@@ -9,28 +22,53 @@ pub(super) struct Failures {
     state: State,
     /// The action that failed last, and how often in a row.
     streak: Option<(ActionId, u32)>,
+    /// The latest states, oldest first.
+    recent: Vec<State>,
     barred: ActionSet,
+    /// Where the robot was when an action was first barred.
+    standstill: Option<Standstill>,
 }
 
 impl Failures {
     pub fn new(layout: Mark, state: State) -> Self {
-        Self { layout, state, streak: None, barred: ActionSet::default() }
+        let recent = vec![state.clone()];
+        Self { layout, state, streak: None, recent, barred: ActionSet::default(), standstill: None }
     }
 
-    /// Whether the robot is still where these happened.
-    pub fn hold_in(&self, layout: Mark, role: &Role, situation: &Situation) -> bool {
-        self.layout == layout && role.same_situation(&self.state, &situation.state)
+    /// Whether the robot is still where these happened. After a success, no change counts as noise.
+    pub fn hold_in(&self, layout: Mark, role: &Role, state: &State, last: LastAction) -> bool {
+        if self.layout != layout || !differ_only_in_measurements(role, &self.state, state) {
+            return false;
+        }
+        match (&self.standstill, last) {
+            (Some(_), LastAction::Succeeded) => role.same_situation(&self.state, state),
+            (Some(standstill), _) => standstill.covers(state),
+            (None, last) => matches!(last, LastAction::Failed(_)),
+        }
     }
 
     /// Counts the last action, if it failed, and bars it once it has failed often enough.
-    pub fn count(&mut self, role: &Role, failed: Option<ActionId>) {
-        self.streak = failed.map(|action| match self.streak {
-            Some((last, times)) if last == action => (action, times.saturating_add(1)),
-            _ => (action, 1),
-        });
-        if let Some((action, times)) = self.streak
-            && times >= role.ask_after_failures
-        {
+    pub fn count(&mut self, role: &Role, state: &State, last: LastAction) {
+        let LastAction::Failed(action) = last else {
+            self.streak = None;
+            return;
+        };
+        let times = match self.streak {
+            Some((earlier, times)) if earlier == action => times.saturating_add(1),
+            _ => 1,
+        };
+        self.streak = Some((action, times));
+        let steps = MOST_STEPS.min(role.ask_after_failures as usize);
+        self.recent.push(state.clone());
+        self.recent.drain(..self.recent.len().saturating_sub(2 * steps + 1));
+        if times < role.ask_after_failures {
+            return;
+        }
+        // Noise can look like progress over a few steps, and seldom does over more.
+        let mut starts = (0..self.recent.len().saturating_sub(steps)).rev();
+        let found = || starts.find_map(|start| Standstill::of(role, &self.recent[start..]));
+        self.standstill = self.standstill.take().or_else(found);
+        if self.standstill.is_some() {
             self.barred.insert(action);
         }
     }
@@ -45,5 +83,11 @@ impl Failures {
             situation.barred = situation.barred.iter().filter(is_other).collect();
         }
         !self.barred.is_empty()
+    }
+
+    /// Takes the noise out of a stuck robot's state, so that it has one question, which one lesson
+    /// answers.
+    pub fn steady(&self, state: &mut State) {
+        self.standstill.iter().for_each(|standstill| standstill.steady(state));
     }
 }

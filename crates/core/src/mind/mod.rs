@@ -3,6 +3,7 @@
 
 mod checking;
 mod failures;
+mod noise;
 mod practising;
 mod step;
 
@@ -10,7 +11,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 pub use step::{Observation, Outcome, Shown, Step};
 
-use self::failures::Failures;
+use self::failures::{Failures, LastAction};
 use self::practising::Practice;
 use crate::crew::{Crew, RobotId};
 use crate::policy::{Guess, Reason, Verdict};
@@ -132,14 +133,21 @@ impl Mind {
             return false;
         }
         let (layout, role) = (crew.ledger().layout(), crew.role(self.robot));
-        let last = crew.last_choice(self.robot).filter(|_| failed);
-        let action = last.as_ref().map(|(_, action)| *action);
-        let begun = || Some(Box::new(Failures::new(layout, last?.0)));
+        let choice = crew.last_choice(self.robot);
+        let last = match &choice {
+            Some((_, action)) if failed => LastAction::Failed(*action),
+            Some((_, action)) if !role.action(*action).is_message() => LastAction::Succeeded,
+            _ => LastAction::None,
+        };
+        let begun = || Some(Box::new(Failures::new(layout, choice?.0)));
         let held = self.failures.take().or_else(begun);
-        self.failures = held.filter(|failures| failures.hold_in(layout, role, situation));
-        self.failures.as_mut().is_some_and(|failures| {
-            failures.count(role, action);
-            failures.bar(role, situation)
-        })
+        self.failures = held.filter(|held| held.hold_in(layout, role, &situation.state, last));
+        let Some(failures) = &mut self.failures else { return false };
+        failures.count(role, &situation.state, last);
+        let is_stuck = failures.bar(role, situation);
+        if is_stuck && !matches!(crew.ledger().judge(situation), Verdict::Sure(_)) {
+            failures.steady(&mut situation.state);
+        }
+        is_stuck
     }
 }

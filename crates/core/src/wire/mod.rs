@@ -3,11 +3,13 @@
 //! States and actions travel as positions, beside the `layout` that they are positions in. A
 //! receiver with another layout ignores them, and checks them even if it has the same.
 
+mod members;
 mod monitor;
 mod report;
 
 use std::sync::Arc;
 
+pub use members::{MOST_MISSING_ASKED, MOST_TEAMS_ASKED, TeamList, TeamLists, TeamQuery};
 pub use monitor::{FromMonitor, Guide, Progress, ToMonitor};
 pub use report::{Asked, Check, Deed, Head, Moments, Picture, Report, RobotView, Status, Tally};
 use serde::{Deserialize, Serialize};
@@ -35,6 +37,10 @@ pub enum Up {
     Report(Box<Report>),
     /// What its robots tell their teams.
     Voices(Voices),
+    /// Asks who is in some teams.
+    Teams(Vec<TeamQuery>),
+    /// What to call an agent with the owner's token until it names a robot.
+    Hello(Name),
     /// The reply to a [`Down::Query`] with this number.
     Reply(u64, Reply),
     /// The host has finished, and its robots are gone.
@@ -54,6 +60,10 @@ pub enum Down {
     Voices(Voices),
     /// Another host, which is alive, had a robot of this name first. Repeated while that holds.
     Taken(Name),
+    /// Who is in the teams that the host asked about.
+    Teams(TeamLists),
+    /// A teacher has retired this robot. Repeated while the host reports it as offline.
+    Retired(Name),
     /// Asks for more than a report holds.
     Query(u64, Query),
     /// Trials, tables and tracking.

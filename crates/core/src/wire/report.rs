@@ -112,6 +112,8 @@ pub struct Asked {
     pub waiting: u64,
     /// A few of them.
     pub robots: Vec<Name>,
+    /// A few of the teammates whose silence leaves a feature null.
+    pub silent: Vec<Name>,
     /// How long it has had someone waiting.
     pub waited_ms: u64,
     /// Words from the robot's program.

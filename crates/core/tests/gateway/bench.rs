@@ -40,7 +40,16 @@ pub fn situation(front: f64) -> Situation {
 
 pub fn asked(front: f64, waiting: u64, waited_ms: u64) -> Asked {
     let (situation, reason, robots) = (situation(front), Reason::New, vec!["r1".into()]);
-    Asked { situation, reason, waiting, robots, waited_ms, context: None, picture: None }
+    Asked {
+        situation,
+        reason,
+        waiting,
+        robots,
+        silent: Vec::new(),
+        waited_ms,
+        context: None,
+        picture: None,
+    }
 }
 
 /// Makes a report say that its host has one acting robot.

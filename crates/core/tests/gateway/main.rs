@@ -6,5 +6,6 @@ mod checks;
 mod fleet;
 mod log;
 mod queue;
+mod registry;
 mod relaying;
 mod switchboard;

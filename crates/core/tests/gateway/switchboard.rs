@@ -120,3 +120,16 @@ fn a_robot_that_returns_to_its_team_hears_of_silent_teammates_again() {
     say(&mut bench, &own, voice(&own, "r2", "red", 3));
     assert_eq!(heard(&mut bench, &own), [voice(&dead, "r1", "red", 1)]);
 }
+
+#[test]
+fn one_token_cannot_take_all_the_room_for_voices() {
+    let mut bench = Bench::new();
+    let greedy = bench.join_as(Peer::Robot("greedy".into()), 1);
+    let voices = (0..100_000).map(|number| voice(&greedy, &format!("greedy/{number}"), "own", 1));
+    let voices = Voices { layout: greedy.head.layout, voices: voices.collect() };
+    bench.send(&greedy, Up::Voices(voices));
+    let (listener, speaker) = (bench.join(2), bench.join(3));
+    say(&mut bench, &listener, voice(&listener, "r2", "red", 1));
+    say(&mut bench, &speaker, voice(&speaker, "r3", "red", 1));
+    assert_eq!(heard(&mut bench, &listener), [voice(&speaker, "r3", "red", 1)]);
+}

@@ -5,8 +5,10 @@
 mod catching_up;
 mod changes;
 mod deciding;
+mod failing;
 mod following;
 mod limits;
+mod members;
 mod refitting;
 mod replacing;
 mod rig;

@@ -8,7 +8,7 @@ use tutela_core::crew::{Bodies, Crew, RobotId};
 use tutela_core::log::{Change, Entry, Import, Learned, Ledger, Pauses, Plan, Refusal};
 use tutela_core::policy::Reason;
 use tutela_core::task::{Task, TaskChangeError};
-use tutela_core::wire::{Run, Up, Voices};
+use tutela_core::wire::{Run, TeamList, TeamLists, Up, Voices};
 use tutela_core::{Lesson, Mark, Mind, Moment, Observation, Outcome, Revision};
 use uuid::Uuid;
 
@@ -141,7 +141,22 @@ impl Host {
         self.fit();
     }
 
+    /// Adds a robot, and has a hub say that it knows of no more teammates.
     pub fn join(&mut self, name: &str, role: &str, team: Option<&str>) -> RobotId {
+        let robot = self.join_unlisted(name, role, team);
+        let lists = Vec::from_iter(team.map(|team| TeamList {
+            team: team.into(),
+            after: None,
+            members: Vec::new(),
+            is_last: true,
+            gone: Vec::new(),
+        }));
+        let layout = self.crew.ledger().layout();
+        self.crew.take_team_lists(TeamLists { layout, lists }, self.now);
+        robot
+    }
+
+    pub fn join_unlisted(&mut self, name: &str, role: &str, team: Option<&str>) -> RobotId {
         let role = self.crew.ledger().task().role_named(role).unwrap().id;
         let robot = self.crew.join(name.into(), role, team, self.now);
         self.minds.insert(robot, Mind::new(robot, 0));

@@ -84,6 +84,29 @@ fn a_voice_that_was_held_up_is_known_to_be_old() {
     assert_eq!(listen_at(&mut listener, 5000), Reply::Asks(Missing));
 }
 
+/// What the listener does after 5 s of voices, each of which is `late_ms` of its time late.
+fn after_late_voices(late_ms: impl Fn(i64) -> i64) -> Reply {
+    let (mut listener, mut speaker) = two_hosts();
+    for ms in (0..=5000).step_by(250) {
+        speaker.now = Moment(ms);
+        listener.now = Moment(ms + late_ms(ms));
+        say(&mut speaker, "s", true);
+        listener.hear(speaker.voices());
+    }
+    listener.observe(json!({"on": true}))
+}
+
+#[test]
+fn a_teammate_whose_clock_stood_still_is_soon_heard_again() {
+    assert_eq!(after_late_voices(|ms| if ms > 0 { 10_000 } else { 0 }), does("left"));
+}
+
+#[test]
+fn a_queue_that_grows_or_drains_is_not_taken_for_a_clock_that_stood_still() {
+    assert_eq!(after_late_voices(|ms| ms), Reply::Asks(Missing));
+    assert_eq!(after_late_voices(|ms| if ms > 0 { 10_000 - ms } else { 0 }), Reply::Asks(Missing));
+}
+
 #[test]
 fn a_voice_that_was_overtaken_changes_nothing() {
     let (mut listener, mut speaker) = two_hosts();

@@ -43,6 +43,13 @@ impl<'a> Turn<'a> {
         self.floor.robots.borrow_mut()[robot.index()] = None;
     }
 
+    /// Ends a robot that a teacher has retired, unless it is alive.
+    pub(crate) async fn retire(&self, name: &str) {
+        let Some(robot) = self.floor.crew().to_retire(name, self.floor.now()) else { return };
+        self.interrupt(&[robot]).await;
+        self.leave(robot);
+    }
+
     /// Cuts short the trials of robots that are about to leave.
     pub async fn interrupt(&self, robots: &[RobotId]) {
         for robot in robots {

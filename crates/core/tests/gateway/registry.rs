@@ -1,0 +1,112 @@
+use std::collections::BTreeSet;
+
+use tutela_core::Name;
+use tutela_core::gateway::{Peer, RegistryChange};
+use tutela_core::share::TOKEN_SHARE;
+use tutela_core::wire::{Down, RobotView, TeamQuery, Up};
+
+use crate::bench::{Bench, Host, has};
+
+/// Reports robots named `prefix/0` and so on, all in one team.
+fn report_many(bench: &mut Bench, host: &mut Host, prefix: &str, count: usize) -> Vec<Name> {
+    let names = Vec::from_iter((0..count).map(|number| Name::from(format!("{prefix}/{number}"))));
+    for names in names.chunks(1024) {
+        bench.report(host, |report| {
+            has("model", 0)(report);
+            let model = RobotView { team: Some("team".into()), ..report.robots[0].clone() };
+            let views = names.iter().map(|name| RobotView { name: name.clone(), ..model.clone() });
+            report.robots = views.collect();
+        });
+    }
+    names
+}
+
+fn listed(bench: &Bench) -> Vec<Name> {
+    bench.gateway.robots(usize::MAX).into_iter().map(|robot| robot.name).collect()
+}
+
+#[test]
+fn a_token_has_a_share_of_the_names_which_is_freed_when_it_is_revoked() {
+    let mut bench = Bench::new();
+    let mut greedy = bench.join_as(Peer::Robot("greedy".into()), 1);
+    bench.report(&mut greedy, has("greedy", 0));
+    report_many(&mut bench, &mut greedy, "greedy", 65_536);
+    let mut other = bench.join_as(Peer::Robot("r1".into()), 2);
+    bench.report(&mut other, has("r1/arm", 0));
+    assert!(listed(&bench).contains(&"r1/arm".into()));
+    assert_eq!(listed(&bench).len(), TOKEN_SHARE + 1);
+
+    bench.gateway.free_share(&"greedy".into(), bench.now);
+    bench.report(&mut greedy, has("greedy/late", 0));
+    assert_eq!(listed(&bench), ["greedy".into(), "r1/arm".into()]);
+    assert_eq!(bench.gateway.tokens(), ["r1".into()].into());
+}
+
+#[test]
+fn a_token_is_listed_even_in_a_fleet_that_is_full() {
+    let mut bench = Bench::new();
+    let mut owner = bench.join(1);
+    report_many(&mut bench, &mut owner, "many", 66_000);
+    let mut other = bench.join_as(Peer::Robot("r1".into()), 2);
+    bench.report(&mut other, has("r1", 0));
+    assert_eq!(listed(&bench).len(), 65_536 + 1);
+    assert!(listed(&bench).contains(&"r1".into()));
+}
+
+#[test]
+fn robots_that_come_and_go_leave_a_bounded_number_of_rows() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    for round in 0..20 {
+        let names = report_many(&mut bench, &mut host, &round.to_string(), 1000);
+        bench.report(&mut host, |report| report.left = names);
+    }
+    let mut rows = BTreeSet::new();
+    for change in bench.gateway.take_registry_changes() {
+        match change {
+            RegistryChange::Robot(name, Some(_)) => rows.insert(name),
+            RegistryChange::Robot(name, None) => rows.remove(&name),
+            RegistryChange::Agent(..) => false,
+        };
+    }
+    assert_eq!(rows.len(), 16_384);
+    assert_eq!(listed(&bench), []);
+}
+
+#[test]
+fn a_large_team_is_listed_in_parts() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    let names = BTreeSet::from_iter(report_many(&mut bench, &mut host, "r", 3000));
+    let mut members = Vec::<Name>::new();
+    for is_last in [false, true] {
+        let after = members.last().cloned();
+        let query = TeamQuery { team: "team".into(), after, missing: Vec::new() };
+        bench.send(&host, Up::Teams(vec![query]));
+        let Some(Down::Teams(mut answer)) = bench.sent_to(&host).pop() else { panic!("no list") };
+        assert_eq!(answer.lists[0].is_last, is_last);
+        members.extend(answer.lists.remove(0).members.into_iter().map(|(name, _)| name));
+    }
+    assert_eq!(members, Vec::from_iter(names));
+}
+
+#[test]
+fn an_agent_that_is_cut_off_before_its_first_report_is_unreached() {
+    let mut first = Bench::new();
+    first.join_as(Peer::Robot("r1".into()), 1);
+    let laptop = first.join(2);
+    first.send(&laptop, Up::Hello("laptop".into()));
+
+    let mut bench = Bench::new();
+    let stored = first.gateway.take_registry_changes().into_iter().map(|change| (change, 0));
+    bench.gateway.restore_registry(stored, bench.now);
+    bench.gateway.pause(None).unwrap();
+    assert_eq!(bench.gateway.unreached().robots, ["laptop".into(), "r1".into()]);
+
+    let mut r1 = bench.join_as(Peer::Robot("r1".into()), 1);
+    r1.head.paused = true;
+    bench.report(&mut r1, has("r1/arm", 0));
+    assert_eq!(bench.gateway.unidentified_agents(), ["laptop".into()]);
+    assert!(bench.gateway.retire(&"laptop".into(), bench.now));
+    assert_eq!(bench.gateway.unreached().count, 0);
+}
