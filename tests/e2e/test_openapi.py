@@ -113,6 +113,7 @@ def practise(api, agent):
     api.call("PUT /api/robots/{name}/q", {"trial": trial["id"]}, name="r2")
     api.call("DELETE /api/trials/{id}", id=trial["id"])
     api.call("PUT /api/stage", {"stage": "practise"})
+    api.call("DELETE /api/robots/{name}", name="r2")
 
 
 def test_every_routes_real_reply_fits_the_description(rig):

@@ -1,7 +1,7 @@
 //! What a teacher or a tracker does for `q` roles: stages, guides, frames, undo and rollback.
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tutela_core::log::Change;
 use tutela_core::monitor::{Frame, Taken};
@@ -9,6 +9,7 @@ use tutela_core::practice::{Kept, PracticeChange, Schooling, Stage, Trial};
 use tutela_core::task::{Learner, Misfit, Role, Scope, Task};
 use tutela_core::wire::{Guide, Progress, Query};
 use tutela_core::{Name, Revision};
+use tutela_runtime::Clock;
 use uuid::Uuid;
 
 use crate::monitor::Track;
@@ -74,7 +75,7 @@ impl Hub {
         // A host ignores a guide that does not fit, so it goes out at once, and is judged by the
         // role in the reply. That spares the teacher's key a round trip.
         let guide = Guide { action: action.into(), for_ms, ticket };
-        let (query, began) = (Query::Guide(name, guide), Instant::now());
+        let (query, began) = (Query::Guide(name, guide), Clock::start());
         let (found, task) = loop {
             match self.find(query.clone()).await? {
                 (found, _) if found.progress.is_none() && began.elapsed() < ARRIVAL => {

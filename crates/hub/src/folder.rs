@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use tutela_core::log::{Change, Entry, Ledger};
 use tutela_core::task::Task;
-use tutela_runtime::store::formats::{LOG, TOKENS, TRIALS};
+use tutela_runtime::store::formats::{FLEET, LOG, TOKENS, TRIALS};
 use tutela_runtime::store::{Format, StoreFile, entries};
 
 use crate::error::{At, Error};
@@ -17,7 +17,7 @@ use crate::trial_file::TrialFile;
 
 /// The databases, in the order in which a backup copies them. The log is last, because it must
 /// have all that the others refer to.
-pub(crate) static FILES: [&Format; 3] = [&TOKENS, &TRIALS, &LOG];
+pub(crate) static FILES: [&Format; 4] = [&TOKENS, &FLEET, &TRIALS, &LOG];
 
 const LOCK: &str = "hub.lock";
 const CONTACT: &str = "hub.json";

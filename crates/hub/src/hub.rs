@@ -14,8 +14,10 @@ use tutela_core::task::Task;
 use tutela_core::wire::Query;
 use tutela_core::{Mark, Moment, Revision};
 use tutela_runtime::bus::{self, HostEnd};
+use tutela_runtime::store::formats::FLEET;
 
 use crate::error::aside;
+use crate::fleet_file::FleetFile;
 use crate::http::{Credential, Door, LoginCode};
 use crate::monitor::{Attach, Monitor};
 use crate::reading::Reading;
@@ -65,6 +67,7 @@ pub(crate) struct Parts {
     pub store: Addr<Store>,
     pub store_thread: ArbiterHandle,
     pub monitor: Addr<Monitor>,
+    pub fleet_file: FleetFile,
     /// `None` once the hub has stopped.
     pub trials: std::sync::Mutex<Option<TrialFile>>,
     /// Held from a plan to its last entry, so that no other write comes between.
@@ -85,14 +88,24 @@ pub fn login_link(url: &str, token: &str) -> String {
 impl Hub {
     /// Starts a hub. Call it inside an actix `System`.
     pub async fn start(config: Config) -> Result<Self, Error> {
-        let (folder, door, store, rules, tracks, trials) = aside(move || {
+        let (folder, door, store, rules, fleet_file, tracks, trials) = aside(move || {
             let folder = Folder::create(&config.data)?;
             let lock = folder.lock()?;
             let (mut log, mut trials) = folder.open_for_hub(config.durable)?;
             let door = config.listen.as_ref().map(|it| Door::open(it, &folder)).transpose()?;
             folder.forget_contact()?;
-            let rules = load(&mut log, &config)?;
-            Ok::<_, Error>((folder, door, Store::new(log, lock), rules, trials.tracks()?, trials))
+            let mut rules = load(&mut log, &config)?;
+            let (fleet_file, registry) = FleetFile::open(folder.file(&FLEET))?;
+            rules.restore_registry(registry, Moment::default());
+            Ok::<_, Error>((
+                folder,
+                door,
+                Store::new(log, lock),
+                rules,
+                fleet_file,
+                trials.tracks()?,
+                trials,
+            ))
         })
         .await??;
 
@@ -100,9 +113,10 @@ impl Hub {
         let monitor = Monitor::start_in_arbiter(&gateway_thread, |_| Monitor::new(tracks));
         let parts = Arc::new(Parts {
             monitor: monitor.clone(),
+            fleet_file: fleet_file.clone(),
             trials: Some(trials).into(),
             gateway: TeacherGateway::start_in_arbiter(&gateway_thread, |_| {
-                TeacherGateway::new(rules, monitor)
+                TeacherGateway::new(rules, monitor, fleet_file)
             }),
             store: Store::start_in_arbiter(&store_thread, |_| store),
             gateway_thread,
@@ -173,6 +187,7 @@ impl Hub {
         let _pen = self.0.pen.lock().await;
         let hub = self.clone();
         aside(move || hub.0.trials.lock().map(|mut file| drop(file.take())).is_ok()).await.ok();
+        self.0.fleet_file.close().await;
         self.0.store.send(Close).await.ok();
         self.0.store_thread.stop();
         self.0.gateway_thread.stop();

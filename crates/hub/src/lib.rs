@@ -5,6 +5,7 @@
 mod bridge;
 mod coaching;
 mod error;
+mod fleet_file;
 mod folder;
 mod http;
 mod hub;
@@ -14,6 +15,7 @@ mod reading;
 mod recording;
 mod relay;
 mod repair;
+mod retiring;
 mod store;
 mod teacher_gateway;
 mod tls;

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
 use tokio::sync::mpsc::WeakSender;
 use tutela_core::gateway::{LineId, Peer};
 use tutela_core::monitor::{Frame, Sight, Taken, Tracks};
+use tutela_core::share::Shares;
 use tutela_core::task::{Misfit, Task};
 use tutela_core::wire::{Down, FromMonitor, ToMonitor};
 use tutela_core::{Mark, Moment, Name};
+use tutela_runtime::Clock;
 use uuid::Uuid;
 
 use crate::writing::new_stamp;
@@ -22,33 +24,51 @@ const MOST_WATCHED: usize = 100_000;
 const SIGHTS_PER_MESSAGE: usize = 32;
 const MAILBOX: usize = 4096;
 
+struct Watcher {
+    sender: WeakSender<Down>,
+    peer: Peer,
+    until: Moment,
+}
+
 pub struct Monitor {
     tracks: Tracks,
-    /// For each team, the lines that watch it, and until when.
-    watchers: HashMap<Name, BTreeMap<LineId, (WeakSender<Down>, Moment)>>,
+    /// For each team, the lines that watch it.
+    watchers: HashMap<Name, BTreeMap<LineId, Watcher>>,
+    shares: Shares,
     /// The lines for which the disk is at work. What else they ask of it, they ask again.
     busy: HashSet<LineId>,
     hub: Option<Hub>,
-    started: Instant,
+    clock: Clock,
 }
 
 impl Monitor {
     pub fn new(tracks: Tracks) -> Self {
         let (watchers, busy) = Default::default();
-        Self { tracks, watchers, busy, hub: None, started: Instant::now() }
+        Self {
+            tracks,
+            watchers,
+            shares: Shares::new(MOST_WATCHED),
+            busy,
+            hub: None,
+            clock: Clock::start(),
+        }
     }
 
     fn now(&self) -> Moment {
-        Moment::default() + self.started.elapsed().as_millis() as u64
+        self.clock.now()
     }
 
-    fn watch(&mut self, line: LineId, sender: &WeakSender<Down>, teams: Vec<Name>) {
+    fn watch(&mut self, line: LineId, peer: &Peer, sender: &WeakSender<Down>, teams: Vec<Name>) {
         let (now, mut sights) = (self.now(), Vec::new());
         for team in teams.into_iter().filter(|team| tutela_core::name::check_name(team).is_ok()) {
             sights.extend(self.tracks.sight(&team, now));
-            if self.watchers.len() < MOST_WATCHED || self.watchers.contains_key(&team) {
-                let lines = self.watchers.entry(team).or_default();
-                lines.insert(line, (sender.clone(), now + WATCH_MS));
+            let until = now + WATCH_MS;
+            if let Some(known) = self.watchers.get_mut(&team).and_then(|all| all.get_mut(&line)) {
+                known.until = until;
+            } else if self.shares.has_room(peer) {
+                self.shares.add(peer);
+                let watcher = Watcher { sender: sender.clone(), peer: peer.clone(), until };
+                self.watchers.entry(team).or_default().insert(line, watcher);
             }
         }
         sights.chunks(SIGHTS_PER_MESSAGE).for_each(|sights| show(sender, sights.into()));
@@ -70,7 +90,9 @@ impl Actor for Monitor {
         context.run_interval(Duration::from_secs(1), |monitor, _| {
             let now = monitor.now();
             monitor.watchers.retain(|_, lines| {
-                lines.retain(|_, (_, until)| now < *until);
+                for (_, lapsed) in lines.extract_if(.., |_, watcher| watcher.until <= now) {
+                    monitor.shares.remove(&lapsed.peer);
+                }
                 !lines.is_empty()
             });
         });
@@ -108,7 +130,9 @@ impl Handler<Track> for Monitor {
         let (Track { team, id, frame, task, layout }, now) = (track, self.now());
         let epoch = new_stamp().cast_unsigned();
         let taken = self.tracks.take((team.clone(), id), &frame, (&task, layout), epoch, now)?;
-        for (sender, _) in self.watchers.get(&team).into_iter().flat_map(BTreeMap::values) {
+        for Watcher { sender, .. } in
+            self.watchers.get(&team).into_iter().flat_map(BTreeMap::values)
+        {
             show(sender, Vec::from_iter(self.tracks.sight(&team, now)));
         }
         Ok(taken)
@@ -147,7 +171,7 @@ impl Handler<FromHost> for Monitor {
     fn handle(&mut self, from: FromHost, context: &mut Context<Self>) {
         let FromHost { line, peer, sender, message } = from;
         if let ToMonitor::Watch(teams) = message {
-            return self.watch(line, &sender, teams);
+            return self.watch(line, &peer, &sender, teams);
         }
         let Some(hub) = self.hub.clone().filter(|_| self.busy.insert(line)) else { return };
         let work = async move {

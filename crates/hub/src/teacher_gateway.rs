@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::pin::Pin;
 use std::sync::{Arc, Weak};
 use std::task::{self, Poll};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use actix::{Actor, ActorFuture, Addr, AsyncContext, Context, Handler, Message};
 use bytestring::ByteString;
@@ -13,8 +13,10 @@ use tutela_core::gateway::{Found, Gateway, LineId, Output, Peer};
 use tutela_core::log::Batch;
 use tutela_core::wire::{Down, Query, Up};
 use tutela_core::{Moment, Name};
+use tutela_runtime::Clock;
 use tutela_runtime::bus::{self, HubEnd};
 
+use crate::fleet_file::FleetFile;
 use crate::monitor::{FromHost, Monitor};
 use crate::views::{Snapshot, Status};
 
@@ -30,8 +32,9 @@ pub struct TeacherGateway {
     pub retractions: u64,
     /// The robots, and as `None` the fleet, for which a pause was asked after the last resume.
     pub last_asked_to_pause: HashSet<Option<Name>>,
-    started: Instant,
+    clock: Clock,
     monitor: Addr<Monitor>,
+    fleet_file: FleetFile,
     senders: HashMap<LineId, mpsc::Sender<Down>>,
     /// The last reply to each socket's fetch. It lives until it has been sent.
     fetched: HashMap<LineId, Weak<Batch>>,
@@ -42,15 +45,16 @@ pub struct TeacherGateway {
 }
 
 impl TeacherGateway {
-    pub fn new(rules: Gateway, monitor: Addr<Monitor>) -> Self {
+    pub fn new(rules: Gateway, monitor: Addr<Monitor>, fleet_file: FleetFile) -> Self {
         let (senders, fetched, locals, queries, snapshot) = Default::default();
         Self {
             rules,
             store_error: None,
             retractions: 0,
             last_asked_to_pause: HashSet::new(),
-            started: Instant::now(),
+            clock: Clock::start(),
             monitor,
+            fleet_file,
             senders,
             fetched,
             locals,
@@ -60,7 +64,7 @@ impl TeacherGateway {
     }
 
     pub fn now(&self) -> Moment {
-        Moment::default() + self.started.elapsed().as_millis() as u64
+        self.clock.now()
     }
 
     /// Takes a line whose messages the caller will bring.
@@ -138,6 +142,7 @@ impl TeacherGateway {
     }
 
     fn dispatch(&mut self, outputs: Vec<Output>) {
+        self.fleet_file.write(self.rules.take_registry_changes());
         for output in outputs {
             match output {
                 Output::Send(line, message) => {

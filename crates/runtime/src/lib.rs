@@ -5,13 +5,17 @@
 
 pub mod agent;
 pub mod bus;
+mod clock;
 mod diary;
 mod floor;
 mod host;
 pub mod link;
 pub mod nats;
+pub mod panics;
 mod robot;
 pub mod store;
+mod team_file;
 
+pub use clock::Clock;
 pub use floor::{Decided, Floor, Turn};
 pub use host::{Host, Pace};

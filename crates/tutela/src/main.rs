@@ -30,6 +30,7 @@ struct Cli {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     terminal::start_logging(cli.log_format);
+    tutela_runtime::panics::end_process_on_panic();
     // Each agent takes a file descriptor, and the usual soft limit is 1,024.
     rlimit::increase_nofile_limit(1 << 16).ok();
     let system = actix::System::new();

@@ -63,6 +63,7 @@
  * @property {State} state
  * @property {string[]} allowed
  * @property {Reason} reason
+ * @property {string[]} silent
  * @property {number} waiting
  * @property {string[]} robots
  * @property {number} waited_ms
@@ -102,6 +103,7 @@
  * @property {number | null} ms_per_answer
  * @property {string[]} paused_robots
  * @property {{count: number, robots: string[]}} unreached
+ * @property {string[]} unidentified_agents
  * @property {string | null} store_error
  * @property {Record<string, RoleStatus>} roles
  */

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, SelectAll};
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, watch};
 use tutela_core::gateway::{LineId, Peer};
 use tutela_core::wire::{Down, Run};
+use tutela_runtime::Clock;
 use tutela_runtime::nats::messages::{self, ToHub, ToMember, TokenHash};
 use tutela_runtime::nats::{Connection, Inbox};
 
@@ -27,7 +28,7 @@ const SILENT_AFTER: Duration = Duration::from_secs(3);
 type Outgoing = (Run, LineId, LineId, Option<Down>);
 
 struct Member {
-    heard: Instant,
+    heard: Clock,
     /// The gateway's id for each of the member's.
     lines: HashMap<LineId, LineId>,
 }
@@ -59,7 +60,7 @@ impl Lines {
     }
 
     async fn take(&mut self, messages: Vec<(Run, ToHub)>) -> Result<(), Error> {
-        let (heard, mut taken) = (Instant::now(), Vec::new());
+        let (heard, mut taken) = (Clock::start(), Vec::new());
         for (run, message) in messages {
             let member = self.members.entry(run).or_insert(Member { heard, lines: HashMap::new() });
             member.heard = heard;

@@ -19,8 +19,9 @@ pub async fn carry(hub: Hub, mut teams: Teams) -> Result<(), Error> {
         let heard = tokio::select! {
             message = said.recv() => match message.ok_or(Error::Stopped)? {
                 Down::Voices(voices) => teams.say(line, voices).await,
-                // Heartbeats, which serve as a clock.
-                _ => {
+                // Retirements, and heartbeats, which serve as a clock.
+                message => {
+                    teams.heed(&message);
                     teams.sweep();
                     continue;
                 }

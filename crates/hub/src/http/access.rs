@@ -34,6 +34,10 @@ impl Keys {
         Self { tokens, owner: hash(owner_token), in_use: DashMap::new() }
     }
 
+    pub fn tokens(&self) -> &Tokens {
+        &self.tokens
+    }
+
     /// A future that ends when the caller's token is revoked.
     pub fn revocation(&self, caller: &Caller) -> impl Future<Output = ()> + use<> {
         let mut valid = self.in_use.entry(caller.hash).or_default().subscribe();

@@ -26,7 +26,7 @@ mod socket;
 mod status;
 mod tracking;
 
-pub use access::Credential;
+pub use access::{Credential, Keys};
 use actix_web::web::{self, ServiceConfig};
 pub use door::{Door, reachable, refusal};
 pub use files::MAX_IMPORT_BYTES;
@@ -75,6 +75,7 @@ api![
     policy::policy,
     robots::robots,
     robots::robot,
+    robots::retire,
     robots::pause,
     practice::stage,
     practice::guide,

@@ -1,7 +1,7 @@
-//! The routes that show robots and pause them.
+//! The routes that show robots, pause them and retire them.
 
 use actix_web::web::{self, Data, Json, Path};
-use actix_web::{get, put};
+use actix_web::{delete, get, put};
 use serde::{Deserialize, Serialize};
 use tutela_core::wire::Query;
 use tutela_core::{Name, Revision};
@@ -50,6 +50,21 @@ pub async fn robot(_reader: Reader, hub: Data<Hub>, name: Path<String>) -> Reply
     let (found, task) = hub.find(Query::Robot(name.as_str().into())).await?;
     let unknown = || Problem::not_found(format!("there is no robot `{name:.256}`"));
     RobotDetail::new(&found, &task).map(Json).ok_or_else(unknown)
+}
+
+#[derive(Serialize, ToSchema)]
+struct Retired {
+    retired: String,
+    /// False for a retirement that holds but could not be stored yet.
+    stored: bool,
+}
+
+/// Retires a robot that is gone for good. It leaves its team and the lists until it is heard again.
+#[utoipa::path(responses((status = 200, description = "It is retired", body = Retired)))]
+#[delete("/api/robots/{name}")]
+pub async fn retire(_teacher: Teacher, hub: Data<Hub>, name: Path<String>) -> Reply<Retired> {
+    let stored = hub.retire(name.as_str().into()).await?;
+    Ok(Json(Retired { retired: name.into_inner(), stored }))
 }
 
 #[derive(Deserialize, ToSchema)]

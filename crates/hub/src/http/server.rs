@@ -56,6 +56,7 @@ pub fn serve(
     let is_tls = tls.is_some();
     let tls = tls.map(|config| TlsAcceptor::from(Arc::new(config)));
     let worker = move || {
+        tutela_runtime::panics::contain_on_this_thread();
         let app = App::new()
             .wrap(from_fn(access::bind_hub_to_token))
             .wrap(from_fn(guard::refuse_other_sites))

@@ -1,7 +1,5 @@
 //! The routes by which a tracker's frames come in, and are shown.
 
-use std::time::Instant;
-
 use actix_web::web::{Data, Json, Query};
 use actix_web::{get, post};
 use indexmap::IndexMap;
@@ -64,7 +62,7 @@ pub async fn track(
 
 /// Any robot may join any team, so one member is not enough: all must be the token's own.
 async fn check_own_team(hub: &Hub, token: &str, team: &str) -> Result<(), Problem> {
-    let began = Instant::now();
+    let began = tutela_runtime::Clock::start();
     let members = loop {
         let team = team.to_owned();
         let members = hub.with(move |gateway| gateway.rules.team_members(&team)).await?;

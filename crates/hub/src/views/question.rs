@@ -26,6 +26,9 @@ pub struct Question {
     /// A few of them, or the one that is checked.
     #[schema(value_type = Vec<String>)]
     robots: Vec<Name>,
+    /// A few of the teammates whose silence leaves a feature null.
+    #[schema(value_type = Vec<String>)]
+    silent: Vec<Name>,
     waited_ms: u64,
     context: Option<String>,
     /// Whether it has a picture.
@@ -56,6 +59,7 @@ impl Question {
             reason: question.reason,
             waiting: question.waiting,
             robots: question.robots,
+            silent: question.silent,
             waited_ms: question.waited_ms,
             context: question.context,
             picture: question.picture.is_some(),

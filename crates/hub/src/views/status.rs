@@ -23,6 +23,8 @@ pub struct Status {
     pub paused_robots: Vec<String>,
     /// The robots that a pause is not known to have reached.
     pub unreached: Unreached,
+    /// Some of the agents that have connected, and have named no robot.
+    pub unidentified_agents: Vec<String>,
     /// The robots, by what they are doing.
     pub robots: Robots,
     /// Open questions and checks.
@@ -107,6 +109,11 @@ impl Status {
             paused: ledger.pauses().fleet(),
             paused_robots: ledger.pauses().robots().map(ToString::to_string).collect(),
             unreached: rules.unreached(),
+            unidentified_agents: rules
+                .unidentified_agents()
+                .iter()
+                .map(ToString::to_string)
+                .collect(),
             robots: total.into(),
             questions: rules.question_count(),
             decisions: total.decisions,

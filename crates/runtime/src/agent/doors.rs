@@ -1,7 +1,6 @@
 //! The ways in to an agent: standard input and output, and a Unix socket.
 
 use std::io::{self, ErrorKind};
-use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::Path;
 use std::time::Duration;
@@ -9,28 +8,15 @@ use std::time::Duration;
 use tokio::io::{
     AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt,
 };
-use tokio::net::unix::pipe;
 use tokio::net::{UnixListener, UnixStream};
 use tutela_core::limits::MAX_INPUT_BYTES;
 
-use super::Agent;
+use super::{Agent, stdio};
 
 impl Agent {
     /// Serves standard input until it ends.
     pub async fn serve_stdio(&self) -> io::Result<()> {
-        // Tokio's own stdio goes through other threads, which triples a round trip. Only pipes
-        // can do without them.
-        let input: Box<dyn AsyncRead + Unpin> =
-            match pipe::Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?) {
-                Ok(pipe) => Box::new(pipe),
-                Err(_) => Box::new(tokio::io::stdin()),
-            };
-        let output: Box<dyn AsyncWrite + Unpin> =
-            match pipe::Sender::from_owned_fd(io::stdout().as_fd().try_clone_to_owned()?) {
-                Ok(pipe) => Box::new(pipe),
-                Err(_) => Box::new(tokio::io::stdout()),
-            };
-        match self.converse(input, output).await {
+        match self.converse(stdio::input()?, stdio::output()?).await {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             ended => ended,
         }

@@ -3,13 +3,16 @@
 mod doors;
 mod line;
 mod reply;
+mod stdio;
 
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
 pub use line::{Line, Request};
+use tutela_core::Name;
 use tutela_core::crew::{Bodies, RobotId};
+use tutela_core::limits::{MAX_NAME_BYTES, MAX_ROBOTS_OF_TOKEN};
 use tutela_core::name::speaks_for;
 use tutela_core::task::{Misfit, Role, Task};
 use tutela_core::wire::HEARTBEAT_MS;
@@ -17,7 +20,7 @@ use tutela_core::wire::HEARTBEAT_MS;
 use self::reply::{Code, Refusal, Reply};
 use crate::diary::Diary;
 use crate::link::{Access, Identity, Link, LinkError, LogCopy};
-use crate::{Floor, Host, Pace, Turn};
+use crate::{Floor, Host, Pace, Turn, team_file};
 
 /// The most robots that one agent carries.
 pub const MAX_ROBOTS: usize = 100_000;
@@ -31,14 +34,29 @@ pub struct Agent {
     identity: Identity,
 }
 
+/// What tells a teacher which agent this is: its machine, and as much of its folder as fits.
+fn name_of(data: &Path) -> Name {
+    let machine = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let folder = data.canonicalize().unwrap_or_else(|_| data.into()).display().to_string();
+    let excess = (machine.len() + 1 + folder.len()).saturating_sub(MAX_NAME_BYTES);
+    let name = format!("{machine}:{}", &folder[folder.ceil_char_boundary(excess)..]);
+    name.replace(char::is_control, "?").into()
+}
+
 impl Agent {
     /// Loads the data folder and connects. With nothing stored, it needs the hub to start.
     pub async fn start(access: Access, data: &Path) -> Result<Self, LinkError> {
         let (copy, stored) = LogCopy::open(data)?;
         let (link, news) = Link::new(Some(copy));
-        let identity = link.dial(access).map_err(|error| LinkError::Access(error.to_string()))?;
+        let (team_file, teams) = team_file::open(data)?;
+        let identity = link
+            .named(name_of(data))
+            .dial(access)
+            .map_err(|error| LinkError::Access(error.to_string()))?;
         let floor = Host::launch(news, stored, Bodies::Real, Pace::Live).await?;
         floor.diary.replace(Some(Diary::load(data, &mut floor.crew_mut())?));
+        floor.crew_mut().restore_teams(teams, floor.now());
+        floor.team_file.set(team_file).ok();
         let has_tried =
             floor.until(|floor| floor.uplink_tried.get() && !floor.crew().lacks_tables());
         tokio::time::timeout(FIRST_CONTACT, has_tried).await.ok();
@@ -49,7 +67,15 @@ impl Agent {
     /// say it fall silent, since their program may have crashed.
     pub async fn flush(&self) {
         self.floor.hand_in_trials().await;
-        if self.floor.crew().has_farewells() {
+        // Otherwise the hub would take an agent with no robots for one that is cut off.
+        let says_bye = self.floor.crew().count() == 0 && self.floor.crew().is_connected();
+        if says_bye {
+            self.floor.offer_bye();
+        }
+        if let Some(team_file) = self.floor.team_file.get() {
+            team_file.close().await;
+        }
+        if says_bye || self.floor.crew().has_farewells() {
             tokio::time::sleep(Duration::from_millis(HEARTBEAT_MS)).await;
         }
     }
@@ -138,8 +164,9 @@ impl Agent {
             turn.interrupt(&[robot]).await;
             turn.leave(robot);
         }
-        if self.floor.crew().count() >= MAX_ROBOTS {
-            let cause = format!("an agent carries at most {MAX_ROBOTS} robots; let some `leave`");
+        let most = if self.identity.borrow().is_some() { MAX_ROBOTS_OF_TOKEN } else { MAX_ROBOTS };
+        if self.floor.crew().count() >= most {
+            let cause = format!("this agent carries at most {most} robots; let some `leave`");
             return Err(Code::TooLarge.because(cause));
         }
         let seed = uuid::Uuid::new_v4().as_u64_pair().1;

@@ -2,9 +2,9 @@
 
 mod turn;
 
-use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use actix::Addr;
 use tokio::sync::{Mutex, Notify, mpsc};
@@ -13,9 +13,11 @@ use tutela_core::crew::{Crew, RobotId};
 use tutela_core::wire::{HEARTBEAT_MS, Up};
 use tutela_core::{Moment, Revision, Step};
 
+use crate::Clock;
 use crate::Pace;
 use crate::diary::Diary;
 use crate::robot::Robot;
+use crate::team_file::TeamFile;
 
 /// One decision of one robot.
 pub struct Decided {
@@ -32,7 +34,7 @@ type Painter = Box<dyn Fn(RobotId) -> Option<String>>;
 pub struct Floor {
     crew: RefCell<Crew>,
     pub(crate) pace: Pace,
-    started: Instant,
+    clock: Clock,
     now: Cell<Moment>,
     robots: RefCell<Vec<Option<Addr<Robot>>>>,
     /// The robots share a thread with their driver, so they answer here rather than by mail.
@@ -52,6 +54,8 @@ pub struct Floor {
     pub(crate) painter: RefCell<Option<Painter>>,
     /// Where an agent stores its Q tables.
     pub(crate) diary: RefCell<Option<Diary>>,
+    /// Where an agent stores who is in its teams.
+    pub(crate) team_file: OnceCell<TeamFile>,
 }
 
 impl Floor {
@@ -59,7 +63,7 @@ impl Floor {
         Self {
             crew: RefCell::new(crew),
             pace,
-            started: Instant::now(),
+            clock: Clock::start(),
             now: Cell::default(),
             robots: RefCell::default(),
             decided: RefCell::default(),
@@ -74,6 +78,7 @@ impl Floor {
             uplink_tried: Cell::new(false),
             painter: RefCell::default(),
             diary: RefCell::default(),
+            team_file: OnceCell::new(),
         }
     }
 
@@ -110,7 +115,7 @@ impl Floor {
     pub async fn turn(self: &Rc<Self>) -> Turn<'_> {
         let guard = self.turns.lock().await;
         if self.pace == Pace::Live {
-            self.now.set(Moment(self.started.elapsed().as_millis() as i64));
+            self.now.set(self.clock.now());
         }
         Turn::new(self, guard)
     }
@@ -178,6 +183,13 @@ impl Floor {
         self.send(Up::Bye(run)).await;
         self.uplink.take();
         self.robots.take();
+    }
+
+    /// Tells the hub that the host has no robots and is about to end, if the line has room.
+    pub(crate) fn offer_bye(&self) {
+        if let Some(uplink) = &*self.uplink.borrow() {
+            uplink.try_send(Up::Bye(self.crew().run())).ok();
+        }
     }
 
     async fn send(&self, message: Up) {

@@ -101,6 +101,10 @@ impl Drop for Turn<'_> {
             diary::complain(&chores);
             self.floor.diary.borrow_mut().iter_mut().for_each(|diary| diary.write(&chores));
         }
+        let changes = self.floor.crew_mut().take_team_changes();
+        if let Some(team_file) = self.floor.team_file.get() {
+            team_file.write(changes);
+        }
         let due = self.floor.crew().due();
         if due < self.floor.alarm.get() {
             self.floor.alarm.set(due);

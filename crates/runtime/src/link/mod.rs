@@ -7,17 +7,18 @@ mod held_back;
 mod pin;
 mod socket;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use access::{Access, crypto};
 pub use copy::LogCopy;
 pub use error::LinkError;
 pub use socket::Identity;
 use tokio::sync::mpsc;
-use tutela_core::Moment;
 use tutela_core::log::{Batch, Followed, Follower, Learned};
 use tutela_core::wire::{Down, Missing, Up};
+use tutela_core::{Moment, Name};
 
+use crate::Clock;
 use crate::bus::HostEnd;
 use crate::nats::Member;
 
@@ -40,9 +41,11 @@ pub struct Link {
     follower: Follower,
     copy: Option<LogCopy>,
     news: mpsc::Sender<News>,
-    started: Instant,
+    clock: Clock,
     /// Whether there is another address to try, should a relay lose the bus.
     has_other_doors: bool,
+    /// What the hub is to call an agent until it names a robot.
+    name: Option<Name>,
 }
 
 impl Link {
@@ -50,7 +53,22 @@ impl Link {
     pub fn new(copy: Option<LogCopy>) -> (Self, mpsc::Receiver<News>) {
         let (news, receiver) = mpsc::channel(16);
         let follower = copy.as_ref().map(LogCopy::follower).unwrap_or_default();
-        (Self { follower, copy, news, started: Instant::now(), has_other_doors: false }, receiver)
+        (
+            Self {
+                follower,
+                copy,
+                news,
+                clock: Clock::start(),
+                has_other_doors: false,
+                name: None,
+            },
+            receiver,
+        )
+    }
+
+    /// Has the link give this name on each line, before it asks for anything.
+    pub fn named(self, name: Name) -> Self {
+        Self { name: Some(name), ..self }
     }
 
     /// Follows a hub in this process, on this thread, for as long as it runs.
@@ -109,7 +127,7 @@ impl Link {
                         self.lose_hub(missing, may_die, &end).await;
                     }
                     away = away.filter(|(what, _)| *what == missing);
-                    let (_, since) = away.get_or_insert((missing, Instant::now()));
+                    let (_, since) = away.get_or_insert((missing, Clock::start()));
                     if may_die && self.is_useless(missing) && since.elapsed() > patience {
                         return LinkError::Away(missing);
                     }
@@ -131,7 +149,14 @@ impl Link {
         LinkError::Closed
     }
 
+    fn say_hello(&self, end: &HostEnd) {
+        if let Some(name) = &self.name {
+            end.tx.try_send(Up::Hello(name.clone())).ok();
+        }
+    }
+
     fn begin(&mut self, end: &HostEnd) {
+        self.say_hello(end);
         end.tx.try_send(Up::Fetch(self.follower.open(self.now()))).ok();
     }
 
@@ -163,6 +188,8 @@ impl Link {
             end.tx.try_send(Up::Fetch(self.follower.mark())).ok();
         }
         if connects {
+            // A relay may have had no hub to pass the first one to.
+            self.say_hello(end);
             self.tell(News::Connected(end.tx.clone())).await;
         }
         unstored.map_or(Ok(()), Err)?;
@@ -170,6 +197,6 @@ impl Link {
     }
 
     fn now(&self) -> Moment {
-        Moment::default() + self.started.elapsed().as_millis() as u64
+        self.clock.now()
     }
 }

@@ -1,7 +1,7 @@
 //! Lines over a WebSocket, opened again whenever they close.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures_util::{SinkExt, StreamExt};
@@ -17,6 +17,7 @@ use tutela_core::wire::PROTOCOL;
 use url::Url;
 
 use super::{Access, Link, LinkError, News};
+use crate::Clock;
 use crate::bus::{self, HubEnd, LINK_PATH, MAX_MESSAGE_BYTES, PROTOCOL_HEADER};
 
 /// The header in which a hub names the robot token that opened a line.
@@ -59,7 +60,7 @@ impl Link {
                         copy.store_identity(&access.token_hash(), name.as_deref()).ok();
                     }
                     identity.send_replace(name);
-                    let (began, (ours, theirs)) = (Instant::now(), bus::line());
+                    let (began, (ours, theirs)) = (Clock::start(), bus::line());
                     let carrier = tokio::spawn(carry(socket, theirs));
                     let error = self.follow(ours, true).await;
                     carrier.abort();

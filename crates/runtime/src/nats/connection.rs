@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::future::ready;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use async_nats::connection::State;
 use async_nats::{Client, ClientError, Event, ServerError};
@@ -18,6 +18,7 @@ use tutela_core::wire::Run;
 
 use super::parts::{Unfinished, cut};
 use super::{Bus, BusError};
+use crate::Clock;
 use crate::bus::{decode, encode};
 
 /// A server that misses three pings is left for another.
@@ -97,9 +98,10 @@ impl Connection {
     {
         let subscribe = self.client.subscribe(subject.to_owned());
         let parts = timeout(QUEUE_PATIENCE, subscribe).await.ok()?.ok()?;
+        let clock = Clock::start();
         let mut unfinished = Unfinished::default();
         let messages = parts.filter_map(move |part| {
-            let whole = unfinished.add(&part.payload, Instant::now());
+            let whole = unfinished.add(&part.payload, clock.now());
             ready(whole.and_then(|(sender, whole)| Some((sender, decode(&whole).ok()?))))
         });
         Some(messages.boxed())
@@ -131,7 +133,7 @@ fn explain(cause: String) -> (&'static str, String) {
 
 /// Says how the connection is doing. A refusal shows only as an event.
 async fn watch(mut events: mpsc::Receiver<Event>, client: Client, bus: String) {
-    let mut said = HashMap::<&str, Instant>::new();
+    let mut said = HashMap::<&str, Clock>::new();
     let mut is_retrying = false;
     while let Some(event) = events.recv().await {
         let (trouble, cause) = match event {
@@ -152,7 +154,7 @@ async fn watch(mut events: mpsc::Receiver<Event>, client: Client, bus: String) {
             _ => continue,
         };
         if said.get(trouble).is_none_or(|at| at.elapsed() > REMIND_EVERY) {
-            said.insert(trouble, Instant::now());
+            said.insert(trouble, Clock::start());
             tracing::warn!("{trouble} at {bus}: {cause}; trying again");
         }
         // A server forgets a subscription that it refused. A new connection asks for it again.

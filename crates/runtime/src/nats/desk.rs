@@ -1,7 +1,7 @@
 //! A member's thread: it carries lines to the hub, and their voices to the teams.
 
 use std::collections::HashMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, SelectAll};
 use futures_util::{FutureExt, StreamExt};
@@ -16,10 +16,10 @@ use tutela_core::{Mark, Moment, Name};
 use super::messages::{self, BEACON, Beacon, ToHub, ToMember, TokenHash};
 use super::search::Search;
 use super::{Bus, BusError, Connection, Finding, Inbox, Teams};
+use crate::Clock;
 use crate::bus::{self, HubEnd};
 
 const TICK: Duration = Duration::from_millis(HEARTBEAT_MS * 4 / 5);
-const AWAY_AFTER: Duration = Duration::from_millis(AWAY_AFTER_MS);
 /// The most messages of one line that go to the hub in a tick: several times what a host sends.
 /// All lines share the hub's subject, so one that floods would crowd out the rest.
 const MOST_IN_TICK: u32 = 256;
@@ -33,7 +33,7 @@ struct Line {
     token: Option<TokenHash>,
     down: mpsc::Sender<Down>,
     /// Until when the hub counts as being on this line.
-    trusted_until: Instant,
+    trusted_until: Moment,
     /// Whether the hub's present run has answered on it.
     is_answered: bool,
     sent_in_tick: u32,
@@ -47,7 +47,7 @@ pub(super) struct Desk {
     has_hub: bool,
     teams: Teams,
     fetcher: Fetcher,
-    started: Instant,
+    clock: Clock,
     lines: HashMap<LineId, Line>,
     /// Each line's messages, and then `None`.
     ups: SelectAll<BoxStream<'static, (LineId, Option<Up>)>>,
@@ -69,7 +69,7 @@ impl Desk {
             has_hub: false,
             teams: Teams::new(connection.clone(), Name::default()),
             fetcher: Fetcher::default(),
-            started: Instant::now(),
+            clock: Clock::start(),
             lines: HashMap::new(),
             ups: SelectAll::new(),
             beacons: connection.inbox(BEACON).await?,
@@ -146,7 +146,7 @@ impl Desk {
         let id = self.teams.open(robot.flatten().map_or(Peer::Owner, Peer::Robot));
         let ups = stream::poll_fn(move |task| rx.poll_recv(task)).map(Some);
         self.ups.push(ups.chain(stream::iter([None])).map(move |up| (id, up)).boxed());
-        let trusted_until = Instant::now() + AWAY_AFTER;
+        let trusted_until = self.clock.now() + AWAY_AFTER_MS;
         let line = Line { token, down, trusted_until, is_answered: false, sent_in_tick: 0 };
         self.lines.insert(id, line);
         self.tell(&ToHub::Open(id, token)).await;
@@ -167,7 +167,7 @@ impl Desk {
             }
             Some(up) if line.sent_in_tick >= MOST_IN_TICK || bus::is_greedy(&up, &line.down) => {}
             // What is kept may be stale while the hub is away. The host asks again on its return.
-            Some(Up::Fetch(_)) if !self.has_hub || Instant::now() > line.trusted_until => {}
+            Some(Up::Fetch(_)) if !self.has_hub || self.clock.now() > line.trusted_until => {}
             Some(Up::Fetch(mark)) => {
                 line.sent_in_tick += 1;
                 self.fetch(id, mark).await;
@@ -200,7 +200,7 @@ impl Desk {
     }
 
     fn now(&self) -> Moment {
-        Moment::default() + self.started.elapsed().as_millis() as u64
+        self.clock.now()
     }
 
     async fn take_down(&mut self, sender: Run, message: ToMember) {
@@ -209,7 +209,8 @@ impl Desk {
             ToMember::Closed(line) => self.close(line),
             ToMember::Down(mut lines, message) => {
                 lines.retain(|id| self.lines.contains_key(id));
-                let trusted_until = Instant::now() + AWAY_AFTER;
+                self.teams.heed(&message);
+                let trusted_until = self.clock.now() + AWAY_AFTER_MS;
                 for id in &lines {
                     let Some(line) = self.lines.get_mut(id) else { continue };
                     (line.trusted_until, line.is_answered) = (trusted_until, true);
@@ -233,7 +234,7 @@ impl Desk {
     async fn tick(&mut self) {
         self.follow();
         self.teams.sweep();
-        let (now, has_bus) = (Instant::now(), self.connection.is_up());
+        let (now, has_bus) = (self.clock.now(), self.connection.is_up());
         let missing = if has_bus { Missing::Hub } else { Missing::Bus };
         let mut messages = vec![ToHub::Alive];
         for (&id, line) in &mut self.lines {

@@ -1,7 +1,5 @@
 //! Looking for the hub, and telling the user how that goes.
 
-use std::time::Instant;
-
 use tokio::sync::watch;
 use tutela_core::hubs::{AWAY_AFTER_MS, Choice, Hubs};
 use tutela_core::wire::{PROTOCOL, Run};
@@ -9,12 +7,13 @@ use tutela_core::{Moment, Name};
 
 use super::Finding;
 use super::messages::Beacon;
+use crate::Clock;
 
 pub(super) struct Search {
     hubs: Hubs,
     wanted: Option<Name>,
     found: watch::Sender<Finding>,
-    started: Instant,
+    clock: Clock,
     /// What was last logged, so that it is not logged again.
     said: String,
     has_met_other_protocol: bool,
@@ -22,12 +21,12 @@ pub(super) struct Search {
 
 impl Search {
     pub fn new(wanted: Option<Name>, found: watch::Sender<Finding>) -> Self {
-        let (hubs, started) = (Hubs::new(wanted.clone()), Instant::now());
-        Self { hubs, wanted, found, started, said: String::new(), has_met_other_protocol: false }
+        let (hubs, clock) = (Hubs::new(wanted.clone()), Clock::start());
+        Self { hubs, wanted, found, clock, said: String::new(), has_met_other_protocol: false }
     }
 
     fn now(&self) -> Moment {
-        Moment(self.started.elapsed().as_millis() as i64)
+        self.clock.now()
     }
 
     pub fn hear(&mut self, run: Run, beacon: Beacon) {

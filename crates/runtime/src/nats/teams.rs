@@ -1,16 +1,16 @@
 //! Voices between processes: a subject for each team, listened to while it has a robot here.
 
 use std::collections::HashMap;
-use std::time::Instant;
 
 use futures_util::StreamExt;
 use futures_util::stream::{AbortHandle, Abortable, SelectAll, abortable};
 use tutela_core::gateway::{Exchange, LineId, Peer};
-use tutela_core::wire::{Voice, Voices};
+use tutela_core::wire::{Down, Voice, Voices};
 use tutela_core::{Mark, Moment, Name};
 
 use super::messages::{self, ToTeam};
 use super::{Connection, Inbox};
+use crate::Clock;
 
 /// How long a team is listened to after its last robot here has spoken.
 const LINGER_MS: u64 = 60_000;
@@ -23,18 +23,18 @@ pub struct Teams {
     /// When each team last spoke here, and what ends its subscription.
     joined: HashMap<Name, (Moment, AbortHandle)>,
     inboxes: SelectAll<Abortable<Inbox<ToTeam>>>,
-    started: Instant,
+    clock: Clock,
 }
 
 impl Teams {
     /// The teams of the hub with this name.
     pub fn new(connection: Connection, hub: Name) -> Self {
         let (exchange, joined, inboxes) = Default::default();
-        Self { connection, hub, exchange, joined, inboxes, started: Instant::now() }
+        Self { connection, hub, exchange, joined, inboxes, clock: Clock::start() }
     }
 
     fn now(&self) -> Moment {
-        Moment(self.started.elapsed().as_millis() as i64)
+        self.clock.now()
     }
 
     /// Takes a new line.
@@ -52,6 +52,11 @@ impl Teams {
         self.joined.drain().for_each(|(team, _)| self.exchange.forget(&team));
         self.inboxes.clear();
         self.hub = hub;
+    }
+
+    /// Forgets the voices of the robots that a message from the hub says are gone.
+    pub fn heed(&mut self, message: &Down) {
+        self.exchange.heed(message, self.now());
     }
 
     /// Leaves the teams that have had no robot here for a while.

@@ -325,7 +325,7 @@ impl StoreFile {
 }
 
 fn counts(database: &Connection) -> rusqlite::Result<Counts> {
-    if schema::version(database)? < witness::SINCE_VERSION {
+    if !database.table_exists(None, witness::TABLE)? {
         return Ok(Counts::default());
     }
     Counts::of(database)

@@ -23,6 +23,13 @@ pub static TRIALS: Format = Format {
     contents: Contents::Rows("Recorded trials, with their Q tables and trajectories,"),
 };
 
+/// The agents' robots that a hub knows, and those that have gone.
+pub static FLEET: Format = Format {
+    name: "fleet.sqlite",
+    steps: &[fleet_1],
+    contents: Contents::Rows("The names and teams of robots that are offline or retired"),
+};
+
 /// An agent's copy of the log, and of who is paused.
 pub static AGENT: Format =
     Format { name: "agent.sqlite", steps: &[agent_1, agent_2], contents: Contents::Log };
@@ -32,6 +39,13 @@ pub static PRACTICE: Format = Format {
     name: "practice.sqlite",
     steps: &[practice_1, practice_2],
     contents: Contents::Rows("Q tables and trials that the hub has not recorded"),
+};
+
+/// Who is in an agent's teams.
+pub static TEAMS: Format = Format {
+    name: "teams.sqlite",
+    steps: &[teams_1],
+    contents: Contents::Rows("The names of teammates"),
 };
 
 fn log_1(database: &Connection) -> Result<()> {
@@ -103,6 +117,26 @@ fn practice_1(database: &Connection) -> Result<()> {
 
 fn practice_2(database: &Connection) -> Result<()> {
     add_checks(database, &["tables", "unsent"])
+}
+
+fn fleet_1(database: &Connection) -> Result<()> {
+    database.execute_batch(
+        "CREATE TABLE robots (
+            name TEXT PRIMARY KEY, presence TEXT NOT NULL, role TEXT, team TEXT, agent TEXT,
+            token TEXT, run INTEGER, unix_ms INTEGER NOT NULL) STRICT;
+        CREATE TABLE agents (name TEXT PRIMARY KEY, token TEXT, unix_ms INTEGER NOT NULL) STRICT;",
+    )?;
+    add_checks(database, &["robots", "agents"])
+}
+
+fn teams_1(database: &Connection) -> Result<()> {
+    database.execute_batch(
+        "CREATE TABLE listed (team TEXT PRIMARY KEY) STRICT;
+        CREATE TABLE members (
+            team TEXT NOT NULL, robot TEXT NOT NULL, role TEXT NOT NULL,
+            PRIMARY KEY (team, robot)) STRICT;",
+    )?;
+    add_checks(database, &["listed", "members"])
 }
 
 /// Adds the count of writes, and a checksum to each row of `tables`.

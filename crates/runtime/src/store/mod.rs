@@ -2,6 +2,7 @@
 //!
 //! `docs/formats.md` describes them, and how to change one.
 
+mod background;
 mod checksum;
 mod database;
 pub mod entries;
@@ -15,6 +16,7 @@ mod schema;
 mod types;
 mod witness;
 
+pub use background::{BackgroundWriter, RowChange};
 pub use checksum::put;
 pub use database::Database;
 pub use error::StoreError;

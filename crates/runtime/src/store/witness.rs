@@ -14,8 +14,6 @@ pub(super) const TABLE: &str = "counts";
 pub(super) const SCHEMA: &str = "
     CREATE TABLE counts (writes INTEGER NOT NULL, entries INTEGER NOT NULL) STRICT;
     INSERT INTO counts VALUES (0, 0);";
-/// The first version of every format that has the table.
-pub(super) const SINCE_VERSION: u32 = 2;
 
 /// How far a database has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

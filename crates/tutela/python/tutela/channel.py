@@ -2,9 +2,9 @@
 
 import os
 import threading
-import time
 from collections.abc import Callable
 
+from . import clock
 from .backoff import Backoff
 from .connection import Connection, Interrupted, Socket
 from .errors import TutelaError, Unreachable
@@ -36,7 +36,7 @@ class Channel:
         """Sends a line, with its line break, and returns the reply."""
         if os.getpid() != self._owner:
             raise TutelaError("an Agent cannot cross a fork; make one in each process")
-        deadline = None if timeout is None else time.monotonic() + timeout
+        deadline = None if timeout is None else clock.now() + timeout
         if not self._lock.acquire(timeout=-1 if timeout is None else timeout):
             raise Unreachable(f"the agent did not answer within {timeout} s")
         try:
@@ -65,7 +65,7 @@ class Channel:
 
     def _connected(self) -> Connection:
         if self._failure and not self.is_closed:
-            if not self._backoff.is_due(time.monotonic()):
+            if not self._backoff.is_due(clock.now()):
                 raise Unreachable(self._failure)
             try:
                 self._connection = Connection(self._open_peer())
@@ -80,6 +80,6 @@ class Channel:
 
     def _note(self, failure: Unreachable) -> Unreachable:
         self._failure = str(failure)
-        self._backoff.note_failure(time.monotonic())
+        self._backoff.note_failure(clock.now())
         self.failures += 1
         return failure

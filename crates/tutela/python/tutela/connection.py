@@ -4,10 +4,10 @@ import io
 import os
 import select
 import socket
-import time
 import uuid
 from typing import cast
 
+from . import clock
 from .errors import Unreachable
 from .process import Child
 
@@ -108,7 +108,7 @@ class Connection:
 
 def _wait(file: io.RawIOBase, event: int, deadline: float | None) -> None:
     """Returns when the file is ready, or after a short while."""
-    left = _POLL_SECONDS if deadline is None else max(0.0, deadline - time.monotonic())
+    left = _POLL_SECONDS if deadline is None else max(0.0, deadline - clock.now())
     # A new one each time, since a signal handler may not use one that is being polled.
     poll = select.poll()
     poll.register(file, event)

@@ -65,6 +65,8 @@ class Question:
     waited_ms: int
     context: str | None = None
     picture: bool = False
+    silent: list[str] = field(default_factory=list)
+    """A few of the teammates whose silence leaves a feature `None`."""
 
 
 @dataclass(frozen=True)

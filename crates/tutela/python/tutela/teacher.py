@@ -169,6 +169,10 @@ class Teacher:
         """Ends a pause."""
         self.request("PUT", "/api/pause", given(paused=False, robot=robot))
 
+    def retire(self, robot: str) -> None:
+        """Takes a robot that is gone for good out of the fleet and its team."""
+        self.request("DELETE", f"/api/robots/{quote(robot, safe='')}")
+
     def stage(self, role: str, stage: Literal["imitate", "practise", "perform"]) -> None:
         """Sets the stage of a role that learns from rewards."""
         self.request("PUT", "/api/stage", {"role": role, "stage": stage})

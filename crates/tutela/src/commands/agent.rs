@@ -1,6 +1,6 @@
 //! `tutela agent`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use tutela_runtime::agent::Agent;
@@ -25,17 +25,16 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let missing = || bad_input(anyhow!("a hub is needed: give --hub, or set TUTELA_HUB"));
     let access = args.remote.access()?.ok_or_else(missing)?;
     let stop = terminal::stop_on_signal()?;
-    let serve = async {
-        let agent = Agent::start(access, &args.data).await?;
-        let served = match &args.socket {
-            Some(path) => {
-                let served = agent.serve_socket(path).await;
-                served.with_context(|| format!("cannot listen on {}", path.display()))
-            }
-            None => Ok(agent.serve_stdio().await?),
-        };
-        agent.flush().await;
-        served
+    let Some(started) = stop.run_until_cancelled(Agent::start(access, &args.data)).await else {
+        return Ok(());
     };
-    stop.run_until_cancelled(serve).await.unwrap_or(Ok(()))
+    let agent = started?;
+    let served = stop.run_until_cancelled(serve(&agent, args.socket.as_deref())).await;
+    agent.flush().await;
+    served.unwrap_or(Ok(()))
+}
+
+async fn serve(agent: &Agent, socket: Option<&Path>) -> anyhow::Result<()> {
+    let Some(path) = socket else { return Ok(agent.serve_stdio().await?) };
+    agent.serve_socket(path).await.with_context(|| format!("cannot listen on {}", path.display()))
 }

@@ -9,6 +9,7 @@ mod own_world;
 mod relay;
 mod repair;
 mod replay;
+mod retire;
 mod serve;
 mod sim;
 mod study;
@@ -34,6 +35,8 @@ pub enum Command {
     Study(study::Args),
     /// List, export, import and undo lessons
     Lessons(lessons::Args),
+    /// Take robots that are gone for good out of the fleet and their teams
+    Retire(retire::Args),
     /// Add, list and revoke tokens
     Token(token::Args),
     /// Copy the data folder, safely while the hub runs
@@ -54,6 +57,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::Study(args) => study::run(args).await,
             Self::Lessons(args) => lessons::run(args).await,
+            Self::Retire(args) => retire::run(args).await,
             Self::Token(args) => token::run(args),
             Self::Backup(args) => backup::run(&args),
             Self::Repair(args) => repair::run(&args),

@@ -67,4 +67,12 @@ export class Session {
       await this.api.send("PUT", "pause", { paused, robot });
     });
   }
+
+  /** @param {string} robot */
+  retire(robot) {
+    return this.attempt(async () => {
+      await this.api.send("DELETE", `robots/${encodeURIComponent(robot)}`);
+      return { text: `Retired ${robot}. It rejoins by itself if it is ever heard again.` };
+    });
+  }
 }

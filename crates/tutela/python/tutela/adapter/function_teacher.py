@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from .. import clock
 from ..errors import Conflict
 from ..replies import Decision, Question
 from ..teacher import Teacher
@@ -46,7 +47,7 @@ class FunctionTeacher:
         self._roles, self._client = roles, client
         self._takes_mask = MASK in inspect.signature(function).parameters
         self._left = math.inf if lessons is None else lessons
-        self._corrections, self._looked = corrections, time.monotonic()
+        self._corrections, self._looked = corrections, clock.now()
         self._gap, self._resting, self._revision = gap, 0, 0
 
     @property
@@ -71,7 +72,7 @@ class FunctionTeacher:
         return self._await_fit(decision, again, lambda it: not it.acting)
 
     def end_step(self) -> None:
-        is_due = time.monotonic() - self._looked >= _CHECK_SECONDS
+        is_due = clock.now() - self._looked >= _CHECK_SECONDS
         if is_due and self._is_listening and not self._corrections:
             self._answer_checks()
         self._resting = max(0, self._resting - 1)
@@ -82,7 +83,7 @@ class FunctionTeacher:
                 self._teach(
                     RobotView(check.robots[0], check.role, check.state, check.allowed), check
                 )
-        self._looked = time.monotonic()
+        self._looked = clock.now()
 
     def _is_needed(self, view: RobotView, decision: Decision) -> bool:
         if not self._is_listening or not decision.acting:

@@ -13,7 +13,7 @@ use tutela_hub::views::{LessonQuery, Order};
 use tutela_sheet::Format;
 use uuid::Uuid;
 
-use self::remote::Remote;
+pub(super) use self::remote::Remote;
 use crate::data::DataOption;
 use crate::options::RemoteOptions;
 

@@ -1,10 +1,11 @@
-//! A running hub's lessons, over its HTTP API.
+//! A running hub, over its HTTP API.
 
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use awc::http::Method;
 use awc::{Client, ClientRequest, Connector};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::Value;
 use tutela_hub::views::{LessonList, LessonQuery, Order};
@@ -87,6 +88,14 @@ impl Remote {
     pub async fn undo(&self, which: &Undo, dry_run: bool) -> anyhow::Result<Undone> {
         let request = self.request(Method::POST, "undo", &[("dry_run", dry_run)])?;
         Ok(serde_json::from_slice(&self.call(request, serde_json::to_vec(which)?).await?)?)
+    }
+
+    /// Retires a robot, and says whether the hub has stored that.
+    pub async fn retire(&self, robot: &str) -> anyhow::Result<bool> {
+        let name = utf8_percent_encode(robot, NON_ALPHANUMERIC);
+        let request = self.client.delete(format!("{}/api/robots/{name}", self.url));
+        let reply: Value = serde_json::from_slice(&self.call(request, Vec::new()).await?)?;
+        Ok(reply["stored"] == true)
     }
 
     fn request(

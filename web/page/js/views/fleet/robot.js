@@ -96,7 +96,10 @@ export function robotPage(session, name) {
   return () => {
     const { value: detail, error } = own.read(name);
     const back = h("a", { href: address("fleet") }, "All robots");
-    if (!detail) return h("div.stack", {}, viewHeading(name, back), absent(error));
+    if (!detail || error?.status === 404) {
+      const tools = session.mayTeach && isMissed(session, name) && retireButton(session, name);
+      return h("div.stack", {}, viewHeading(name, back, tools), absent(error));
+    }
     follow(detail);
     const { robot } = detail;
     const about = [
@@ -109,7 +112,14 @@ export function robotPage(session, name) {
     return h(
       "div.stack",
       {},
-      viewHeading(name, about, session.mayTeach && pauseButton(session, robot)),
+      viewHeading(
+        name,
+        about,
+        session.mayTeach && [
+          robot.status === "offline" && retireButton(session, name),
+          pauseButton(session, robot),
+        ],
+      ),
       h(
         "div.columns.even",
         {},
@@ -140,6 +150,20 @@ function revealChosen() {
 function teammates({ live }, { robot }) {
   const team = live.robots.filter(({ team }) => team !== null && team === robot.team);
   return team.map(({ name }) => name).filter((name) => name !== robot.name);
+}
+
+/** Whether a name that the hub does not list is still waited for. @param {Session} session @param {string} name */
+function isMissed({ live, status }, name) {
+  const isSilent = live.questions.some(({ silent }) => silent.includes(name));
+  return isSilent || status.unidentified_agents.includes(name);
+}
+
+/** @param {Session} session @param {string} name */
+function retireButton(session, name) {
+  return button("Retire this robot", async () => {
+    await session.retire(name);
+    if (!session.notice?.failed) location.hash = address("fleet");
+  });
 }
 
 /** @param {Session} session @param {Robot} robot */

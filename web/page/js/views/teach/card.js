@@ -8,6 +8,7 @@
 
 import { listens } from "../../rules/question-card.js";
 import { count, duration, REASONS, some } from "../../rules/words.js";
+import { address } from "../../shell/route.js";
 import { actionButtons } from "../../ui/actions.js";
 import { button } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
@@ -53,6 +54,7 @@ export function questionCard(session, card, picture, hold) {
           ),
           why(closed ? SETTLED : REASONS[reason], closed ? "settled" : reason),
         ),
+        !closed && question.silent.length > 0 && silentTeammates(question.silent),
         question.context && h("blockquote.context", {}, question.context),
         h("div", { "aria-live": "off", hidden: !picture }, picture),
         stateInFull(state, role),
@@ -71,6 +73,21 @@ export function questionCard(session, card, picture, hold) {
 /** @param {string[]} words A tag and a sentence. @param {string} tone */
 function why([tag, sentence], tone) {
   return h("p.why", {}, h("span.tag", { class: tone }, tag), " ", sentence);
+}
+
+/** @param {string[]} names */
+function silentTeammates(names) {
+  const links = names.map((name, at) => [
+    at > 0 && ", ",
+    h("a", { href: address("fleet", name) }, name),
+  ]);
+  return h(
+    "p.silent",
+    {},
+    "I cannot hear ",
+    links,
+    ". If a teammate is gone for good, retire it on its page.",
+  );
 }
 
 /** @param {Card} card */
