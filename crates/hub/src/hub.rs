@@ -18,6 +18,7 @@ use tutela_runtime::store::formats::FLEET;
 
 use crate::error::aside;
 use crate::fleet_file::FleetFile;
+use crate::http::version::VersionCheck;
 use crate::http::{Credential, Door, LoginCode};
 use crate::monitor::{Attach, Monitor};
 use crate::reading::Reading;
@@ -77,6 +78,7 @@ pub(crate) struct Parts {
     pub reading: Reading,
     pub contact: Option<Contact>,
     pub login_code: LoginCode,
+    pub versions: VersionCheck,
     server: OnceLock<ServerHandle>,
 }
 
@@ -125,6 +127,7 @@ impl Hub {
             is_long_write: watch::Sender::default(),
             reading: Reading::default(),
             login_code: LoginCode::default(),
+            versions: VersionCheck::new("hub"),
             contact: door.as_ref().map(|door| door.contact.clone()),
             server: OnceLock::new(),
         });

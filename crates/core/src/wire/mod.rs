@@ -6,6 +6,7 @@
 mod members;
 mod monitor;
 mod report;
+mod version;
 
 use std::sync::Arc;
 
@@ -13,13 +14,11 @@ pub use members::{MOST_MISSING_ASKED, MOST_TEAMS_ASKED, TeamList, TeamLists, Tea
 pub use monitor::{FromMonitor, Guide, Progress, ToMonitor};
 pub use report::{Asked, Check, Deed, Head, Moments, Picture, Report, RobotView, Status, Tally};
 use serde::{Deserialize, Serialize};
+pub use version::{Mismatch, PROTOCOL};
 
 use crate::log::Batch;
 use crate::task::{RoleId, Task};
 use crate::{Mark, Name, State};
-
-/// The version of these messages. Both ends of a link must have the same.
-pub const PROTOCOL: u32 = 2;
 
 /// The longest that either end of a link stays quiet.
 pub const HEARTBEAT_MS: u64 = 250;
@@ -77,6 +76,8 @@ pub enum Missing {
     Hub,
     /// The bus itself, so another relay may do better.
     Bus,
+    /// A hub of its own version. The one on the bus speaks this protocol.
+    Version(u32),
 }
 
 /// What the hub may ask a host.

@@ -8,7 +8,7 @@ use futures_util::stream::{self, BoxStream, SelectAll};
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, watch};
 use tutela_core::gateway::{LineId, Peer};
-use tutela_core::wire::{Down, Run};
+use tutela_core::wire::{Down, Mismatch, PROTOCOL, Run};
 use tutela_runtime::Clock;
 use tutela_runtime::nats::messages::{self, ToHub, ToMember, TokenHash};
 use tutela_runtime::nats::{Connection, Inbox};
@@ -62,6 +62,7 @@ impl Lines {
     async fn take(&mut self, messages: Vec<(Run, ToHub)>) -> Result<(), Error> {
         let (heard, mut taken) = (Clock::start(), Vec::new());
         for (run, message) in messages {
+            let is_new = !self.members.contains_key(&run);
             let member = self.members.entry(run).or_insert(Member { heard, lines: HashMap::new() });
             member.heard = heard;
             match message {
@@ -70,7 +71,11 @@ impl Lines {
                 }
                 ToHub::Up(id, up) => taken.extend(member.lines.get(&id).map(|&it| (it, Some(up)))),
                 ToHub::Close(id) => taken.extend(member.lines.remove(&id).map(|it| (it, None))),
-                ToHub::Open(..) | ToHub::Alive => {}
+                ToHub::OtherVersion(protocol) if is_new => {
+                    let mismatch = Mismatch(("relay or simulation", protocol), ("hub", PROTOCOL));
+                    tracing::warn!("robots on the bus hear no lesson or pause: {mismatch}");
+                }
+                ToHub::Open(..) | ToHub::Alive | ToHub::OtherVersion(_) => {}
             }
         }
         let received = self.hub.with(|gateway| {

@@ -1,6 +1,5 @@
 //! An agent's link: the bus, as MessagePack on a WebSocket.
 
-use actix_web::http::StatusCode;
 use actix_web::http::header::{HeaderName, HeaderValue};
 use actix_web::web::{Data, Payload};
 use actix_web::{HttpRequest, HttpResponse, get};
@@ -8,8 +7,8 @@ use actix_ws::{AggregatedMessageStream, Session};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::sync::mpsc;
 use tutela_core::gateway::Peer;
-use tutela_core::wire::{Down, PROTOCOL, Up};
-use tutela_runtime::bus::{self, MAX_MESSAGE_BYTES, PROTOCOL_HEADER};
+use tutela_core::wire::{Down, Up};
+use tutela_runtime::bus::{self, MAX_MESSAGE_BYTES};
 
 use super::access::{Agent, Keys};
 use super::{Problem, socket};
@@ -33,6 +32,7 @@ pub async fn link(
     let revocation = keys.revocation(&agent.0);
     let name = agent.0.token.name;
     let robot = (agent.0.token.role == Access::Robot).then_some(name.as_str());
+    hub.0.versions.check(&request, Some(&name))?;
     let (response, session, stream) = accept(&request, payload, robot)?;
     let peer = robot.map_or(Peer::Owner, |robot| Peer::Robot(robot.into()));
     actix_web::rt::spawn(async move {
@@ -62,7 +62,6 @@ pub fn accept(
     payload: Payload,
     robot: Option<&str>,
 ) -> Result<(HttpResponse, Session, AggregatedMessageStream), Problem> {
-    check_protocol(request)?;
     let opened = actix_ws::handle(request, payload);
     let (mut response, session, stream) = opened.map_err(Problem::unreadable)?;
     let stream = stream.max_frame_size(MAX_MESSAGE_BYTES).aggregate_continuations();
@@ -72,19 +71,6 @@ pub fn accept(
         response.headers_mut().insert(ROBOT_HEADER, encoded);
     }
     Ok((response, session, stream.max_continuation_size(MAX_MESSAGE_BYTES)))
-}
-
-fn check_protocol(request: &HttpRequest) -> Result<(), Problem> {
-    let theirs = request.headers().get(PROTOCOL_HEADER).and_then(|value| value.to_str().ok());
-    if theirs.is_some_and(|theirs| theirs.parse() == Ok(PROTOCOL)) {
-        return Ok(());
-    }
-    let message = format!(
-        "the agent speaks protocol {:.20} and the hub speaks protocol {PROTOCOL}; \
-         run the same version of Tutela on both",
-        theirs.unwrap_or("(none)")
-    );
-    Err(Problem::new(StatusCode::UPGRADE_REQUIRED, "protocol", message))
 }
 
 /// One message at a time, so that an agent that floods the hub only fills its own socket.

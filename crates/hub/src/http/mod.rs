@@ -25,6 +25,7 @@ mod server;
 mod socket;
 mod status;
 mod tracking;
+pub mod version;
 
 pub use access::{Credential, Keys};
 use actix_web::web::{self, ServiceConfig};

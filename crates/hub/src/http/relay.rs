@@ -8,14 +8,17 @@ use actix_web::http::StatusCode;
 use actix_web::web::{self, Data, Payload};
 use actix_web::{HttpRequest, HttpResponse};
 use rustls::ServerConfig;
+use tutela_core::wire::{Mismatch, PROTOCOL};
 use tutela_runtime::bus::{HostEnd, LINK_PATH};
-use tutela_runtime::nats::Member;
 use tutela_runtime::nats::messages::TokenHash;
+use tutela_runtime::nats::{Finding, Member};
 
 use super::access::bearer;
 use super::connection::Connection;
 use super::link::{accept, listen, speak};
+use super::version::{self, VersionCheck};
 use super::{Problem, server, socket};
+use crate::OWNER;
 use crate::relay::{Admission, Keyring};
 use crate::tokens::hash;
 
@@ -26,10 +29,12 @@ pub fn serve(
     keyring: Keyring,
 ) -> io::Result<ServerHandle> {
     let (member, keyring) = (Data::new(member), Data::new(keyring));
+    let versions = Data::new(VersionCheck::new("relay"));
     let server = server::serve(listener, tls, move |config| {
         config
             .app_data(member.clone())
             .app_data(keyring.clone())
+            .app_data(versions.clone())
             .route(LINK_PATH, web::get().to(link))
             .route("/healthz", web::get().to(health))
             .default_service(web::to(elsewhere));
@@ -43,9 +48,15 @@ fn unavailable(message: &str) -> Problem {
     Problem::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message)
 }
 
+fn hub_mismatch(member: &Member) -> Option<Mismatch> {
+    let Finding::OtherVersion(hub) = *member.finding().borrow() else { return None };
+    Some(Mismatch(("hub", hub), ("relay", PROTOCOL)))
+}
+
 async fn link(
     member: Data<Member>,
     keyring: Data<Keyring>,
+    versions: Data<VersionCheck>,
     request: HttpRequest,
     payload: Payload,
 ) -> Result<HttpResponse, Problem> {
@@ -56,8 +67,15 @@ async fn link(
     let robot = match keyring.admit(token).await {
         Admission::Granted(robot) => robot,
         Admission::Refused => return Err(refused("this token is wrong, revoked, or no robot's")),
-        Admission::Unknown => return Err(unavailable("the relay has no hub to check the token")),
+        Admission::Unknown => {
+            versions.check(&request, None)?;
+            return Err(match hub_mismatch(&member) {
+                Some(mismatch) => version::refusal(mismatch),
+                None => unavailable("the relay has no hub to check the token"),
+            });
+        }
     };
+    versions.check(&request, Some(robot.as_deref().unwrap_or(OWNER)))?;
     Connection::of(&request).assign(digest);
     let (response, session, stream) = accept(&request, payload, robot.as_deref())?;
     actix_web::rt::spawn(async move {

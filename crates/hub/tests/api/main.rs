@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers of tests may panic, like the tests")]
 
 mod access;
+mod damage;
 mod files;
 mod fleet;
 mod folder;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tutela_core::log::LogError;
-use tutela_core::wire::Missing;
+use tutela_core::wire::{Mismatch, Missing, PROTOCOL};
 
 use crate::store::StoreError;
 
@@ -33,7 +33,7 @@ pub enum LinkError {
     #[error("the hub has stopped answering")]
     Quiet,
     /// A relay answers, but cannot help.
-    #[error("the relay cannot reach {}", if *.0 == Missing::Hub { "the hub" } else { "the bus" })]
+    #[error("{}", relay_trouble(*.0))]
     Away(Missing),
     /// The hub hung up.
     #[error("the hub closed the connection")]
@@ -52,6 +52,14 @@ pub enum LinkError {
         /// Why.
         cause: String,
     },
+}
+
+fn relay_trouble(missing: Missing) -> String {
+    match missing {
+        Missing::Hub => "the relay cannot reach the hub".into(),
+        Missing::Bus => "the relay cannot reach the bus".into(),
+        Missing::Version(hub) => Mismatch(("hub", hub), ("relay", PROTOCOL)).to_string(),
+    }
 }
 
 impl LinkError {

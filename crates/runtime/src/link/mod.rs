@@ -125,6 +125,11 @@ impl Link {
                 Ok(Some(Down::Away(missing))) => {
                     if away.is_none() {
                         self.lose_hub(missing, may_die, &end).await;
+                    } else if may_die
+                        && matches!(missing, Missing::Version(_))
+                        && away.is_some_and(|(what, _)| what != missing)
+                    {
+                        tracing::warn!("{}", LinkError::Away(missing));
                     }
                     away = away.filter(|(what, _)| *what == missing);
                     let (_, since) = away.get_or_insert((missing, Clock::start()));

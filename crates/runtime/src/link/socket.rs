@@ -127,7 +127,9 @@ async fn connect(
                 (Some(message), _) => message.to_owned(),
                 // The body need not have come with the head.
                 (_, 401 | 403) => "the token is wrong or revoked, or is not a robot's".into(),
-                (_, 426) => format!("it does not speak protocol version {PROTOCOL}"),
+                (_, 426) => format!(
+                    "it does not speak protocol {PROTOCOL}; run the same version of Tutela on both"
+                ),
                 _ => format!("it answered {status}"),
             };
             if status.is_server_error() {

@@ -10,7 +10,7 @@ use tokio::time::MissedTickBehavior;
 use tutela_core::gateway::{LineId, Peer};
 use tutela_core::hubs::AWAY_AFTER_MS;
 use tutela_core::log::{FetchStep, Fetcher};
-use tutela_core::wire::{Down, HEARTBEAT_MS, Missing, Run, Up, Voices};
+use tutela_core::wire::{Down, HEARTBEAT_MS, Missing, PROTOCOL, Run, Up, Voices};
 use tutela_core::{Mark, Moment, Name};
 
 use super::messages::{self, BEACON, Beacon, ToHub, ToMember, TokenHash};
@@ -235,7 +235,15 @@ impl Desk {
         self.follow();
         self.teams.sweep();
         let (now, has_bus) = (self.clock.now(), self.connection.is_up());
-        let missing = if has_bus { Missing::Hub } else { Missing::Bus };
+        let missing = match self.search.other_version().filter(|_| !self.has_hub) {
+            _ if !has_bus => Missing::Bus,
+            Some((hub, protocol)) => {
+                let notice = ToHub::OtherVersion(PROTOCOL);
+                self.connection.publish(&messages::to_hub(hub), &notice).await;
+                Missing::Version(protocol)
+            }
+            None => Missing::Hub,
+        };
         let mut messages = vec![ToHub::Alive];
         for (&id, line) in &mut self.lines {
             line.sent_in_tick = 0;

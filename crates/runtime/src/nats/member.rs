@@ -18,6 +18,8 @@ pub enum Finding {
     Nobody,
     /// The hub, with its latest beacon.
     Hub(Run, Beacon),
+    /// The only hub there is of another version, and speaks this protocol.
+    OtherVersion(u32),
     /// There are several, with these names.
     Several(Vec<Name>),
 }
@@ -56,7 +58,9 @@ impl Member {
     /// Waits for the hub, however long. If there are several, the user must choose.
     pub async fn found(&self) -> Result<(), BusError> {
         let mut finding = self.finding();
-        let found = finding.wait_for(|finding| !matches!(finding, Finding::Nobody)).await;
+        let found = finding
+            .wait_for(|finding| matches!(finding, Finding::Hub(..) | Finding::Several(_)))
+            .await;
         match &*found.map_err(|_| stopped())? {
             Finding::Several(names) => Err(BusError(several(names))),
             _ => Ok(()),

@@ -36,6 +36,9 @@ pub enum ToHub {
     Close(LineId),
     /// The member's heartbeat.
     Alive,
+    /// The member speaks this protocol, which is not the hub's. Every version must be able to read
+    /// this, and the `protocol` and `name` of a [`Beacon`].
+    OtherVersion(u32),
 }
 
 /// From the hub to a member, on [`to_member`].

@@ -2,7 +2,7 @@
 
 use tokio::sync::watch;
 use tutela_core::hubs::{AWAY_AFTER_MS, Choice, Hubs};
-use tutela_core::wire::{PROTOCOL, Run};
+use tutela_core::wire::{Mismatch, PROTOCOL, Run};
 use tutela_core::{Moment, Name};
 
 use super::Finding;
@@ -16,13 +16,14 @@ pub(super) struct Search {
     clock: Clock,
     /// What was last logged, so that it is not logged again.
     said: String,
-    has_met_other_protocol: bool,
+    /// The last hub of another version that would otherwise do, and when it was heard.
+    other_version: Option<(Run, u32, Moment)>,
 }
 
 impl Search {
     pub fn new(wanted: Option<Name>, found: watch::Sender<Finding>) -> Self {
         let (hubs, clock) = (Hubs::new(wanted.clone()), Clock::start());
-        Self { hubs, wanted, found, clock, said: String::new(), has_met_other_protocol: false }
+        Self { hubs, wanted, found, clock, said: String::new(), other_version: None }
     }
 
     fn now(&self) -> Moment {
@@ -31,13 +32,8 @@ impl Search {
 
     pub fn hear(&mut self, run: Run, beacon: Beacon) {
         if beacon.protocol != PROTOCOL {
-            if !std::mem::replace(&mut self.has_met_other_protocol, true) {
-                tracing::warn!(
-                    "the hub `{}` speaks protocol {} and this process speaks protocol {PROTOCOL}; \
-                     run the same version of Tutela on both",
-                    beacon.name,
-                    beacon.protocol
-                );
+            if self.wanted.as_ref().is_none_or(|wanted| *wanted == beacon.name) {
+                self.other_version = Some((run, beacon.protocol, self.now()));
             }
             return;
         }
@@ -57,7 +53,13 @@ impl Search {
                 return Some((run, name));
             }
             Choice::Several(names) => (Finding::Several(names.clone()), several(&names)),
-            Choice::Nobody => (Finding::Nobody, self.waiting()),
+            Choice::Nobody => match self.other_version() {
+                Some((_, protocol)) => {
+                    let mismatch = Mismatch(("hub", protocol), ("relay or simulation", PROTOCOL));
+                    (Finding::OtherVersion(protocol), mismatch.to_string())
+                }
+                None => (Finding::Nobody, self.waiting()),
+            },
         };
         self.found.send_replace(finding);
         let has_listened = has_bus && self.now().since(Moment(0)) > AWAY_AFTER_MS;
@@ -65,6 +67,12 @@ impl Search {
             tracing::warn!("{news}");
         }
         None
+    }
+
+    /// The run and the protocol of a hub that is there, but of another version.
+    pub fn other_version(&self) -> Option<(Run, u32)> {
+        let (run, protocol, heard) = self.other_version?;
+        (self.now().since(heard) <= AWAY_AFTER_MS).then_some((run, protocol))
     }
 
     fn news(&mut self, text: String) -> Option<&str> {
