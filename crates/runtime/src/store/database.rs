@@ -18,11 +18,6 @@ impl Database {
         Ok(database)
     }
 
-    /// The connection, for reading. A change that is made through it is not witnessed.
-    pub fn connection(&self) -> &Connection {
-        &self.connection
-    }
-
     /// Reads, and names the file in any error.
     pub fn read<T>(
         &self,

@@ -1,14 +1,14 @@
 //! One stored file: checking, opening, upgrading, copying and repairing it.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use rusqlite::backup::Backup;
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
-use tempfile::{NamedTempFile, TempPath};
 
+use super::disk::{self, Draft};
 use super::error::{damage, is_damage};
 use super::reading::{self, BUSY_TIMEOUT, WAL, WAL_INDEX, beside};
 use super::salvage::salvage;
@@ -97,7 +97,7 @@ impl StoreFile {
         let copy = Self::new(folder, self.format);
         let file = self.checked()?;
         file.execute_batch("COMMIT").map_err(|cause| self.error(cause))?;
-        copy.persist(copy.draft_from(&file)?, &copy.path)?;
+        copy.draft_from(&file)?.keep(&copy.path).map_err(|cause| copy.io_error(cause))?;
         let counts = reading::connect(&copy.path).and_then(|copy| counts(&copy));
         let counts = counts.map_err(|cause| copy.error(cause))?;
         let witness = Witness::of(&copy.path).write(counts);
@@ -117,17 +117,21 @@ impl StoreFile {
             amend(repaired)?;
             repaired.execute("UPDATE counts SET writes = ?", [writes]).map(drop)
         })?;
-        let aside = self.was_made().then(|| self.copy_aside("damaged")).transpose()?;
-        self.remove(&[beside(&self.path, WAL), beside(&self.path, WAL_INDEX)])?;
-        self.persist(draft, &self.path)?;
+        let replace = || {
+            let aside = self.was_made().then(|| self.copy_aside("damaged")).transpose()?;
+            disk::remove(&[beside(&self.path, WAL), beside(&self.path, WAL_INDEX)])?;
+            draft.keep(&self.path)?;
+            Ok(aside)
+        };
+        let aside = replace().map_err(|cause| self.io_error(cause))?;
         self.open_checked(true)?;
         Ok(aside)
     }
 
     /// Moves the file, which must be closed, into a new folder that is named for `reason`.
     pub fn set_aside(&self, reason: &str) -> Result<PathBuf> {
-        let aside = self.copy_aside(reason)?;
-        self.remove(&self.parts())?;
+        let aside = self.copy_aside(reason).map_err(|cause| self.io_error(cause))?;
+        disk::remove(&self.parts()).map_err(|cause| self.io_error(cause))?;
         Ok(aside)
     }
 
@@ -226,101 +230,54 @@ impl StoreFile {
     /// The file gets its name once it has its tables, so an empty one is always a damaged one.
     fn create(&self) -> Result<()> {
         let draft = self.draft(|new| self.format.migrate(new, self.format.newest()))?;
-        match draft.persist_noclobber(&self.path) {
-            Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => {
-                Err(self.io_error(failed.error))
-            }
-            // If another process made it first, that one counts.
-            _ => self.sync(&self.folder),
-        }
+        draft.keep_if_first(&self.path).map_err(|cause| self.io_error(cause))
     }
 
+    /// If this fails the file is unchanged and its copy goes, since one for each try would fill
+    /// the disk.
     fn upgrade(&self, connection: &mut Connection, version: u32) -> Result<()> {
         let draft = self.draft_from(connection)?;
-        let aside = self.make_aside(&format!("format-{version}"))?;
-        self.persist(draft, &aside.join(self.format.name))?;
-        self.sync(&aside)?;
+        let aside = disk::folder_aside(&self.path, &format!("format-{version}"));
+        let aside = aside.map_err(|cause| self.io_error(cause))?;
+        draft.keep(&aside.path().join(self.format.name)).map_err(|cause| self.io_error(cause))?;
         let newest = self.format.newest();
-        if let Err(cause) = self.format.migrate(connection, newest) {
-            // The file is unchanged, and copies from one try after another would fill the disk.
-            fs::remove_dir_all(&aside).ok();
-            return Err(self.error(cause));
-        }
-        let path = self.path.display();
-        tracing::info!("{path} is upgraded to format {newest}, and was as in {}", aside.display());
-        connection
-            .execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")
-            .map_err(|cause| self.error(cause))
+        self.format.migrate(connection, newest).map_err(|cause| self.error(cause))?;
+        let aside = aside.keep();
+        tracing::info!(
+            "{} is upgraded to format {newest}; the old file is set aside in {}",
+            self.path.display(),
+            aside.display()
+        );
+        let checkpoint = connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+        checkpoint.map_err(|cause| self.error(cause))
     }
 
-    fn empty_draft(&self) -> Result<TempPath> {
-        let draft = NamedTempFile::with_prefix_in(".draft-", &self.folder);
-        Ok(draft.map_err(|cause| self.io_error(cause))?.into_temp_path())
-    }
-
-    /// A temporary database in the folder, filled by `fill` and safely on the disk.
-    fn draft(
-        &self,
-        fill: impl FnOnce(&mut Connection) -> rusqlite::Result<()>,
-    ) -> Result<TempPath> {
-        let draft = self.empty_draft()?;
-        let filled = Connection::open(&draft).and_then(|mut database| {
+    /// A draft, filled by `fill`.
+    fn draft(&self, fill: impl FnOnce(&mut Connection) -> rusqlite::Result<()>) -> Result<Draft> {
+        let draft = Draft::new(&self.folder).map_err(|cause| self.io_error(cause))?;
+        let filled = Connection::open(draft.path()).and_then(|mut database| {
             database.execute_batch("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF")?;
             fill(&mut database)?;
             database.pragma_update(None, "journal_mode", "WAL")
         });
         filled.map_err(|cause| StoreError::Sqlite(self.path.clone(), cause))?;
-        self.sync(&draft)?;
         Ok(draft)
     }
 
-    /// The same, with a copy of `source`.
-    fn draft_from(&self, source: &Connection) -> Result<TempPath> {
-        let draft = self.empty_draft()?;
-        let copied = source.execute("VACUUM INTO CAST(? AS TEXT)", [draft.as_os_str().as_bytes()]);
+    /// A draft with a copy of `source`.
+    fn draft_from(&self, source: &Connection) -> Result<Draft> {
+        let draft = Draft::new(&self.folder).map_err(|cause| self.io_error(cause))?;
+        let name = draft.path().as_os_str().as_bytes();
+        let copied = source.execute("VACUUM INTO CAST(? AS TEXT)", [name]);
         copied.map_err(|cause| StoreError::Sqlite(self.path.clone(), cause))?;
-        self.sync(&draft)?;
         Ok(draft)
     }
 
-    fn persist(&self, draft: TempPath, path: &Path) -> Result<()> {
-        draft.persist(path).map_err(|failed| self.io_error(failed.error))?;
-        self.sync(&self.folder)
-    }
-
-    /// A new folder, such as `set-aside-log-damaged-20260105T120000Z-x7Rq`.
-    fn make_aside(&self, reason: &str) -> Result<PathBuf> {
-        let stem = self.format.name.trim_end_matches(".sqlite");
-        let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ");
-        let prefix = format!("set-aside-{stem}-{reason}-{time}-");
-        let made = tempfile::Builder::new().prefix(&prefix).rand_bytes(4).tempdir_in(&self.folder);
-        Ok(made.map_err(|cause| self.io_error(cause))?.keep())
-    }
-
-    /// Copies the file and those that go with it byte for byte, or else leaves nothing behind.
-    fn copy_aside(&self, reason: &str) -> Result<PathBuf> {
-        let aside = self.make_aside(reason)?;
-        let copy = |part: &PathBuf| {
-            let copy = aside.join(part.file_name().unwrap_or_default());
-            fs::copy(part, &copy).map_err(|cause| self.io_error(cause))?;
-            self.sync(&copy)
-        };
-        if let Err(error) = self.parts().iter().filter(|part| part.exists()).try_for_each(copy) {
-            fs::remove_dir_all(&aside).ok();
-            return Err(error);
-        }
-        self.sync(&aside)?;
-        self.sync(&self.folder)?;
-        Ok(aside)
-    }
-
-    fn remove(&self, parts: &[PathBuf]) -> Result<()> {
-        let removed = parts.iter().filter(|part| part.exists()).try_for_each(fs::remove_file);
-        removed.map_err(|cause| self.io_error(cause))
-    }
-
-    fn sync(&self, path: &Path) -> Result<()> {
-        File::open(path).and_then(|file| file.sync_all()).map_err(|cause| self.io_error(cause))
+    /// Copies the file and those that go with it, byte for byte.
+    fn copy_aside(&self, reason: &str) -> io::Result<PathBuf> {
+        let aside = disk::folder_aside(&self.path, reason)?;
+        disk::copy_into(aside.path(), &self.parts())?;
+        Ok(aside.keep())
     }
 }
 

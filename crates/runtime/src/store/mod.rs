@@ -5,6 +5,7 @@
 mod background;
 mod checksum;
 mod database;
+mod disk;
 pub mod entries;
 mod error;
 mod file;
