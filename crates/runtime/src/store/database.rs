@@ -2,6 +2,7 @@
 
 use rusqlite::{Connection, TransactionBehavior};
 
+use super::error::is_damage;
 use super::witness::{Counts, Witness};
 use super::{StoreError, StoreFile};
 
@@ -31,7 +32,7 @@ impl Database {
         &mut self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T, StoreError> {
-        let (result, counts) = self.commit(work).map_err(|cause| self.file.error(cause))?;
+        let (result, counts) = self.commit(work).map_err(|cause| self.write_error(cause))?;
         self.witness(counts);
         Ok(result)
     }
@@ -50,6 +51,17 @@ impl Database {
         let counts = Counts::of(&transaction)?;
         transaction.commit()?;
         Ok((result, counts))
+    }
+
+    /// Counting what is lost would read the whole file at each failed write, so that is left to
+    /// the next start.
+    fn write_error(&self, cause: rusqlite::Error) -> StoreError {
+        let path = self.file.path().into();
+        if !is_damage(&cause) {
+            return StoreError::Sqlite(path, cause);
+        }
+        let loss = "This write was not saved, and a restart will tell what else is lost".into();
+        StoreError::Damaged { path, cause: cause.to_string(), loss }
     }
 
     /// The commit stands even if this fails.
