@@ -94,6 +94,7 @@ impl Rig {
                 return Some(Up::Reply(number, self.crew.reply(&query, self.now)));
             }
             Down::Monitor(message) => self.crew.hear_monitor(message, self.now),
+            Down::Recovery(_) => {}
             Down::Away(_) => self.crew.set_hub_away(self.now),
         }
         None

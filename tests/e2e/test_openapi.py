@@ -116,12 +116,23 @@ def practise(api, agent):
     api.call("DELETE /api/robots/{name}", name="r2")
 
 
+def take_back(api, rig):
+    other = rig.hub(TASK)
+    agent = rig.agent(other)
+    agent.decide(VISITOR, role="porter")
+    agent.kill()
+    rig.agent(api.hub, data=agent.data)
+    [missing] = until(lambda: api.call("GET /api/status")["missing"])
+    api.call("POST /api/missing/{id}", {"choice": "take_back"}, id=missing["id"])
+
+
 def test_every_routes_real_reply_fits_the_description(rig):
     hub = rig.hub(TASK)
     api, agent = Api(hub), rig.agent(hub)
     validate(api.document)
     teach_and_undo(api, agent)
     practise(api, agent)
+    take_back(api, rig)
     api.call("PUT /api/pause", {"paused": True})
     sockets = {"GET /api/live", "GET /api/link"}
     for route in api.operations.keys() - sockets:

@@ -359,7 +359,30 @@ def test_old_trajectories_go_but_guided_ones_and_the_tables_for_a_rollback_stay(
     assert field.table() == pytest.approx({**TAUGHT, ("a", "right"): 4})
 
 
-def test_an_agent_sets_its_tables_aside_for_a_hub_with_another_log(rig, taught):
+def test_tables_and_guided_trials_survive_being_taken_back(rig, taught):
+    taught.stage("practise")
+    taught.practise("right", 40)
+    taught.trials(2)
+    practised = taught.table()
+    taught.hub.kill()
+    taught.agent.kill()
+    taught.hub = rig.hub(TASK)
+    taught.call("PUT", "stage", {"role": "runner", "stage": "perform"})
+    taught.agent = rig.agent(taught.hub, data=taught.agent.data)
+    [missing] = until(lambda: taught.hub.teacher.missing())
+    assert taught.hub.teacher.take_back(missing.id)["trials"] == 1
+    taught.agent.expect({"connected": True}, C, "idler", did="stand")
+    taught.agent.kill()
+    taught.agent.start()
+
+    assert taught.agent.decide(B, "untaught")["do"] == "right"
+    taught.stage("practise")
+    taught.practise("right", 0)
+    taught.trials(1)
+    assert taught.table() == pytest.approx({**practised, ("a", "right"): 10})
+
+
+def test_an_agent_sets_its_tables_aside_when_its_log_is_discarded(rig, taught):
     taught.stage("practise")
     taught.practise("right", 40)
     taught.trials(2)
@@ -367,6 +390,7 @@ def test_an_agent_sets_its_tables_aside_for_a_hub_with_another_log(rig, taught):
     taught.hub = rig.hub(TASK, listen=f"127.0.0.1:{taught.hub.port}")
     taught.agent.kill()
     taught.agent = rig.agent(taught.hub, data=taught.agent.data)
+    taught.hub.teacher.discard(until(lambda: taught.hub.teacher.missing())[0].id)
     until(lambda: list(taught.agent.data.glob("set-aside-practice-*")))
     taught.stage("perform")
     taught.agent.expect({"reason": "new"}, A)

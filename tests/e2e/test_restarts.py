@@ -1,9 +1,8 @@
-"""Hubs and agents that die, come back, or come back with another log."""
+"""Hubs and agents that die and come back."""
 
-import json
 import random
 
-from harness import NOBODY, VISITOR, until
+from harness import NOBODY, VISITOR
 
 ACTS = {"do": "open", "status": "acting"}
 SLOPE = """
@@ -109,44 +108,3 @@ def test_the_order_of_features_changes_no_decision(rig):
     agent = rig.agent(other)
     assert decisions(agent, revision) == before
     assert decisions(agent, revision, order=("y", "x")) == before
-
-
-def test_an_agent_follows_a_new_log_and_sets_its_old_lessons_aside(rig):
-    hub, agent = taught_porter(rig)
-    hub.teacher.pause()
-    agent.expect({"status": "paused"}, VISITOR)
-    agent.kill()
-
-    new = rig.hub()
-    new.teacher.teach(NOBODY, "close")
-    agent = rig.agent(new, data=agent.data)
-    reply = agent.expect({"connected": True, "guess": "close"}, NOBODY)
-    assert reply["status"] == "paused"
-
-    new.teacher.resume()
-    agent.expect({"do": "close"}, NOBODY)
-    assert agent.decide(VISITOR)["status"] == "waiting"
-
-    [set_aside] = agent.data.glob("set-aside-*.jsonl")
-    assert json.loads(set_aside.read_text())["action"] == "open"
-    rig.run("lessons", "import", set_aside, "--data", new.data)
-    agent.expect(ACTS, VISITOR)
-
-
-def test_a_running_agent_follows_a_restored_backup(rig):
-    hub, agent = taught_porter(rig)
-    backup = rig.path("backup")
-    rig.run("backup", backup, "--data", hub.data)
-    hub.teacher.teach(NOBODY, "ring")
-    agent.expect({"do": "ring"}, NOBODY)
-
-    # The restored log grows to the same revision, with another lesson in that place.
-    hub.kill()
-    with agent.process.frozen():
-        hub.data = backup
-        hub.start()
-        hub.teacher.teach(NOBODY, "close")
-    agent.expect({"do": "close"}, NOBODY)
-    assert agent.decide(VISITOR)["do"] == "open"
-    [set_aside] = until(lambda: list(agent.data.glob("set-aside-*.jsonl")))
-    assert "ring" in set_aside.read_text()

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 use crate::wire::Run;
-use crate::{Moment, Name};
+use crate::{Moment, Name, Revision};
 
 /// A hub that has said nothing for this long is away.
 pub const AWAY_AFTER_MS: u64 = 1500;
@@ -12,8 +14,24 @@ const SETTLE_MS: u64 = 600;
 /// The most hubs that are kept track of.
 const MOST_HUBS: usize = 1024;
 
+/// How far a hub's log has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LogLength {
+    /// Its newest entry.
+    pub head: Revision,
+    /// How many of its entries settle another log's.
+    pub settlements: usize,
+}
+
+/// A hub whose place was taken by another, or by one with a shorter log.
+struct Home {
+    name: Name,
+    head: Revision,
+}
+
 struct Heard {
     name: Name,
+    log: LogLength,
     first: Moment,
     last: Moment,
 }
@@ -39,12 +57,16 @@ pub enum Choice {
 /// The hubs heard on a bus.
 ///
 /// The only one is followed, through its restarts. Another takes its place only if the two were
-/// never heard side by side, as when a hub is given a new data folder.
+/// never heard side by side, as when a hub is given a new data folder. If the first comes back, it
+/// is followed again, unless the other's owner has since chosen about the entries that it lacked.
 #[derive(Default)]
 pub struct Hubs {
     wanted: Option<Name>,
     alive: BTreeMap<Run, Heard>,
     followed: Option<(Run, Name)>,
+    /// What the followed hub last announced.
+    followed_log: LogLength,
+    home: Option<Home>,
     /// Hubs that ran beside the followed one, by name or, if they have its name, by run.
     rivals: BTreeSet<Name>,
     twins: BTreeSet<Run>,
@@ -57,9 +79,15 @@ impl Hubs {
     }
 
     /// Notes that a hub has announced itself.
-    pub fn hear(&mut self, run: Run, name: Name, now: Moment) {
+    pub fn hear(&mut self, run: Run, name: Name, log: LogLength, now: Moment) {
         if self.alive.len() < MOST_HUBS || self.alive.contains_key(&run) {
-            self.alive.entry(run).or_insert(Heard { name, first: now, last: now }).last = now;
+            let hub = self.alive.entry(run).or_insert(Heard { name, log, first: now, last: now });
+            hub.log = log;
+            hub.last = now;
+        }
+        if self.followed.as_ref().is_some_and(|(followed, _)| *followed == run) {
+            self.home.take_if(|_| log.settlements > self.followed_log.settlements);
+            self.followed_log = log;
         }
     }
 
@@ -73,6 +101,7 @@ impl Hubs {
     /// Which hub to follow now.
     pub fn choose(&mut self, now: Moment) -> Choice {
         self.alive.retain(|_, hub| now.since(hub.last) <= AWAY_AFTER_MS);
+        self.go_home();
         if let Some((run, name)) = self.followed.clone().filter(|it| self.alive.contains_key(&it.0))
         {
             self.note_rivals(run);
@@ -88,8 +117,9 @@ impl Hubs {
         let is_restart = has_own && self.followed.is_some();
         match fit[..] {
             [(&run, hub)] if is_restart || hub.outlasts_start_of(hub) => {
-                self.followed = Some((run, hub.name.clone()));
-                Choice::Hub(run, hub.name.clone())
+                let name = hub.name.clone();
+                self.follow(run);
+                Choice::Hub(run, name)
             }
             [(_, one), (_, two), ..]
                 if one.outlasts_start_of(two) && two.outlasts_start_of(one) =>
@@ -97,6 +127,29 @@ impl Hubs {
                 Choice::Several(fit.iter().map(|(_, hub)| hub.name.clone()).collect())
             }
             _ => Choice::Nobody,
+        }
+    }
+
+    fn follow(&mut self, run: Run) {
+        let hub = &self.alive[&run];
+        let head = std::mem::replace(&mut self.followed_log, hub.log).head;
+        if let Some((_, name)) = self.followed.replace((run, hub.name.clone()))
+            && (name != hub.name || hub.log.head < head)
+        {
+            self.home.get_or_insert(Home { name, head });
+        }
+    }
+
+    /// Goes back to the hub that was left, if it is there with all that it had.
+    fn go_home(&mut self) {
+        let (Some(home), Some((followed, _))) = (&self.home, &self.followed) else { return };
+        let is_home = |(run, hub): &(&Run, &Heard)| {
+            *run != followed && hub.name == home.name && hub.log.head >= home.head
+        };
+        if let Some((&run, _)) = self.alive.iter().find(is_home) {
+            self.twins.insert(*followed);
+            self.follow(run);
+            self.home = None;
         }
     }
 
@@ -119,11 +172,26 @@ mod tests {
 
     /// Hears these hubs for three seconds, and gives the last choice.
     fn listen(hubs: &mut Hubs, now: &mut Moment, running: &[(u64, &str)]) -> Choice {
+        let running: Vec<_> = running.iter().map(|&(run, name)| (run, name, 0, 0)).collect();
+        listen_to_logs(hubs, now, &running)
+    }
+
+    /// The same, with each hub's newest revision and its count of settlements.
+    fn listen_to_logs(
+        hubs: &mut Hubs,
+        now: &mut Moment,
+        running: &[(u64, &str, u64, usize)],
+    ) -> Choice {
         let mut choice = Choice::Nobody;
         for _ in 0..15 {
             *now = *now + 200;
-            for &(run, name) in running {
-                hubs.hear(Run(run), name.into(), *now);
+            for &(run, name, head, settlements) in running {
+                hubs.hear(
+                    Run(run),
+                    name.into(),
+                    LogLength { head: Revision(head), settlements },
+                    *now,
+                );
                 hubs.choose(*now);
             }
             choice = hubs.choose(*now);
@@ -142,6 +210,18 @@ mod tests {
         assert_eq!(listen(hubs, now, &[(1, "a")]), hub(1, "a"));
         assert_eq!(listen(hubs, now, &[(2, "a")]), hub(2, "a"));
         assert_eq!(listen(hubs, now, &[(3, "b")]), hub(3, "b"));
+    }
+
+    #[test]
+    fn a_hub_that_comes_back_is_followed_again_unless_its_stand_in_has_settled_its_log() {
+        for (other, settlements) in [("a", 0), ("b", 0), ("a", 1), ("b", 1)] {
+            let (hubs, now) = &mut Default::default();
+            listen_to_logs(hubs, now, &[(1, "a", 9, 0)]);
+            assert_eq!(listen_to_logs(hubs, now, &[(2, other, 5, 0)]), hub(2, other));
+            let both = [(2, other, 20, settlements), (3, "a", 9, 0)];
+            let expected = if settlements == 0 { hub(3, "a") } else { hub(2, other) };
+            assert_eq!(listen_to_logs(hubs, now, &both), expected);
+        }
     }
 
     #[test]

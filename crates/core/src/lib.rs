@@ -17,6 +17,7 @@ pub mod name;
 pub mod policy;
 pub mod practice;
 mod reading;
+pub mod recovery;
 pub mod share;
 mod state;
 mod state_index;

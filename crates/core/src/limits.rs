@@ -22,3 +22,5 @@ pub const MAX_CONTEXT_BYTES: usize = 1024;
 pub const MAX_PAUSED_ROBOTS: usize = 1024;
 /// The most robots that an agent with a robot token carries.
 pub const MAX_ROBOTS_OF_TOKEN: usize = 4096;
+/// The most that a hub fetches back from an agent at once, as JSON.
+pub const MAX_RECOVERED_BYTES: usize = 1 << 30;

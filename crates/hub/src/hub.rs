@@ -27,7 +27,7 @@ use crate::teacher_gateway::{TeacherGateway, With};
 use crate::trial_file::TrialFile;
 use crate::views::Status;
 use crate::writing::new_stamp;
-use crate::{Contact, Error, Folder, OWNER};
+use crate::{Contact, Error, Folder, OWNER, Tokens};
 
 /// How a hub is to run.
 #[derive(Clone, Debug)]
@@ -71,6 +71,7 @@ pub(crate) struct Parts {
     pub fleet_file: FleetFile,
     /// `None` once the hub has stopped.
     pub trials: std::sync::Mutex<Option<TrialFile>>,
+    pub tokens: Tokens,
     /// Held from a plan to its last entry, so that no other write comes between.
     pub pen: Mutex<()>,
     /// Whether the write that has the pen is of many lessons.
@@ -111,6 +112,10 @@ impl Hub {
         })
         .await??;
 
+        let tokens = Tokens::open(&folder)?;
+        // Before anyone is let in, in case the hub stopped just after it took a revocation back.
+        tokens.reconcile(rules.revoked())?;
+
         let (gateway_thread, store_thread) = (Arbiter::new().handle(), Arbiter::new().handle());
         let monitor = Monitor::start_in_arbiter(&gateway_thread, |_| Monitor::new(tracks));
         let parts = Arc::new(Parts {
@@ -123,6 +128,7 @@ impl Hub {
             store: Store::start_in_arbiter(&store_thread, |_| store),
             gateway_thread,
             store_thread,
+            tokens,
             pen: Mutex::default(),
             is_long_write: watch::Sender::default(),
             reading: Reading::default(),
@@ -134,6 +140,8 @@ impl Hub {
         let hub = Self(parts, None);
         hub.0.monitor.do_send(Attach(hub.clone()));
         hub.0.gateway_thread.spawn(hub.clone().keep_saving_pauses());
+        hub.0.gateway_thread.spawn(hub.clone().keep_sharing_revocations());
+        hub.0.gateway_thread.spawn(hub.clone().keep_warning_of_gaps());
         if let Err(error) = door.map_or(Ok(()), |door| hub.serve(door, &folder)) {
             hub.stop().await;
             return Err(error);

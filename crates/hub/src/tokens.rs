@@ -1,6 +1,6 @@
 //! Tokens: who may do what. They have a file of their own, so no import delays a revocation.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
@@ -8,6 +8,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use tutela_core::name::{check_name, unknown};
+use tutela_core::recovery::Revocation;
 use tutela_runtime::store::formats::TOKENS;
 use tutela_runtime::store::{self, Database};
 use utoipa::ToSchema;
@@ -147,12 +148,39 @@ impl Tokens {
             let way = format!("delete {} and restart the hub", file.display());
             return Err(Error::Invalid(format!("to replace the owner's token, {way}")));
         }
-        if self.write(|database| database.execute("DELETE FROM tokens WHERE name = ?", [name]))? > 0
-        {
+        let revoke = |database: &Connection| {
+            let delete = "DELETE FROM tokens WHERE name = ? RETURNING hash";
+            let hash: Option<Hash> =
+                database.query_row(delete, [name], |row| row.get(0)).optional()?;
+            hash.map(|hash| store::put(database, "REPLACE INTO revocations", params![hash, name]))
+                .transpose()
+        };
+        if self.write(revoke)?.is_some() {
             return Ok(());
         }
         let known = self.list()?;
         Err(Error::NotFound(unknown("token", name, known.iter().map(|it| it.name.as_str()))))
+    }
+
+    /// Removes the tokens that the log has revoked, and returns the revocations that it lacks.
+    pub(crate) fn reconcile(&self, logged: &BTreeSet<Hash>) -> Result<Vec<Revocation>, Error> {
+        for hash in logged {
+            if let Some(token) = self.find(*hash)? {
+                self.write(|database| {
+                    database.execute("DELETE FROM tokens WHERE hash = ?", [hash])
+                })?;
+                tracing::info!("the token `{}` is revoked, as the log says", token.name);
+            }
+        }
+        let revocation = |row: &Row<'_>| {
+            Ok(Revocation { hash: row.get(0)?, name: row.get::<_, String>(1)?.into() })
+        };
+        let select = "SELECT hash, name FROM revocations";
+        let mut revocations: Vec<_> = self.with(|database| {
+            database.prepare_cached(select)?.query_map([], revocation)?.collect()
+        })?;
+        revocations.retain(|revocation| !logged.contains(&revocation.hash));
+        Ok(revocations)
     }
 
     pub(crate) fn owner_secret(&self) -> Result<String, Error> {

@@ -147,10 +147,18 @@ impl Hub {
             let entries = is_needed.then(|| rules.entries(changes, teacher, at, new_stamp));
             (rules.ledger().head().revision, entries)
         });
-        let (mut revision, entries) = drafted.await?;
+        let (revision, entries) = drafted.await?;
         let Some(entries) = entries else { return Ok(revision) };
+        self.commit(Box::new(entries), on_progress).await
+    }
 
-        let stored = self.0.store.send(Commit(Box::new(entries), self.1.clone())).await?;
+    /// Stores entries, has the gateway follow them, and returns the revision of the last.
+    pub(crate) async fn commit(
+        &self,
+        entries: Box<dyn Iterator<Item = Entry> + Send>,
+        on_progress: impl Fn(f64),
+    ) -> Result<Revision, Error> {
+        let stored = self.0.store.send(Commit(entries, self.1.clone())).await?;
         if matches!(stored, Err(Error::Revoked)) {
             return Err(Error::Revoked);
         }
@@ -163,6 +171,7 @@ impl Hub {
         })
         .await?;
 
+        let mut revision = Revision::default();
         let mut rest = stored?.into_iter();
         let total = rest.len() as f64;
         while rest.len() > 0 {

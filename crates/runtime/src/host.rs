@@ -131,13 +131,17 @@ impl Handler<News> for Host {
                 self.connect(Some(uplink));
                 self.floor.crew_mut().set_hub_away(now);
             }
+            News::Ahead(uplink) => {
+                self.connect(Some(uplink));
+                self.floor.crew_mut().set_ahead(now);
+            }
             News::Lost(_) => self.connect(None),
             News::Learned(learned) => self.learn(&learned, context),
             News::Down(Down::Voices(voices)) => self.floor.crew_mut().hear(voices, now),
             News::Down(Down::Teams(lists)) => self.floor.crew_mut().take_team_lists(lists, now),
             News::Down(Down::Taken(name)) => self.floor.crew_mut().yield_name(&name, now),
             News::Down(Down::Query(number, query)) => self.reply(number, &query),
-            News::Down(Down::Log(_) | Down::Away(_) | Down::Retired(_)) => {}
+            News::Down(Down::Log(_) | Down::Away(_) | Down::Retired(_) | Down::Recovery(_)) => {}
             News::Down(Down::Monitor(message)) => {
                 self.floor.crew_mut().hear_monitor(message, now);
                 self.floor.note_change();

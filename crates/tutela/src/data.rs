@@ -2,8 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::failure::require;
-use crate::options::DATA_ROOT;
+use anyhow::anyhow;
+use tutela_hub::Folder;
+use tutela_runtime::link::Access;
+
+use crate::failure::{bad_input, require};
+use crate::options::{DATA_ROOT, RemoteOptions};
 
 #[derive(clap::Args)]
 pub struct DataOption {
@@ -13,6 +17,19 @@ pub struct DataOption {
 }
 
 impl DataOption {
+    /// The way to the hub. A folder on the command line goes before a hub in the environment.
+    pub fn running_hub(&self, remote: &RemoteOptions) -> anyhow::Result<Access> {
+        if self.data.is_none()
+            && let Some(access) = remote.access()?
+        {
+            return Ok(access);
+        }
+        let data = self.path()?;
+        let no_hub = || bad_input(anyhow!("no hub runs in {}; start it first", data.display()));
+        let contact = Folder::open(&data)?.contact()?.ok_or_else(no_hub)?;
+        Ok(Access::new(&[contact.url], &contact.token)?)
+    }
+
     pub fn path(&self) -> anyhow::Result<PathBuf> {
         if let Some(path) = &self.data {
             return Ok(path.clone());

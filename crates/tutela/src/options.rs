@@ -112,7 +112,7 @@ impl HubOptions {
 #[derive(clap::Args)]
 #[command(next_help_heading = "A hub elsewhere")]
 pub struct RemoteOptions {
-    /// Its address. Several, such as relays', are tried in turn
+    /// Its address. Several, such as relays', are tried in turn, and the first is preferred
     #[arg(long, value_name = "URL", env = "TUTELA_HUB", value_delimiter = ',')]
     hub: Vec<String>,
     /// A file that holds the token, in place of TUTELA_TOKEN

@@ -76,6 +76,17 @@ class Hub {
     return path;
   }
 
+  /** Makes a backup, and gives a function that starts the hub again on it. */
+  backUp() {
+    const backup = join(this.#folder, "backup");
+    execFileSync(BINARY, ["backup", backup, "--data", this.#data], { stdio: "pipe" });
+    return async () => {
+      await this.kill();
+      this.#data = backup;
+      await this.start();
+    };
+  }
+
   addToken(name, role) {
     const command = ["token", "add", name, "--role", role, "--data", this.#data];
     return execFileSync(BINARY, command, { encoding: "utf8", stdio: "pipe" }).trim();

@@ -105,7 +105,24 @@
  * @property {{count: number, robots: string[]}} unreached
  * @property {string[]} unidentified_agents
  * @property {string | null} store_error
+ * @property {Gap[]} missing
  * @property {Record<string, RoleStatus>} roles
+ */
+
+/**
+ * Entries that an agent holds and the hub lacks.
+ * @typedef {object} Gap
+ * @property {string} id
+ * @property {string} agent
+ * @property {number} agents
+ * @property {string[]} robots
+ * @property {number} entries
+ * @property {number} lessons
+ * @property {number} replacements
+ * @property {number} undos
+ * @property {number} trials
+ * @property {number} pauses
+ * @property {number} revocations
  */
 
 /**

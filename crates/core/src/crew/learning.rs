@@ -8,9 +8,10 @@ use super::waiting::Waiting;
 use super::{Crew, RobotId};
 use crate::log::{Change, Learned, Ledger, LogError, Pauses};
 use crate::policy::{Fit, Fitted, Verdict};
+use crate::recovery::Choice;
 use crate::task::{Role, Task};
 use crate::wire::Status;
-use crate::{Moment, PolicyKey, Situation, State, Value};
+use crate::{Mark, Moment, PolicyKey, Situation, State, Value};
 
 impl Crew {
     /// Follows what is new in the log. Each waiting robot that it makes sure is freed.
@@ -19,6 +20,8 @@ impl Crew {
         self.outbox.is_urgent = true;
         let (layout, known) = (self.ledger.layout(), self.ledger.head().revision);
         let task = self.ledger.task().clone();
+        let taken_back = is_taken_back(self.ledger.head(), learned);
+        let old_schooling = taken_back.then(|| self.ledger.schooling().clone());
         let mut entries = learned.entries.iter().map(|entry| &**entry);
         let followed = if learned.anew {
             Ledger::read(entries).map(|ledger| self.ledger = ledger)
@@ -37,7 +40,10 @@ impl Crew {
         }
         if learned.anew {
             self.resumes = Resumes::default();
-            self.records.set_aside();
+            match old_schooling {
+                Some(old) => self.records.carry_over(&old, &self.ledger),
+                None => self.records.set_aside(),
+            }
             self.coaching.log_epoch = self.coaching.epoch + 1;
         }
         let is_another = learned.anew || self.ledger.layout() != layout;
@@ -136,6 +142,15 @@ impl Crew {
         self.speaking.retask(&mut carry_voice);
         self.membership.retask(|role| Some(namesake(role)?.id));
     }
+}
+
+/// Whether `learned` is a new log that has taken back the one which ends at `head`.
+fn is_taken_back(head: Mark, learned: &Learned) -> bool {
+    learned.anew
+        && learned.entries.iter().any(|entry| match &entry.change {
+            Change::Settle(settled) => settled.choice == Choice::TakeBack && settled.covers(head),
+            _ => false,
+        })
 }
 
 /// What a robot has said, in a newer role's terms.

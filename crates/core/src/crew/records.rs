@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use uuid::Uuid;
 
 use super::{Bodies, Crew, RobotId};
-use crate::practice::{Kept, MAX_TRIAL_BYTES, QTable, Stage, Trial};
+use crate::log::Ledger;
+use crate::practice::{Kept, MAX_TRIAL_BYTES, QTable, Schooling, Stage, Trial};
 use crate::task::Learner;
 use crate::wire::{FromMonitor, ToMonitor};
 use crate::{Moment, Name};
@@ -70,6 +71,30 @@ impl Records {
     pub fn set_aside(&mut self) {
         *self = Self { chores: vec![Chore::SetAside], trials: self.trials, ..Self::default() };
         self.reconnect();
+    }
+
+    /// Sets everything aside, and goes on with as much as holds under `ledger`, whose log has
+    /// taken back the `old` one.
+    pub fn carry_over(&mut self, old: &Schooling, ledger: &Ledger) {
+        let carried = |robot: &str, table: &Kept| {
+            let role = ledger.task().role_named(&table.role).ok()?;
+            ledger.schooling().carried(old, role, robot, table, ledger.head().revision)
+        };
+        let tables = std::mem::take(&mut self.tables);
+        let unsent = std::mem::take(&mut self.unsent);
+        self.set_aside();
+        for (robot, table) in tables {
+            if let Some(table) = carried(&robot, &table) {
+                self.keep(robot, table);
+            }
+        }
+        for trial in unsent {
+            if let Some(table) = carried(&trial.robot, &trial.table) {
+                let trial = Arc::new(Trial { table, ..Arc::unwrap_or_clone(trial) });
+                self.chores.push(Chore::Hold(trial.clone()));
+                self.hold(trial);
+            }
+        }
     }
 
     fn keep(&mut self, robot: Name, table: Kept) {

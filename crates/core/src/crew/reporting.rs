@@ -23,6 +23,8 @@ pub(super) struct Outbox {
     pub is_connected: bool,
     /// Whether voices go anywhere. A relay carries them even without the hub.
     pub has_line: bool,
+    /// Whether the line leads to a hub that lacks some of this log, and so takes only reports.
+    is_ahead: bool,
     /// Whether the teacher would see something new.
     pub is_urgent: bool,
     /// The last robot of the last report, for an agent that takes its robots in turn.
@@ -97,6 +99,7 @@ impl Crew {
     pub fn set_connected(&mut self, is_connected: bool, now: Moment) {
         (self.outbox.is_connected, self.outbox.next_heartbeat) = (is_connected, now);
         self.outbox.has_line = is_connected;
+        self.outbox.is_ahead = false;
         self.records.reconnect();
         self.repeat_pictures();
     }
@@ -105,6 +108,13 @@ impl Crew {
     pub fn set_hub_away(&mut self, now: Moment) {
         self.set_connected(false, now);
         self.outbox.has_line = true;
+    }
+
+    /// Notes that the hub on the line lacks some of this log. It is to see the robots, but gets no
+    /// questions or trials, since nothing that it teaches would reach them.
+    pub fn set_ahead(&mut self, now: Moment) {
+        self.set_hub_away(now);
+        self.outbox.is_ahead = true;
     }
 
     /// Sends the questions' pictures again, as after a report that was lost.
@@ -157,6 +167,8 @@ impl Crew {
             (self.outbox.is_urgent, self.outbox.reported) = (false, now);
             if self.is_connected() {
                 messages.push(Up::Report(Box::new(self.report(now))));
+            } else if self.outbox.is_ahead {
+                messages.push(Up::Report(Box::new(self.report(now).without_questions())));
             }
         }
         messages.extend(self.voices(is_heartbeat, now).into_iter().map(Up::Voices));

@@ -27,6 +27,7 @@ impl Gateway {
 
     /// Forgets a connection that has ended. Its host is lost until it reports again.
     pub fn close(&mut self, line: LineId) {
+        self.recovery.close(line);
         let host = self.lines.open.remove(&line).and_then(|line| line.host);
         if let Some(host) = host.filter(|host| self.soft.fleet.line(host) == Some(line)) {
             self.lose(&host);
@@ -40,7 +41,8 @@ impl Gateway {
         let (peer, layout) = (from.peer.clone(), self.ledger.layout());
         match message {
             Up::Fetch(mark) => self.send_log(line, mark),
-            Up::Report(report) if report.head.layout == layout => {
+            Up::Recovery(message) => self.take_recovery(line, peer, message, now),
+            Up::Report(report) if self.recovery.admits(line, &report, layout) => {
                 self.take_report(line, HostId { peer, run: report.head.run }, *report, now);
             }
             Up::Voices(voices) if voices.layout == layout => self.relay(line, &peer, voices, now),
@@ -78,6 +80,7 @@ impl Gateway {
             // Not `hang_up`, because the host is not lost, and its pictures are to stay.
             Some(older) if older < line && self.lines.open.contains_key(&older) => {
                 self.lines.open.remove(&older);
+                self.recovery.close(older);
                 self.lines.outputs.push(Output::HangUp(older));
             }
             _ => {}

@@ -22,6 +22,7 @@ mod queries;
 mod question;
 mod queue;
 mod record;
+mod recovering;
 mod registry;
 mod roster;
 mod shelf;
@@ -71,6 +72,7 @@ pub struct Gateway {
     lines: line::Lines,
     registry: registry::Registry,
     queries: queries::Queries,
+    recovery: recovering::Recovery,
     /// When the last heartbeat was, and how many there have been.
     beat: Moment,
     beats: usize,
@@ -118,6 +120,7 @@ impl Gateway {
             lines: line::Lines::default(),
             registry: registry::Registry::default(),
             queries: queries::Queries::default(),
+            recovery: recovering::Recovery::new(first),
             beat: Moment::default(),
             beats: 0,
             soft: Soft::new(ledger.task(), clock),
@@ -160,6 +163,7 @@ impl Gateway {
         let roles = self.ledger.task().roles.iter();
         autonomy.plot(roles.map(|role| self.ledger.count(role.id)).sum());
         self.queries.give_up(now, &mut self.lines);
+        self.request_entries(now);
         // Early rather than late, so that no gap is longer than a heartbeat.
         if now.since(self.beat) >= HEARTBEAT_MS * 3 / 4 {
             (self.beat, self.beats) = (now, self.beats + 1);

@@ -118,6 +118,7 @@ impl Gateway {
     fn follow(&mut self, entry: &Entry, now: Moment) -> Result<(), LogError> {
         self.ledger.apply(entry)?;
         self.shelf.push(entry);
+        self.recovery.follow(entry);
         match &entry.change {
             Change::Teach(lesson) => self.learn(lesson.id.unwrap_or_default(), now),
             Change::Undo(ids) => {
@@ -133,7 +134,7 @@ impl Gateway {
                 self.disputes.retask(&self.ledger);
             }
             Change::Pause { robot, paused: true } => drop(self.unsaved.remove(robot)),
-            Change::Pause { .. } | Change::Practice(_) => {}
+            Change::Pause { .. } | Change::Practice(_) | Change::Revoke(_) | Change::Settle(_) => {}
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::practice::PracticeChange;
+use crate::recovery::{Revocation, Settlement};
 use crate::{Lesson, Name};
 
 /// An entry's place in the log. Revision 0 is the first task.
@@ -80,4 +81,8 @@ pub enum Change {
     },
     /// Sets a stage, teaches or undoes a trial, or puts a Q table back.
     Practice(Box<PracticeChange>),
+    /// Records that a token was revoked.
+    Revoke(Revocation),
+    /// Records the owner's choice about entries that this log lacked.
+    Settle(Box<Settlement>),
 }

@@ -44,7 +44,8 @@ pub struct Followed<E> {
     pub connects: bool,
 }
 
-/// Keeps a host's place in the log.
+/// Keeps a host's place in the log. It follows any log that it is given, so a host wraps it in a
+/// [`Replica`](crate::recovery::Replica).
 #[derive(Clone, Debug, Default)]
 pub struct Follower {
     mark: Option<Mark>,
@@ -94,6 +95,34 @@ impl Follower {
     /// The last entry taken, which a fetch goes on from.
     pub fn mark(&self) -> Option<Mark> {
         self.mark
+    }
+
+    /// The last entry that was stored and used.
+    pub fn kept(&self) -> Option<Mark> {
+        self.kept
+    }
+
+    /// Who is paused now.
+    pub fn pauses(&self) -> &Pauses {
+        &self.pauses
+    }
+
+    /// Takes pauses that came by no entry. If they are not stored yet, the next batch stores them.
+    pub(crate) fn set_pauses(&mut self, pauses: Pauses, are_stored: bool) {
+        self.pauses = pauses;
+        self.has_unstored_pauses = !are_stored;
+    }
+
+    /// Whether a log is being read from its start.
+    pub(crate) fn is_gathering(&self) -> bool {
+        self.gathering.is_some()
+    }
+
+    /// Forgets the entries that were fetched and not used.
+    pub(crate) fn fall_back(&mut self) {
+        self.mark = self.kept;
+        self.gathering = None;
+        self.catch_up.drop_entries();
     }
 
     /// Whether the host has a log to decide by.
@@ -173,8 +202,7 @@ impl Follower {
         self.catch_up.hear(batch);
         if batch.unknown == self.mark && !self.held_back().is_empty() {
             // This hub lacks the entries that were held back, and may still have those in use.
-            self.mark = self.kept;
-            self.catch_up.drop_entries();
+            self.fall_back();
         }
         let Some(kept) = self.kept.filter(|_| self.gathering.is_none()) else { return };
         let has_mark = batch.entries.iter().any(|entry| Some(entry.mark) == self.mark);
@@ -228,7 +256,7 @@ impl Follower {
     }
 
     /// Heartbeats pile up behind a slow batch, and each would ask for the next one again.
-    fn may_fetch(&mut self, now: Moment) -> bool {
+    pub(crate) fn may_fetch(&mut self, now: Moment) -> bool {
         let is_awaited = |(mark, at)| mark == self.mark && now.since(at) <= FETCH_AGAIN_MS;
         let may = !self.line.fetched.is_some_and(is_awaited);
         if may {

@@ -71,7 +71,7 @@ impl Ledger {
                 }
                 Ok(())
             }
-            Change::Pause { .. } => Ok(()),
+            Change::Pause { .. } | Change::Revoke(_) | Change::Settle(_) => Ok(()),
             Change::Practice(change) => {
                 self.schooling.apply(change, &self.task, revision);
                 // The others end a stage, a trial or a table that may be of any age.

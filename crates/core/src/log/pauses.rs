@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Change, Entry, Revision};
 use crate::Name;
+use crate::recovery::{ForeignPauses, Scope};
 
 /// The pause of the fleet and those of single robots, each with the revision it holds from.
 ///
@@ -20,6 +21,9 @@ pub struct Pauses {
     /// Only a host sets this. It is here because it is stored and obeyed as a pause is.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_outdated: bool,
+    /// Only a host has these.
+    #[serde(default, skip_serializing_if = "ForeignPauses::is_empty")]
+    pub foreign: ForeignPauses,
 }
 
 /// When a pause began.
@@ -35,7 +39,7 @@ pub struct Since {
 impl Pauses {
     /// Whether the whole fleet is paused.
     pub fn fleet(&self) -> bool {
-        self.fleet.is_some()
+        self.fleet.is_some() || self.foreign.has(None)
     }
 
     /// The robots that are paused by name. Resuming the fleet leaves them paused.
@@ -45,7 +49,12 @@ impl Pauses {
 
     /// Whether `robot` is to wait.
     pub fn holds(&self, robot: &str) -> bool {
-        self.fleet() || self.robots.contains_key(robot)
+        self.fleet() || self.robots.contains_key(robot) || self.foreign.has(Some(robot))
+    }
+
+    /// Whom this log's pauses are for.
+    pub fn scopes(&self) -> impl Iterator<Item = Scope> {
+        self.fleet.map(|_| None).into_iter().chain(self.robots().cloned().map(Some))
     }
 
     /// Whether the host's log holds something that the hub has taken back. Its robots then wait
@@ -70,8 +79,7 @@ impl Pauses {
 
     /// Takes on all of `other`'s pauses, as of `revision`.
     pub fn adopt(&mut self, other: &Self, revision: Revision) {
-        let fleet = other.fleet().then_some(None);
-        for scope in fleet.into_iter().chain(other.robots().cloned().map(Some)) {
+        for scope in other.scopes() {
             self.pause(scope, revision);
         }
     }
@@ -82,6 +90,16 @@ impl Pauses {
         for since in self.fleet.iter_mut().chain(self.robots.values_mut()) {
             if all || since.is_carried || since.revision > head {
                 *since = Since { revision: head, is_carried: true };
+            }
+        }
+    }
+
+    /// Lifts the pause of `scope`, unless it holds from after `revision`.
+    pub(crate) fn lift_up_to(&mut self, scope: &Scope, revision: Revision) {
+        match scope {
+            None => self.fleet = self.fleet.filter(|since| since.revision > revision),
+            Some(robot) => {
+                self.robots.retain(|name, since| name != robot || since.revision > revision);
             }
         }
     }

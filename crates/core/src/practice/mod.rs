@@ -5,6 +5,7 @@
 //! Practice is each robot's own: its host keeps the table, and the monitor records it.
 
 mod attempt;
+mod carrying;
 mod experience;
 mod schooling;
 mod table;

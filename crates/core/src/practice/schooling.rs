@@ -35,6 +35,17 @@ pub enum PracticeChange {
     },
 }
 
+impl PracticeChange {
+    /// Whether one that came from another machine can be stored, and read again.
+    pub(crate) fn is_sound(&self) -> bool {
+        match self {
+            Self::Guided(guided) => guided.experience.is_sound(),
+            Self::Restore { table, .. } => table.is_sound(),
+            Self::Stage { .. } | Self::Undo(_) => true,
+        }
+    }
+}
+
 /// A trial in which a teacher chose the actions.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Guided {
@@ -178,7 +189,7 @@ impl Schooling {
         (Arc::new(table), Kept { upto: head.max(base.upto), ..base.history() })
     }
 
-    fn teaching<'a>(
+    pub(super) fn teaching<'a>(
         &'a self,
         role: &'a Role,
         robot: &'a str,

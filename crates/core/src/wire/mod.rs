@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use version::{Mismatch, PROTOCOL};
 
 use crate::log::Batch;
+use crate::recovery::{FromHost, FromHub};
 use crate::task::{RoleId, Task};
 use crate::{Mark, Name, State};
 
@@ -46,6 +47,8 @@ pub enum Up {
     Bye(Run),
     /// Trials, tables and tracking.
     Monitor(ToMonitor),
+    /// About entries that the host holds and the hub lacks.
+    Recovery(FromHost),
 }
 
 /// From the hub to a host.
@@ -67,6 +70,8 @@ pub enum Down {
     Query(u64, Query),
     /// Trials, tables and tracking.
     Monitor(FromMonitor),
+    /// About entries that the host holds and the hub lacks.
+    Recovery(FromHub),
 }
 
 /// What a relay cannot reach.

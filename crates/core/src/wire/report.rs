@@ -29,6 +29,17 @@ pub struct Report {
     pub freed: Vec<(Revision, u64)>,
 }
 
+impl Report {
+    /// The report without all that has to do with teaching.
+    pub(crate) fn without_questions(mut self) -> Self {
+        self.questions.clear();
+        self.question_count = 0;
+        self.checks.clear();
+        self.freed.clear();
+        self
+    }
+}
+
 /// Who sends a report, and what it knows.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Head {

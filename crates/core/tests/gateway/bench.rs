@@ -24,7 +24,9 @@ pub const RIGHT: ActionId = ActionId(2);
 pub struct Bench {
     pub gateway: Gateway,
     pub now: Moment,
-    ids: u128,
+    pub ids: u128,
+    /// The stamp of every entry that it writes.
+    pub stamp: i64,
 }
 
 pub struct Host {
@@ -78,7 +80,7 @@ impl Bench {
     pub fn on(clock: Clock) -> Self {
         let (mark, change) = (Mark { revision: Revision(0), stamp: 7 }, Change::Task(TASK.into()));
         let first = Entry { mark, teacher: "t".into(), at: Default::default(), change };
-        Self { gateway: Gateway::new(&first, clock).unwrap(), now: Moment(0), ids: 0 }
+        Self { gateway: Gateway::new(&first, clock).unwrap(), now: Moment(0), ids: 0, stamp: 7 }
     }
 
     pub fn join(&mut self, run: u64) -> Host {
@@ -159,7 +161,7 @@ impl Bench {
     }
 
     pub fn draft(&self, changes: Vec<Change>) -> Vec<Entry> {
-        self.gateway.entries(changes, "t".into(), Default::default(), || 7).collect()
+        self.gateway.entries(changes, "t".into(), Default::default(), || self.stamp).collect()
     }
 
     pub fn write(&mut self, changes: Vec<Change>) {

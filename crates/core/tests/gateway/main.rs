@@ -6,6 +6,7 @@ mod checks;
 mod fleet;
 mod log;
 mod queue;
+mod recovery;
 mod registry;
 mod relaying;
 mod switchboard;

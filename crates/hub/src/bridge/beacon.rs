@@ -8,12 +8,13 @@ use serde_bytes::ByteBuf;
 use tokio::sync::watch;
 use tokio::time::MissedTickBehavior;
 use tutela_core::Name;
+use tutela_core::hubs::LogLength;
 use tutela_core::wire::{PROTOCOL, Run};
 use tutela_runtime::nats::messages::{self, BEACON, Beacon, Keys, KeysWanted, TokenHash};
 use tutela_runtime::nats::{Connection, Inbox};
 
 use crate::tokens::hash;
-use crate::{Error, Folder, Tokens, tls};
+use crate::{Error, Folder, Hub, Tokens, tls};
 
 /// How often the tokens are read, and the hub announced. A revocation takes about this long.
 const EVERY: Duration = Duration::from_millis(200);
@@ -34,7 +35,8 @@ impl Announcer {
     pub fn new(connection: Connection, name: Name, folder: Folder) -> Result<Self, Error> {
         let tokens = Tokens::open(&folder)?;
         let owner = TokenHash::new(hash(&tokens.owner_secret()?));
-        let beacon = Beacon { protocol: PROTOCOL, name, keys_edition: 0 };
+        let beacon =
+            Beacon { protocol: PROTOCOL, name, keys_edition: 0, log: LogLength::default() };
         let admitted = watch::Sender::default();
         let mut announcer = Self { connection, beacon, folder, tokens, owner, admitted };
         announcer.read_tokens()?;
@@ -45,7 +47,7 @@ impl Announcer {
         self.admitted.subscribe()
     }
 
-    pub async fn run(mut self, mut requests: Inbox<KeysWanted>) {
+    pub async fn run(mut self, mut requests: Inbox<KeysWanted>, log: watch::Receiver<LogLength>) {
         let mut ticks = tokio::time::interval(EVERY);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -54,6 +56,7 @@ impl Announcer {
                     if let Err(error) = self.read_tokens() {
                         tracing::warn!(%error, "the tokens cannot be read");
                     }
+                    self.beacon.log = *log.borrow();
                     self.connection.publish(BEACON, &self.beacon).await;
                 }
                 Some((relay, wanted)) = requests.next() => self.answer(relay, wanted).await,
@@ -83,4 +86,16 @@ impl Announcer {
         };
         self.connection.publish(&messages::keys(relay), &keys).await;
     }
+}
+
+/// How far the hub's log has come. A task of its own asks, so that a busy gateway delays no beacon.
+pub async fn watch_log(hub: Hub) -> Result<watch::Receiver<LogLength>, Error> {
+    let (sender, receiver) = watch::channel(hub.with(|gateway| gateway.rules.log_length()).await?);
+    actix::spawn(async move {
+        while let Ok(length) = hub.with(|gateway| gateway.rules.log_length()).await {
+            sender.send_replace(length);
+            tokio::time::sleep(EVERY).await;
+        }
+    });
+    Ok(receiver)
 }

@@ -66,8 +66,9 @@ async fn spawn(hub: Hub, folder: Folder, bus: &Bus, name: Name) -> Result<(), Er
     let requests = connection.inbox(&messages::for_keys(connection.run())).await?;
     let ups = connection.inbox(&messages::to_hub(connection.run())).await?;
     let announcer = Announcer::new(connection.clone(), name.clone(), folder)?;
+    let log = beacon::watch_log(hub.clone()).await?;
     actix::spawn(Lines::new(hub.clone(), connection.clone(), announcer.tokens()).carry(ups));
     actix::spawn(trunk::carry(hub, Teams::new(connection, name)));
-    actix::spawn(announcer.run(requests));
+    actix::spawn(announcer.run(requests, log));
     Ok(())
 }

@@ -157,4 +157,5 @@ macro_rules! gate {
 gate!(Reader, "read the API", Teacher, Viewer);
 gate!(Teacher, "teach or pause", Teacher);
 gate!(Tracker, "post tracking", Teacher, Tracker, Robot);
+gate!(Owner, "choose about missing entries", Owner);
 gate!(Agent, "connect robots", Robot);

@@ -38,12 +38,20 @@ const OF_ROLES: [(&str, &str, OfRole); 5] = [
 
 impl Collector for Status {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
+        let most_missing = self.missing.first().map_or(0, |gap| gap.counts.entries);
+        let ahead = self.missing.iter().map(|gap| gap.agents).sum();
         for (name, help, value) in [
             ("revision", "The log's newest entry", self.revision.0),
             ("questions", "Open questions and checks", self.questions),
             ("paused", "Whether the fleet is paused", self.paused.into()),
             ("unreached", "Robots that a pause has not reached", self.unreached.count),
             ("store_error", "Whether the last write failed", self.store_error.is_some().into()),
+            (
+                "missing_entries",
+                "The most entries that an agent holds and the hub lacks",
+                most_missing,
+            ),
+            ("agents_ahead", "Agents that hold entries which the hub lacks", ahead),
             ("checks_answered", "Blind checks with live answers", self.checks.answered),
             ("checks_wrong", "Those in which the robot was wrong", self.checks.wrong),
         ] {

@@ -19,6 +19,7 @@ mod policy;
 mod practice;
 mod problem;
 mod questions;
+mod recovery;
 pub mod relay;
 mod robots;
 mod server;
@@ -78,6 +79,7 @@ api![
     robots::robot,
     robots::retire,
     robots::pause,
+    recovery::recover,
     practice::stage,
     practice::guide,
     practice::trials,

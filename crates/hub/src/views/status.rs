@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use tutela_core::gateway::{Gateway, RoleSummary, Score, Unreached};
 use tutela_core::practice::Stage;
+use tutela_core::recovery::Gap;
 use tutela_core::wire::Tally;
 use tutela_core::{Moment, Revision};
 use utoipa::ToSchema;
@@ -43,6 +44,8 @@ pub struct Status {
     pub shadow: Shadow,
     /// Why the last write failed, until one succeeds.
     pub store_error: Option<String>,
+    /// Entries that connected agents hold and the hub lacks, the largest stretch first.
+    pub missing: Vec<Gap>,
     /// The same for each role, in the task's order.
     pub roles: IndexMap<String, RoleStatus>,
 }
@@ -123,6 +126,7 @@ impl Status {
             checks: rules.checks(),
             shadow: total.into(),
             store_error,
+            missing: rules.gaps(),
             roles: names.zip(roles.into_iter().map(RoleStatus::from)).collect(),
         }
     }

@@ -1,6 +1,7 @@
 //! An agent's own copy of the log, in its data folder.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::fs::{File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::DirBuilderExt;
@@ -11,7 +12,7 @@ use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tutela_core::log::{Entry, Follower, Learned, Ledger, Pauses};
-use tutela_core::{Mark, Name};
+use tutela_core::{Mark, Name, Revision};
 
 use super::LinkError;
 use super::held_back::HeldBack;
@@ -78,9 +79,12 @@ impl LogCopy {
     /// Stores what is new, all or nothing.
     pub(super) fn store(&mut self, learned: &Learned) -> Result<(), LinkError> {
         let database = self.database.open()?;
-        if learned.anew {
-            let old = database.read(read_log)?.0;
-            set_aside(old, &self.folder).map_err(placed(&self.folder))?;
+        if learned.anew
+            && let Some(last) = self.mark
+        {
+            let count = last.revision.next().0 as usize;
+            let old = database.read(|database| entries::stretch(database, Revision(0), count))?;
+            set_aside(&old, &self.folder).map_err(placed(&self.folder))?;
         }
         let mark = learned.entries.last().map(|entry| entry.mark).or(self.mark);
         database.write(|database| {
@@ -105,6 +109,22 @@ impl LogCopy {
             self.held_back.note_written(next);
         }
         Ok(())
+    }
+
+    /// Up to `limit` of the entries in use, starting with the one at `from`. A read-only disk will do.
+    pub(super) fn read(
+        &mut self,
+        from: Revision,
+        limit: usize,
+    ) -> Result<Vec<Arc<Entry>>, LinkError> {
+        let in_use = self.mark.map_or(0, |mark| mark.revision.next().0);
+        let limit = limit.min(in_use.saturating_sub(from.0) as usize);
+        let read = |database: &Connection| entries::stretch(database, from, limit);
+        let entries = match self.database.open() {
+            Ok(database) => database.read(read)?,
+            Err(_) => self.database.file().read(read)?,
+        };
+        Ok(entries.into_iter().map(Arc::new).collect())
     }
 
     /// The name that the hub last gave for the token with this hash.
@@ -180,24 +200,29 @@ fn keep_only_pauses(database: &Connection) -> rusqlite::Result<()> {
     entries::truncate(database, 0)
 }
 
-/// Writes the live lessons to a file that can be imported, before another log takes their place.
-fn set_aside(old: Option<Ledger>, folder: &Path) -> io::Result<()> {
-    let Some(ledger) = old.filter(|ledger| ledger.live().next().is_some()) else {
-        return Ok(());
-    };
+/// Keeps a log whose place another is about to take: all its entries in one file, and its live
+/// lessons in a second, which can be imported.
+fn set_aside(log: &[Entry], folder: &Path) -> io::Result<()> {
+    let ledger = Ledger::read(log).map_err(io::Error::other)?;
     let Mark { revision, stamp } = ledger.head();
-    let path = folder.join(format!("set-aside-{revision}-{stamp:016x}.jsonl"));
-    let mut file = BufWriter::new(File::create(&path)?);
-    for taught in ledger.live() {
-        serde_json::to_writer(&mut file, &taught.lesson(ledger.task()))?;
-        file.write_all(b"\n")?;
+    let path = folder.join(format!("set-aside-{revision}-{stamp:016x}.log"));
+    write_lines(&path, log.iter().map(to_json))?;
+    if ledger.live().next().is_some() {
+        let lessons = ledger.live().map(|taught| serde_json::json!(taught.lesson(ledger.task())));
+        write_lines(&path.with_extension("jsonl"), lessons)?;
     }
-    file.into_inner()?.sync_all()?;
     File::open(folder)?.sync_all()?;
-    tracing::warn!(
-        "the hub's log is not the one followed so far; to bring the old lessons back, run \
-         `tutela lessons import {}`",
+    tracing::info!(
+        "following the hub's log, as its owner chose; the old one is set aside in {}",
         path.display()
     );
     Ok(())
+}
+
+fn write_lines(path: &Path, lines: impl Iterator<Item = impl Display>) -> io::Result<()> {
+    let mut file = BufWriter::new(File::create(path)?);
+    for line in lines {
+        writeln!(file, "{line}")?;
+    }
+    file.into_inner()?.sync_all()
 }

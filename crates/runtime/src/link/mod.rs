@@ -3,9 +3,11 @@
 mod access;
 mod copy;
 mod error;
+mod failback;
 mod held_back;
 mod pin;
 mod socket;
+mod storage;
 
 use std::time::Duration;
 
@@ -13,11 +15,14 @@ pub use access::{Access, crypto};
 pub use copy::LogCopy;
 pub use error::LinkError;
 pub use socket::Identity;
-use tokio::sync::mpsc;
-use tutela_core::log::{Batch, Followed, Follower, Learned};
+use tokio::sync::{mpsc, watch};
+use tutela_core::log::Learned;
+use tutela_core::recovery::{MemoryLog, Received, Replica};
 use tutela_core::wire::{Down, Missing, Up};
 use tutela_core::{Moment, Name};
 
+use self::failback::Position;
+use self::storage::Storage;
 use crate::Clock;
 use crate::bus::HostEnd;
 use crate::nats::Member;
@@ -28,6 +33,8 @@ pub enum News {
     Connected(mpsc::Sender<Up>),
     /// A line is open to a relay that has no hub. It carries voices alone.
     HubAway(mpsc::Sender<Up>),
+    /// A line is open to a hub that lacks some of the host's log. It carries reports and voices.
+    Ahead(mpsc::Sender<Up>),
     /// The line has closed, or none could be opened.
     Lost(LinkError),
     /// What is new in the log. It is already stored.
@@ -38,8 +45,9 @@ pub enum News {
 
 /// A host's link to the hub, across the lines that come and go.
 pub struct Link {
-    follower: Follower,
-    copy: Option<LogCopy>,
+    replica: Replica,
+    storage: Storage,
+    position: watch::Sender<Position>,
     news: mpsc::Sender<News>,
     clock: Clock,
     /// Whether there is another address to try, should a relay lose the bus.
@@ -51,19 +59,25 @@ pub struct Link {
 impl Link {
     /// A link that goes on from `copy`, if there is one, and the news for its host.
     pub fn new(copy: Option<LogCopy>) -> (Self, mpsc::Receiver<News>) {
+        Self::with(match copy {
+            Some(copy) => Storage::Copy(Box::new(copy)),
+            None => Storage::Memory(MemoryLog::default()),
+        })
+    }
+
+    fn with(mut storage: Storage) -> (Self, mpsc::Receiver<News>) {
         let (news, receiver) = mpsc::channel(16);
-        let follower = copy.as_ref().map(LogCopy::follower).unwrap_or_default();
-        (
-            Self {
-                follower,
-                copy,
-                news,
-                clock: Clock::start(),
-                has_other_doors: false,
-                name: None,
-            },
-            receiver,
-        )
+        let follower = storage.copy().map(|copy| copy.follower()).unwrap_or_default();
+        let link = Self {
+            replica: Replica::new(follower),
+            storage,
+            position: watch::Sender::default(),
+            news,
+            clock: Clock::start(),
+            has_other_doors: false,
+            name: None,
+        };
+        (link, receiver)
     }
 
     /// Has the link give this name on each line, before it asks for anything.
@@ -73,7 +87,7 @@ impl Link {
 
     /// Follows a hub in this process, on this thread, for as long as it runs.
     pub fn in_memory(end: HostEnd) -> mpsc::Receiver<News> {
-        let (mut link, news) = Self::new(None);
+        let (mut link, news) = Self::with(Storage::Nowhere);
         actix::spawn(async move {
             let error = link.follow(end, false).await;
             link.tell(News::Lost(error)).await;
@@ -116,7 +130,7 @@ impl Link {
         self.begin(&end);
         let mut away = None;
         while !self.is_done() {
-            let patience = Duration::from_millis(self.follower.patience_ms());
+            let patience = Duration::from_millis(self.replica.follower().patience_ms());
             let down = match may_die {
                 true => tokio::time::timeout(patience, end.rx.recv()).await,
                 false => Ok(end.rx.recv().await),
@@ -139,14 +153,21 @@ impl Link {
                 }
                 Ok(Some(Down::Log(batch))) => {
                     away = None;
-                    if let Err(error) = self.take(&batch, &end).await {
+                    let received = self.replica.follow(&batch, self.now(), &mut self.storage);
+                    if let Err(error) = self.act(received, &end).await {
+                        return error;
+                    }
+                }
+                Ok(Some(Down::Recovery(message))) => {
+                    let received = self.replica.hear(message, self.now(), &mut self.storage);
+                    if let Err(error) = self.act(received, &end).await {
                         return error;
                     }
                 }
                 Ok(Some(down)) => self.tell(News::Down(down)).await,
                 Ok(None) => break,
                 Err(_) => {
-                    self.follower.time_out();
+                    self.replica.time_out();
                     return LinkError::Quiet;
                 }
             }
@@ -162,13 +183,13 @@ impl Link {
 
     fn begin(&mut self, end: &HostEnd) {
         self.say_hello(end);
-        end.tx.try_send(Up::Fetch(self.follower.open(self.now()))).ok();
+        end.tx.try_send(self.replica.open(self.now())).ok();
     }
 
     /// The hub that comes back may have another log, so the line counts as a new one.
     async fn lose_hub(&mut self, missing: Missing, is_at_relay: bool, end: &HostEnd) {
         self.begin(end);
-        if self.follower.has_log() {
+        if self.replica.follower().has_log() {
             if is_at_relay {
                 tracing::warn!("{}; going on with what is known", LinkError::Away(missing));
             }
@@ -178,27 +199,34 @@ impl Link {
 
     /// Whether a relay that lacks this is not worth staying at even for teammates' voices.
     fn is_useless(&self, missing: Missing) -> bool {
-        !self.follower.has_log() || missing == Missing::Bus && self.has_other_doors
+        !self.replica.follower().has_log() || missing == Missing::Bus && self.has_other_doors
     }
 
-    async fn take(&mut self, batch: &Batch, end: &HostEnd) -> Result<(), LinkError> {
-        let now = self.now();
-        let store = |learned: &_| self.copy.as_mut().map_or(Ok(()), |copy| copy.store(learned));
-        let Followed { learned, unstored, fetch, connects } =
-            self.follower.follow(batch, now, store);
+    async fn act(&mut self, received: Received<LinkError>, end: &HostEnd) -> Result<(), LinkError> {
+        let Received { learned, send, connects, ahead, failed } = received;
         if let Some(learned) = learned {
             self.tell(News::Learned(learned)).await;
         }
-        if fetch {
-            end.tx.try_send(Up::Fetch(self.follower.mark())).ok();
-        }
+        send.into_iter().for_each(|message| drop(end.tx.try_send(message)));
         if connects {
             // A relay may have had no hub to pass the first one to.
             self.say_hello(end);
             self.tell(News::Connected(end.tx.clone())).await;
         }
-        unstored.map_or(Ok(()), Err)?;
-        self.copy.as_mut().map_or(Ok(()), |copy| copy.hold_back(self.follower.held_back()))
+        if let Some(offer) = ahead {
+            tracing::warn!(
+                "the hub lacks {} of this log; going on with what is known until the hub's owner \
+                 chooses with `tutela recover`",
+                offer.counts
+            );
+            self.say_hello(end);
+            self.tell(News::Ahead(end.tx.clone())).await;
+        }
+        let kept = self.replica.follower().kept();
+        self.position.send_replace(Position { kept, is_ahead: self.replica.is_ahead() });
+        failed.map_or(Ok(()), Err)?;
+        let held_back = self.replica.follower().held_back();
+        self.storage.copy().map_or(Ok(()), |copy| copy.hold_back(held_back))
     }
 
     fn now(&self) -> Moment {

@@ -16,6 +16,7 @@ use tutela_core::Name;
 use tutela_core::wire::PROTOCOL;
 use url::Url;
 
+use super::failback::better_address;
 use super::{Access, Link, LinkError, News};
 use crate::Clock;
 use crate::bus::{self, HubEnd, LINK_PATH, MAX_MESSAGE_BYTES, PROTOCOL_HEADER};
@@ -34,8 +35,8 @@ type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
 impl Link {
     /// Keeps a line open to one of the addresses, on a thread of its own, so that neither network
     /// nor disk ever delays a decision.
-    pub fn dial(self, access: Access) -> std::io::Result<Identity> {
-        let known = self.copy.as_ref().and_then(|copy| copy.identity(&access.token_hash()));
+    pub fn dial(mut self, access: Access) -> std::io::Result<Identity> {
+        let known = self.storage.copy().and_then(|copy| copy.identity(&access.token_hash()));
         let (identity, receiver) = watch::channel(known);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let redial = move || runtime.block_on(self.redial(&access, &identity));
@@ -51,19 +52,31 @@ impl Link {
             .without_max_times();
         let (mut delays, mut logged, tls) = (backoff.build(), String::new(), access.tls());
         self.has_other_doors = access.urls().len() > 1;
-        for url in access.urls().iter().cycle() {
+        let urls = access.urls();
+        let mut current = 0;
+        loop {
+            let url = &urls[current];
+            let mut better = None;
             let error = match connect(url, access.token(), &tls).await {
                 Ok((socket, name)) => {
                     tracing::info!("connected to {url}");
-                    if let Some(copy) = &mut self.copy {
+                    if let Some(copy) = self.storage.copy() {
                         // If the disk is full, following the log is about to say so.
                         copy.store_identity(&access.token_hash(), name.as_deref()).ok();
                     }
                     identity.send_replace(name);
                     let (began, (ours, theirs)) = (Clock::start(), bus::line());
-                    let carrier = tokio::spawn(carry(socket, theirs));
+                    let position = self.position.subscribe();
+                    let failback = better_address(access.clone(), current, tls.clone(), position);
+                    let carrier = tokio::spawn(async move {
+                        tokio::select! {
+                            () = carry(socket, theirs) => None,
+                            index = failback => Some(index),
+                        }
+                    });
                     let error = self.follow(ours, true).await;
                     carrier.abort();
+                    better = carrier.await.ok().flatten();
                     if began.elapsed() > STEADY {
                         (delays, logged) = (backoff.build(), String::new());
                     }
@@ -79,7 +92,13 @@ impl Link {
             if self.is_done() {
                 return;
             }
-            if self.follower.has_log()
+            current = better.unwrap_or((current + 1) % urls.len());
+            if better.is_some() {
+                tracing::info!("leaving {url} for {}", urls[current]);
+                self.tell(News::Lost(error)).await;
+                continue;
+            }
+            if self.replica.follower().has_log()
                 && logged != error.to_string()
                 && logged.is_empty() | !error.may_pass()
             {
@@ -92,7 +111,7 @@ impl Link {
     }
 }
 
-async fn connect(
+pub(super) async fn connect(
     url: &Url,
     token: &str,
     tls: &Arc<ClientConfig>,

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
 use tutela_core::gateway::LineId;
+use tutela_core::hubs::LogLength;
 use tutela_core::wire::{Down, Run, Up, Voices};
 use tutela_core::{Mark, Name};
 
@@ -23,6 +24,9 @@ pub struct Beacon {
     pub name: Name,
     /// Grows whenever its [`Keys`] change.
     pub keys_edition: u64,
+    /// How far its log has come. It has a default so that an older hub's `protocol` can be read.
+    #[serde(default)]
+    pub log: LogLength,
 }
 
 /// From a member to the hub, on [`to_hub`].

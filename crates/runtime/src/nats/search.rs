@@ -37,7 +37,7 @@ impl Search {
             }
             return;
         }
-        self.hubs.hear(run, beacon.name.clone(), self.now());
+        self.hubs.hear(run, beacon.name.clone(), beacon.log, self.now());
         if matches!(self.hubs.choose(self.now()), Choice::Hub(chosen, _) if chosen == run) {
             self.found.send_replace(Finding::Hub(run, beacon));
         }

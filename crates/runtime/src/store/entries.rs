@@ -4,6 +4,7 @@
 //! entry can be changed, dropped or taken from another log unnoticed.
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
+use tutela_core::Revision;
 use tutela_core::log::{Entry, Ledger};
 
 use super::error::damage;
@@ -95,6 +96,17 @@ pub fn read<E: ToString>(
         Ok(())
     })?;
     if stretch.is_empty() { Ok(()) } else { take(&stretch).map_err(damage) }
+}
+
+/// Up to `limit` entries, starting with the one at `from`.
+pub fn stretch(database: &Connection, from: Revision, limit: usize) -> Result<Vec<Entry>> {
+    let select = "SELECT * FROM log WHERE revision >= ? ORDER BY revision LIMIT ?";
+    let bounds = [i64::try_from(from.0), i64::try_from(limit)].map(|n| n.unwrap_or(i64::MAX));
+    let entry = |row: &Row<'_>| match checksum::is_intact(row)? {
+        true => from_json(row.get_ref(1)?.as_str()?),
+        false => Err(damage("an entry is changed")),
+    };
+    database.prepare_cached(select)?.query_map(bounds, entry)?.collect()
 }
 
 fn add_up(ledger: &mut Option<Ledger>, json: &str) -> Result<()> {

@@ -70,6 +70,10 @@ fn tokens_1(database: &Connection) -> Result<()> {
 }
 
 fn tokens_2(database: &Connection) -> Result<()> {
+    database.execute_batch(
+        "CREATE TABLE revocations (
+            hash BLOB PRIMARY KEY, name TEXT NOT NULL, checksum INTEGER NOT NULL) STRICT",
+    )?;
     add_checks(database, &["tokens", "settings"])
 }
 

@@ -7,7 +7,7 @@ from .agent import Agent, Robot
 from .binary import find_binary
 from .errors import Conflict, Refused, TutelaError, Unreachable
 from .hub import Hub
-from .replies import Decision, Explanation, Lesson, Presence, Question, Receipt
+from .replies import Decision, Explanation, Lesson, Missing, Presence, Question, Receipt
 from .teacher import Teacher
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Explanation",
     "Hub",
     "Lesson",
+    "Missing",
     "Presence",
     "Question",
     "Receipt",

@@ -85,6 +85,25 @@ class Lesson:
 
 
 @dataclass(frozen=True)
+class Missing:
+    """Entries that an agent holds and the hub lacks, as after a restore."""
+
+    id: str
+    agent: str
+    """The token of the agent that they would be fetched from."""
+    agents: int
+    """How many agents hold exactly these entries."""
+    robots: list[str]
+    entries: int
+    lessons: int
+    replacements: int
+    undos: int
+    trials: int
+    pauses: int
+    revocations: int
+
+
+@dataclass(frozen=True)
 class Receipt:
     """A lesson is on the hub's disk."""
 

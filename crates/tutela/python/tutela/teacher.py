@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 
 from .errors import Conflict
 from .http_client import HttpClient
-from .replies import Explanation, Lesson, Question, Receipt, read
+from .replies import Explanation, Lesson, Missing, Question, Receipt, read
 from .values import State, encode, given, names, plain, plain_state
 
 Script = Callable[[Question], str | None]
@@ -172,6 +172,21 @@ class Teacher:
     def retire(self, robot: str) -> None:
         """Takes a robot that is gone for good out of the fleet and its team."""
         self.request("DELETE", f"/api/robots/{quote(robot, safe='')}")
+
+    def missing(self) -> list[Missing]:
+        """What connected agents hold and the hub lacks, the largest stretch first."""
+        return [read(Missing, gap) for gap in self.status()["missing"]]
+
+    def take_back(self, missing: str) -> Any:
+        """Adds the missing entries with this id to the hub's log. Only the owner may."""
+        return self._choose(missing, "take_back")
+
+    def discard(self, missing: str) -> Any:
+        """Has the fleet go on without the missing entries with this id. Only the owner may."""
+        return self._choose(missing, "discard")
+
+    def _choose(self, missing: str, choice: str) -> Any:
+        return self.request("POST", f"/api/missing/{quote(missing, safe='')}", {"choice": choice})
 
     def stage(self, role: str, stage: Literal["imitate", "practise", "perform"]) -> None:
         """Sets the stage of a role that learns from rewards."""

@@ -6,6 +6,7 @@ mod check;
 mod init;
 mod lessons;
 mod own_world;
+mod recover;
 mod relay;
 mod repair;
 mod replay;
@@ -41,6 +42,8 @@ pub enum Command {
     Token(token::Args),
     /// Copy the data folder, safely while the hub runs
     Backup(backup::Args),
+    /// List, take back or discard entries that agents hold and the hub lacks
+    Recover(recover::Args),
     /// Set a hub's damaged files aside, and keep what is intact in them
     Repair(repair::Args),
 }
@@ -59,6 +62,7 @@ impl Command {
             Self::Lessons(args) => lessons::run(args).await,
             Self::Retire(args) => retire::run(args).await,
             Self::Token(args) => token::run(args),
+            Self::Recover(args) => recover::run(args).await,
             Self::Backup(args) => backup::run(&args),
             Self::Repair(args) => repair::run(&args),
         }

@@ -61,6 +61,15 @@ export class Api {
     return (await this.#fetch(path, request, "application/json")).json();
   }
 
+  /**
+   * As `send`, for a request that takes as long as a transfer does.
+   * @param {string} method @param {string} path @param {object} body @returns {Promise<any>}
+   */
+  async sendPatiently(method, path, body) {
+    const request = { method, body: JSON.stringify(body) };
+    return (await this.#fetch(path, request, "application/json")).json();
+  }
+
   /** @param {string} path @param {Blob} file @returns {Promise<any>} */
   async upload(path, file) {
     const request = { method: "POST", body: file };

@@ -6,9 +6,11 @@
 import { count, some } from "../rules/words.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";
+import { missingBanner } from "./missing.js";
 
 /** @param {Session} session */
-export function banners({ online, status }) {
+export function banners(session) {
+  const { online, status } = session;
   const { paused, unreached, store_error } = status;
   return h(
     "div.banners",
@@ -21,6 +23,7 @@ export function banners({ online, status }) {
         "Trying again. What you see may be old; answers are sent when the hub is back.",
       ),
     store_error && banner("bad", "warning", "Lessons cannot be saved.", store_error),
+    missingBanner(session),
     paused &&
       banner(
         "warn",

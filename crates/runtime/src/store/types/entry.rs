@@ -8,6 +8,7 @@ use uuid::Uuid;
 
 use super::Storable;
 use super::lesson::StoredLesson;
+use super::recovery::{StoredRevocation, StoredSettlement};
 use super::table::StoredTable;
 use super::trial::{StoredExperience, StoredStage};
 
@@ -33,6 +34,8 @@ pub enum StoredChange {
     Undo(Vec<Uuid>),
     Pause { robot: Option<Name>, paused: bool },
     Practice(Box<StoredPracticeChange>),
+    Revoke(StoredRevocation),
+    Settle(StoredSettlement),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,6 +90,8 @@ impl Storable for Change {
                 StoredChange::Pause { robot: robot.clone(), paused: *paused }
             }
             Self::Practice(change) => StoredChange::Practice(Box::new(change.to_stored())),
+            Self::Revoke(revocation) => StoredChange::Revoke(revocation.to_stored()),
+            Self::Settle(settlement) => StoredChange::Settle(settlement.to_stored()),
         }
     }
 
@@ -96,6 +101,10 @@ impl Storable for Change {
             StoredChange::Teach(lesson) => Self::Teach(Box::new(Storable::from_stored(*lesson))),
             StoredChange::Undo(ids) => Self::Undo(ids),
             StoredChange::Pause { robot, paused } => Self::Pause { robot, paused },
+            StoredChange::Revoke(revocation) => Self::Revoke(Storable::from_stored(revocation)),
+            StoredChange::Settle(settlement) => {
+                Self::Settle(Box::new(Storable::from_stored(settlement)))
+            }
             StoredChange::Practice(change) => {
                 Self::Practice(Box::new(Storable::from_stored(*change)))
             }

@@ -6,6 +6,7 @@
 mod entry;
 mod lesson;
 mod pauses;
+mod recovery;
 mod table;
 mod trajectory;
 mod trial;

@@ -7,6 +7,7 @@ use tutela_core::log::{Pauses, Since};
 use tutela_core::{Name, Revision};
 
 use super::Storable;
+use super::recovery::StoredForeignPauses;
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredPauses {
@@ -14,6 +15,8 @@ pub struct StoredPauses {
     robots: BTreeMap<Name, StoredSince>,
     #[serde(default)]
     is_outdated: bool,
+    #[serde(default)]
+    foreign: StoredForeignPauses,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -26,18 +29,24 @@ impl Storable for Pauses {
     type Stored = StoredPauses;
 
     fn to_stored(&self) -> StoredPauses {
-        let Self { fleet, robots, is_outdated } = self;
+        let Self { fleet, robots, is_outdated, foreign } = self;
         let robots = robots.iter().map(|(robot, since)| (robot.clone(), since.to_stored()));
         StoredPauses {
             fleet: fleet.as_ref().map(Since::to_stored),
             robots: robots.collect(),
             is_outdated: *is_outdated,
+            foreign: foreign.to_stored(),
         }
     }
 
-    fn from_stored(StoredPauses { fleet, robots, is_outdated }: StoredPauses) -> Self {
+    fn from_stored(StoredPauses { fleet, robots, is_outdated, foreign }: StoredPauses) -> Self {
         let robots = robots.into_iter().map(|(robot, since)| (robot, Since::from_stored(since)));
-        Self { fleet: fleet.map(Since::from_stored), robots: robots.collect(), is_outdated }
+        Self {
+            fleet: fleet.map(Since::from_stored),
+            robots: robots.collect(),
+            is_outdated,
+            foreign: Storable::from_stored(foreign),
+        }
     }
 }
 

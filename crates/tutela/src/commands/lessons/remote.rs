@@ -8,12 +8,13 @@ use awc::{Client, ClientRequest, Connector};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::Value;
+use tutela_core::recovery::{Choice, Gap};
 use tutela_hub::views::{LessonList, LessonQuery, Order};
-use tutela_hub::{Imported, Undo, Undone};
+use tutela_hub::{Imported, Recovered, Undo, Undone};
 use tutela_runtime::link::Access;
 use tutela_sheet::Format;
 
-use crate::failure::bad_input;
+use crate::failure::{bad_input, require};
 
 /// Long enough for a hub to store the largest import.
 const PATIENCE: Duration = Duration::from_secs(600);
@@ -96,6 +97,20 @@ impl Remote {
         let request = self.client.delete(format!("{}/api/robots/{name}", self.url));
         let reply: Value = serde_json::from_slice(&self.call(request, Vec::new()).await?)?;
         Ok(reply["stored"] == true)
+    }
+
+    pub async fn missing(&self) -> anyhow::Result<Vec<Gap>> {
+        let request = self.client.get(format!("{}/api/status", self.url));
+        let mut status: Value = serde_json::from_slice(&self.call(request, Vec::new()).await?)?;
+        Ok(serde_json::from_value(status["missing"].take())?)
+    }
+
+    pub async fn recover(&self, id: &str, choice: Choice) -> anyhow::Result<Recovered> {
+        let is_id = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        require!(is_id, "`{id}` is no id; `tutela recover` lists them");
+        let request = self.client.post(format!("{}/api/missing/{id}", self.url));
+        let body = serde_json::to_vec(&serde_json::json!({ "choice": choice }))?;
+        Ok(serde_json::from_slice(&self.call(request, body).await?)?)
     }
 
     fn request(

@@ -1,0 +1,83 @@
+//! What a host and a hub say to each other about entries that the hub lacks. Any message may be
+//! lost, doubled or late, so each reply repeats what it answers.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Counts, Scope};
+use crate::log::Entry;
+use crate::{Mark, Revision};
+
+/// The most marks in a probe, and the most entries in a reply.
+pub(super) const STRETCH: usize = 256;
+
+/// A host's word that it holds entries which the hub lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Offer {
+    /// The oldest of them.
+    pub first: Mark,
+    /// The newest, which is the host's newest too.
+    pub head: Mark,
+    /// What they hold.
+    pub counts: Counts,
+    /// A hash of the last task that they set, if they set any.
+    pub task: Option<u64>,
+}
+
+pub(super) fn task_hash(source: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(source.as_bytes());
+    hasher.finish()
+}
+
+/// From a host to the hub.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FromHost {
+    /// Asks which of these consecutive entries the hub has, or has settled.
+    Probe(Vec<Mark>),
+    /// Repeated with each heartbeat until the owner has chosen.
+    Offer(Offer),
+    /// The reply to [`FromHub::Send`].
+    Entries {
+        /// The next few.
+        entries: Vec<Arc<Entry>>,
+        /// With the last of them, whom the host's own log has paused.
+        paused: Vec<Scope>,
+    },
+    /// Asks whether a resume has lifted any of the host's foreign pauses.
+    Holding {
+        /// The newest entry that the host uses.
+        kept: Mark,
+        /// Each pause, and the entry as of which it holds.
+        pauses: Vec<(Scope, Mark)>,
+    },
+}
+
+/// From the hub to a host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum FromHub {
+    /// The reply to a probe.
+    Known {
+        /// The probe's last mark.
+        last: Mark,
+        /// The newest of its entries that the hub has or has settled.
+        newest: Option<Revision>,
+        /// The entry that settled that one, if the hub does not have it.
+        settled_by: Option<Mark>,
+    },
+    /// The offer that starts with this entry is out of date, since the owner has settled it.
+    Recount(Mark),
+    /// Asks for offered entries from this revision on. The owner has chosen.
+    Send(Revision),
+    /// The reply to [`FromHost::Holding`].
+    Pauses {
+        /// Those that a resume has lifted.
+        lifted: Vec<(Scope, Mark)>,
+        /// Those from another log. They hold from `head` on.
+        unknown: Vec<(Scope, Mark)>,
+        /// The hub's newest entry.
+        head: Mark,
+    },
+}

@@ -1,0 +1,363 @@
+//! A host's log, which it leaves for another only on the owner's word.
+
+use std::collections::BTreeMap;
+
+use super::log_store::json;
+use super::messages::STRETCH;
+use super::search::Search;
+use super::{FromHost, FromHub, LogStore, Offer, Scope};
+use crate::log::{Batch, Follower, Learned, Pauses};
+use crate::wire::{HEARTBEAT_MS, Up};
+use crate::{Mark, Moment, Revision};
+
+/// A reply holds this much of the log, or else one larger entry.
+const REPLY_BYTES: usize = 64 << 10;
+
+/// How the hub on the present line stands to the host's log.
+#[derive(Debug, Default)]
+enum Relation {
+    /// It has yet to say.
+    #[default]
+    Unchecked,
+    /// Its log goes on from the host's.
+    Same,
+    /// It lacks the host's newest entry.
+    Searching(Search),
+    /// It lacks these entries, and the owner has yet to choose.
+    Ahead(Offer),
+    /// This entry of its log settles them, and the host is fetching that log.
+    Moving(Mark),
+}
+
+/// What came of a message from the hub, in the order in which to act on it.
+#[derive(Debug, PartialEq)]
+pub struct Received<E> {
+    /// What the host is to use, if anything is new.
+    pub learned: Option<Learned>,
+    /// What to send to the hub.
+    pub send: Vec<Up>,
+    /// Whether the host is connected from now on.
+    pub connects: bool,
+    /// What the hub lacks, if the host has just found that out. Its crew is then to be
+    /// [set ahead](crate::crew::Crew::set_ahead).
+    pub ahead: Option<Offer>,
+    /// Why the store failed. The line is then to be closed.
+    pub failed: Option<E>,
+}
+
+impl<E> Default for Received<E> {
+    fn default() -> Self {
+        Self { learned: None, send: Vec::new(), connects: false, ahead: None, failed: None }
+    }
+}
+
+/// A [`Follower`] that hears only hubs whose log has, or has settled, all that the host holds.
+/// From any other hub it takes pauses alone.
+#[derive(Debug, Default)]
+pub struct Replica {
+    follower: Follower,
+    line: Line,
+}
+
+#[derive(Debug, Default)]
+struct Line {
+    relation: Relation,
+    /// The hub's pauses from before the relation was known.
+    early_pauses: BTreeMap<Scope, Mark>,
+    newest_head: Revision,
+    /// When the host last repeated itself.
+    spoke: Option<Moment>,
+}
+
+impl Replica {
+    /// Goes on from where `follower` is.
+    pub fn new(follower: Follower) -> Self {
+        Self { follower, line: Line::default() }
+    }
+
+    /// The host's place in the log.
+    pub fn follower(&self) -> &Follower {
+        &self.follower
+    }
+
+    /// Starts on a new line, and returns what to send on it.
+    pub fn open(&mut self, now: Moment) -> Up {
+        self.line = Line::default();
+        Up::Fetch(self.follower.open(now))
+    }
+
+    /// Notes that a line was given up.
+    pub fn time_out(&mut self) {
+        self.follower.time_out();
+    }
+
+    /// Whether the hub on this line lacks entries that the host holds, and has not settled them.
+    pub fn is_ahead(&self) -> bool {
+        matches!(self.line.relation, Relation::Ahead(_))
+    }
+
+    /// Takes a stretch of the hub's log, or a heartbeat.
+    pub fn follow<S: LogStore>(
+        &mut self,
+        batch: &Batch,
+        now: Moment,
+        store: &mut S,
+    ) -> Received<S::Error> {
+        let mut received = Received::default();
+        let is_late = batch.head.revision < self.line.newest_head;
+        let has_grown = batch.head.revision > self.line.newest_head;
+        self.line.newest_head = self.line.newest_head.max(batch.head.revision);
+        received.failed = self.check(batch, now, store, &mut received.send).err();
+        match self.line.relation {
+            Relation::Same => self.pass_on(batch, now, store, &mut received),
+            // An earlier batch would make the log seem whole without what was taken back.
+            Relation::Moving(settlement) if batch.head.revision >= settlement.revision => {
+                self.pass_on(batch, now, store, &mut received);
+            }
+            _ if is_late => {}
+            _ => self.take_pauses(batch, store, &mut received),
+        }
+        let is_due = self.line.spoke.is_none_or(|spoke| now.since(spoke) >= HEARTBEAT_MS / 2);
+        if is_due || has_grown {
+            self.speak(now, &mut received.send);
+        }
+        received
+    }
+
+    /// Takes the hub's reply or request.
+    pub fn hear<S: LogStore>(
+        &mut self,
+        message: FromHub,
+        now: Moment,
+        store: &mut S,
+    ) -> Received<S::Error> {
+        let mut received = Received::default();
+        let result = match (message, &self.line.relation) {
+            (FromHub::Known { last, newest, settled_by }, Relation::Searching(search))
+                if search.awaits(last) =>
+            {
+                self.take_known(newest, settled_by, now, store, &mut received)
+            }
+            (FromHub::Recount(first), Relation::Ahead(offer)) if offer.first == first => {
+                let searching = self.search(offer.head, store);
+                self.speak(now, &mut received.send);
+                searching
+            }
+            (FromHub::Send(from), Relation::Ahead(offer)) => {
+                let reply = self.entries(from, offer.head, store);
+                reply.map(|reply| received.send.push(Up::Recovery(reply)))
+            }
+            (FromHub::Pauses { lifted, unknown, head }, _) => {
+                self.change_pauses(store, &mut received, |pauses| {
+                    for (scope, since) in lifted {
+                        pauses.foreign.remove(&scope, since);
+                    }
+                    for (scope, since) in unknown {
+                        if pauses.foreign.remove(&scope, since) {
+                            pauses.foreign.insert(scope, head);
+                        }
+                    }
+                });
+                Ok(())
+            }
+            _ => Ok(()),
+        };
+        received.failed = received.failed.or(result.err());
+        received
+    }
+
+    /// Learns from a batch whether the hub has the host's newest entry.
+    fn check<S: LogStore>(
+        &mut self,
+        batch: &Batch,
+        now: Moment,
+        store: &mut S,
+        send: &mut Vec<Up>,
+    ) -> Result<(), S::Error> {
+        let Some(kept) = self.follower.kept() else {
+            self.line.relation = Relation::Same;
+            return Ok(());
+        };
+        let mark = self.follower.mark();
+        let lacks_mark = batch.unknown.is_some() && batch.unknown == mark;
+        let has_mark =
+            batch.after == mark || batch.entries.iter().any(|entry| Some(entry.mark) == mark);
+        match self.line.relation {
+            Relation::Unchecked if self.follower.is_gathering() => self.search(kept, store)?,
+            Relation::Unchecked | Relation::Same if lacks_mark && mark == Some(kept) => {
+                self.search(kept, store)?;
+            }
+            Relation::Unchecked | Relation::Same if lacks_mark => self.fall_back(now, send),
+            Relation::Unchecked if has_mark => {
+                self.line.relation = Relation::Same;
+                self.own_early_pauses();
+            }
+            Relation::Unchecked if self.follower.may_fetch(now) => send.push(Up::Fetch(mark)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The hub has turned out to have the host's log, so an entry can lift what it has paused.
+    fn own_early_pauses(&mut self) {
+        if self.line.early_pauses.is_empty() {
+            return;
+        }
+        let mut pauses = self.follower.pauses().clone();
+        for (scope, since) in std::mem::take(&mut self.line.early_pauses) {
+            if pauses.foreign.remove(&scope, since) {
+                pauses.pause(scope, since.revision);
+            }
+        }
+        self.follower.set_pauses(pauses, false);
+    }
+
+    fn search<S: LogStore>(&mut self, head: Mark, store: &mut S) -> Result<(), S::Error> {
+        self.line.relation = Relation::Searching(Search::new(head, store)?);
+        self.line.spoke = None;
+        Ok(())
+    }
+
+    /// Forgets entries that were fetched but not used, and asks again from the last one in use.
+    fn fall_back(&mut self, now: Moment, send: &mut Vec<Up>) {
+        self.line.relation = Relation::Unchecked;
+        self.follower.fall_back();
+        send.push(Up::Fetch(self.follower.open(now)));
+    }
+
+    fn pass_on<S: LogStore>(
+        &mut self,
+        batch: &Batch,
+        now: Moment,
+        store: &mut S,
+        received: &mut Received<S::Error>,
+    ) {
+        let followed = self.follower.follow(batch, now, |learned| store.store(learned));
+        if followed.learned.as_ref().is_some_and(|learned| learned.anew) {
+            self.line.relation = Relation::Same;
+        }
+        received.learned = followed.learned;
+        received.failed = followed.unstored;
+        received.connects = followed.connects;
+        received.send.extend(followed.fetch.then(|| Up::Fetch(self.follower.mark())));
+    }
+
+    /// Any hub's pause stops the robots, whatever its log.
+    fn take_pauses<S: LogStore>(
+        &mut self,
+        batch: &Batch,
+        store: &mut S,
+        received: &mut Received<S::Error>,
+    ) {
+        if matches!(self.line.relation, Relation::Unchecked) {
+            self.line.early_pauses.extend(batch.pauses.scopes().map(|scope| (scope, batch.head)));
+        }
+        self.change_pauses(store, received, |pauses| {
+            batch.pauses.scopes().for_each(|scope| pauses.foreign.insert(scope, batch.head));
+        });
+    }
+
+    fn take_known<S: LogStore>(
+        &mut self,
+        newest: Option<Revision>,
+        settled_by: Option<Mark>,
+        now: Moment,
+        store: &mut S,
+        received: &mut Received<S::Error>,
+    ) -> Result<(), S::Error> {
+        let Relation::Searching(mut search) = std::mem::take(&mut self.line.relation) else {
+            return Ok(());
+        };
+        if newest == self.follower.kept().map(|kept| kept.revision) {
+            match settled_by {
+                Some(settlement) => self.start_moving(settlement, now, store, received),
+                None => self.fall_back(now, &mut received.send),
+            }
+            return Ok(());
+        }
+        if let Some(offer) = search.advance(newest, store)? {
+            // A pause from before the logs parted is the hub's own, and so is for it to lift.
+            self.change_pauses(store, received, |pauses| {
+                for (scope, _) in pauses.foreign.list().to_vec() {
+                    if !search.pauses(&scope) {
+                        pauses.lift_up_to(&scope, offer.head.revision);
+                    }
+                }
+            });
+            self.line.relation = Relation::Ahead(offer);
+            received.ahead = Some(offer);
+        } else {
+            self.line.relation = Relation::Searching(search);
+        }
+        self.speak(now, &mut received.send);
+        Ok(())
+    }
+
+    /// Neither choice starts a robot: its pauses last until a resume that follows the settlement.
+    fn start_moving<S: LogStore>(
+        &mut self,
+        settlement: Mark,
+        now: Moment,
+        store: &mut S,
+        received: &mut Received<S::Error>,
+    ) {
+        self.change_pauses(store, received, |pauses| {
+            for scope in pauses.scopes().collect::<Vec<_>>() {
+                pauses.lift_up_to(&scope, Revision(u64::MAX));
+                pauses.foreign.insert(scope, settlement);
+            }
+        });
+        self.line.relation = Relation::Moving(settlement);
+        received.send.push(Up::Fetch(self.follower.open(now)));
+    }
+
+    fn change_pauses<S: LogStore>(
+        &mut self,
+        store: &mut S,
+        received: &mut Received<S::Error>,
+        change: impl FnOnce(&mut Pauses),
+    ) {
+        let mut pauses = self.follower.pauses().clone();
+        change(&mut pauses);
+        if pauses == *self.follower.pauses() {
+            return;
+        }
+        let learned = Learned { anew: false, entries: Vec::new(), pauses };
+        let stored = store.store(&learned);
+        self.follower.set_pauses(learned.pauses.clone(), stored.is_ok());
+        received.learned = Some(learned);
+        received.failed = received.failed.take().or(stored.err());
+    }
+
+    /// Says all that the hub has yet to act on.
+    fn speak(&mut self, now: Moment, send: &mut Vec<Up>) {
+        self.line.spoke = Some(now);
+        match &self.line.relation {
+            Relation::Searching(search) => send.push(Up::Recovery(search.probe())),
+            Relation::Ahead(offer) => send.push(Up::Recovery(FromHost::Offer(*offer))),
+            _ => {}
+        }
+        let foreign = &self.follower.pauses().foreign;
+        if let Some(kept) = self.follower.kept().filter(|_| !foreign.is_empty()) {
+            send.push(Up::Recovery(FromHost::Holding { kept, pauses: foreign.list().to_vec() }));
+        }
+    }
+
+    fn entries<S: LogStore>(
+        &self,
+        from: Revision,
+        head: Mark,
+        store: &mut S,
+    ) -> Result<FromHost, S::Error> {
+        let mut entries = store.read(from, STRETCH)?;
+        let mut bytes = 0;
+        let fitting = entries.iter().take_while(|entry| {
+            bytes += json(entry).len();
+            bytes <= REPLY_BYTES
+        });
+        entries.truncate(fitting.count().max(1));
+        let is_last = entries.last().is_some_and(|entry| entry.mark == head);
+        let paused = self.follower.pauses().scopes().filter(|_| is_last).collect();
+        Ok(FromHost::Entries { entries, paused })
+    }
+}

@@ -1,0 +1,71 @@
+//! A host's search, back from its newest entry, for the last one that the hub knows.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::messages::{STRETCH, task_hash};
+use super::{Counts, FromHost, LogStore, Offer, Scope};
+use crate::log::{Change, Entry};
+use crate::{Mark, Revision};
+
+#[derive(Debug)]
+pub(super) struct Search {
+    /// The entries that are known so far to be missing.
+    offer: Offer,
+    /// Whom those entries pause.
+    paused: BTreeSet<Scope>,
+    /// The entries that the hub is being asked about.
+    stretch: Vec<Arc<Entry>>,
+}
+
+impl Search {
+    pub fn new<S: LogStore>(head: Mark, store: &mut S) -> Result<Self, S::Error> {
+        Ok(Self {
+            offer: Offer { first: head, head, counts: Counts::default(), task: None },
+            paused: BTreeSet::new(),
+            stretch: stretch_before(head.revision.next(), store)?,
+        })
+    }
+
+    pub fn probe(&self) -> FromHost {
+        FromHost::Probe(self.stretch.iter().map(|entry| entry.mark).collect())
+    }
+
+    /// Whether the probe that ended with `last` is the present one.
+    pub fn awaits(&self, last: Mark) -> bool {
+        self.stretch.last().is_some_and(|entry| entry.mark == last)
+    }
+
+    /// Takes the newest entry of the probe that the hub knows. Returns the offer once it is whole.
+    pub fn advance<S: LogStore>(
+        &mut self,
+        newest: Option<Revision>,
+        store: &mut S,
+    ) -> Result<Option<Offer>, S::Error> {
+        let stretch = std::mem::take(&mut self.stretch);
+        for entry in stretch.iter().rev().take_while(|entry| Some(entry.mark.revision) > newest) {
+            self.offer.first = entry.mark;
+            self.offer.counts.add(entry);
+            match &entry.change {
+                Change::Task(source) => drop(self.offer.task.get_or_insert(task_hash(source))),
+                Change::Pause { robot, paused: true } => drop(self.paused.insert(robot.clone())),
+                _ => {}
+            }
+        }
+        if newest.is_some() || self.offer.first.revision == Revision(0) {
+            return Ok(Some(self.offer));
+        }
+        self.stretch = stretch_before(self.offer.first.revision, store)?;
+        Ok(None)
+    }
+
+    /// Whether one of the missing entries pauses `scope`.
+    pub fn pauses(&self, scope: &Scope) -> bool {
+        self.paused.contains(scope)
+    }
+}
+
+fn stretch_before<S: LogStore>(end: Revision, store: &mut S) -> Result<Vec<Arc<Entry>>, S::Error> {
+    let from = end.0.saturating_sub(STRETCH as u64);
+    store.read(Revision(from), (end.0 - from) as usize)
+}

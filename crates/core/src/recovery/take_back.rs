@@ -1,0 +1,189 @@
+//! What the owner's choice adds to the hub's log.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use uuid::Uuid;
+
+use super::{Fetched, RecoveryError};
+use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
+use crate::log::{Change, Entry, Ledger, Refusal, Standing};
+use crate::name::check_name;
+use crate::practice::PracticeChange;
+use crate::task::{Remap, Task};
+use crate::{Lesson, Mark, Name, Revision};
+
+/// An entry that has yet to get its mark.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Draft {
+    /// Who first wrote it.
+    pub teacher: Name,
+    /// When.
+    pub at: Timestamp,
+    /// What it does.
+    pub change: Change,
+}
+
+impl Fetched {
+    /// The entries that carry out the choice of `owner`, to follow `log`, which is the hub's whole
+    /// log. This takes as long as reading the log does, and can run on any thread.
+    ///
+    /// Neither choice starts a robot, so the host's pauses are written and its resumes are not.
+    pub fn plan(
+        &self,
+        log: &[Entry],
+        owner: &Name,
+        at: Timestamp,
+    ) -> Result<Vec<Draft>, RecoveryError> {
+        let from = self.settlement.from;
+        let mut merge = Merge::new(log, from, &self.entries)
+            .map_err(|cause| RecoveryError::Misfit(from, cause))?;
+        let by_owner = |change| Draft { teacher: owner.clone(), at, change };
+        let mut paused: BTreeSet<_> = self.paused.iter().cloned().collect();
+        let already: BTreeSet<_> = merge.ledger.pauses().scopes().collect();
+        if paused.union(&already).flatten().count() > MAX_PAUSED_ROBOTS {
+            paused = BTreeSet::from([None]);
+        }
+        let pauses = paused.into_iter().map(|robot| Change::Pause { robot, paused: true });
+        let mut drafts: Vec<_> = pauses.map(by_owner).collect();
+        for entry in &self.entries {
+            let misfit = |cause| RecoveryError::Misfit(entry.mark.revision, cause);
+            drafts.extend(merge.take(entry).map_err(misfit)?);
+        }
+        drafts.extend(self.settlement.changes().map(by_owner));
+        Ok(drafts)
+    }
+}
+
+/// The hub's log with a host's entries after it. Each is tried here first, so that no host can
+/// make the hub store an entry that its log cannot hold.
+struct Merge {
+    ledger: Ledger,
+    /// The task that the host's next entry was written under.
+    their_task: Option<Task>,
+    /// The lessons that the host's entries undo.
+    undone: BTreeSet<Uuid>,
+    /// When the hub's log last set each role's stage, since the logs parted.
+    staged: BTreeMap<String, Timestamp>,
+}
+
+impl Merge {
+    fn new(log: &[Entry], from: Revision, theirs: &[Arc<Entry>]) -> Result<Self, String> {
+        let mut merge = Self {
+            ledger: Ledger::read(log).map_err(|error| error.to_string())?,
+            their_task: None,
+            undone: BTreeSet::new(),
+            staged: BTreeMap::new(),
+        };
+        for entry in log {
+            let is_shared = entry.mark.revision < from;
+            match &entry.change {
+                Change::Task(source) if is_shared => merge.their_task = source.parse().ok(),
+                Change::Practice(change) if !is_shared => {
+                    if let PracticeChange::Stage { role, .. } = &**change {
+                        merge.staged.insert(role.clone(), entry.at);
+                    }
+                }
+                _ => {}
+            }
+        }
+        for entry in theirs {
+            if let Change::Undo(ids) = &entry.change {
+                merge.undone.extend(ids);
+            }
+        }
+        Ok(merge)
+    }
+
+    /// What `entry` adds, if anything.
+    fn take(&mut self, entry: &Entry) -> Result<Option<Draft>, String> {
+        check_name(&entry.teacher)?;
+        let change = match &entry.change {
+            // The task file says what the task is.
+            Change::Task(source) => {
+                self.their_task = Some(source.parse::<Task>().map_err(|error| error.to_string())?);
+                None
+            }
+            Change::Teach(lesson) => self.teach(lesson)?,
+            Change::Undo(ids) => {
+                let ids: Vec<_> = ids.iter().copied().filter(|&id| self.stands(id)).collect();
+                (!ids.is_empty()).then_some(Change::Undo(ids))
+            }
+            Change::Pause { .. } => None,
+            Change::Practice(change) if !change.is_sound() => {
+                return Err("it holds a number that a Q table cannot".into());
+            }
+            Change::Practice(change) => {
+                self.is_news(change, entry.at).then(|| entry.change.clone())
+            }
+            other => Some(other.clone()),
+        };
+        let Some(change) = change else { return Ok(None) };
+        let mark = Mark { revision: self.ledger.head().revision.next(), stamp: 0 };
+        let tried = Entry { mark, teacher: entry.teacher.clone(), at: entry.at, change };
+        self.ledger.apply(&tried).map_err(|error| error.to_string())?;
+        Ok(Some(Draft { teacher: tried.teacher, at: tried.at, change: tried.change }))
+    }
+
+    fn stands(&self, id: Uuid) -> bool {
+        self.ledger.lesson(id).is_some_and(|(_, standing)| !matches!(standing, Standing::Undone(_)))
+    }
+
+    fn teach(&self, lesson: &Lesson) -> Result<Option<Change>, String> {
+        let id = lesson.id.ok_or("its lesson has no id")?;
+        if self.ledger.lesson(id).is_some() {
+            return Ok(None);
+        }
+        match self.translate(lesson) {
+            Ok(lesson) => Ok(Some(Change::Teach(Box::new(lesson)))),
+            // A task may change freely once the lessons that would not fit it are undone.
+            Err(_) if self.undone.contains(&id) => Ok(None),
+            Err(cause) => Err(cause),
+        }
+    }
+
+    /// The lesson in the terms of the hub's task.
+    fn translate(&self, lesson: &Lesson) -> Result<Lesson, String> {
+        let task = self.ledger.task();
+        let misfit = |cause: String| {
+            format!("{cause}; start the hub with the task file that the robots last had")
+        };
+        let theirs = self.their_task.as_ref().filter(|theirs| theirs.source != task.source);
+        let (situation, action) = match theirs.map(|theirs| (theirs, lesson.meaning(theirs))) {
+            Some((theirs, Ok((situation, action)))) => {
+                let remap = Remap::new(theirs, theirs.role(situation.policy.role), task);
+                let remap = remap.map_err(|error| misfit(error.to_string()))?;
+                (situation.remapped(&remap), remap.action(action))
+            }
+            _ => lesson.meaning(task).map_err(|error| misfit(error.0))?,
+        };
+        if self.ledger.policy(&situation.policy).count() >= MAX_LESSONS {
+            return Err(Refusal::Full.to_string());
+        }
+        let can_replace = |id: &Uuid| {
+            self.ledger.lesson(*id).is_some_and(|(old, _)| {
+                !self.stands(*id) || old.situation.policy == situation.policy
+            })
+        };
+        let replaces: BTreeSet<_> = lesson.replaces.iter().copied().filter(can_replace).collect();
+        let role = task.role(situation.policy.role);
+        Ok(Lesson {
+            id: lesson.id,
+            replaces: replaces.into_iter().collect(),
+            chose: lesson.chose.clone().filter(|chose| role.action_named(chose).is_ok()),
+            import: lesson.import,
+            ..situation.lesson(task, action)
+        })
+    }
+
+    fn is_news(&self, change: &PracticeChange, at: Timestamp) -> bool {
+        let schooling = self.ledger.schooling();
+        match change {
+            PracticeChange::Stage { role, .. } => self.staged.get(role).is_none_or(|own| *own < at),
+            PracticeChange::Guided(guided) => schooling.guided(guided.id).is_none(),
+            PracticeChange::Undo(id) => schooling.undone_at(*id).is_none(),
+            PracticeChange::Restore { .. } => true,
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! A hub that comes back with less than its agents hold.
+
+use std::collections::BTreeSet;
+
+use tutela_core::gateway::{Clock, Gateway, Output, Peer};
+use tutela_core::log::{Change, Entry, Ledger, Pauses};
+use tutela_core::recovery::{
+    Choice, Counts, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Revocation,
+};
+use tutela_core::wire::{Down, Up};
+use tutela_core::{Lesson, Mark, Revision};
+use uuid::Uuid;
+
+use crate::bench::{Bench, Host, LEFT, RIGHT, TASK, has};
+
+const PAUSE: Change = Change::Pause { robot: None, paused: true };
+const RESUME: Change = Change::Pause { robot: None, paused: false };
+
+#[derive(Default)]
+struct Agent {
+    replica: Replica,
+    log: MemoryLog,
+    host: Option<Host>,
+}
+
+impl Agent {
+    fn at(hub: &mut Bench) -> Self {
+        let mut agent = Self::default();
+        agent.meet(hub);
+        agent
+    }
+
+    fn meet(&mut self, hub: &mut Bench) {
+        let host = hub.join_as(Peer::Robot("r1".into()), 1);
+        hub.send(&host, self.replica.open(hub.now));
+        self.host = Some(host);
+        self.talk(hub);
+    }
+
+    /// Lets two seconds pass, in which hub and agent say all that they have to.
+    fn talk(&mut self, hub: &mut Bench) {
+        let host = self.host.as_ref().unwrap();
+        for _ in 0..40 {
+            for message in hub.sent_to(host) {
+                let received = match message {
+                    Down::Log(batch) => self.replica.follow(&batch, hub.now, &mut self.log),
+                    Down::Recovery(message) => self.replica.hear(message, hub.now, &mut self.log),
+                    _ => continue,
+                };
+                received.send.into_iter().for_each(|message| hub.send(host, message));
+            }
+            hub.pass(50);
+        }
+    }
+
+    fn ledger(&mut self) -> Ledger {
+        let entries = self.log.read(Revision(0), usize::MAX).unwrap();
+        Ledger::read(entries.iter().map(|entry| &**entry)).unwrap()
+    }
+
+    fn pauses(&self) -> &Pauses {
+        self.replica.follower().pauses()
+    }
+
+    fn choose(&mut self, hub: &mut Bench, choice: Choice) -> Result<(), RecoveryError> {
+        let transfer = hub.gateway.choose(&hub.gateway.gaps()[0].id, choice, hub.now)?;
+        self.talk(hub);
+        let fetched = hub.gateway.take_fetched(transfer).unwrap()?;
+        let drafts = fetched.plan(&whole_log(hub), &"owner".into(), Default::default())?;
+        let stamp = hub.stamp;
+        let entries = hub.gateway.marked(drafts, "owner".into(), Default::default(), move || stamp);
+        hub.gateway.append(&entries.collect::<Vec<_>>(), hub.now).unwrap();
+        self.talk(hub);
+        Ok(())
+    }
+}
+
+fn whole_log(hub: &Bench) -> Vec<Entry> {
+    hub.gateway.read_log(Revision(0), usize::MAX)
+}
+
+/// A hub on a backup of this one, whose later entries and lessons have other stamps and ids.
+fn backup(hub: &Bench) -> Bench {
+    let log = whole_log(hub);
+    let mut copy = Bench::new();
+    copy.gateway = Gateway::new(&log[0], Clock::Wall).unwrap();
+    copy.gateway.append(&log[1..], copy.now).unwrap();
+    copy.stamp = hub.stamp + 1;
+    copy.ids = hub.ids + 1_000_000;
+    copy
+}
+
+fn live(ledger: &Ledger) -> BTreeSet<Uuid> {
+    ledger.live().map(|lesson| lesson.id).collect()
+}
+
+#[test]
+fn an_agent_keeps_what_a_restored_hub_lacks_and_taking_it_back_keeps_what_was_taught_since() {
+    let mut hub = Bench::new();
+    let undone = hub.teach(hub.lesson(1.0, LEFT));
+    let replaced = hub.teach(hub.lesson(2.0, LEFT));
+    let mut restored = backup(&hub);
+    hub.write(vec![Change::Undo(vec![undone])]);
+    let right = hub.teach(Lesson { replaces: vec![replaced], ..hub.lesson(2.0, RIGHT) });
+    hub.write(vec![Change::Revoke(Revocation { name: "bob".into(), hash: [9; 32] })]);
+    let mut agent = Agent::at(&mut hub);
+
+    let since = restored.teach(restored.lesson(3.0, LEFT));
+    agent.meet(&mut restored);
+    assert_eq!(live(&agent.ledger()), [right].into());
+    let [gap] = &restored.gateway.gaps()[..] else { panic!("one gap") };
+    let counts = "3 entries (1 lesson, 1 replacement, 1 undo, 1 revocation)";
+    assert_eq!((&*gap.agent, gap.counts.to_string().as_str()), ("r1", counts));
+    assert_eq!(live(restored.gateway.ledger()), [undone, replaced, since].into());
+
+    agent.choose(&mut restored, Choice::TakeBack).unwrap();
+    assert_eq!(live(restored.gateway.ledger()), [right, since].into());
+    assert_eq!(&*restored.gateway.ledger().lesson(right).unwrap().0.teacher, "t");
+    assert!(restored.gateway.revoked().contains(&[9; 32]));
+    assert_eq!(agent.ledger().head(), restored.gateway.ledger().head());
+    assert_eq!(restored.gateway.gaps(), []);
+}
+
+#[test]
+fn a_choice_settles_later_agents_with_fewer_entries_and_one_with_more_is_reported_again() {
+    for choice in [Choice::TakeBack, Choice::Discard] {
+        let mut hub = Bench::new();
+        let mut restored = backup(&hub);
+        let [mut fewer, mut chosen, mut more] = [0, 300, 600].map(|first| {
+            for front in first..first + 300 {
+                hub.teach(hub.lesson(front.into(), LEFT));
+            }
+            Agent::at(&mut hub)
+        });
+        chosen.meet(&mut restored);
+        chosen.choose(&mut restored, choice).unwrap();
+
+        let mut restarted = backup(&restored);
+        fewer.meet(&mut restarted);
+        assert_eq!(fewer.ledger().head(), restarted.gateway.ledger().head());
+        assert_eq!(restarted.gateway.gaps(), []);
+        more.meet(&mut restarted);
+        assert_eq!(live(&more.ledger()).len(), 900);
+        assert_eq!(restarted.gateway.gaps()[0].counts.lessons, 300);
+        more.choose(&mut restarted, choice).unwrap();
+        assert_eq!(live(&more.ledger()).len(), if choice == Choice::Discard { 0 } else { 900 });
+    }
+}
+
+#[test]
+fn a_restored_hubs_pause_stops_an_agent_and_its_resume_lifts_only_that() {
+    for is_lost_pause in [false, true] {
+        let mut hub = Bench::new();
+        let mut restored = backup(&hub);
+        hub.write(vec![if is_lost_pause { PAUSE } else { RESUME }]);
+        let mut agent = Agent::at(&mut hub);
+        agent.meet(&mut restored);
+        assert_eq!(agent.pauses().fleet(), is_lost_pause);
+
+        restored.gateway.pause(None).unwrap();
+        agent.talk(&mut restored);
+        assert!(agent.pauses().fleet());
+        restored.write(vec![RESUME]);
+        agent.talk(&mut restored);
+        assert_eq!(agent.pauses().fleet(), is_lost_pause);
+    }
+}
+
+#[test]
+fn a_pause_that_the_backup_holds_too_is_the_hubs_own_to_lift() {
+    let mut hub = Bench::new();
+    hub.write(vec![PAUSE]);
+    let mut restored = backup(&hub);
+    hub.teach(hub.lesson(1.0, LEFT));
+    let mut agent = Agent::at(&mut hub);
+    agent.meet(&mut restored);
+    assert!(agent.pauses().fleet());
+    restored.write(vec![RESUME]);
+    agent.talk(&mut restored);
+    assert!(!agent.pauses().fleet());
+}
+
+#[test]
+fn neither_choice_starts_a_robot_and_the_next_resume_reaches_agents_that_were_away() {
+    for choice in [Choice::TakeBack, Choice::Discard] {
+        let mut hub = Bench::new();
+        let mut restored = backup(&hub);
+        hub.write(vec![PAUSE]);
+        let mut away = Agent::at(&mut hub);
+        let mut agent = Agent::at(&mut hub);
+        agent.meet(&mut restored);
+        agent.choose(&mut restored, choice).unwrap();
+        assert!(agent.pauses().fleet() && restored.gateway.ledger().pauses().fleet());
+
+        restored.write(vec![RESUME]);
+        agent.talk(&mut restored);
+        away.meet(&mut restored);
+        assert!(!agent.pauses().fleet() && !away.pauses().fleet());
+    }
+}
+
+#[test]
+fn an_agent_that_returns_to_its_own_hub_follows_it_and_keeps_the_others_pause_until_a_resume() {
+    let mut hub = Bench::new();
+    let mut other = backup(&hub);
+    hub.write(vec![RESUME]);
+    let mut agent = Agent::at(&mut hub);
+    other.write(vec![PAUSE]);
+    agent.meet(&mut other);
+
+    let lesson = hub.teach(hub.lesson(1.0, LEFT));
+    agent.meet(&mut hub);
+    assert_eq!(live(&agent.ledger()), [lesson].into());
+    assert!(agent.pauses().fleet());
+    hub.write(vec![RESUME]);
+    agent.talk(&mut hub);
+    assert!(!agent.pauses().fleet());
+}
+
+#[test]
+fn robots_stay_visible_at_a_new_folder_with_the_same_task() {
+    let mut hub = Bench::new();
+    let lesson = hub.teach(hub.lesson(1.0, LEFT));
+    let mut agent = Agent::at(&mut hub);
+    let mut first = whole_log(&hub).remove(0);
+    first.mark.stamp = 100;
+    let mut new = backup(&hub);
+    new.gateway = Gateway::new(&first, Clock::Wall).unwrap();
+    agent.meet(&mut new);
+
+    let host = agent.host.as_mut().unwrap();
+    host.head.layout = hub.gateway.ledger().layout();
+    new.report(host, has("r1", 0));
+    assert_eq!(new.robots(), [1, 0, 0, 0]);
+    assert_eq!(new.gateway.gaps()[0].robots, ["r1".into()]);
+    agent.choose(&mut new, Choice::TakeBack).unwrap();
+    assert_eq!(live(&agent.ledger()), [lesson].into());
+}
+
+#[test]
+fn lessons_are_taken_back_into_a_newer_task_and_refused_whole_by_one_that_changes_their_meaning() {
+    let mut hub = Bench::new();
+    let mut newer = backup(&hub);
+    let mut changed = backup(&hub);
+    hub.teach(hub.lesson(1.0, LEFT));
+
+    let mut agent = Agent::at(&mut hub);
+    changed.write(vec![Change::Task(TASK.replace("\"left\", ", ""))]);
+    agent.meet(&mut changed);
+    let refusal = agent.choose(&mut changed, Choice::TakeBack).unwrap_err().to_string();
+    assert!(refusal.contains("entry 1") && refusal.contains("`left` is gone"), "{refusal}");
+    assert_eq!(changed.gateway.gaps().len(), 1);
+
+    newer.write(vec![Change::Task(format!("{TASK}wet = {{ type = 'bool', before = false }}"))]);
+    agent.meet(&mut newer);
+    agent.choose(&mut newer, Choice::TakeBack).unwrap();
+    assert_eq!(agent.ledger().live().next().unwrap().situation.state.len(), 3);
+}
+
+#[test]
+fn an_agent_teaches_nothing_unasked_and_nothing_but_what_the_owner_was_shown() {
+    let mut hub = Bench::new();
+    let mut source = backup(&hub);
+    source.teach(source.lesson(1.0, LEFT));
+    let entry = whole_log(&source).remove(1);
+    let counts = Counts { entries: 1, ..Counts::default() };
+    let offer = Offer { first: entry.mark, head: entry.mark, counts, task: None };
+    let entries = Up::Recovery(FromHost::Entries { entries: vec![entry.into()], paused: vec![] });
+
+    let host = hub.join_as(Peer::Robot("r1".into()), 1);
+    hub.send(&host, Up::Recovery(FromHost::Offer(offer)));
+    hub.send(&host, entries.clone());
+    assert_eq!(hub.gateway.ledger().head().revision, Revision(0));
+    let is_asked = |output: &Output| matches!(output, Output::Send(_, Down::Recovery(_)));
+    assert!(!hub.gateway.take_outputs().iter().any(is_asked));
+
+    let gap = hub.gateway.gaps().remove(0);
+    let transfer = hub.gateway.choose(&gap.id, Choice::TakeBack, hub.now).unwrap();
+    hub.send(&host, entries);
+    let result = hub.gateway.take_fetched(transfer).unwrap();
+    assert_eq!(result.unwrap_err(), RecoveryError::NotAsOffered);
+}
+
+#[test]
+fn one_token_fills_little_of_the_list_and_an_agent_that_goes_ends_its_transfer() {
+    let mut hub = Bench::new();
+    let counts = Counts { entries: 1, ..Counts::default() };
+    let hosts: Vec<_> = (100..200)
+        .map(|stamp| {
+            let host = hub.join_as(Peer::Robot("r1".into()), 1);
+            let mark = Mark { revision: Revision(1), stamp };
+            let offer = Offer { first: mark, head: mark, counts, task: None };
+            hub.send(&host, Up::Recovery(FromHost::Offer(offer)));
+            host
+        })
+        .collect();
+    let gaps = hub.gateway.gaps();
+    assert_eq!(gaps.len(), 2);
+
+    let transfer = hub.gateway.choose(&gaps[0].id, Choice::Discard, hub.now).unwrap();
+    hosts.iter().for_each(|host| hub.gateway.close(host.line));
+    assert_eq!(hub.gateway.take_fetched(transfer).unwrap().unwrap_err(), RecoveryError::Gone);
+    assert_eq!(hub.gateway.gaps(), []);
+}

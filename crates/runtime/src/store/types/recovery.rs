@@ -1,0 +1,67 @@
+//! Revocations, settlements and foreign pauses, as stored.
+
+use serde::{Deserialize, Serialize};
+use tutela_core::recovery::{Choice, ForeignPauses, Revocation, Settlement};
+use tutela_core::{Mark, Name, Revision};
+
+use super::Storable;
+use super::entry::StoredMark;
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredRevocation {
+    name: Name,
+    hash: [u8; 32],
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredSettlement {
+    is_taken_back: bool,
+    from: u64,
+    stamps: Vec<i64>,
+}
+
+pub type StoredForeignPauses = Vec<(Option<Name>, StoredMark)>;
+
+impl Storable for Revocation {
+    type Stored = StoredRevocation;
+
+    fn to_stored(&self) -> StoredRevocation {
+        let Self { name, hash } = self;
+        StoredRevocation { name: name.clone(), hash: *hash }
+    }
+
+    fn from_stored(StoredRevocation { name, hash }: StoredRevocation) -> Self {
+        Self { name, hash }
+    }
+}
+
+impl Storable for Settlement {
+    type Stored = StoredSettlement;
+
+    fn to_stored(&self) -> StoredSettlement {
+        let Self { choice, from, stamps } = self;
+        let is_taken_back = *choice == Choice::TakeBack;
+        StoredSettlement { is_taken_back, from: from.0, stamps: stamps.clone() }
+    }
+
+    fn from_stored(StoredSettlement { is_taken_back, from, stamps }: StoredSettlement) -> Self {
+        let choice = if is_taken_back { Choice::TakeBack } else { Choice::Discard };
+        Self { choice, from: Revision(from), stamps }
+    }
+}
+
+impl Storable for ForeignPauses {
+    type Stored = StoredForeignPauses;
+
+    fn to_stored(&self) -> StoredForeignPauses {
+        self.list().iter().map(|(scope, since)| (scope.clone(), since.to_stored())).collect()
+    }
+
+    fn from_stored(stored: StoredForeignPauses) -> Self {
+        let mut pauses = Self::default();
+        for (scope, since) in stored {
+            pauses.insert(scope, Mark::from_stored(since));
+        }
+        pauses
+    }
+}
