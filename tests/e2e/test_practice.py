@@ -224,6 +224,21 @@ def test_each_frame_pays_once_and_adds_to_the_robots_own_reward(field):
     assert field.call("POST", "tracking", body) == {"repeat": True}
 
 
+def test_a_trial_whose_teacher_is_revoked_before_it_ends_teaches_nothing(rig):
+    field = Field(rig)
+    field.agent.decide(A)
+    field.hub.await_robots("r1")
+    ann = tutela.Teacher(field.hub.url, field.hub.add_token("ann", "teacher"))
+    ann.request("PUT", "/api/robots/r1/guide", {"action": "left", "for_ms": 600_000})
+    assert field.agent.decide(A)["do"] == "left"
+    rig.run("token", "revoke", "ann", "--data", field.hub.data)
+    field.agent.decide(B, reward=50, end="terminated")
+    field.show("r2")
+    [shown] = field.trials(1, "r2")
+    assert values(shown) == TAUGHT
+    assert field.call("GET", "trials?robot=r1")["trials"] == []
+
+
 def test_a_silent_tracker_is_shown_and_never_learned_from(rig):
     field = Field(
         rig, TASK.replace("max_steps = 50", "max_steps = 1000000").replace("60000", "5000")

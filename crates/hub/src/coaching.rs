@@ -70,7 +70,8 @@ impl Hub {
         let (ticket, name) = ((!renew).then(Uuid::new_v4), Name::from(robot));
         if let Some(ticket) = ticket {
             let (robot, teacher) = (name.clone(), teacher.to_owned());
-            self.with_trials(move |file| file.add_ticket(ticket, &robot, &teacher)).await?;
+            let token = self.1.as_ref().map(|credential| credential.hash);
+            self.with_trials(move |file| file.add_ticket(ticket, &robot, &teacher, token)).await?;
         }
         // A host ignores a guide that does not fit, so it goes out at once, and is judged by the
         // role in the reply. That spares the teacher's key a round trip.

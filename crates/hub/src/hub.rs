@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use actix::{Actor, Addr, Arbiter, ArbiterHandle};
 use actix_web::dev::ServerHandle;
+use actix_web::web::Data;
 use tokio::sync::{Mutex, watch};
 use tutela_core::gateway::{Clock, Found, Gateway, Question};
 use tutela_core::log::{Change, Entry, Plan};
@@ -19,7 +20,7 @@ use tutela_runtime::store::formats::FLEET;
 use crate::error::aside;
 use crate::fleet_file::FleetFile;
 use crate::http::version::VersionCheck;
-use crate::http::{Credential, Door, LoginCode};
+use crate::http::{Credential, Door, Keys, LoginCode};
 use crate::monitor::{Attach, Monitor};
 use crate::reading::Reading;
 use crate::store::{Close, LogFile, Store};
@@ -80,6 +81,8 @@ pub(crate) struct Parts {
     pub contact: Option<Contact>,
     pub login_code: LoginCode,
     pub versions: VersionCheck,
+    /// Set once the hub listens.
+    pub keys: OnceLock<Data<Keys>>,
     server: OnceLock<ServerHandle>,
 }
 
@@ -135,6 +138,7 @@ impl Hub {
             login_code: LoginCode::default(),
             versions: VersionCheck::new("hub"),
             contact: door.as_ref().map(|door| door.contact.clone()),
+            keys: OnceLock::new(),
             server: OnceLock::new(),
         });
         let hub = Self(parts, None);

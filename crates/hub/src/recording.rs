@@ -12,6 +12,7 @@ use tutela_core::wire::FromMonitor;
 use tutela_core::{Name, Revision};
 
 use crate::error::aside;
+use crate::http::Credential;
 use crate::trial_file::TrialFile;
 use crate::{Error, Hub};
 
@@ -61,19 +62,33 @@ impl Hub {
     }
 
     /// Writes a guided trial into the log, and gives it the table that results. A robot's token
-    /// teaches nothing, so the trial must have a teacher's ticket.
+    /// teaches nothing, so the trial must have the ticket of a teacher whose token is valid.
     async fn teach_guided(&self, mut trial: Trial) -> Result<Option<Trial>, Error> {
-        let (hub, id, robot) = (self.clone(), trial.id, trial.robot.clone());
+        let id = trial.id;
+        let robot = trial.robot.clone();
         let Some(teacher) = self.with_trials(move |file| file.guided_by(id, &robot)).await? else {
             tracing::warn!(robot = ?trial.robot, "no teacher of this hub guided that trial");
             return Ok(None);
         };
+        let token = self.with_trials(move |file| file.ticket_token(id)).await?;
+        let credential = self
+            .0
+            .keys
+            .get()
+            .zip(token)
+            .map(|(keys, hash)| Credential { keys: keys.clone(), hash });
+        let hub = Self(self.0.clone(), credential);
         self.in_turn(async move {
             if hub.schooling().await?.1.guided(id).is_none() {
                 let (role, robot) = (trial.table.role.clone(), trial.robot.clone());
                 let guided = Guided { id, role, robot, experience: trial.experience.clone() };
                 let change = Change::Practice(Box::new(PracticeChange::Guided(guided)));
-                hub.write(teacher.into(), vec![change]).await?;
+                let written = hub.write(teacher.into(), vec![change]).await;
+                if matches!(written, Err(Error::Revoked)) {
+                    tracing::warn!(robot = ?trial.robot, "a revoked teacher's trial is dropped");
+                    return Ok(None);
+                }
+                written?;
             }
             let (task, schooling, head) = hub.schooling().await?;
             if let Ok(role) = task.role_named(&trial.table.role) {

@@ -8,6 +8,7 @@ use tutela_runtime::store::{Database, StoreError, StoreFile, from_blob, put, to_
 use uuid::Uuid;
 
 use crate::error::Error;
+use crate::tokens::Hash;
 
 /// How many of a robot's practice trials are kept. Guided ones all are.
 pub const KEPT_PRACTICE: usize = 10_000;
@@ -112,8 +113,18 @@ impl TrialFile {
         })
     }
 
-    pub fn add_ticket(&mut self, id: Uuid, robot: &str, teacher: &str) -> Result<(), Error> {
+    pub fn add_ticket(
+        &mut self,
+        id: Uuid,
+        robot: &str,
+        teacher: &str,
+        token: Option<Hash>,
+    ) -> Result<(), Error> {
         self.write(|database| {
+            if let Some(token) = token {
+                put(database, "INSERT INTO ticket_tokens", params![id.to_string(), token])?;
+                trim(database, "ticket_tokens", KEPT_TICKETS)?;
+            }
             put(database, "INSERT INTO tickets", params![id.to_string(), robot, teacher])?;
             trim(database, "tickets", KEPT_TICKETS)
         })
@@ -123,6 +134,13 @@ impl TrialFile {
     pub fn guided_by(&mut self, ticket: Uuid, robot: &str) -> Result<Option<String>, Error> {
         let select = "SELECT teacher FROM tickets WHERE id = ? AND robot = ?";
         let key = (ticket.to_string(), robot);
+        self.read(|database| database.query_row(select, key, |row| row.get(0)).optional())
+    }
+
+    /// The token that a guide came with, unless it was given in the hub's own process.
+    pub fn ticket_token(&mut self, ticket: Uuid) -> Result<Option<Hash>, Error> {
+        let select = "SELECT hash FROM ticket_tokens WHERE id = ?";
+        let key = [ticket.to_string()];
         self.read(|database| database.query_row(select, key, |row| row.get(0)).optional())
     }
 

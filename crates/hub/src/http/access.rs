@@ -74,8 +74,8 @@ impl Keys {
 /// The token that a request came with, to be checked again when the request takes effect.
 #[derive(Clone)]
 pub struct Credential {
-    keys: web::Data<Keys>,
-    hash: Hash,
+    pub keys: web::Data<Keys>,
+    pub hash: Hash,
 }
 
 impl Credential {

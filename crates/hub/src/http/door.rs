@@ -46,6 +46,7 @@ impl Door {
         let (data, keys) = (web::Data::new(hub.clone()), web::Data::new(self.keys));
         hub.0.gateway_thread.spawn(keys.clone().into_inner().keep_cutting_revoked());
         hub.0.gateway_thread.spawn(hub.clone().keep_freeing_revoked(keys.clone().into_inner()));
+        hub.0.keys.get_or_init(|| keys.clone());
         let routes = move |config: &mut web::ServiceConfig| {
             config.app_data(data.clone()).app_data(keys.clone()).configure(super::configure);
         };

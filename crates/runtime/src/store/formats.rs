@@ -96,7 +96,11 @@ fn trials_1(database: &Connection) -> Result<()> {
 }
 
 fn trials_2(database: &Connection) -> Result<()> {
-    add_checks(database, &["trials", "trails", "tables", "tickets", "frames"])
+    add_checks(database, &["trials", "trails", "tables", "tickets", "frames"])?;
+    database.execute_batch(
+        "CREATE TABLE ticket_tokens (
+            id TEXT NOT NULL UNIQUE, hash BLOB NOT NULL, checksum INTEGER NOT NULL) STRICT",
+    )
 }
 
 fn agent_1(database: &Connection) -> Result<()> {
