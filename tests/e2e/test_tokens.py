@@ -27,7 +27,8 @@ def test_a_robots_token_posts_only_for_a_team_of_its_own_robots(rig):
     first, second, tracker = (
         hub.add_token(*token) for token in [("r1", "robot"), ("r2", "robot"), ("cam", "tracker")]
     )
-    rig.agent(hub, token=first).decide(VISITOR, "r1", team="red")
+    owner = rig.agent(hub, token=first)
+    owner.decide(VISITOR, "r1", team="red")
     intruder = rig.agent(hub, token=second)
     intruder.decide(VISITOR, "r2", team="blue")
     hub.await_robots("r1", "r2")
@@ -38,6 +39,12 @@ def test_a_robots_token_posts_only_for_a_team_of_its_own_robots(rig):
     hub.await_robots("r2/spy")
     assert post_frame(hub, second, "red") == 403
     assert [post_frame(hub, tracker, team) for team in ("red", "none")] == [200, 200]
+
+    # The hub remembers the team's other member, which has yet to come back.
+    owner.kill()
+    hub.restart()
+    until(lambda: post_frame(hub, second, "blue") == 200)
+    assert post_frame(hub, second, "red") == 403
 
 
 def start(rig, command, **options):

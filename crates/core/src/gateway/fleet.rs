@@ -179,12 +179,6 @@ impl Fleet {
         tallies
     }
 
-    pub fn team_members(&self, team: &str) -> Vec<Name> {
-        let views = self.roster.after(None).map(|claim| &claim.view);
-        let members = views.filter(|view| view.team.as_deref() == Some(team));
-        members.map(|view| view.name.clone()).collect()
-    }
-
     fn simulations(&self) -> impl Iterator<Item = &Host> {
         self.alive.values().filter(|host| host.head.simulated)
     }

@@ -146,9 +146,9 @@ impl Gateway {
         Some((Lesson { revision: Some(mark.revision), teacher, at, ..*written }, standing))
     }
 
-    /// The agents' robots that are in `team`, offline ones too.
+    /// The agents' robots that are in `team`, even those not heard since the hub started.
     pub fn team_members(&self, team: &str) -> Vec<Name> {
-        self.soft.fleet.team_members(team)
+        self.registry.in_team(team).cloned().collect()
     }
 
     /// Lets time pass. Call it several times in each [`HEARTBEAT_MS`].

@@ -98,6 +98,10 @@ impl Registry {
         self.members.iter().map(|(name, (registration, _))| (name, registration))
     }
 
+    pub fn in_team(&self, team: &str) -> impl Iterator<Item = &Name> {
+        self.teams.get(team).into_iter().flatten()
+    }
+
     /// The agents that have connected, and have named no robot.
     pub fn unidentified(&self) -> impl Iterator<Item = &Name> {
         self.unidentified.keys()
