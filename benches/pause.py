@@ -31,7 +31,7 @@ b = { type = "number", tolerance = 0.001 }
 c = { type = "number", tolerance = 0.001 }
 """
 STATE = {"a": 0.5, "b": 0.25, "c": 0.75}
-READS: dict[str, tuple[str, str, object]] = {
+READS: dict[str, tuple[str, str, dict[str, Any] | None]] = {
     "Drawing a policy map": ("POST", "/api/policy", {"x": "b", "y": "c"}),
     "Explaining": ("POST", "/api/explain", {"state": {**STATE, "c": None}}),
     "Listing": ("GET", "/api/lessons?limit=10000&search=left", None),
