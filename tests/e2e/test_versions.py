@@ -28,8 +28,8 @@ def test_an_older_agent_is_told_and_named_and_goes_on_with_what_it_knows(rig, bu
     hub = rig.hub(options=["--bus", bus])
     server = hub if door == "hub" else Relay(rig, ["--bus", bus]).await_hub()
     token = hub.add_token("r1")
-    agent = rig.agent(hub, token=token)
-    agent.follow(hub.teacher.teach(VISITOR, "open").revision, VISITOR)
+    agent = rig.agent(hub)
+    agent.follow(hub.teacher.teach(VISITOR, "open").revision, VISITOR, "earlier")
     agent.kill()
 
     def rewrite(data):
@@ -41,6 +41,8 @@ def test_an_older_agent_is_told_and_named_and_goes_on_with_what_it_knows(rig, bu
         logged(agent.process, "speak.? protocol .*same version of Tutela")
         logged(server.process, "`r1` is refused.*" + OLDER_AGENT.format(door))
         agent.expect({"do": "open"}, VISITOR)
+        hub.teacher.pause()
+        until(lambda: "r1" in hub.teacher.status()["unreached"]["robots"])
         until(lambda: len(proxy.connections) > 3)
     assert len(re.findall("is refused", server.process.log)) == 1
 

@@ -32,9 +32,17 @@ pub async fn link(
     let revocation = keys.revocation(&agent.0);
     let name = agent.0.token.name;
     let robot = (agent.0.token.role == Access::Robot).then_some(name.as_str());
-    hub.0.versions.check(&request, Some(&name))?;
-    let (response, session, stream) = accept(&request, payload, robot)?;
     let peer = robot.map_or(Peer::Owner, |robot| Peer::Robot(robot.into()));
+    if let Err(refusal) = hub.0.versions.check(&request, Some(&name)) {
+        // Its robots may be driving, so the hub must know of it to list it as unreached.
+        let noted = hub.with(|gateway| {
+            let line = gateway.open(peer, mpsc::channel(1).0);
+            gateway.close(line);
+        });
+        noted.await?;
+        return Err(refusal);
+    }
+    let (response, session, stream) = accept(&request, payload, robot)?;
     actix_web::rt::spawn(async move {
         let (sender, outgoing) = mpsc::channel(BACKLOG);
         let Ok(line) = hub.with(|gateway| gateway.open(peer, sender)).await else { return };

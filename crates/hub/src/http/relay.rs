@@ -75,7 +75,11 @@ async fn link(
             });
         }
     };
-    versions.check(&request, Some(robot.as_deref().unwrap_or(OWNER)))?;
+    if let Err(refusal) = versions.check(&request, Some(robot.as_deref().unwrap_or(OWNER))) {
+        // A line that closes at once lets the hub list the agent as unreached.
+        member.line(Some((token, robot))).await;
+        return Err(refusal);
+    }
     Connection::of(&request).assign(digest);
     let (response, session, stream) = accept(&request, payload, robot.as_deref())?;
     actix_web::rt::spawn(async move {
