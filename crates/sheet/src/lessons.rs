@@ -1,6 +1,6 @@
 //! Lesson files, in both directions.
 
-mod allowed;
+mod allowed_actions;
 mod escape;
 mod headings;
 mod layout;
@@ -15,7 +15,7 @@ use std::str::FromStr;
 use tutela_core::Lesson;
 use tutela_core::task::Task;
 
-use crate::text::decode;
+use crate::encoding::decode;
 use crate::{Error, Note};
 use roles::Roles;
 pub use write::{LessonWriter, write_lessons};

@@ -18,6 +18,8 @@
 //! # Ok::<(), tutela_sheet::Error>(())
 //! ```
 
+mod column_type;
+mod encoding;
 mod error;
 mod lessons;
 mod log;
@@ -26,8 +28,6 @@ mod note;
 mod parser;
 mod sheet;
 mod spelling;
-mod survey;
-mod text;
 
 pub use error::{Error, Problem};
 pub use lessons::{Format, LessonFile, LessonWriter, Progress, write_lessons};

@@ -2,8 +2,8 @@
 
 mod actions;
 mod columns;
-mod fit;
-mod infer;
+mod infer_features;
+mod match_features;
 mod task_file;
 
 use std::io::Read;
@@ -38,7 +38,7 @@ pub struct Log {
 }
 
 /// Where each of a role's features comes from.
-struct Plan {
+struct FeatureColumns {
     /// A feature without a column has its `before` value.
     columns: Vec<Option<usize>>,
     notes: Vec<Note>,
@@ -51,16 +51,16 @@ impl Log {
         let sheet = Sheet::read(reader, &columns::expected_names(options, None))?;
         let columns = Columns::new(&sheet, options, None)?;
         let mut actions = actions::infer(&columns, options.allow_missing_actions)?;
-        let (features, mut plan) = infer::features(&columns)?;
+        let (features, mut found) = infer_features::features(&columns)?;
         let while_waiting = actions::standing_still(&actions).cloned().unwrap_or_else(|| {
-            plan.notes.push(Note::WaitAdded);
+            found.notes.push(Note::WaitAdded);
             actions.push(actions::ADDED_WAIT.into());
             actions::ADDED_WAIT.into()
         });
         let name = options.task_name.as_deref().unwrap_or("log");
         let task = task_file::text(name, &features, &actions, &while_waiting).parse::<Task>();
         let task = task.map_err(|error| Problem::InferredTask(error.to_string()))?;
-        let log = Self::fill(&columns, plan, &task.roles[0], options)?;
+        let log = Self::fill(&columns, found, &task.roles[0], options)?;
         Ok((task, log))
     }
 
@@ -68,12 +68,12 @@ impl Log {
     pub fn read_for(role: &Role, reader: impl Read, options: &LogOptions) -> Result<Self, Error> {
         let sheet = Sheet::read(reader, &columns::expected_names(options, Some(role)))?;
         let columns = Columns::new(&sheet, options, Some(role))?;
-        Self::fill(&columns, fit::features(&columns, role)?, role, options)
+        Self::fill(&columns, match_features::features(&columns, role)?, role, options)
     }
 
     fn fill(
         columns: &Columns<'_>,
-        plan: Plan,
+        found: FeatureColumns,
         role: &Role,
         options: &LogOptions,
     ) -> Result<Self, Error> {
@@ -81,7 +81,7 @@ impl Log {
         let actions = Names::new(role.actions.iter().map(|action| &action.name));
         let mut rows = Vec::with_capacity(columns.sheet.row_count());
         for row in columns.sheet.rows_without_headers() {
-            let sources = parsers.iter().zip(&plan.columns);
+            let sources = parsers.iter().zip(&found.columns);
             let values = sources.map(|(parser, column)| match column {
                 Some(column) => parser.cell(row.cell(*column)),
                 None => Ok(parser.before()),
@@ -98,7 +98,7 @@ impl Log {
             };
             rows.push((state, action));
         }
-        let mut notes: Vec<_> = columns.notes().chain(plan.notes).collect();
+        let mut notes: Vec<_> = columns.notes().chain(found.notes).collect();
         notes.sort_by_key(Note::column);
         Ok(Self { rows, notes })
     }

@@ -2,8 +2,8 @@
 
 mod body;
 mod cell;
+mod decimal_mark;
 mod header;
-mod mark;
 mod profile;
 mod records;
 mod separator;
@@ -11,13 +11,13 @@ mod separator;
 use std::io::Read;
 use std::ops::Range;
 
+use crate::encoding::decode;
 use crate::error::{quote, quote_list};
-use crate::spelling::Mark;
-use crate::text::decode;
+use crate::spelling::DecimalMark;
 use crate::{Error, Names, Problem};
 use body::Body;
 pub use cell::{Cell, Row};
-use header::Top;
+use header::FirstRow;
 use records::{Record, Records};
 use separator::Separator;
 
@@ -33,7 +33,7 @@ pub struct Sheet {
     first_line: usize,
     columns: Range<usize>,
     row_count: usize,
-    mark: Mark,
+    mark: DecimalMark,
 }
 
 impl Sheet {
@@ -55,18 +55,18 @@ impl Sheet {
     fn parse(
         text: String,
         expected: &Names,
-        find_top: fn(&[Record], &Names) -> Result<Top, Error>,
+        find_first_row: fn(&[Record], &Names) -> Result<FirstRow, Error>,
     ) -> Result<Self, Error> {
         let (separator, sample) = Separator::detect(&text, expected)?;
-        let (header, first_line) = match find_top(&sample, expected)? {
-            Top::Header(index) => (Some(sample[index].clone()), sample[index].line + 1),
-            Top::Data(index) => (None, sample[index].line),
+        let (header, first_line) = match find_first_row(&sample, expected)? {
+            FirstRow::Header(index) => (Some(sample[index].clone()), sample[index].line + 1),
+            FirstRow::Data(index) => (None, sample[index].line),
         };
         let rows = || Records::new(&text, separator).skip_while(|row| row.line < first_line);
         let model = header.as_ref().or_else(|| records::most_usual(&sample, first_line));
         let Body { columns, row_count } =
             Body::measure(rows(), model.ok_or(Problem::NoRows)?, header.is_some())?;
-        let mark = mark::find(rows(), |_| true, separator);
+        let mark = decimal_mark::find(rows(), |_| true, separator);
         Ok(Self { text, separator, header, first_line, columns, row_count, mark })
     }
 
@@ -92,7 +92,7 @@ impl Sheet {
     /// Finds the decimal mark anew from the columns of numbers, because a name may be `1,5`.
     pub(crate) fn expect_numbers_in(&mut self, is_number: impl Fn(usize) -> bool) {
         let counts = |at| self.columns.contains(&at) && is_number(at - self.columns.start);
-        self.mark = mark::find(self.records(), counts, self.separator);
+        self.mark = decimal_mark::find(self.records(), counts, self.separator);
     }
 
     /// How many rows of data there are.

@@ -3,7 +3,7 @@
 mod number;
 mod time;
 
-pub(crate) use number::{Mark, Number};
+pub(crate) use number::{DecimalMark, Number};
 pub(crate) use time::is_time;
 
 /// Whether `text` says that there is no value, in a column of any kind.

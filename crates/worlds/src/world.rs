@@ -45,7 +45,7 @@ pub trait Simulation: Send + Sync + 'static {
     }
 
     /// What the scripted teacher puts the robots through, if the task has one `q` role.
-    fn course(&self) -> &[Phase] {
+    fn phases(&self) -> &[Phase] {
         &[]
     }
 
@@ -55,7 +55,7 @@ pub trait Simulation: Send + Sync + 'static {
     }
 }
 
-/// A part of a scripted course.
+/// A part of a scripted run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Phase {
     /// The role's stage.
@@ -102,7 +102,7 @@ pub trait World: 'static {
         Vec::new()
     }
 
-    /// Starts on a phase of the course. The world [is busy](Self::is_busy) until it has played it.
+    /// Starts on one of the phases. The world [is busy](Self::is_busy) until it has played it.
     fn begin(&mut self, _phase: Phase) {}
 
     /// The action that the scripted teacher guides a robot to in its next step.

@@ -1,4 +1,4 @@
-//! Eligibility traces: which earlier choices share in a surprise.
+//! Eligibility traces: which earlier choices share in a TD error.
 
 /// The replacing traces of one trial. Start each trial with new ones.
 #[derive(Clone, Debug, PartialEq)]

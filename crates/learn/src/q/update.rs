@@ -51,12 +51,12 @@ impl<S: Clone + Ord> Table<S> {
         let ahead = next.as_ref().map_or(0.0, |next| self.best_value(next));
         let visited = self.entry_mut(state, *action);
         visited.tried = true;
-        let surprise = saturate(reward + discount * ahead - visited.value);
+        let td_error = saturate(reward + discount * ahead - visited.value);
 
         traces.visit(state, *action, discount * trace_decay);
         for trace in traces.iter() {
             let entry = self.entry_mut(&trace.state, trace.action);
-            entry.value = saturate(entry.value + rate * surprise * trace.weight);
+            entry.value = saturate(entry.value + rate * td_error * trace.weight);
         }
     }
 

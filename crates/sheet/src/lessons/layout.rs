@@ -7,10 +7,10 @@ use uuid::Uuid;
 
 use super::escape::unescape;
 use super::headings::{Field, Headings, Part};
+use crate::column_type::{ColumnStats, ColumnType};
 use crate::error::{quote, quote_list};
 use crate::names::fold;
 use crate::spelling::is_any;
-use crate::survey::{Survey, Verdict};
 use crate::{Error, Note, Problem, Reason, Row, Sheet};
 
 /// Headings of what is said about a lesson, by people or by the list of lessons.
@@ -99,17 +99,17 @@ impl<'a> Layout<'a> {
         let all = headings.fields.iter().zip(headings.names.as_slice());
         let absent = all.filter(|(field, _)| !self.columns.contains_key(field));
         let absent: Vec<_> = absent.map(|(_, name)| name).collect();
-        let surveys = Survey::of(sheet, &strays[..strays.len().min(MOST_STRAYS + 1)]);
+        let surveys = ColumnStats::of(sheet, &strays[..strays.len().min(MOST_STRAYS + 1)]);
         for (count, survey) in surveys.iter().enumerate() {
             let cell = header.cell(survey.column);
             let name = quote(cell.text());
             let reason = match (survey.verdict(survey.column == 0), nearest(cell.text(), &absent)) {
                 _ if is_any(cell.text(), &REMARKS) => Some(Reason::NotInTask),
-                (Verdict::LeftOut(Reason::Empty), _) => Some(Reason::Empty),
+                (ColumnType::LeftOut(Reason::Empty), _) => Some(Reason::Empty),
                 (_, Some(near)) => {
                     return Err(cell.error(Problem::Misspelt { name, near: quote(near) }));
                 }
-                (Verdict::LeftOut(reason), None) => Some(reason),
+                (ColumnType::LeftOut(reason), None) => Some(reason),
                 _ => None,
             };
             let Some(reason) = reason.filter(|_| count < MOST_STRAYS) else {

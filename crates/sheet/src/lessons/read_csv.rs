@@ -10,7 +10,7 @@ use super::escape::{unescape, unescape_free};
 use super::headings::{Field, Headings, Part, heading};
 use super::layout::Layout;
 use super::roles::{Parts, Roles};
-use super::{LessonFile, allowed};
+use super::{LessonFile, allowed_actions};
 use crate::error::quote;
 use crate::{Cell, Error, Note, Problem, Reason, Row, Sheet};
 
@@ -147,7 +147,8 @@ impl<'a> Table<'a> {
         let action = action.ok_or_else(|| self.error(row, Part::Action, Problem::EmptyAction))?;
         let given = |part| self.cell(row, part).filter(|cell| !cell.text().is_empty());
         let allowed = given(Part::Allowed).map(|cell| {
-            allowed::split(unescape(cell).text(), &names.actions).map_err(|why| cell.error(why))
+            allowed_actions::split(unescape(cell).text(), &names.actions)
+                .map_err(|why| cell.error(why))
         });
         let robot = given(Part::Robot).map(unescape_free);
         let parts = Parts { state: &state, action, allowed: allowed.transpose()?, robot };

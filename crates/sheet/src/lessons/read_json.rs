@@ -16,7 +16,7 @@ use crate::{Error, Note, Problem};
 /// A lesson as it is written. The list of lessons adds the fields that are ignored.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a lesson object")]
-struct Line {
+struct JsonLesson {
     id: Option<Uuid>,
     role: Option<String>,
     robot: Option<String>,
@@ -66,7 +66,7 @@ pub(super) fn read(
     Ok(file)
 }
 
-fn parse(text: &str) -> Result<Line, Error> {
+fn parse(text: &str) -> Result<JsonLesson, Error> {
     if !text.starts_with('{') || text == "{" {
         return Err(Problem::NotJsonLines.into());
     }
@@ -96,7 +96,7 @@ fn at(field: &str) -> impl Fn(Problem) -> Error {
     move |problem| Error { line: None, place: Some(format!("field {}", quote(field))), problem }
 }
 
-fn lesson(line: Line, roles: &Roles<'_>, assumed: &mut Assumed) -> Result<Lesson, Error> {
+fn lesson(line: JsonLesson, roles: &Roles<'_>, assumed: &mut Assumed) -> Result<Lesson, Error> {
     let named = line.role.map(|name| roles.names.require(&name)).transpose();
     let index = named.and_then(|named| roles.or_default(named)).map_err(at("role"))?;
     let names = &roles.all[index];

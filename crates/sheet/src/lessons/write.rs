@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::escape::{escape, escape_free};
 use super::headings::{Part, heading};
-use super::{Format, allowed};
+use super::{Format, allowed_actions};
 use crate::Names;
 use crate::parser::choices;
 
@@ -87,7 +87,7 @@ fn role_of<'a>(lesson: &Lesson, task: &'a Task) -> io::Result<&'a Role> {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct JsonLesson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     role: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,7 +105,10 @@ fn write_json(lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
     for Lesson { id, role, robot, state, action, allowed, .. } in lessons {
         let (id, role, robot, allowed) =
             (*id, role.as_deref(), robot.as_deref(), allowed.as_deref());
-        serde_json::to_writer(&mut writer, &Line { role, robot, state, action, allowed, id })?;
+        serde_json::to_writer(
+            &mut writer,
+            &JsonLesson { role, robot, state, action, allowed, id },
+        )?;
         writeln!(writer)?;
     }
     writer.flush()
@@ -155,7 +158,7 @@ impl<W: Write> Table<'_, W> {
                 Some(Reading::Text(text)) => escape(text).into_owned(),
             };
             let robot = lesson.robot.as_deref().map(escape_free).unwrap_or_default();
-            let allowed = lesson.allowed.as_deref().map(allowed::join);
+            let allowed = lesson.allowed.as_deref().map(allowed_actions::join);
             let allowed = allowed.as_deref().map(escape).unwrap_or_default();
             let (role, action) = (escape(&role.name), escape(&lesson.action));
             let state = self.features.iter().map(cell).collect();

@@ -3,10 +3,10 @@
 use tutela_core::limits::MAX_ACTIONS;
 
 use super::columns::Columns;
+use crate::column_type::Vocabulary;
 use crate::error::quote;
 use crate::names::fold;
 use crate::spelling::{is_any, is_time};
-use crate::survey::Vocabulary;
 use crate::{Error, Problem};
 
 /// The waiting action of a log in which every action may move the robot.

@@ -8,16 +8,16 @@ use crate::spelling::is_placeholder;
 use crate::{Error, MAX_COLUMNS, Names, Problem};
 
 /// The table's first row, as an index into the sample.
-pub(super) enum Top {
+pub(super) enum FirstRow {
     Header(usize),
     Data(usize),
 }
 
 /// The first of the rows with the most expected names.
-pub(super) fn by_names(sample: &[Record], expected: &Names) -> Option<Top> {
+pub(super) fn by_names(sample: &[Record], expected: &Names) -> Option<FirstRow> {
     let counts = sample.iter().map(|record| count_expected(record, expected)).enumerate();
     let (index, count) = counts.rev().max_by_key(|&(_, count)| count)?;
-    (count > 0).then_some(Top::Header(index))
+    (count > 0).then_some(FirstRow::Header(index))
 }
 
 /// How many different expected names a row holds.
@@ -27,34 +27,34 @@ pub(super) fn count_expected(record: &Record, expected: &Names) -> usize {
 }
 
 /// The best header above the data, or else the first row of data.
-pub(super) fn infer(sample: &[Record], expected: &Names) -> Result<Top, Error> {
+pub(super) fn infer(sample: &[Record], expected: &Names) -> Result<FirstRow, Error> {
     let lower = &sample[sample.len() / 2..];
     let width = most_usual(lower, 0).map_or(0, |record| record.cells.len());
-    let judge = Judge { sample, expected, profile: Profile::new(sample, lower, width) };
+    let search = HeaderSearch { sample, expected, profile: Profile::new(sample, lower, width) };
 
     // The search ends at the first sound row, so a bad row further down never hides those above.
-    let last = sample.iter().position(|record| judge.is_sound(record)).unwrap_or(sample.len() - 1);
-    let headers = (0..=last).filter(|&index| judge.may_be_header(index));
-    if let Some(index) = headers.max_by_key(|&index| judge.merit(&sample[index])) {
-        return Ok(Top::Header(index));
+    let last = sample.iter().position(|record| search.is_sound(record)).unwrap_or(sample.len() - 1);
+    let headers = (0..=last).filter(|&index| search.may_be_header(index));
+    if let Some(index) = headers.max_by_key(|&index| search.merit(&sample[index])) {
+        return Ok(FirstRow::Header(index));
     }
     let first =
-        sample.iter().position(|record| judge.may_be_data(record)).ok_or(Problem::NoRows)?;
-    match judge.profile.likeness(&sample[first]).like() {
+        sample.iter().position(|record| search.may_be_data(record)).ok_or(Problem::NoRows)?;
+    match search.profile.likeness(&sample[first]).like() {
         0 if !sample[first].texts().any(is_placeholder) => {
             Err(Problem::UnclearHeader.on_line(sample[first].line))
         }
-        _ => Ok(Top::Data(first)),
+        _ => Ok(FirstRow::Data(first)),
     }
 }
 
-struct Judge<'a> {
+struct HeaderSearch<'a> {
     sample: &'a [Record],
     expected: &'a Names,
     profile: Profile,
 }
 
-impl Judge<'_> {
+impl HeaderSearch<'_> {
     fn is_sound(&self, record: &Record) -> bool {
         let likeness = self.profile.likeness(record);
         likeness.like() > 0 && likeness.unlike() == 0 && self.profile.is_full(record)

@@ -3,7 +3,7 @@
 use csv::{ReaderBuilder, StringRecord};
 
 use super::Separator;
-use crate::text::count_line_ends;
+use crate::encoding::count_line_ends;
 
 /// The cells of one row that is not empty.
 #[derive(Debug, Clone)]

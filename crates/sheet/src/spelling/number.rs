@@ -2,12 +2,12 @@
 
 /// The sign between a number's whole part and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Mark {
+pub(crate) enum DecimalMark {
     Point,
     Comma,
 }
 
-impl Mark {
+impl DecimalMark {
     pub(crate) fn sign(self) -> char {
         match self {
             Self::Point => '.',
@@ -29,7 +29,7 @@ pub(crate) struct Number {
     /// Never NaN, which is a missing value.
     pub value: f64,
     /// The decimal mark that was assumed, if the text has one.
-    pub mark: Option<Mark>,
+    pub mark: Option<DecimalMark>,
     /// The mark might separate thousands instead, as in `1,234`.
     pub may_be_thousands: bool,
 }
@@ -37,7 +37,7 @@ pub(crate) struct Number {
 impl Number {
     pub(crate) fn parse(text: &str) -> Option<Self> {
         if let Ok(value) = text.parse::<f64>() {
-            let mark = text.contains('.').then_some(Mark::Point);
+            let mark = text.contains('.').then_some(DecimalMark::Point);
             let may_be_thousands = mark.is_some() && is_grouped(text, &['.']);
             return (!value.is_nan()).then_some(Self { value, mark, may_be_thousands });
         }
@@ -47,10 +47,11 @@ impl Number {
         if !text.ends_with(|last: char| last.is_ascii_digit()) {
             return None;
         }
-        Self::parse_with(text, Mark::Comma).or_else(|| Self::parse_with(text, Mark::Point))
+        Self::parse_with(text, DecimalMark::Comma)
+            .or_else(|| Self::parse_with(text, DecimalMark::Point))
     }
 
-    fn parse_with(text: &str, mark: Mark) -> Option<Self> {
+    fn parse_with(text: &str, mark: DecimalMark) -> Option<Self> {
         let gaps = [mark.other().sign(), ' ', '\u{a0}', '\u{202f}', '\'', '’'];
         let whole = text.split(mark.sign()).next()?;
         let fraction = &text[whole.len()..];

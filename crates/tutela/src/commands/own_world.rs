@@ -32,9 +32,9 @@ impl OwnWorld {
     pub fn start(&self, run: &RunOptions, stop: &Stop) -> anyhow::Result<External> {
         let given = self.task.as_ref().zip(self.world_command.as_ref());
         let (task, command) = given.context("name a world, or give --task and --world-command")?;
-        let patience = Duration::from_secs(self.world_timeout.into());
+        let timeout = Duration::from_secs(self.world_timeout.into());
         let launch =
-            Launch { command, robots: run.robots, seed: run.seed, patience, stop: stop.clone() };
+            Launch { command, robots: run.robots, seed: run.seed, timeout, stop: stop.clone() };
         let task = files::task(task)?;
         require!(
             task.roles.iter().all(|role| role.learner != Learner::Q),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde_json::json;
-use tutela::replay::{Record, Replay};
+use tutela::replay::{Replay, RowResult};
 use tutela_core::task::{Learner, Role, RoleId, Task};
 use tutela_sheet::{Log, LogOptions};
 
@@ -89,9 +89,9 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let played = replay.run(&started.hub).await;
     replay.progress.finish_and_clear();
     started.hub.stop().await;
-    let (summary, records) = played?;
+    let (summary, results) = played?;
     if let Some(file) = trace {
-        write_trace(file, task.role(role), &records).context("cannot write the trace")?;
+        write_trace(file, task.role(role), &results).context("cannot write the trace")?;
     }
     terminal::print_summary(&summary, json)
 }
@@ -124,9 +124,9 @@ fn create_trace(path: &Path, log: &Path) -> anyhow::Result<File> {
         .map_err(bad_input)
 }
 
-fn write_trace(file: File, role: &Role, records: &[Record]) -> std::io::Result<()> {
+fn write_trace(file: File, role: &Role, results: &[RowResult]) -> std::io::Result<()> {
     let mut file = BufWriter::new(file);
-    for Record { row, by, action, checked } in records {
+    for RowResult { row, by, action, checked } in results {
         let action = &role.action(*action).name;
         writeln!(
             file,

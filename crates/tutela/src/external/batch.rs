@@ -4,7 +4,7 @@ use anyhow::{bail, ensure};
 use tutela_core::task::Role;
 use tutela_core::{ActionId, Observation};
 
-use super::roster::Group;
+use super::hello::Group;
 
 const BUSY: u8 = 1;
 const FAILED: u8 = 2;

@@ -2,8 +2,8 @@
 //! protocol.
 
 mod batch;
+mod hello;
 mod process;
-mod roster;
 mod world;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -18,8 +18,8 @@ use tutela_core::{ActionId, Lesson, Situation};
 use tutela_worlds::{Simulation, WorldError};
 pub use world::ExternalWorld;
 
+use self::hello::{Group, Hello, PROTOCOL};
 use self::process::Process;
-use self::roster::{Group, Hello, PROTOCOL};
 use crate::Stop;
 
 /// Room for the names and teams of a million robots.
@@ -34,7 +34,7 @@ pub struct Launch<'a> {
     /// Its seed.
     pub seed: u64,
     /// How long it may take over one answer.
-    pub patience: Duration,
+    pub timeout: Duration,
     /// Cuts that short.
     pub stop: Stop,
 }
@@ -71,8 +71,8 @@ struct Answer {
 impl External {
     /// Starts the world, and waits until it has said who its robots are.
     pub fn start(task: Task, launch: Launch<'_>) -> anyhow::Result<Self> {
-        let Launch { command, robots, seed, patience, stop } = launch;
-        let mut process = Process::start(command, patience, stop)?;
+        let Launch { command, robots, seed, timeout, stop } = launch;
+        let mut process = Process::start(command, timeout, stop)?;
         let view = TaskView::from(&task);
         let start = json!({"protocol": PROTOCOL, "task": view, "robots": robots, "seed": seed});
         process.send(&start, &[])?;

@@ -16,7 +16,7 @@ use crate::Stop;
 /// How long a world gets to finish, once the run is over or stopped.
 const GRACE: Duration = Duration::from_secs(2);
 /// How often a wait looks at the time and at the stop signal.
-const GLANCE: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A socket whose reads and writes give up at a deadline, or soon after a stop.
 struct Socket {
@@ -26,10 +26,7 @@ struct Socket {
 }
 
 impl Socket {
-    fn persist<T>(
-        &mut self,
-        mut attempt: impl FnMut(&UnixStream) -> io::Result<T>,
-    ) -> io::Result<T> {
+    fn retry<T>(&mut self, mut attempt: impl FnMut(&UnixStream) -> io::Result<T>) -> io::Result<T> {
         while Instant::now() < self.deadline {
             if self.stop.is_cancelled() {
                 self.deadline = self.deadline.min(Instant::now() + GRACE);
@@ -45,13 +42,13 @@ impl Socket {
 
 impl Read for Socket {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.persist(|mut stream| stream.read(bytes))
+        self.retry(|mut stream| stream.read(bytes))
     }
 }
 
 impl Write for Socket {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.persist(|mut stream| stream.write(bytes))
+        self.retry(|mut stream| stream.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -61,7 +58,7 @@ impl Write for Socket {
 
 pub(super) struct Process {
     socket: BufReader<Socket>,
-    patience: Duration,
+    timeout: Duration,
     world: Child,
     /// Leads the world's process group, and kills it when its own input ends. So nothing that the
     /// world starts outlives this process, even one that is killed.
@@ -69,10 +66,10 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start(command: &str, patience: Duration, stop: Stop) -> anyhow::Result<Self> {
+    pub fn start(command: &str, timeout: Duration, stop: Stop) -> anyhow::Result<Self> {
         let (stream, theirs) = UnixStream::pair()?;
-        stream.set_read_timeout(Some(GLANCE))?;
-        stream.set_write_timeout(Some(GLANCE))?;
+        stream.set_read_timeout(Some(POLL_INTERVAL))?;
+        stream.set_write_timeout(Some(POLL_INTERVAL))?;
         let shell = |script: &str, input: Stdio, group: u32| {
             let mut shell = Command::new("/bin/sh");
             // What a world prints must not mix with the summary.
@@ -82,13 +79,13 @@ impl Process {
         let guard = shell("read -r _; kill -s KILL 0", Stdio::piped(), 0)?;
         let world = shell(command, OwnedFd::from(theirs).into(), guard.id())?;
         let socket = BufReader::new(Socket { stream, deadline: Instant::now(), stop });
-        Ok(Self { socket, patience, world, guard })
+        Ok(Self { socket, timeout, world, guard })
     }
 
-    /// Sends a line of JSON and then `bytes`. The whole reply is due within the patience.
+    /// Sends a line of JSON and then `bytes`. The whole reply is due within the timeout.
     pub fn send(&mut self, line: &serde_json::Value, bytes: &[u8]) -> anyhow::Result<()> {
         let socket = self.socket.get_mut();
-        socket.deadline = Instant::now() + self.patience;
+        socket.deadline = Instant::now() + self.timeout;
         let sent = socket.write_all(&[format!("{line}\n").as_bytes(), bytes].concat());
         sent.map_err(|error| self.explain(&error))
     }
@@ -121,7 +118,7 @@ impl Process {
             ErrorKind::TimedOut => anyhow!(
                 "it did not answer within {:?}; a world answers on its standard input, which is \
                  a socket, and --world-timeout gives it longer",
-                self.patience
+                self.timeout
             ),
             _ => match self.end() {
                 Some(status) => anyhow!("it ended ({status})"),

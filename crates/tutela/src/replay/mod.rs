@@ -1,13 +1,13 @@
 //! Robots living through a recorded log, row by row, and being taught on the way.
 
-mod record;
+mod results;
 
 use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Context;
-pub use record::{By, Record, Summary};
+pub use results::{ChosenBy, RowResult, Summary};
 use tutela_core::crew::{Bodies, RobotId};
 use tutela_core::task::RoleId;
 use tutela_core::{ActionId, Observation, Outcome, Shown, State, Step};
@@ -28,7 +28,7 @@ pub struct Replay<'a> {
     pub rows: &'a [(State, Option<ActionId>)],
     /// Whether the log's actions teach. If so, the hub must keep the world's clock.
     pub is_scripted: bool,
-    /// How many consecutive stretches to play side by side.
+    /// How many consecutive segments to play side by side.
     pub robots: usize,
     /// The most rows for each robot.
     pub steps: Option<u32>,
@@ -43,7 +43,7 @@ pub struct Replay<'a> {
 }
 
 /// One robot's part of the log.
-struct Stretch {
+struct Segment {
     robot: RobotId,
     rows: Range<usize>,
     /// Whether it has asked about its next row.
@@ -52,50 +52,50 @@ struct Stretch {
 
 impl Replay<'_> {
     /// Plays the log to its end. Call it inside an [`actix::System`].
-    pub async fn run(&self, hub: &Hub) -> anyhow::Result<(Summary, Vec<Record>)> {
+    pub async fn run(&self, hub: &Hub) -> anyhow::Result<(Summary, Vec<RowResult>)> {
         let pace = if self.is_scripted { Pace::Lockstep } else { Pace::Live };
         let news = Link::in_memory(hub.connect());
         let floor = Host::launch(news, None, Bodies::Simulated, pace).await?;
         floor.connected().await;
         let began_at = floor.crew().ledger().head().revision;
-        let mut stretches = self.stretches(&floor).await;
-        let mut records = Vec::with_capacity(self.rows.len());
+        let mut segments = self.segments(&floor).await;
+        let mut results = Vec::with_capacity(self.rows.len());
         let play = async {
-            while !stretches.is_empty() {
-                let (epoch, played) = (floor.epoch(), records.len());
-                for stretch in &mut stretches {
-                    self.play(hub, &floor, stretch, &mut records).await?;
+            while !segments.is_empty() {
+                let (epoch, played) = (floor.epoch(), results.len());
+                for segment in &mut segments {
+                    self.play(hub, &floor, segment, &mut results).await?;
                 }
-                stretches.retain(|stretch| !stretch.rows.is_empty());
-                self.progress.set_position(records.len() as u64);
-                if records.len() == played {
+                segments.retain(|segment| !segment.rows.is_empty());
+                self.progress.set_position(results.len() as u64);
+                if results.len() == played {
                     floor.until(|floor| floor.epoch() > epoch).await;
-                } else if !self.is_scripted && records[played..].iter().any(|it| it.checked) {
+                } else if !self.is_scripted && results[played..].iter().any(|it| it.checked) {
                     tokio::time::sleep(CHECK_TIME).await;
                 }
             }
             anyhow::Ok(())
         };
         self.stop.run_until_cancelled(play).await.transpose()?;
-        records.sort_by_key(|record| record.row);
-        let summary = record::sum_up(&mut records, self.rows, floor.crew().ledger(), began_at);
+        results.sort_by_key(|result| result.row);
+        let summary = results::sum_up(&mut results, self.rows, floor.crew().ledger(), began_at);
         floor.dismiss().await;
-        Ok((summary, records))
+        Ok((summary, results))
     }
 
-    async fn stretches(&self, floor: &Rc<Floor>) -> Vec<Stretch> {
+    async fn segments(&self, floor: &Rc<Floor>) -> Vec<Segment> {
         let turn = floor.turn().await;
         let start = |robot| self.rows.len() * robot / self.robots;
         let most = self.steps.map_or(self.rows.len(), |steps| steps as usize);
-        let stretch = |robot: usize| {
+        let segment = |robot: usize| {
             let seed = self.seed.wrapping_add((robot as u64) << 32);
-            Stretch {
+            Segment {
                 robot: turn.join(format!("robot-{}", robot + 1).into(), self.role, None, seed),
                 rows: start(robot)..start(robot + 1).min(start(robot) + most),
                 has_asked: false,
             }
         };
-        (0..self.robots).map(stretch).filter(|stretch| !stretch.rows.is_empty()).collect()
+        (0..self.robots).map(segment).filter(|segment| !segment.rows.is_empty()).collect()
     }
 
     /// Has a robot decide its next row, and moves it on unless it must wait.
@@ -103,36 +103,36 @@ impl Replay<'_> {
         &self,
         hub: &Hub,
         floor: &Rc<Floor>,
-        stretch: &mut Stretch,
-        records: &mut Vec<Record>,
+        segment: &mut Segment,
+        results: &mut Vec<RowResult>,
     ) -> anyhow::Result<()> {
-        let row = stretch.rows.start;
-        if stretch.has_asked && floor.crew().is_asking(stretch.robot) {
+        let row = segment.rows.start;
+        if segment.has_asked && floor.crew().is_asking(segment.robot) {
             return Ok(());
         }
-        let step = self.decide(floor, stretch.robot, row).await?;
+        let step = self.decide(floor, segment.robot, row).await?;
         let (by, action) = match step.outcome {
             Outcome::Asks(_) if self.is_scripted => {
                 let action = self.teach(hub, floor, &step, row).await?;
                 // It does what it was told, which ends its question.
-                self.decide(floor, stretch.robot, row).await?;
-                (By::Teacher, action)
+                self.decide(floor, segment.robot, row).await?;
+                (ChosenBy::Teacher, action)
             }
-            Outcome::Alone { .. } | Outcome::Taught if stretch.has_asked => {
-                (By::Teacher, step.action)
+            Outcome::Alone { .. } | Outcome::Taught if segment.has_asked => {
+                (ChosenBy::Teacher, step.action)
             }
-            Outcome::Alone { .. } | Outcome::Taught => (By::Robot, step.action),
+            Outcome::Alone { .. } | Outcome::Taught => (ChosenBy::Robot, step.action),
             outcome => {
-                stretch.has_asked |= matches!(outcome, Outcome::Asks(_));
+                segment.has_asked |= matches!(outcome, Outcome::Asks(_));
                 return Ok(());
             }
         };
-        let checked = by == By::Robot && step.outcome.check().is_some();
+        let checked = by == ChosenBy::Robot && step.outcome.check().is_some();
         if checked && self.is_scripted {
             self.teach(hub, floor, &step, row).await?;
         }
-        records.push(Record { row, by, action, checked });
-        (stretch.rows.start, stretch.has_asked) = (row + 1, false);
+        results.push(RowResult { row, by, action, checked });
+        (segment.rows.start, segment.has_asked) = (row + 1, false);
         Ok(())
     }
 

@@ -13,8 +13,8 @@ use tutela_worlds::Simulation;
 use uuid::Uuid;
 
 use super::Plan;
-use super::site::Site;
-use super::stride::{self, Stride};
+use super::shard::Shard;
+use super::tick_batch::{self, TickBatch};
 use crate::SCRIPT;
 
 /// The teaching is done once no robot has asked for this many ticks, and for this many decisions
@@ -27,52 +27,52 @@ const WIND_DOWN_TICKS: u64 = 10_000;
 const REPORT_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy)]
-enum Order {
+enum Command {
     /// Learn the log up to here, and let the waiting robots decide again.
     Settle(Revision),
-    /// Play on, to the end of the stride or the next question.
+    /// Play on, to the end of the batch or the next question.
     Play,
-    /// The same, in a new stride.
+    /// The same, in a new batch.
     Next,
     /// The same, and bring the robots no new work after it.
     WindDown,
 }
 
-/// How a host, or all of them, stand after an order.
+/// How a host, or all of them, stand after a command.
 #[derive(Clone, Copy, Default)]
-struct Standing {
+struct ShardStatus {
     decisions: u64,
     needs_teacher: bool,
-    is_amid_stride: bool,
+    is_amid_batch: bool,
     is_moving: bool,
     has_steps_left: bool,
     is_busy: bool,
 }
 
-/// A host's end of its line to the conductor.
-pub(super) struct Orders(mpsc::Receiver<Order>, mpsc::Sender<Standing>);
+/// A host's end of its channel to the coordinator.
+pub(super) struct CommandChannel(mpsc::Receiver<Command>, mpsc::Sender<ShardStatus>);
 
-/// Carries out orders until there are no more.
+/// Carries out commands until there are no more.
 pub(super) async fn follow<S: Simulation>(
-    site: &mut Site<S>,
+    shard: &mut Shard<S>,
     plan: &Plan,
-    Orders(mut orders, standings): Orders,
+    CommandChannel(mut commands, statuses): CommandChannel,
 ) -> anyhow::Result<()> {
-    let floor = site.floor.clone();
-    let mut stride = Stride::new(stride::ticks(&*site.simulation, plan));
+    let floor = shard.floor.clone();
+    let mut batch = TickBatch::new(tick_batch::ticks(&*shard.simulation, plan));
     let (mut reported, mut needed_teacher) = (Instant::now(), false);
-    while let Some(order) = orders.recv().await {
-        match order {
-            Order::Settle(revision) => {
+    while let Some(command) = commands.recv().await {
+        match command {
+            Command::Settle(revision) => {
                 floor.caught_up(revision).await;
-                stride.settle(site).await?;
+                batch.settle(shard).await?;
             }
-            Order::Next | Order::WindDown => stride.next(),
-            Order::Play => {}
+            Command::Next | Command::WindDown => batch.next(),
+            Command::Play => {}
         }
-        let plays = !matches!(order, Order::Settle(_));
-        while plays && !stride.is_whole(site) && !floor.crew().has_questions() {
-            stride.step(site).await?;
+        let plays = !matches!(command, Command::Settle(_));
+        while plays && !batch.is_whole(shard) && !floor.crew().has_questions() {
+            batch.step(shard).await?;
             if plan.stop.is_cancelled() {
                 return Ok(());
             }
@@ -85,50 +85,50 @@ pub(super) async fn follow<S: Simulation>(
         if std::mem::replace(&mut needed_teacher, needs_teacher) || needs_teacher {
             floor.report().await;
         }
-        let standing = Standing {
-            decisions: site.totals.decisions,
+        let status = ShardStatus {
+            decisions: shard.totals.decisions,
             needs_teacher,
-            is_amid_stride: !stride.is_whole(site),
-            is_moving: site.is_moving(),
-            has_steps_left: !site.is_done(),
-            is_busy: !matches!(order, Order::WindDown) || site.wind_down(),
+            is_amid_batch: !batch.is_whole(shard),
+            is_moving: shard.is_moving(),
+            has_steps_left: !shard.is_done(),
+            is_busy: !matches!(command, Command::WindDown) || shard.wind_down(),
         };
-        standings.send(standing).await.ok();
+        statuses.send(status).await.ok();
     }
     Ok(())
 }
 
 /// Keeps the hosts in step, and plays the teacher.
 #[derive(Default)]
-pub(super) struct Conductor {
-    sites: Vec<(mpsc::Sender<Order>, mpsc::Receiver<Standing>)>,
-    standing: Standing,
+pub(super) struct Coordinator {
+    shards: Vec<(mpsc::Sender<Command>, mpsc::Receiver<ShardStatus>)>,
+    status: ShardStatus,
 }
 
-impl Conductor {
-    pub fn add_site(&mut self) -> Orders {
-        let (orders, standings) = (mpsc::channel(1), mpsc::channel(1));
-        self.sites.push((orders.0, standings.1));
-        Orders(orders.1, standings.0)
+impl Coordinator {
+    pub fn add_shard(&mut self) -> CommandChannel {
+        let (commands, statuses) = (mpsc::channel(1), mpsc::channel(1));
+        self.shards.push((commands.0, statuses.1));
+        CommandChannel(commands.1, statuses.0)
     }
 
     /// Runs the fleet to its end. A host that fails gives its own error, so this just stops.
-    pub async fn conduct<S: Simulation>(
+    pub async fn coordinate<S: Simulation>(
         mut self,
         simulation: &S,
         hub: &Hub,
         plan: &Plan,
     ) -> anyhow::Result<()> {
-        let (policies, ticks) = (policies(simulation, plan), stride::ticks(simulation, plan));
+        let (policies, ticks) = (policies(simulation, plan), tick_batch::ticks(simulation, plan));
         let (mut quiet_ticks, mut quiet_from, mut wound) = (0, 0, 0);
-        let mut order = Order::Play;
-        while self.order(order).await && !plan.stop.is_cancelled() {
-            if self.standing.needs_teacher && self.teach(simulation, hub, plan).await? {
-                (quiet_ticks, quiet_from) = (0, self.standing.decisions);
+        let mut command = Command::Play;
+        while self.command(command).await && !plan.stop.is_cancelled() {
+            if self.status.needs_teacher && self.teach(simulation, hub, plan).await? {
+                (quiet_ticks, quiet_from) = (0, self.status.decisions);
             }
-            let Standing { decisions, is_moving, has_steps_left, is_busy, .. } = self.standing;
-            if self.standing.is_amid_stride {
-                order = Order::Play;
+            let ShardStatus { decisions, is_moving, has_steps_left, is_busy, .. } = self.status;
+            if self.status.is_amid_batch {
+                command = Command::Play;
                 continue;
             }
             if !has_steps_left || !is_busy || wound >= WIND_DOWN_TICKS {
@@ -137,34 +137,34 @@ impl Conductor {
             quiet_ticks += ticks;
             let is_taught =
                 quiet_ticks >= QUIET_TICKS && decisions - quiet_from >= QUIET_DECISIONS * policies;
-            order = Order::Next;
+            command = Command::Next;
             if !is_moving {
                 plan.progress.set_message("paused");
                 tokio::time::sleep(REPORT_EVERY).await;
                 plan.progress.set_message("");
             } else if wound > 0 || is_taught && plan.steps.is_none() {
-                (order, wound) = (Order::WindDown, wound + ticks);
+                (command, wound) = (Command::WindDown, wound + ticks);
             }
         }
         Ok(())
     }
 
-    /// Has every host carry out `order`, and says whether they all did.
-    async fn order(&mut self, order: Order) -> bool {
-        for (orders, _) in &self.sites {
-            orders.send(order).await.ok();
+    /// Has every host carry out `command`, and says whether they all did.
+    async fn command(&mut self, command: Command) -> bool {
+        for (commands, _) in &self.shards {
+            commands.send(command).await.ok();
         }
-        let mut all = Standing::default();
-        for (_, standings) in &mut self.sites {
-            let Some(one) = standings.recv().await else { return false };
+        let mut all = ShardStatus::default();
+        for (_, statuses) in &mut self.shards {
+            let Some(one) = statuses.recv().await else { return false };
             all.decisions += one.decisions;
             all.needs_teacher |= one.needs_teacher;
-            all.is_amid_stride |= one.is_amid_stride;
+            all.is_amid_batch |= one.is_amid_batch;
             all.is_moving |= one.is_moving;
             all.has_steps_left |= one.has_steps_left;
             all.is_busy |= one.is_busy;
         }
-        self.standing = all;
+        self.status = all;
         true
     }
 
@@ -183,7 +183,7 @@ impl Conductor {
             let mut lesson = question.situation.lesson(simulation.task(), action);
             lesson.question = Some(question.id.to_string());
             let revision = overrule(hub, lesson).await?;
-            if !self.order(Order::Settle(revision)).await || plan.stop.is_cancelled() {
+            if !self.command(Command::Settle(revision)).await || plan.stop.is_cancelled() {
                 break;
             }
         }

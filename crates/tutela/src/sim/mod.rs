@@ -1,12 +1,12 @@
 //! Simulated fleets: worlds spread over hosts, taught by a person or a script.
 
-mod course;
 mod live;
 mod lockstep;
-mod site;
+mod phases;
+mod shard;
 mod stepped;
-mod stride;
 mod summary;
+mod tick_batch;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,7 +24,7 @@ use tutela_runtime::nats::Member;
 use tutela_runtime::{Host, Pace};
 use tutela_worlds::Simulation;
 
-use self::site::Site;
+use self::shard::Shard;
 use self::summary::Totals;
 use crate::Stop;
 
@@ -98,15 +98,15 @@ pub async fn run<S: Simulation>(
     plan: Plan,
 ) -> anyhow::Result<Summary> {
     let started = Instant::now();
-    let mut conductor = lockstep::Conductor::default();
+    let mut coordinator = lockstep::Coordinator::default();
     let (mut threads, mut ends) = (Threads(Vec::new()), Vec::new());
     let shares = plan.shares(simulation.robots_per_world());
-    let (hosts, has_course) =
-        (Arc::new(Barrier::new(shares.len())), !simulation.course().is_empty());
+    let (hosts, has_phases) =
+        (Arc::new(Barrier::new(shares.len())), !simulation.phases().is_empty());
     for worlds in shares {
         let drive = match &teaching {
-            Teaching::Script(hub) if has_course => Drive::Course(hub.clone(), hosts.clone()),
-            Teaching::Script(_) => Drive::Orders(conductor.add_site()),
+            Teaching::Script(hub) if has_phases => Drive::Phases(hub.clone(), hosts.clone()),
+            Teaching::Script(_) => Drive::Lockstep(coordinator.add_shard()),
             _ => Drive::Live,
         };
         let (simulation, teaching, plan) = (simulation.clone(), teaching.clone(), plan.clone());
@@ -124,23 +124,23 @@ pub async fn run<S: Simulation>(
         }
         ends.push(async { end.await.context("a world panicked")? });
     }
-    let conduct = async {
+    let coordinate = async {
         match &teaching {
-            Teaching::Script(hub) if !has_course => {
-                conductor.conduct(&*simulation, hub, &plan).await
+            Teaching::Script(hub) if !has_phases => {
+                coordinator.coordinate(&*simulation, hub, &plan).await
             }
             _ => Ok(()),
         }
     };
-    let (totals, ()) = tokio::try_join!(try_join_all(ends), conduct)?;
+    let (totals, ()) = tokio::try_join!(try_join_all(ends), coordinate)?;
     Ok(Summary::of(&*simulation, totals, started.elapsed()))
 }
 
 /// What moves a host's worlds on.
 enum Drive {
     Live,
-    Orders(lockstep::Orders),
-    Course(Hub, Arc<Barrier>),
+    Lockstep(lockstep::CommandChannel),
+    Phases(Hub, Arc<Barrier>),
 }
 
 /// Runs some worlds on this thread.
@@ -166,13 +166,13 @@ async fn host<S: Simulation>(
     // A robot's token speaks only for names below its own.
     let token = identity.and_then(|identity| identity.borrow().as_deref().map(String::from));
     let prefix: String = token.iter().chain(&plan.prefix).map(|part| format!("{part}/")).collect();
-    let mut site = Site::new(simulation, floor, plan, worlds, &prefix).await?;
+    let mut shard = Shard::new(simulation, floor, plan, worlds, &prefix).await?;
     match drive {
-        Drive::Orders(orders) => lockstep::follow(&mut site, plan, orders).await?,
-        Drive::Course(hub, hosts) => course::run(&mut site, &hub, &hosts, is_first, plan).await?,
-        Drive::Live => live::run(&mut site, plan).await?,
+        Drive::Lockstep(commands) => lockstep::follow(&mut shard, plan, commands).await?,
+        Drive::Phases(hub, hosts) => phases::run(&mut shard, &hub, &hosts, is_first, plan).await?,
+        Drive::Live => live::run(&mut shard, plan).await?,
     }
-    Ok(site.finish().await)
+    Ok(shard.finish().await)
 }
 
 /// The hosts' threads, which end with the run.

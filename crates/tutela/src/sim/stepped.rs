@@ -15,14 +15,14 @@ use tutela_runtime::{Host, Pace};
 use tutela_worlds::{Counts, Phase, Simulation, World};
 
 use super::lockstep::overrule;
-use super::site::Site;
+use super::shard::Shard;
 use super::{Plan, Summary};
 use crate::Stop;
 
 /// The actors of a scripted run, on one host and with a hub that keeps nothing, moved on one tick
 /// or lesson at a time. Use it inside an [`actix::System`].
 pub struct Stepped<S: Simulation> {
-    site: Site<S>,
+    shard: Shard<S>,
     hub: Hub,
     stop: Stop,
     started: Instant,
@@ -41,15 +41,15 @@ impl<S: Simulation> Stepped<S> {
         let news = Link::in_memory(hub.connect());
         let floor = Host::launch(news, None, Bodies::Simulated, Pace::Lockstep).await?;
         floor.connected().await;
-        let mut site = Site::new(Arc::new(simulation), floor, plan, 0..plan.worlds, "").await?;
-        site.watched = Some(Vec::new());
-        site.settle().await?;
-        Ok(Self { site, hub, stop: plan.stop.clone(), started, has_asked: false, _folder: folder })
+        let mut shard = Shard::new(Arc::new(simulation), floor, plan, 0..plan.worlds, "").await?;
+        shard.watched = Some(Vec::new());
+        shard.settle().await?;
+        Ok(Self { shard, hub, stop: plan.stop.clone(), started, has_asked: false, _folder: folder })
     }
 
     /// What is simulated.
     pub fn simulation(&self) -> &S {
-        &self.site.simulation
+        &self.shard.simulation
     }
 
     /// The hub.
@@ -59,56 +59,56 @@ impl<S: Simulation> Stepped<S> {
 
     /// The robots and their log. Do not hold this across an `await`.
     pub fn crew(&self) -> Ref<'_, Crew> {
-        self.site.floor.crew()
+        self.shard.floor.crew()
     }
 
     /// The time on the world's clock.
     pub fn now_ms(&self) -> u64 {
-        self.site.floor.now().since(Moment::default())
+        self.shard.floor.now().since(Moment::default())
     }
 
     /// The time that robots have spent waiting, added up.
     pub fn waited_ms(&self) -> u64 {
-        self.crew().tallies(self.site.floor.now()).iter().map(|tally| tally.waited_ms).sum()
+        self.crew().tallies(self.shard.floor.now()).iter().map(|tally| tally.waited_ms).sum()
     }
 
     /// The worlds' own totals so far.
     pub fn counts(&self) -> Counts {
         let mut counts = Counts::new();
-        self.site.worlds.borrow().iter().for_each(|world| world.count(&mut counts));
+        self.shard.worlds.borrow().iter().for_each(|world| world.count(&mut counts));
         counts
     }
 
     /// Takes the decisions of the last tick and of the lessons since.
     pub fn decisions(&mut self) -> Vec<(RobotId, Step)> {
-        self.site.watched.replace(Vec::new()).unwrap_or_default()
+        self.shard.watched.replace(Vec::new()).unwrap_or_default()
     }
 
     /// Lets a tick pass.
     pub async fn tick(&mut self) -> anyhow::Result<()> {
         ensure!(!self.stop.is_cancelled(), "stopped before the end");
-        self.site.watched.iter_mut().for_each(Vec::clear);
-        self.site.floor.advance(self.site.simulation.tick_ms());
-        self.site.tick().await
+        self.shard.watched.iter_mut().for_each(Vec::clear);
+        self.shard.floor.advance(self.shard.simulation.tick_ms());
+        self.shard.tick().await
     }
 
     /// Has a robot that has just decided or asked do `action` instead, as if by remote control.
     pub fn steer(&mut self, robot: RobotId, action: ActionId) {
-        self.site.steer(robot, action);
+        self.shard.steer(robot, action);
     }
 
-    /// Plays a phase of a course, until the monitor has recorded its trials.
+    /// Plays one phase, until the monitor has recorded its trials.
     pub async fn play(&mut self, phase: Phase) -> anyhow::Result<()> {
-        let watched = self.site.watched.take();
-        super::course::play(&mut self.site, &self.hub, phase, true, &self.stop).await?;
-        self.site.watched = watched;
+        let watched = self.shard.watched.take();
+        super::phases::play(&mut self.shard, &self.hub, phase, true, &self.stop).await?;
+        self.shard.watched = watched;
         ensure!(!self.stop.is_cancelled(), "stopped before the end");
         Ok(())
     }
 
     /// Brings no new work, and says whether any is still in hand.
     pub fn wind_down(&mut self) -> bool {
-        self.site.wind_down()
+        self.shard.wind_down()
     }
 
     /// The first `limit` questions and checks in the hub's queue.
@@ -116,7 +116,7 @@ impl<S: Simulation> Stepped<S> {
         if !self.has_asked && !self.crew().needs_teacher() {
             return Ok(Vec::new());
         }
-        self.site.floor.report().await;
+        self.shard.floor.report().await;
         let questions = self.hub.questions(limit).await?;
         self.has_asked = !questions.is_empty();
         Ok(questions)
@@ -136,8 +136,8 @@ impl<S: Simulation> Stepped<S> {
         for lesson in lessons {
             revision = revision.max(overrule(&self.hub, lesson).await?);
         }
-        self.site.floor.caught_up(revision).await;
-        self.site.settle().await
+        self.shard.floor.caught_up(revision).await;
+        self.shard.settle().await
     }
 
     /// Gives `question` the scripted teacher's answer.
@@ -150,8 +150,8 @@ impl<S: Simulation> Stepped<S> {
 
     /// Ends the robots and the hub.
     pub async fn finish(self) -> Summary {
-        let simulation = self.site.simulation.clone();
-        let totals = self.site.finish().await;
+        let simulation = self.shard.simulation.clone();
+        let totals = self.shard.finish().await;
         self.hub.stop().await;
         Summary::of(&*simulation, vec![totals], self.started.elapsed())
     }

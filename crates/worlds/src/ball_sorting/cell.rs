@@ -20,7 +20,7 @@ pub struct Cell {
     pub(super) communication: Communication,
     pub(super) stations: [Station; 2],
     number: u32,
-    dice: Xoshiro128PlusPlus,
+    rng: Xoshiro128PlusPlus,
     is_feeding: bool,
     fed: u32,
     missorted: u32,
@@ -38,7 +38,7 @@ impl Cell {
             fed: stations.iter().map(Station::balls).sum::<usize>() as u32,
             stations,
             number: number as u32 + 1,
-            dice: Xoshiro128PlusPlus::seed_from_u64(seed),
+            rng: Xoshiro128PlusPlus::seed_from_u64(seed),
             is_feeding: true,
             missorted: 0,
         }
@@ -116,7 +116,7 @@ impl World for Cell {
                 1 => self.release(robot),
                 _ => {}
             }
-            if let Some(ball) = self.stations[robot].feed(&mut self.dice)
+            if let Some(ball) = self.stations[robot].feed(&mut self.rng)
                 && self.is_feeding
                 && self.balls() < MOST_BALLS
             {

@@ -82,12 +82,12 @@ impl Station {
 
     /// The ball that the feed brings in this tick. They come in bursts and droughts, without which
     /// some states would never occur.
-    pub fn feed(&mut self, dice: &mut impl Rng) -> Option<Colour> {
+    pub fn feed(&mut self, rng: &mut impl Rng) -> Option<Colour> {
         if self.spell == 0 {
             self.in_burst = !self.in_burst;
-            self.spell = dice.random_range(if self.in_burst { 2..=6 } else { 6..=28 });
+            self.spell = rng.random_range(if self.in_burst { 2..=6 } else { 6..=28 });
         }
         self.spell -= 1;
-        (self.in_burst && dice.random_ratio(3, 5)).then(|| COLOURS[dice.random_range(0..3)])
+        (self.in_burst && rng.random_ratio(3, 5)).then(|| COLOURS[rng.random_range(0..3)])
     }
 }

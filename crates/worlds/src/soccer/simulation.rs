@@ -22,7 +22,7 @@ pub struct Strikers {
 
 impl Strikers {
     /// The paper's four phases: guidance, evaluation, practice and evaluation again.
-    pub const COURSE: [Phase; 4] = [GUIDED, EVALUATION, PRACTICE, EVALUATION];
+    pub const PHASES: [Phase; 4] = [GUIDED, EVALUATION, PRACTICE, EVALUATION];
 }
 
 impl Default for Strikers {
@@ -50,8 +50,8 @@ impl Simulation for Strikers {
         Ok(Pitch::new(number, seed, self.task.roles[0].q.max_steps))
     }
 
-    fn course(&self) -> &[Phase] {
-        &Self::COURSE
+    fn phases(&self) -> &[Phase] {
+        &Self::PHASES
     }
 
     fn counts_name(&self) -> &'static str {

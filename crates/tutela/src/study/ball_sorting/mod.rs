@@ -2,7 +2,7 @@
 //! Demonstration of Communication and State Sharing".
 
 mod run;
-mod timeline;
+mod timeline_figure;
 
 use serde_json::json;
 use tutela_core::task::Scope;
@@ -13,7 +13,7 @@ use self::run::Run;
 use super::report::{Axis, Chart, Claim, Figure, Report, Series};
 use super::{Setup, Spread};
 
-struct Way {
+struct Method {
     communication: Communication,
     key: &'static str,
     name: &'static str,
@@ -21,19 +21,25 @@ struct Way {
     published: Option<usize>,
 }
 
-const WAYS: [Way; 3] = {
+const METHODS: [Method; 3] = {
     use Communication::{Active, Combined, Shared};
     [
-        Way { communication: Shared, key: "shared", name: "Shared state", published: Some(8) },
-        Way { communication: Active, key: "active", name: "Taught messages", published: Some(16) },
-        Way { communication: Combined, key: "combined", name: "Both", published: None },
+        Method { communication: Shared, key: "shared", name: "Shared state", published: Some(8) },
+        Method {
+            communication: Active,
+            key: "active",
+            name: "Taught messages",
+            published: Some(16),
+        },
+        Method { communication: Combined, key: "combined", name: "Both", published: None },
     ]
 };
 
 /// Runs the study.
 pub fn run(setup: &Setup) -> anyhow::Result<Report> {
-    let runs =
-        setup.each(&WAYS, async |way, seed| Run::of(way.communication, &setup.plan(seed)).await)?;
+    let runs = setup.each(&METHODS, async |method, seed| {
+        Run::of(method.communication, &setup.plan(seed)).await
+    })?;
     let mut report = Report::new(
         "ball-sorting",
         setup,
@@ -52,29 +58,30 @@ pub fn run(setup: &Setup) -> anyhow::Result<Report> {
          decision, with the features that were true. An arrow is news for the teammate.",
     );
     for (at, figure) in [(1, 2), (0, 3)] {
-        let Way { communication, key, name, .. } = WAYS[at];
+        let Method { communication, key, name, .. } = METHODS[at];
         let world = BallSorting::new(communication, Scope::Own);
         let caption = format!("{name}, after the paper's figure {figure}.");
         let (file, opening) = (format!("timeline-{key}"), &runs[at][0].opening);
-        report.figure(timeline::figure(&file, &caption, world.task(), opening)?);
+        report.figure(timeline_figure::figure(&file, &caption, world.task(), opening)?);
     }
-    let by_way = WAYS.iter().zip(&runs).map(|(way, runs)| (way.key.into(), json!(runs)));
-    report.result("runs", serde_json::Value::Object(by_way.collect()));
+    let by_method =
+        METHODS.iter().zip(&runs).map(|(method, runs)| (method.key.into(), json!(runs)));
+    report.result("runs", serde_json::Value::Object(by_method.collect()));
     Ok(report)
 }
 
 fn claims(report: &mut Report, runs: &[Vec<Run>]) {
-    for (way, runs) in WAYS.iter().zip(runs) {
-        let Some(each) = way.published else { continue };
+    for (method, runs) in METHODS.iter().zip(runs) {
+        let Some(each) = method.published else { continue };
         let matching = runs.iter().filter(|run| run.lessons == [each; 2]).count();
         let lessons = Spread::over(runs, |run| run.all_lessons() as f64);
         let claim = Claim {
             holds: matching == runs.len(),
-            says: format!("{}: {} lessons, {each} for each robot", way.name, 2 * each),
+            says: format!("{}: {} lessons, {each} for each robot", method.name, 2 * each),
             found: format!("Exactly so in {matching} of {} runs.", runs.len()),
             figures: json!({"lessons": lessons, "published": 2 * each, "matching": matching}),
         };
-        report.claim(&format!("{}_lessons", way.key), claim);
+        report.claim(&format!("{}_lessons", method.key), claim);
     }
     let sum = |part: fn(&Run) -> u64| runs.iter().flatten().map(part).sum::<u64>();
     let (lessons, states) = (sum(|run| run.all_lessons() as u64), sum(|run| run.states as u64));
@@ -104,14 +111,14 @@ fn counts(report: &mut Report, runs: &[Vec<Run>]) {
          a message reports a full bin. That task has rare states, so a run may end, after 4,200 \
          decisions with no question, before it has met them all.",
     );
-    let rows = WAYS.iter().zip(runs).map(|(way, runs)| {
+    let rows = METHODS.iter().zip(runs).map(|(method, runs)| {
         let words = |figure: fn(&Run) -> f64| Spread::over(runs, figure).words(0);
         vec![
-            way.name.into(),
+            method.name.into(),
             words(|run| run.lessons[0] as f64),
             words(|run| run.lessons[1] as f64),
             words(|run| run.all_lessons() as f64),
-            way.published.map_or("–".into(), |each| (2 * each).to_string()),
+            method.published.map_or("–".into(), |each| (2 * each).to_string()),
             words(|run| *run.taught_after.last().unwrap_or(&0) as f64),
         ]
     });
@@ -120,12 +127,12 @@ fn counts(report: &mut Report, runs: &[Vec<Run>]) {
 }
 
 fn curves(runs: &[Vec<Run>]) -> anyhow::Result<Figure> {
-    let series = WAYS.iter().zip(runs).map(|(way, runs)| {
+    let series = METHODS.iter().zip(runs).map(|(method, runs)| {
         let points = (0..=32).map(|step| 10_f64.powf(f64::from(step) / 8.0).round()).map(|made| {
             let by_then = |run: &Run| run.taught_after.partition_point(|&at| (at as f64) < made);
             (made, Spread::over(runs, |run| by_then(run) as f64))
         });
-        Series::new(way.name, points)
+        Series::new(method.name, points)
     });
     let (x, y) = (Axis::log("Decisions of the team"), Axis::linear("Lessons"));
     Chart { x, y, series: series.collect() }

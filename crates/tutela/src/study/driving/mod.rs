@@ -1,33 +1,33 @@
 //! The table of Chernova and Veloso's "Interactive Policy Learning through Confidence-Based
 //! Autonomy", with Tutela's default learner beside it.
 
-mod school;
-mod ways;
+mod methods;
+mod run;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::json;
 
-use self::school::{QUIET_STEPS, STRETCH, School, TEST_EVERY, TEST_STEPS, Test};
-use self::ways::WAYS;
+use self::methods::METHODS;
+use self::run::{QUIET_STEPS, Run, STRETCH, TEST_EVERY, TEST_STEPS, TestDrive};
 use super::report::{Axis, Chart, Claim, Figure, Report, Series};
 use super::{Setup, Spread};
 
 /// What the default learner is held to.
 const MOST_COLLISION_SHARE: f64 = 0.001;
 
-/// How one way ended: medians, and what they were taken from.
+/// How one method ended: medians, and what they were taken from.
 #[derive(Serialize)]
-struct Method {
+struct Outcome {
     lessons: f64,
     collision_share: f64,
     unsure_share: f64,
     wrong_share: f64,
-    runs: Vec<Test>,
+    runs: Vec<TestDrive>,
 }
 
-impl Method {
-    fn of(runs: Vec<Test>) -> Self {
+impl Outcome {
+    fn of(runs: Vec<TestDrive>) -> Self {
         Self {
             lessons: Spread::over(&runs, |test| test.lessons as f64).median,
             collision_share: Spread::over(&runs, |test| test.collision_share).median,
@@ -51,32 +51,35 @@ impl Method {
 
 /// Runs the study.
 pub fn run(setup: &Setup) -> anyhow::Result<Report> {
-    let runs = setup.each(&WAYS, async |way, seed| School::run(way, &setup.plan(seed)).await)?;
+    let runs =
+        setup.each(&METHODS, async |method, seed| Run::run(method, &setup.plan(seed)).await)?;
     let ends = runs.iter().map(|runs| runs.iter().filter_map(|it| it.last().copied()).collect());
     let mut methods: IndexMap<_, _> =
-        WAYS.iter().map(|way| way.key).zip(ends.map(Method::of)).collect();
-    methods.insert("teacher", Method::of(setup.seeds.clone().map(Test::of_teacher).collect()));
-    methods.insert("untaught", Method::of(setup.seeds.clone().map(Test::of_untaught).collect()));
+        METHODS.iter().map(|method| method.key).zip(ends.map(Outcome::of)).collect();
+    methods
+        .insert("teacher", Outcome::of(setup.seeds.clone().map(TestDrive::of_teacher).collect()));
+    methods
+        .insert("untaught", Outcome::of(setup.seeds.clone().map(TestDrive::of_untaught).collect()));
 
     let mut report = Report::new(
         "driving",
         setup,
         "Who should pick the lessons?",
         "A fast car learns to weave through slower traffic, as in Chernova and Veloso's \
-         “Interactive Policy Learning through Confidence-Based Autonomy”. Their five ways to pick \
+         “Interactive Policy Learning through Confidence-Based Autonomy”. Their five methods of picking \
          lessons for a Gaussian mixture are repeated with a scripted teacher in place of a \
          person, beside Tutela's default learner.",
     );
     claims(&mut report, &methods);
     results(&mut report, &methods);
     report.figure(curves(&runs)?);
-    method(&mut report);
+    describe(&mut report);
     report.result("methods", json!(methods));
     Ok(report)
 }
 
-fn claims(report: &mut Report, methods: &IndexMap<&str, Method>) {
-    let words = |it: &Method| format!("{:.2}% after {}", 100.0 * it.collision_share, it.lessons);
+fn claims(report: &mut Report, methods: &IndexMap<&str, Outcome>) {
+    let words = |it: &Outcome| format!("{:.2}% after {}", 100.0 * it.collision_share, it.lessons);
     let default = &methods["default"];
     let claim = Claim {
         holds: default.collision_share <= MOST_COLLISION_SHARE,
@@ -104,7 +107,7 @@ fn claims(report: &mut Report, methods: &IndexMap<&str, Method>) {
         ),
     ] {
         let (one, other) = (&methods[better], &methods[worse]);
-        // To match a way that has learned nothing is no success.
+        // To match a method that has learned nothing is no success.
         let has_learned = one.collision_share < methods["untaught"].collision_share / 2.0;
         let but = if has_learned { "" } else { " That is not even half way from never steering." };
         let claim = Claim {
@@ -119,7 +122,7 @@ fn claims(report: &mut Report, methods: &IndexMap<&str, Method>) {
     }
 }
 
-fn results(report: &mut Report, methods: &IndexMap<&str, Method>) {
+fn results(report: &mut Report, methods: &IndexMap<&str, Outcome>) {
     let text = format!(
         "Each policy drives {} time steps in traffic that it has not met, with nobody to ask. \
          Where it is unsure, it takes its best guess. A robot that stays on a shoulder never collides, \
@@ -127,19 +130,19 @@ fn results(report: &mut Report, methods: &IndexMap<&str, Method>) {
         indicatif::HumanCount(TEST_STEPS)
     );
     report.section("Collisions in fresh traffic", &text);
-    let rows = WAYS.iter().map(|way| {
+    let rows = METHODS.iter().map(|method| {
         let published =
-            way.published.map(|it| format!("{:.1}% after {}", 100.0 * it, way.most_lessons));
-        methods[way.key].row(way.name, published.unwrap_or("–".into()))
+            method.published.map(|it| format!("{:.1}% after {}", 100.0 * it, method.most_lessons));
+        methods[method.key].row(method.name, published.unwrap_or("–".into()))
     });
     let teacher = methods["teacher"].row("The scripted teacher itself", "–".into());
     let untaught = methods["untaught"].row("Never steering", "–".into());
-    let headings = ["Way", "Lessons", "In collision, %", "Unsure, %", "Wrong, %", "Published"];
+    let headings = ["Method", "Lessons", "In collision, %", "Unsure, %", "Wrong, %", "Published"];
     report.table(&headings, rows.chain([teacher, untaught]));
 }
 
-fn curves(runs: &[Vec<Vec<Test>>]) -> anyhow::Result<Figure> {
-    let series = WAYS.iter().zip(runs).map(|(way, runs)| {
+fn curves(runs: &[Vec<Vec<TestDrive>>]) -> anyhow::Result<Figure> {
+    let series = METHODS.iter().zip(runs).map(|(method, runs)| {
         let tests = runs.iter().map(Vec::len).max().unwrap_or(0);
         let points = (0..tests).map(|at| {
             // A run that ended early stays at its last test.
@@ -147,16 +150,16 @@ fn curves(runs: &[Vec<Vec<Test>>]) -> anyhow::Result<Figure> {
             let lessons = Spread::over(&tests, |test| test.lessons as f64).median;
             (lessons, Spread::over(&tests, |test| 100.0 * test.collision_share))
         });
-        Series::new(way.name, points)
+        Series::new(method.name, points)
     });
     let (x, y) = (Axis::linear("Lessons"), Axis::linear("Time steps in collision, %"));
     let caption = format!("The same test drive after each {TEST_EVERY} lessons.");
     Chart { x, y, series: series.collect() }.lines("collisions", &caption)
 }
 
-fn method(report: &mut Report) {
+fn describe(report: &mut Report) {
     let text = format!(
-        "The paper's five ways start from 300 decisions that the teacher drives. Each gets at \
+        "The paper's five methods start from 300 decisions that the teacher drives. Each gets at \
          most the lessons that the paper gives for it, and ends sooner if none is needed for {} \
          time steps. The default learner starts with nothing, and gets questions, checks and \
          corrections, 350 at most.",
@@ -168,6 +171,6 @@ fn method(report: &mut Report) {
          correction teaches the state in which the wrong choice was made, after the robot has \
          acted on it. The single threshold is a confidence of 0.95. A scripted teacher sees every \
          mistake and never makes one, and this road is not the paper's, so compare the order of \
-         the ways rather than their figures."
+         the methods rather than their figures."
     ));
 }

@@ -1,6 +1,6 @@
 //! What one teacher's time buys as a fleet grows.
 
-mod shift;
+mod run;
 
 use indicatif::HumanCount;
 use serde_json::json;
@@ -8,7 +8,7 @@ use tutela_core::task::Scope;
 use tutela_worlds::ball_sorting::{BallSorting, Communication};
 use tutela_worlds::driving::Roads;
 
-use self::shift::{ANSWER_MS, Method, SHIFT_MS, Shift};
+use self::run::{ANSWER_MS, Method, RUN_MS, Run};
 use super::report::{Axis, Chart, Claim, Report, Series};
 use super::{Setup, Spread};
 
@@ -20,28 +20,28 @@ const METHODS: [(Method, &str); 3] = [
     (Method::OwnPolicy, "A policy for each robot"),
 ];
 
-/// The shifts of each world, fleet size and method.
+/// The runs of each world, fleet size and method.
 struct Grid {
     sizes: Vec<usize>,
     cells: Vec<(&'static str, usize, Method)>,
-    shifts: Vec<Vec<Shift>>,
+    runs: Vec<Vec<Run>>,
 }
 
 impl Grid {
     /// One figure at each size.
-    fn along(&self, world: &str, method: Method, figure: fn(&Shift) -> f64) -> Vec<Spread> {
-        let cells = self.cells.iter().zip(&self.shifts);
+    fn along(&self, world: &str, method: Method, figure: fn(&Run) -> f64) -> Vec<Spread> {
+        let cells = self.cells.iter().zip(&self.runs);
         let cells = cells.filter(|(cell, _)| (cell.0, cell.2) == (world, method));
-        cells.map(|(_, shifts)| Spread::over(shifts, figure)).collect()
+        cells.map(|(_, runs)| Spread::over(runs, figure)).collect()
     }
 }
 
-fn lessons(shift: &Shift) -> f64 {
-    shift.lessons as f64
+fn lessons(run: &Run) -> f64 {
+    run.lessons as f64
 }
 
-fn waiting_percent(shift: &Shift) -> f64 {
-    100.0 * shift.waiting_share
+fn waiting_percent(run: &Run) -> f64 {
+    100.0 * run.waiting_share
 }
 
 /// Runs the study with 2 robots, and each power of ten up to `most_robots`, which is 10 or more.
@@ -53,14 +53,14 @@ pub fn run(setup: &Setup, most_robots: usize) -> anyhow::Result<Report> {
             cells.extend(METHODS.map(|(method, _)| (world, robots, method)));
         }
     }
-    let shifts = setup.each(&cells, async |&(world, robots, method), seed| {
+    let runs = setup.each(&cells, async |&(world, robots, method), seed| {
         if world == DRIVING {
-            return Shift::of(Roads::default(), robots, method, setup.plan(seed)).await;
+            return Run::of(Roads::default(), robots, method, setup.plan(seed)).await;
         }
         let world = BallSorting::new(Communication::Shared, Scope::Role);
-        Shift::of(world, robots, method, setup.plan(seed)).await
+        Run::of(world, robots, method, setup.plan(seed)).await
     })?;
-    let grid = Grid { sizes, cells, shifts };
+    let grid = Grid { sizes, cells, runs };
 
     let lead = format!(
         "A fleet starts with no lessons. For {} minutes, one scripted teacher answers it, and \
@@ -68,7 +68,7 @@ pub fn run(setup: &Setup, most_robots: usize) -> anyhow::Result<Report> {
          lessons and puts first the question that frees most robots. It is compared with taking \
          the oldest question first, and with teaching each robot by itself, as Chernova and \
          Veloso did.",
-        SHIFT_MS / 60_000,
+        RUN_MS / 60_000,
         ANSWER_MS / 1000
     );
     let mut report = Report::new("fleet", setup, "One teacher, a growing fleet", &lead);
@@ -84,8 +84,8 @@ pub fn run(setup: &Setup, most_robots: usize) -> anyhow::Result<Report> {
          lesson frees only those in similar states. Checks count among the lessons.",
     );
     section(&mut report, &grid, DRIVING)?;
-    let cells = grid.cells.iter().zip(&grid.shifts).map(|((world, robots, method), runs)| {
-        let waiting_share = Spread::over(runs, |shift| shift.waiting_share);
+    let cells = grid.cells.iter().zip(&grid.runs).map(|((world, robots, method), runs)| {
+        let waiting_share = Spread::over(runs, |run| run.waiting_share);
         json!({"world": world, "robots": robots, "method": method, "runs": runs,
                "lessons": Spread::over(runs, lessons), "waiting_share": waiting_share})
     });

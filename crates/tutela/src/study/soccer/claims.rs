@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::mean::Mean;
-use super::run::{FAILS_AT, PLAYS, Played, ROUNDS, Run, failures, in_play};
+use super::run::{FAILS_AT, PLAYS, ROUNDS, Run, TrialResult, failures, in_play};
 use crate::study::report::{Claim, Report};
 
 /// A figure of one play in the two evaluations.
@@ -17,11 +17,11 @@ pub(super) struct Compared {
     pub change: Mean,
 }
 
-pub(super) fn steps(played: &Played) -> f64 {
-    played.steps.into()
+pub(super) fn steps(trial: &TrialResult) -> f64 {
+    trial.steps.into()
 }
 
-pub(super) fn by_play(runs: &[Run], figure: fn(&Played) -> f64) -> Vec<Compared> {
+pub(super) fn by_play(runs: &[Run], figure: fn(&TrialResult) -> f64) -> Vec<Compared> {
     let compare = |play| {
         let before = |run: &Run| in_play(&run.before, play, figure);
         let after = |run: &Run| in_play(&run.after, play, figure);
@@ -66,7 +66,7 @@ fn in_each_play(says: &str, plays: Vec<Compared>, sign: f64) -> Claim {
 }
 
 fn no_more_failures(runs: &[Run]) -> Claim {
-    let by_round = |phase: fn(&Run) -> &[Played]| -> Vec<usize> {
+    let by_round = |phase: fn(&Run) -> &[TrialResult]| -> Vec<usize> {
         (0..ROUNDS).map(|round| runs.iter().map(|run| failures(phase(run), round)).sum()).collect()
     };
     let (before, after) = (by_round(|run| &run.before), by_round(|run| &run.after));

@@ -3,7 +3,7 @@
 
 mod claims;
 mod mean;
-mod plays;
+mod pitch_figure;
 mod run;
 
 use serde_json::json;
@@ -11,7 +11,7 @@ use tutela_worlds::soccer::{Behaviour, STEP_MS};
 
 use self::claims::{Compared, by_play, steps};
 use self::mean::Mean;
-use self::run::{FAILS_AT, PLAYS, Played, ROUNDS, Run, failures, in_round};
+use self::run::{FAILS_AT, PLAYS, ROUNDS, Run, TrialResult, failures, in_round};
 use super::Setup;
 use super::report::{Axis, Chart, Figure, Report, Series};
 
@@ -38,7 +38,7 @@ pub fn run(setup: &Setup) -> anyhow::Result<Report> {
         "A round is one trial of each play. A trial ends with a goal or after 2,000 steps, and \
          one with no goal counts as 2,000.",
     );
-    report.figure(plays::figure(taught)?);
+    report.figure(pitch_figure::figure(taught)?);
     practice(&mut report, taught, untaught)?;
     evaluations(&mut report, taught)?;
 
@@ -113,7 +113,7 @@ fn evaluations(report: &mut Report, runs: &[Run]) -> anyhow::Result<()> {
         "The robot runs the best behaviour that it has tried, and learns nothing. Where it has \
          tried none it asks, gets no answer, and stands while the clock runs.",
     );
-    let (in_steps, in_reward) = (by_play(runs, steps), by_play(runs, |played| played.reward));
+    let (in_steps, in_reward) = (by_play(runs, steps), by_play(runs, |trial| trial.reward));
     let bars = |plays: &[Compared], y| {
         let parts: [fn(&Compared) -> Mean; 2] = [|it| it.after_imitation, |it| it.after_practice];
         let series = EVALUATIONS.into_iter().zip(parts).map(|(name, part)| {
@@ -130,7 +130,7 @@ fn evaluations(report: &mut Report, runs: &[Run]) -> anyhow::Result<()> {
     let caption = "Figure 11. The reward of a trial in each play.";
     report.figure(bars(&in_reward, "Reward of a trial").bars("figure-11-rewards", caption)?);
 
-    let phases: [fn(&Run) -> &[Played]; 2] = [|run| &run.before, |run| &run.after];
+    let phases: [fn(&Run) -> &[TrialResult]; 2] = [|run| &run.before, |run| &run.after];
     let series = EVALUATIONS.into_iter().zip(phases).map(|(name, phase)| {
         let mean = |round| Mean::counted(runs, |run| failures(phase(run), round) as f64);
         Series::new(name, (0..ROUNDS).map(|round| (round as f64, mean(round).drawn())))

@@ -16,14 +16,14 @@ pub(super) const ROUNDS: usize = 6;
 pub(super) const FAILS_AT: u32 = 1500;
 
 #[derive(Clone, Copy, Serialize)]
-pub(super) struct Played {
+pub(super) struct TrialResult {
     /// With those that the robot spent standing and asking.
     pub steps: u32,
     pub reward: f64,
     pub scored: bool,
 }
 
-impl Played {
+impl TrialResult {
     pub fn has_failed(&self) -> bool {
         !self.scored || self.steps > FAILS_AT
     }
@@ -46,10 +46,10 @@ pub(super) struct Mistake {
 #[derive(Default, Serialize)]
 pub(super) struct Run {
     pub seed: u64,
-    pub guided: Vec<Played>,
-    pub before: Vec<Played>,
-    pub practice: Vec<Played>,
-    pub after: Vec<Played>,
+    pub guided: Vec<TrialResult>,
+    pub before: Vec<TrialResult>,
+    pub practice: Vec<TrialResult>,
+    pub after: Vec<TrialResult>,
     /// In how many states each practice trial changed the greedy behaviour.
     pub policy_changes: Vec<usize>,
     pub mistakes: Vec<Mistake>,
@@ -66,12 +66,12 @@ impl Run {
         let mut fleet = Stepped::start(Strikers::default(), plan).await?;
         let role = fleet.simulation().task().roles[0].clone();
         let (mut run, mut last) = (Self { seed: plan.seed, ..Self::default() }, None);
-        for phase in Strikers::COURSE {
+        for phase in Strikers::PHASES {
             if !is_taught && phase.stage != Stage::Practise {
                 continue;
             }
             let trials = play(&mut fleet, phase, &mut last).await?;
-            let played = trials.iter().map(|trial| Played {
+            let results = trials.iter().map(|trial| TrialResult {
                 steps: trial.steps + trial.asked,
                 reward: trial.reward,
                 scored: trial.ending == Ending::Terminated,
@@ -81,7 +81,7 @@ impl Run {
                 Stage::Practise => &mut run.practice,
                 Stage::Perform if run.practice.is_empty() => &mut run.before,
                 Stage::Perform => &mut run.after,
-            } = played.collect();
+            } = results.collect();
             if phase.stage != Stage::Perform {
                 run.tables.extend(trials.iter().map(|trial| trial.table.table(&role)));
             } else if !run.after.is_empty() {
@@ -104,7 +104,7 @@ impl Run {
 
     pub fn steps(&self) -> u64 {
         let phases = [&self.guided, &self.before, &self.practice, &self.after];
-        phases.into_iter().flatten().map(|played| u64::from(played.steps)).sum()
+        phases.into_iter().flatten().map(|trial| u64::from(trial.steps)).sum()
     }
 }
 
@@ -144,7 +144,7 @@ fn mistakes(taught: &QTable, practised: &QTable) -> Vec<Mistake> {
 }
 
 /// The mean of a figure over the trials of one play.
-pub(super) fn in_play(trials: &[Played], play: usize, figure: fn(&Played) -> f64) -> f64 {
+pub(super) fn in_play(trials: &[TrialResult], play: usize, figure: fn(&TrialResult) -> f64) -> f64 {
     trials.iter().skip(play).step_by(PLAYS).map(figure).sum::<f64>() / ROUNDS as f64
 }
 
@@ -153,6 +153,6 @@ pub(super) fn in_round<T>(trials: &[T], round: usize) -> &[T] {
     &trials[round * PLAYS..][..PLAYS]
 }
 
-pub(super) fn failures(trials: &[Played], round: usize) -> usize {
-    in_round(trials, round).iter().filter(|played| played.has_failed()).count()
+pub(super) fn failures(trials: &[TrialResult], round: usize) -> usize {
+    in_round(trials, round).iter().filter(|trial| trial.has_failed()).count()
 }

@@ -2,7 +2,7 @@
 
 use super::Separator;
 use super::records::Record;
-use crate::spelling::{Mark, Number};
+use crate::spelling::{DecimalMark, Number};
 
 /// This many numbers that show their decimal mark settle it.
 const ENOUGH_VOTES: usize = 1000;
@@ -12,15 +12,15 @@ pub(super) fn find(
     rows: impl Iterator<Item = Record>,
     counts: impl Fn(usize) -> bool,
     separator: Separator,
-) -> Mark {
+) -> DecimalMark {
     let (mut points, mut commas, mut has_unclear_point) = (0, 0, false);
     for row in rows {
         let texts = row.texts().enumerate().filter(|(c, t)| counts(*c) && t.contains(['.', ',']));
         for number in texts.filter_map(|(_, text)| Number::parse(text)) {
             match (number.mark, number.may_be_thousands) {
-                (Some(Mark::Point), false) => points += 1,
-                (Some(Mark::Comma), false) => commas += 1,
-                (Some(Mark::Point), true) => has_unclear_point = true,
+                (Some(DecimalMark::Point), false) => points += 1,
+                (Some(DecimalMark::Comma), false) => commas += 1,
+                (Some(DecimalMark::Point), true) => has_unclear_point = true,
                 _ => {}
             }
         }
@@ -30,8 +30,8 @@ pub(super) fn find(
     }
     let is_unshown = points == 0 && !has_unclear_point;
     if commas > points || is_unshown && separator == Separator::SEMICOLON {
-        Mark::Comma
+        DecimalMark::Comma
     } else {
-        Mark::Point
+        DecimalMark::Point
     }
 }

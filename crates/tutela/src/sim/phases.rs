@@ -10,7 +10,7 @@ use tutela_core::practice::Stage;
 use tutela_hub::Hub;
 use tutela_worlds::{Phase, Simulation, World};
 
-use super::site::Site;
+use super::shard::Shard;
 use crate::{SCRIPT, Stop};
 
 const FIRST: RobotId = RobotId(0);
@@ -20,21 +20,21 @@ const GUIDE_MS: u64 = u32::MAX as u64;
 const REPORT_TICKS: u64 = 1000;
 const WHILE_PAUSED: Duration = Duration::from_millis(100);
 
-/// Plays the simulation's course. With a number of steps to take, its last phase lasts until then.
+/// Plays the simulation's phases. With a number of steps to take, its last phase lasts until then.
 pub(super) async fn run<S: Simulation>(
-    site: &mut Site<S>,
+    shard: &mut Shard<S>,
     hub: &Hub,
     hosts: &Barrier,
     is_first: bool,
     plan: &super::Plan,
 ) -> anyhow::Result<()> {
-    let mut course = site.simulation.course().to_vec();
-    if let Some(last) = course.last_mut().filter(|_| plan.steps.is_some()) {
+    let mut phases = shard.simulation.phases().to_vec();
+    if let Some(last) = phases.last_mut().filter(|_| plan.steps.is_some()) {
         last.trials = u32::MAX;
     }
-    for phase in course {
+    for phase in phases {
         hosts.wait().await;
-        play(site, hub, phase, is_first, &plan.stop).await?;
+        play(shard, hub, phase, is_first, &plan.stop).await?;
     }
     Ok(())
 }
@@ -42,32 +42,36 @@ pub(super) async fn run<S: Simulation>(
 /// Plays one phase to its end, and waits until it is recorded. The teacher guides only the first
 /// robot of the first host.
 pub(super) async fn play<S: Simulation>(
-    site: &mut Site<S>,
+    shard: &mut Shard<S>,
     hub: &Hub,
     phase: Phase,
     is_first: bool,
     stop: &Stop,
 ) -> anyhow::Result<()> {
-    let (floor, is_guided) = (site.floor.clone(), phase.stage == Stage::Imitate);
+    let (floor, is_guided) = (shard.floor.clone(), phase.stage == Stage::Imitate);
     if stop.is_cancelled() {
         return Ok(());
     }
     floor.caught_up(hub.set_stage(SCRIPT, None, phase.stage).await?).await;
     floor.sync_records().await;
     // With nothing to play, no world is left holding still for a robot that waits.
-    site.worlds.borrow_mut().iter_mut().for_each(|world| world.begin(Phase { trials: 0, ..phase }));
-    site.settle().await?;
+    shard
+        .worlds
+        .borrow_mut()
+        .iter_mut()
+        .for_each(|world| world.begin(Phase { trials: 0, ..phase }));
+    shard.settle().await?;
     let playing = if is_guided { usize::from(is_first) } else { usize::MAX };
-    site.worlds.borrow_mut().iter_mut().take(playing).for_each(|world| world.begin(phase));
+    shard.worlds.borrow_mut().iter_mut().take(playing).for_each(|world| world.begin(phase));
 
     let mut settled = floor.epoch();
     for tick in 0_u64.. {
-        let is_busy = site
+        let is_busy = shard
             .worlds
             .borrow()
             .iter()
             .enumerate()
-            .any(|(number, world)| world.is_busy() && !site.has_finished(number));
+            .any(|(number, world)| world.is_busy() && !shard.has_finished(number));
         if !is_busy || stop.is_cancelled() {
             break;
         }
@@ -76,15 +80,15 @@ pub(super) async fn play<S: Simulation>(
             floor.sync_records().await;
         }
         if is_guided {
-            guide(site, hub).await?;
+            guide(shard, hub).await?;
         }
-        let decisions = site.totals.decisions;
-        floor.advance(site.simulation.tick_ms());
-        site.tick().await?;
+        let decisions = shard.totals.decisions;
+        floor.advance(shard.simulation.tick_ms());
+        shard.tick().await?;
         if std::mem::replace(&mut settled, floor.epoch()) != floor.epoch() {
-            site.settle().await?;
+            shard.settle().await?;
         }
-        if site.totals.decisions == decisions && is_held_up(&floor.crew(), phase) {
+        if shard.totals.decisions == decisions && is_held_up(&floor.crew(), phase) {
             floor.report().await;
             tokio::time::sleep(WHILE_PAUSED).await;
         }
@@ -100,12 +104,12 @@ fn is_held_up(crew: &Crew, phase: Phase) -> bool {
 }
 
 /// Presses the scripted teacher's key, unless the robot is already guided to that action.
-async fn guide<S: Simulation>(site: &Site<S>, hub: &Hub) -> anyhow::Result<()> {
-    let key = site.worlds.borrow_mut()[0].guide(0);
-    let held = site.floor.crew().guided_to(FIRST, site.floor.now());
+async fn guide<S: Simulation>(shard: &Shard<S>, hub: &Hub) -> anyhow::Result<()> {
+    let key = shard.worlds.borrow_mut()[0].guide(0);
+    let held = shard.floor.crew().guided_to(FIRST, shard.floor.now());
     if let Some(action) = key.filter(|_| key != held) {
-        let name = site.floor.crew().name(FIRST).clone();
-        let action = site.floor.crew().role(FIRST).action(action).name.clone();
+        let name = shard.floor.crew().name(FIRST).clone();
+        let action = shard.floor.crew().role(FIRST).action(action).name.clone();
         hub.guide(SCRIPT, &name, &action, GUIDE_MS, false).await?;
     }
     Ok(())

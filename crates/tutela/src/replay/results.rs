@@ -10,7 +10,7 @@ use tutela_core::{ActionId, Revision, State};
 /// Who chose a row's action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum By {
+pub enum ChosenBy {
     /// The robot asked.
     Teacher,
     /// The robot was sure.
@@ -19,11 +19,11 @@ pub enum By {
 
 /// What came of one row.
 #[derive(Clone, Copy, Debug)]
-pub struct Record {
+pub struct RowResult {
     /// Which, from 0.
     pub row: usize,
     /// Who chose.
-    pub by: By,
+    pub by: ChosenBy,
     /// What they chose, whatever a check said afterwards.
     pub action: ActionId,
     /// Whether the teacher checked the robot's choice.
@@ -47,9 +47,9 @@ pub struct Summary {
     pub lessons: usize,
 }
 
-/// Adds the records up. A check that nobody answered is struck from its record.
+/// Adds the results up. A check that nobody answered is struck from its result.
 pub(super) fn sum_up(
-    records: &mut [Record],
+    results: &mut [RowResult],
     rows: &[(State, Option<ActionId>)],
     ledger: &Ledger,
     began_at: Revision,
@@ -58,16 +58,16 @@ pub(super) fn sum_up(
     for lesson in ledger.live_after(began_at).filter(|lesson| lesson.chose.is_some()) {
         *answered.entry(&lesson.situation.state).or_default() += 1;
     }
-    for record in records.iter_mut().filter(|record| record.checked) {
-        let answers = answered.get_mut(&rows[record.row].0).filter(|answers| **answers > 0);
-        record.checked = answers.map(|answers| *answers -= 1).is_some();
+    for result in results.iter_mut().filter(|result| result.checked) {
+        let answers = answered.get_mut(&rows[result.row].0).filter(|answers| **answers > 0);
+        result.checked = answers.map(|answers| *answers -= 1).is_some();
     }
-    let alone = || records.iter().filter(|record| record.by == By::Robot);
-    let is_wrong = |record: &&Record| rows[record.row].1.is_some_and(|it| it != record.action);
+    let alone = || results.iter().filter(|result| result.by == ChosenBy::Robot);
+    let is_wrong = |result: &&RowResult| rows[result.row].1.is_some_and(|it| it != result.action);
     Summary {
-        rows: records.len(),
-        asked: records.len() - alone().count(),
-        checked: alone().filter(|record| record.checked).count(),
+        rows: results.len(),
+        asked: results.len() - alone().count(),
+        checked: alone().filter(|result| result.checked).count(),
         alone: alone().count(),
         wrong: alone().filter(is_wrong).count(),
         lessons: ledger.live_after(began_at).count(),

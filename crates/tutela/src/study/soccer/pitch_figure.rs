@@ -12,7 +12,7 @@ const CELL: (i32, i32) = (280, 210);
 const COLUMNS: usize = 3;
 const PIXELS_PER_METRE: f64 = 60.0;
 /// A trail names the robot first, and then the ball.
-const THINGS: [&str; 2] = ["Robot", "Ball"];
+const OBJECTS: [&str; 2] = ["Robot", "Ball"];
 
 fn centre(cell: usize) -> (i32, i32) {
     let (column, row) = ((cell % COLUMNS) as i32, (cell / COLUMNS) as i32);
@@ -27,17 +27,17 @@ pub(super) fn figure(runs: &[Run]) -> anyhow::Result<Figure> {
             pitch(canvas, play, runs.iter().find_map(|run| run.goals[play].as_ref()))?;
         }
         let (x, y) = centre(PLAYS);
-        for (thing, name) in THINGS.into_iter().enumerate() {
-            let y = y - 14 + 28 * thing as i32;
-            canvas.draw(&PathElement::new([(x - 60, y), (x - 20, y)], line(thing)))?;
+        for (object, name) in OBJECTS.into_iter().enumerate() {
+            let y = y - 14 + 28 * object as i32;
+            canvas.draw(&PathElement::new([(x - 60, y), (x - 20, y)], line(object)))?;
             canvas.draw_text(name, &font(&INK, HPos::Left), (x - 8, y))?;
         }
         Ok(())
     })
 }
 
-fn line(thing: usize) -> ShapeStyle {
-    HUES[thing].stroke_width(if thing == 0 { 3 } else { 2 })
+fn line(object: usize) -> ShapeStyle {
+    HUES[object].stroke_width(if object == 0 { 3 } else { 2 })
 }
 
 fn pitch(canvas: &Canvas<'_>, play: usize, goal: Option<&Trail>) -> anyhow::Result<()> {
@@ -54,14 +54,14 @@ fn pitch(canvas: &Canvas<'_>, play: usize, goal: Option<&Trail>) -> anyhow::Resu
     let (x, y) = at(-end, side);
     let title = format!("Play {}: {outcome}", play + 1);
     canvas.draw_text(&title, &font(&INK, HPos::Left), (x, y - 14))?;
-    for thing in (0..THINGS.len()).rev() {
+    for object in (0..OBJECTS.len()).rev() {
         let points = goal.into_iter().flat_map(|trail| &trail.points);
-        let spots = points.filter_map(|point| *point.2.get(thing)?);
+        let spots = points.filter_map(|point| *point.2.get(object)?);
         let mut path: Vec<_> = spots.map(|Spot(x, y, _)| at(x.into(), y.into())).collect();
         path.dedup();
         if let Some(&start) = path.first() {
-            canvas.draw(&Circle::new(start, 5, HUES[thing].filled()))?;
-            canvas.draw(&PathElement::new(path, line(thing)))?;
+            canvas.draw(&Circle::new(start, 5, HUES[object].filled()))?;
+            canvas.draw(&PathElement::new(path, line(object)))?;
         }
     }
     Ok(())

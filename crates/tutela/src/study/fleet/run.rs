@@ -1,4 +1,4 @@
-//! One teacher's shift with one fleet.
+//! One teacher with one fleet, for a fixed time.
 
 use serde::Serialize;
 use tutela_core::gateway::Question;
@@ -8,7 +8,7 @@ use tutela_worlds::Simulation;
 use crate::sim::{Plan, Stepped};
 use crate::study::variant::Variant;
 
-pub(super) const SHIFT_MS: u64 = 300_000;
+pub(super) const RUN_MS: u64 = 300_000;
 pub(super) const ANSWER_MS: u64 = 3000;
 
 /// How the teacher's time is shared out.
@@ -24,7 +24,7 @@ pub(super) enum Method {
 }
 
 #[derive(Serialize)]
-pub(super) struct Shift {
+pub(super) struct Run {
     pub lessons: usize,
     /// Those of them that answered checks.
     pub checks: usize,
@@ -32,7 +32,7 @@ pub(super) struct Shift {
     pub waiting_share: f64,
 }
 
-impl Shift {
+impl Run {
     pub async fn of(
         simulation: impl Simulation,
         robots: usize,
@@ -43,7 +43,7 @@ impl Shift {
         let settings = if method == Method::OwnPolicy { "policy = 'own'" } else { "" };
         let mut fleet = Stepped::start(Variant::new(simulation, settings)?, &plan).await?;
         let (mut reading, mut checks) = (None::<(Question, u64)>, 0);
-        while fleet.now_ms() < SHIFT_MS {
+        while fleet.now_ms() < RUN_MS {
             if let Some((question, _)) = reading.take_if(|(_, until)| *until <= fleet.now_ms()) {
                 checks += usize::from(question.reason == Reason::Check);
                 fleet.answer(&question).await?;

@@ -11,7 +11,7 @@ use clock::{Trend, is_clock_name, is_stamp_name};
 pub(crate) use vocabulary::Vocabulary;
 
 /// What a column turns out to be.
-pub(crate) enum Verdict {
+pub(crate) enum ColumnType {
     Bool,
     Number,
     Choice,
@@ -21,7 +21,7 @@ pub(crate) enum Verdict {
 }
 
 #[derive(Default)]
-pub(crate) struct Survey<'a> {
+pub(crate) struct ColumnStats<'a> {
     pub column: usize,
     heading: &'a str,
     /// pandas writes its index under no name, and reads that back as "Unnamed: 0".
@@ -37,7 +37,7 @@ pub(crate) struct Survey<'a> {
     vocabulary: Vocabulary,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> ColumnStats<'a> {
     /// Surveys `columns` in one pass.
     pub fn of(sheet: &'a Sheet, columns: &[usize]) -> Vec<Self> {
         let has_header = sheet.header().is_some();
@@ -80,7 +80,7 @@ impl<'a> Survey<'a> {
     }
 
     /// A column goes with most of its cells. The others are reported when it is read.
-    pub fn verdict(&self, is_leading: bool) -> Verdict {
+    pub fn verdict(&self, is_leading: bool) -> ColumnType {
         let numbers = self.numbers.count;
         let given = numbers + self.bools + self.times + self.words;
         let different = self.vocabulary.len();
@@ -91,37 +91,37 @@ impl<'a> Survey<'a> {
             && (self.has_fractional_measure || different > 12 && self.measures > 0);
 
         if given == 0 {
-            Verdict::LeftOut(Reason::Empty)
+            ColumnType::LeftOut(Reason::Empty)
         } else if is_most(self.times) || is_stamp_name(self.heading) {
-            Verdict::LeftOut(Reason::Timestamp)
+            ColumnType::LeftOut(Reason::Timestamp)
         } else if self.is_index && numbers > 0 && !self.numbers.has_fractions {
-            Verdict::LeftOut(Reason::RowNumber)
+            ColumnType::LeftOut(Reason::RowNumber)
         } else if is_nearly_all(self.bools + zeros_and_ones) && zeros_and_ones == numbers
             || is_nearly_all(self.bools)
         {
-            Verdict::Bool
+            ColumnType::Bool
         } else if is_most(numbers) {
             self.number_verdict(is_leading)
         } else if is_measured || self.numbers.has_fractions {
-            Verdict::Number
+            ColumnType::Number
         } else if self.rows >= 8 && different >= 3 && 10 * different >= 9 * given {
-            Verdict::LeftOut(Reason::FreeText)
+            ColumnType::LeftOut(Reason::FreeText)
         } else if different > MAX_CHOICES {
-            Verdict::LeftOut(Reason::TooManyTexts)
+            ColumnType::LeftOut(Reason::TooManyTexts)
         } else if different == 1 && given == self.rows && given > 1 {
-            Verdict::LeftOut(Reason::SameText)
+            ColumnType::LeftOut(Reason::SameText)
         } else {
-            Verdict::Choice
+            ColumnType::Choice
         }
     }
 
-    fn number_verdict(&self, is_leading: bool) -> Verdict {
+    fn number_verdict(&self, is_leading: bool) -> ColumnType {
         match self.numbers.verdict(is_leading) {
-            Some(reason) => Verdict::LeftOut(reason),
-            None if !self.is_named_as_clock() => Verdict::Number,
-            None if self.numbers.rarely_falls() => Verdict::LeftOut(Reason::Clock),
-            None if self.numbers.mostly_rises() => Verdict::PerhapsClock,
-            None => Verdict::Number,
+            Some(reason) => ColumnType::LeftOut(reason),
+            None if !self.is_named_as_clock() => ColumnType::Number,
+            None if self.numbers.rarely_falls() => ColumnType::LeftOut(Reason::Clock),
+            None if self.numbers.mostly_rises() => ColumnType::PerhapsClock,
+            None => ColumnType::Number,
         }
     }
 

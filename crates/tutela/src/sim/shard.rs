@@ -33,20 +33,20 @@ enum Mode {
 }
 
 #[derive(Clone, Copy)]
-struct Body {
+struct RobotStatus {
     /// The decisions that it has yet to make, or the largest number if there is no end to them.
     steps_left: u32,
     is_waiting: bool,
 }
 
-pub(super) struct Site<S: Simulation> {
+pub(super) struct Shard<S: Simulation> {
     pub simulation: Arc<S>,
     pub floor: Rc<Floor>,
     pub worlds: Rc<RefCell<Vec<S::World>>>,
     modes: Vec<Mode>,
     /// How many worlds are in each mode.
-    census: [usize; 4],
-    bodies: Vec<Body>,
+    mode_counts: [usize; 4],
+    robots: Vec<RobotStatus>,
     decided: Vec<Decided>,
     /// The hub's task, as last found to be the simulation's.
     layout: Option<Mark>,
@@ -76,7 +76,7 @@ fn check(crew: &Crew, robot: RobotId, observation: &Observation) -> anyhow::Resu
     Ok(())
 }
 
-impl<S: Simulation> Site<S> {
+impl<S: Simulation> Shard<S> {
     pub async fn new(
         simulation: Arc<S>,
         floor: Rc<Floor>,
@@ -85,13 +85,13 @@ impl<S: Simulation> Site<S> {
         prefix: &str,
     ) -> anyhow::Result<Self> {
         let size = simulation.robots_per_world();
-        let body = Body { steps_left: plan.steps.unwrap_or(u32::MAX), is_waiting: true };
+        let status = RobotStatus { steps_left: plan.steps.unwrap_or(u32::MAX), is_waiting: true };
         let began_at = floor.crew().ledger().head().revision;
-        let mut site = Self {
+        let mut shard = Self {
             worlds: Rc::new(RefCell::new(Vec::with_capacity(numbers.len()))),
             modes: vec![Mode::Held; numbers.len()],
-            census: [0, 0, numbers.len(), 0],
-            bodies: vec![body; numbers.len() * size],
+            mode_counts: [0, 0, numbers.len(), 0],
+            robots: vec![status; numbers.len() * size],
             decided: Vec::new(),
             layout: None,
             began_at,
@@ -103,8 +103,8 @@ impl<S: Simulation> Site<S> {
         };
         for number in numbers {
             let turn = floor.turn().await;
-            site.check_task()?;
-            let world = site.simulation.world(number, seed_for(plan.seed, "world", number));
+            shard.check_task()?;
+            let world = shard.simulation.world(number, seed_for(plan.seed, "world", number));
             let world = world.map_err(|error| anyhow!(error))?;
             for robot in 0..size {
                 let Member { name, role, team } = world.member(robot);
@@ -114,24 +114,24 @@ impl<S: Simulation> Site<S> {
                 let seed = seed_for(plan.seed, "robot", number * size + robot);
                 turn.join(name.into(), role, team.as_deref(), seed);
             }
-            site.worlds.borrow_mut().push(world);
+            shard.worlds.borrow_mut().push(world);
         }
-        let worlds = site.worlds.clone();
+        let worlds = shard.worlds.clone();
         floor.paint_with(move |robot| {
             let scene = worlds.borrow()[robot.index() / size].scene(robot.index() % size);
             scene.map(|scene| scene.to_string())
         });
-        Ok(site)
+        Ok(shard)
     }
 
     /// Whether any world has a robot that is not waiting.
     pub fn is_moving(&self) -> bool {
-        self.census[Mode::Running as usize] + self.census[Mode::Stalled as usize] > 0
+        self.mode_counts[Mode::Running as usize] + self.mode_counts[Mode::Stalled as usize] > 0
     }
 
     /// Whether every robot has made its last decision.
     pub fn is_done(&self) -> bool {
-        self.census[Mode::Done as usize] == self.modes.len()
+        self.mode_counts[Mode::Done as usize] == self.modes.len()
     }
 
     /// Whether every robot of one world has.
@@ -150,7 +150,7 @@ impl<S: Simulation> Site<S> {
     pub fn steer(&mut self, robot: RobotId, action: ActionId) {
         let size = self.simulation.robots_per_world();
         self.worlds.borrow_mut()[robot.index() / size].act(robot.index() % size, action);
-        self.bodies[robot.index()].is_waiting = false;
+        self.robots[robot.index()].is_waiting = false;
         self.classify(robot.index() / size);
     }
 
@@ -222,14 +222,14 @@ impl<S: Simulation> Site<S> {
         for frame in world.frames(&|member| self.floor.crew().name(id(member)).clone()) {
             turn.track(id(0), &frame);
         }
-        for (member, body) in self.bodies[number * size..][..size].iter_mut().enumerate() {
+        for (member, status) in self.robots[number * size..][..size].iter_mut().enumerate() {
             let robot = id(member);
-            let is_due = ticks || body.is_waiting && !self.floor.crew().is_asking(robot);
-            if is_due && body.steps_left > 0 {
-                body.is_waiting = false;
+            let is_due = ticks || status.is_waiting && !self.floor.crew().is_asking(robot);
+            if is_due && status.steps_left > 0 {
+                status.is_waiting = false;
                 if let Some(observation) = world.observe(member) {
                     check(&self.floor.crew(), robot, &observation)?;
-                    turn.observe(robot, observation, body.steps_left);
+                    turn.observe(robot, observation, status.steps_left);
                 }
             }
         }
@@ -240,16 +240,17 @@ impl<S: Simulation> Site<S> {
         let (size, task) = (self.simulation.robots_per_world(), self.simulation.task());
         let mut worlds = self.worlds.borrow_mut();
         for Decided { robot, step } in self.decided.drain(..) {
-            let body = &mut self.bodies[robot.index()];
+            let status = &mut self.robots[robot.index()];
             let Some(Step { situation, action, outcome }) = step else {
-                (body.steps_left, self.totals.panicked) = (0, self.totals.panicked + 1);
+                (status.steps_left, self.totals.panicked) = (0, self.totals.panicked + 1);
                 continue;
             };
             if outcome.status() != Status::Acting {
-                body.is_waiting = worlds[robot.index() / size].waits(robot.index() % size, outcome);
+                status.is_waiting =
+                    worlds[robot.index() / size].waits(robot.index() % size, outcome);
                 continue;
             }
-            body.steps_left -= u32::from(body.steps_left != u32::MAX);
+            status.steps_left -= u32::from(status.steps_left != u32::MAX);
             self.totals.decisions += 1;
             if matches!(outcome, Outcome::Alone { .. } | Outcome::Taught) {
                 let right = self.simulation.script(&situation);
@@ -267,15 +268,16 @@ impl<S: Simulation> Site<S> {
 
     fn classify(&mut self, world: usize) {
         let size = self.simulation.robots_per_world();
-        let left = || self.bodies[world * size..][..size].iter().filter(|body| body.steps_left > 0);
+        let left =
+            || self.robots[world * size..][..size].iter().filter(|status| status.steps_left > 0);
         let mode = match (left().any(|it| it.is_waiting), left().any(|it| !it.is_waiting)) {
             (false, true) => Mode::Running,
             (true, true) => Mode::Stalled,
             (true, false) => Mode::Held,
             (false, false) => Mode::Done,
         };
-        self.census[std::mem::replace(&mut self.modes[world], mode) as usize] -= 1;
-        self.census[mode as usize] += 1;
+        self.mode_counts[std::mem::replace(&mut self.modes[world], mode) as usize] -= 1;
+        self.mode_counts[mode as usize] += 1;
     }
 
     /// A world speaks in positions, so the hub's task must have the simulation's.
@@ -296,7 +298,7 @@ impl<S: Simulation> Site<S> {
 
     pub async fn finish(mut self) -> Totals {
         self.worlds.borrow().iter().for_each(|world| world.count(&mut self.totals.counts));
-        self.totals.robots = self.bodies.len();
+        self.totals.robots = self.robots.len();
         self.totals.read(&self.floor.crew(), self.began_at, self.floor.now());
         self.floor.hand_in_trials().await;
         self.floor.dismiss().await;

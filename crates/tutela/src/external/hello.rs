@@ -17,12 +17,12 @@ pub(super) struct Hello {
     pub tick_ms: u64,
     #[serde(default)]
     pub teaches: bool,
-    groups: Vec<Declared>,
+    groups: Vec<DeclaredGroup>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Declared {
+struct DeclaredGroup {
     role: String,
     count: u32,
     names: Option<Vec<String>>,
@@ -35,12 +35,12 @@ pub(super) struct Group {
     /// The number of its first robot in the world.
     pub first: usize,
     pub count: usize,
-    declared: Declared,
+    declared: DeclaredGroup,
 }
 
 impl Group {
     pub fn member(&self, row: usize) -> Member {
-        let Declared { role, names, teams, .. } = &self.declared;
+        let DeclaredGroup { role, names, teams, .. } = &self.declared;
         let name =
             names.as_ref().map_or_else(|| format!("{role}-{}", row + 1), |it| it[row].clone());
         Member { name, role: self.role, team: teams.as_ref().and_then(|it| it[row].clone()) }
@@ -68,7 +68,7 @@ impl Hello {
     }
 }
 
-impl Declared {
+impl DeclaredGroup {
     fn check(&self) -> anyhow::Result<()> {
         let Self { count, names, teams, .. } = self;
         let lengths =

@@ -4,16 +4,16 @@ use std::collections::HashSet;
 
 use tutela_core::task::{Feature, Role};
 
-use super::Plan;
+use super::FeatureColumns;
 use super::columns::Columns;
-use super::infer::judge;
+use super::infer_features::judge;
+use crate::column_type::ColumnType;
 use crate::error::{quote, quote_list};
-use crate::survey::Verdict;
 use crate::{Error, Names, Note, Problem, Reason};
 
 type Found = Result<Vec<Option<usize>>, Error>;
 
-pub(super) fn features(columns: &Columns<'_>, role: &Role) -> Result<Plan, Error> {
+pub(super) fn features(columns: &Columns<'_>, role: &Role) -> Result<FeatureColumns, Error> {
     let found = match columns.header_line() {
         Some(_) => by_name(columns, role),
         None => without_header(columns, role),
@@ -27,7 +27,7 @@ pub(super) fn features(columns: &Columns<'_>, role: &Role) -> Result<Plan, Error
     });
     let absent = role.features.iter().zip(&found).filter(|(_, column)| column.is_none());
     let notes = unused.chain(absent.map(|(feature, _)| Note::before(role, feature))).collect();
-    Ok(Plan { columns: found, notes })
+    Ok(FeatureColumns { columns: found, notes })
 }
 
 fn by_name(columns: &Columns<'_>, role: &Role) -> Found {
@@ -66,7 +66,7 @@ fn by_position(columns: &Columns<'_>, expected: usize) -> Found {
         kept.clear();
         for (survey, verdict) in judge(columns) {
             match verdict {
-                Verdict::LeftOut(_) if spare > 0 => spare -= 1,
+                ColumnType::LeftOut(_) if spare > 0 => spare -= 1,
                 _ => kept.push(survey.column),
             }
         }

@@ -1,4 +1,4 @@
-//! The ways to choose which lessons a robot gets.
+//! The methods of choosing which lessons a robot gets.
 
 /// What the teacher does about a wrong decision.
 #[derive(Clone, Copy)]
@@ -11,7 +11,7 @@ pub(super) enum Teacher {
     TakesWheel,
 }
 
-pub(super) struct Way {
+pub(super) struct Method {
     pub key: &'static str,
     pub name: &'static str,
     /// Lines for the role in the task file.
@@ -21,7 +21,7 @@ pub(super) struct Way {
     /// Whether the robot's questions are answered. If not, it acts on its best guess.
     pub asks: bool,
     pub teacher: Teacher,
-    /// For the paper's ways, the number that it gives.
+    /// For the paper's methods, the number that it gives.
     pub most_lessons: usize,
     /// The paper's share of time steps in collision.
     pub published: Option<f64>,
@@ -31,8 +31,8 @@ const MIXTURE: &str = "learner = 'mixture'\nchecks = 0";
 const ONE_THRESHOLD: &str =
     "learner = 'mixture'\nchecks = 0\none_threshold = true\nsure_above = 0.95";
 
-pub(super) const WAYS: [Way; 6] = [
-    Way {
+pub(super) const METHODS: [Method; 6] = [
+    Method {
         key: "teacher_picks",
         name: "The teacher picks",
         settings: MIXTURE,
@@ -42,7 +42,7 @@ pub(super) const WAYS: [Way; 6] = [
         most_lessons: 1300,
         published: Some(0.027),
     },
-    Way {
+    Method {
         key: "one_threshold",
         name: "Questions, one threshold",
         settings: ONE_THRESHOLD,
@@ -52,7 +52,7 @@ pub(super) const WAYS: [Way; 6] = [
         most_lessons: 1008,
         published: Some(0.038),
     },
-    Way {
+    Method {
         key: "boundary_thresholds",
         name: "Questions, one per boundary",
         settings: MIXTURE,
@@ -62,7 +62,7 @@ pub(super) const WAYS: [Way; 6] = [
         most_lessons: 504,
         published: Some(0.019),
     },
-    Way {
+    Method {
         key: "corrections",
         name: "Corrections only",
         settings: MIXTURE,
@@ -72,7 +72,7 @@ pub(super) const WAYS: [Way; 6] = [
         most_lessons: 547,
         published: Some(0.0),
     },
-    Way {
+    Method {
         key: "questions_and_corrections",
         name: "Questions and corrections",
         settings: MIXTURE,
@@ -82,7 +82,7 @@ pub(super) const WAYS: [Way; 6] = [
         most_lessons: 703,
         published: Some(0.0),
     },
-    Way {
+    Method {
         key: "default",
         name: "Tutela's default",
         settings: "",

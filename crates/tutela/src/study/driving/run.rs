@@ -1,4 +1,4 @@
-//! One robot learns to drive, and is tested on the way.
+//! One robot learns to drive, and is tested as it goes.
 
 use anyhow::Context;
 use serde::Serialize;
@@ -9,7 +9,7 @@ use tutela_core::{ActionId, ActionSet, Lesson, PolicyKey, Situation};
 use tutela_worlds::Simulation;
 use tutela_worlds::driving::{Driving, Features, Roads, Steer, advise};
 
-use super::ways::{Teacher, Way};
+use super::methods::{Method, Teacher};
 use crate::sim::{Plan, Stepped};
 use crate::study::variant::Variant;
 
@@ -27,7 +27,7 @@ const POLICY: PolicyKey = PolicyKey { role: RoleId(0), owner: None };
 
 /// A drive in fresh traffic, with nobody to ask.
 #[derive(Clone, Copy, Serialize)]
-pub(super) struct Test {
+pub(super) struct TestDrive {
     pub lessons: usize,
     pub collision_share: f64,
     /// The decisions in which the robot would have asked, and took its best guess.
@@ -36,7 +36,7 @@ pub(super) struct Test {
     pub wrong_share: f64,
 }
 
-impl Test {
+impl TestDrive {
     /// `driver` gives an action, and whether it is sure of it.
     fn of(lessons: usize, seed: u64, driver: impl Fn(Features) -> (Steer, bool)) -> Self {
         // Lessons are given in traffic whose seed is a hash of this one.
@@ -67,39 +67,39 @@ impl Test {
     }
 }
 
-pub(super) struct School<'a> {
+pub(super) struct Run<'a> {
     fleet: Stepped<Variant<Roads>>,
-    way: &'a Way,
+    method: &'a Method,
     seed: u64,
     /// The decisions that the teacher has yet to make at the wheel, and those made so far.
     at_wheel: usize,
     shown: Vec<Lesson>,
 }
 
-impl<'a> School<'a> {
-    /// Teaches a robot in one way, and returns its tests in order.
-    pub async fn run(way: &'a Way, plan: &Plan) -> anyhow::Result<Vec<Test>> {
-        let fleet = Stepped::start(Variant::new(Roads::default(), way.settings)?, plan).await?;
-        let at_wheel = way.demonstrated_first;
-        let mut school = Self { fleet, way, seed: plan.seed, at_wheel, shown: Vec::new() };
+impl<'a> Run<'a> {
+    /// Teaches a robot by one method, and returns its tests in order.
+    pub async fn run(method: &'a Method, plan: &Plan) -> anyhow::Result<Vec<TestDrive>> {
+        let fleet = Stepped::start(Variant::new(Roads::default(), method.settings)?, plan).await?;
+        let at_wheel = method.demonstrated_first;
+        let mut run = Self { fleet, method, seed: plan.seed, at_wheel, shown: Vec::new() };
         let (mut tests, mut lessons, mut quiet) = (Vec::new(), 0, 0);
-        while lessons < way.most_lessons && quiet < QUIET_STEPS {
-            school.step().await?;
-            let before = std::mem::replace(&mut lessons, school.lessons());
+        while lessons < method.most_lessons && quiet < QUIET_STEPS {
+            run.step().await?;
+            let before = std::mem::replace(&mut lessons, run.lessons());
             quiet = if lessons > before { 0 } else { quiet + 1 };
             if lessons / TEST_EVERY > before / TEST_EVERY {
-                tests.push(school.test());
+                tests.push(run.test());
             }
         }
         if tests.last().is_none_or(|test| test.lessons < lessons) {
-            tests.push(school.test());
+            tests.push(run.test());
         }
-        school.fleet.finish().await;
+        run.fleet.finish().await;
         Ok(tests)
     }
 
     async fn step(&mut self) -> anyhow::Result<()> {
-        while self.way.asks && self.at_wheel == 0 && self.room() > 0 {
+        while self.method.asks && self.at_wheel == 0 && self.room() > 0 {
             let Some(question) = self.fleet.questions(1).await?.pop() else { break };
             self.fleet.answer(&question).await?;
         }
@@ -125,7 +125,7 @@ impl<'a> School<'a> {
         // A check may have put this right already.
         let is_wrong = action != right && self.room() > 0 && self.guess(situation).0 != right;
         if self.at_wheel == 0 && is_wrong {
-            match self.way.teacher {
+            match self.method.teacher {
                 Teacher::Answers => {}
                 Teacher::Corrects => return self.fleet.teach(lesson).await,
                 Teacher::TakesWheel => self.at_wheel = STRETCH.min(self.room()),
@@ -151,8 +151,8 @@ impl<'a> School<'a> {
         (guess.map_or(role.while_waiting, |it| it.action), matches!(verdict, Verdict::Sure(_)))
     }
 
-    fn test(&self) -> Test {
-        Test::of(self.lessons(), self.seed, |features| {
+    fn test(&self) -> TestDrive {
+        TestDrive::of(self.lessons(), self.seed, |features| {
             let (state, barred) = (features.state(), ActionSet::default());
             let (action, is_sure) = self.guess(&Situation { policy: POLICY, state, barred });
             (Steer::ALL[action.index()], is_sure)
@@ -164,6 +164,6 @@ impl<'a> School<'a> {
     }
 
     fn room(&self) -> usize {
-        self.way.most_lessons.saturating_sub(self.lessons())
+        self.method.most_lessons.saturating_sub(self.lessons())
     }
 }
