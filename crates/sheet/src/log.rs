@@ -13,20 +13,8 @@ use tutela_core::{ActionId, State};
 
 use crate::parser::Parser;
 use crate::{Error, Names, Note, Problem, Sheet};
-use columns::Columns;
-
-/// How to read a log. Columns are given by name, or by number from 1.
-#[derive(Debug, Clone, Default)]
-pub struct LogOptions {
-    /// The column of actions. By default the one named `action`, else the last.
-    pub action: Option<String>,
-    /// Columns to leave out.
-    pub ignore: Vec<String>,
-    /// Accept rows without an action, as when a person teaches and the log does not.
-    pub allow_missing_actions: bool,
-    /// The name of an inferred task. By default `log`.
-    pub task_name: Option<String>,
-}
+pub use columns::LogOptions;
+use columns::{Columns, FeatureColumns};
 
 /// A whole log, in one role's terms.
 #[derive(Debug, Clone)]
@@ -35,13 +23,6 @@ pub struct Log {
     pub rows: Vec<(State, Option<ActionId>)>,
     /// What was left out or assumed, for the user to see.
     pub notes: Vec<Note>,
-}
-
-/// Where each of a role's features comes from.
-struct FeatureColumns {
-    /// A feature without a column has its `before` value.
-    columns: Vec<Option<usize>>,
-    notes: Vec<Note>,
 }
 
 impl Log {

@@ -2,6 +2,7 @@
 
 mod body;
 mod cell;
+mod columns;
 mod decimal_mark;
 mod header;
 mod profile;
@@ -9,17 +10,15 @@ mod records;
 mod separator;
 
 use std::io::Read;
-use std::ops::Range;
 
 use crate::encoding::decode;
-use crate::error::{quote, quote_list};
-use crate::spelling::DecimalMark;
+use crate::error::quote_list;
 use crate::{Error, Names, Problem};
 use body::Body;
 pub use cell::{Cell, Row};
+use columns::Columns;
 use header::FirstRow;
-use records::{Record, Records};
-use separator::Separator;
+use records::{Record, Records, Separator};
 
 /// A table whose rows all have the same columns.
 ///
@@ -29,11 +28,9 @@ use separator::Separator;
 pub struct Sheet {
     text: String,
     separator: Separator,
-    header: Option<Record>,
     first_line: usize,
-    columns: Range<usize>,
+    columns: Columns,
     row_count: usize,
-    mark: DecimalMark,
 }
 
 impl Sheet {
@@ -57,7 +54,7 @@ impl Sheet {
         expected: &Names,
         find_first_row: fn(&[Record], &Names) -> Result<FirstRow, Error>,
     ) -> Result<Self, Error> {
-        let (separator, sample) = Separator::detect(&text, expected)?;
+        let (separator, sample) = separator::detect(&text, expected)?;
         let (header, first_line) = match find_first_row(&sample, expected)? {
             FirstRow::Header(index) => (Some(sample[index].clone()), sample[index].line + 1),
             FirstRow::Data(index) => (None, sample[index].line),
@@ -67,17 +64,18 @@ impl Sheet {
         let Body { columns, row_count } =
             Body::measure(rows(), model.ok_or(Problem::NoRows)?, header.is_some())?;
         let mark = decimal_mark::find(rows(), |_| true, separator);
-        Ok(Self { text, separator, header, first_line, columns, row_count, mark })
+        let columns = Columns { header, range: columns, mark };
+        Ok(Self { text, separator, first_line, columns, row_count })
     }
 
     /// The header, if there is one.
     pub fn header(&self) -> Option<Row<'_>> {
-        self.header.clone().map(|record| Row::new(self, record))
+        self.columns.header.clone().map(|record| Row::new(&self.columns, record))
     }
 
     /// The rows of data, in order.
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.records().map(|record| Row::new(self, record))
+        self.records().map(|record| Row::new(&self.columns, record))
     }
 
     /// The rows of data, without the repeats of the header that joining files leaves.
@@ -91,8 +89,9 @@ impl Sheet {
 
     /// Finds the decimal mark anew from the columns of numbers, because a name may be `1,5`.
     pub(crate) fn expect_numbers_in(&mut self, is_number: impl Fn(usize) -> bool) {
-        let counts = |at| self.columns.contains(&at) && is_number(at - self.columns.start);
-        self.mark = decimal_mark::find(self.records(), counts, self.separator);
+        let range = &self.columns.range;
+        let counts = |at| range.contains(&at) && is_number(at - range.start);
+        self.columns.mark = decimal_mark::find(self.records(), counts, self.separator);
     }
 
     /// How many rows of data there are.
@@ -102,22 +101,14 @@ impl Sheet {
 
     /// How many cells each row has.
     pub fn width(&self) -> usize {
-        self.columns.len()
+        self.columns.range.len()
     }
 
-    /// The header's text for a column, or an empty text.
     pub(crate) fn heading(&self, column: usize) -> &str {
-        self.header.as_ref().map_or("", |header| header.text(self.columns.start + column))
+        self.columns.heading(column)
     }
 
     pub(crate) fn error(&self, line: Option<usize>, column: usize, problem: Problem) -> Error {
-        Error { line, place: Some(label(column, self.heading(column))), problem }
-    }
-}
-
-fn label(column: usize, heading: &str) -> String {
-    match heading {
-        "" => format!("column {}", column + 1),
-        _ => format!("column {} ({})", column + 1, quote(heading)),
+        self.columns.error(line, column, problem)
     }
 }

@@ -2,7 +2,6 @@
 
 use tutela_core::task::Role;
 
-use super::LogOptions;
 use crate::error::{quote, quote_list};
 use crate::names::tidy;
 use crate::parser::choices;
@@ -10,6 +9,26 @@ use crate::{Error, Names, Note, Problem, Reason, Sheet};
 
 /// Headings that mark a row as the header even when the other columns are named by numbers.
 const ACTION_HEADINGS: [&str; 4] = ["action", "class", "label", "command"];
+
+/// How to read a log. Columns are given by name, or by number from 1.
+#[derive(Debug, Clone, Default)]
+pub struct LogOptions {
+    /// The column of actions. By default the one named `action`, else the last.
+    pub action: Option<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Accept rows without an action, as when a person teaches and the log does not.
+    pub allow_missing_actions: bool,
+    /// The name of an inferred task. By default `log`.
+    pub task_name: Option<String>,
+}
+
+/// Where each of a role's features comes from.
+pub(super) struct FeatureColumns {
+    /// A feature without a column has its `before` value.
+    pub columns: Vec<Option<usize>>,
+    pub notes: Vec<Note>,
+}
 
 /// The names that the header is likely to hold, and the data is not.
 pub(super) fn expected_names(options: &LogOptions, role: Option<&Role>) -> Names {

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use tutela_core::limits::MAX_FEATURES;
 use tutela_core::task::Kind;
 
-use super::FeatureColumns;
-use super::columns::Columns;
+use super::columns::{Columns, FeatureColumns};
 use crate::column_type::{ColumnStats, ColumnType};
 use crate::error::quote;
 use crate::names::check;

@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use tutela_core::task::{Feature, Role};
 
-use super::FeatureColumns;
-use super::columns::Columns;
+use super::columns::{Columns, FeatureColumns};
 use super::infer_features::judge;
 use crate::column_type::ColumnType;
 use crate::error::{quote, quote_list};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::label;
+use super::columns::label;
 use super::records::Record;
 use crate::error::quote;
 use crate::{Error, Problem};

@@ -1,6 +1,6 @@
 //! A sheet's rows, and cells that can be read as numbers, bools and names.
 
-use super::Sheet;
+use super::columns::Columns;
 use super::records::{Record, trim};
 use crate::error::quote;
 use crate::spelling::{Number, is_missing, is_placeholder, spelled_bool};
@@ -9,13 +9,13 @@ use crate::{Error, Names, Problem};
 /// The header or a row of data.
 #[derive(Debug, Clone)]
 pub struct Row<'a> {
-    sheet: &'a Sheet,
+    columns: &'a Columns,
     record: Record,
 }
 
 impl<'a> Row<'a> {
-    pub(super) fn new(sheet: &'a Sheet, record: Record) -> Self {
-        Self { sheet, record }
+    pub(super) fn new(columns: &'a Columns, record: Record) -> Self {
+        Self { columns, record }
     }
 
     /// The line of the file on which the row starts, from 1.
@@ -25,24 +25,24 @@ impl<'a> Row<'a> {
 
     /// The cell in `column`, from 0. Past the sheet's width it is empty.
     pub fn cell(&self, column: usize) -> Cell<'_> {
-        let exact = self.record.cells.get(self.sheet.columns.start + column).unwrap_or_default();
-        Cell { sheet: self.sheet, line: self.line(), column, exact }
+        let exact = self.record.cells.get(self.columns.range.start + column).unwrap_or_default();
+        Cell { columns: self.columns, line: self.line(), column, exact }
     }
 
     /// A cell for each of the sheet's columns.
     pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        (0..self.sheet.width()).map(|column| self.cell(column))
+        (0..self.columns.range.len()).map(|column| self.cell(column))
     }
 
     pub(crate) fn repeats_header(&self) -> bool {
-        self.cells().enumerate().all(|(column, cell)| cell.text() == self.sheet.heading(column))
+        self.cells().enumerate().all(|(column, cell)| cell.text() == self.columns.heading(column))
     }
 }
 
 /// One cell. It knows its place, so its errors name the line and the column.
 #[derive(Debug, Clone, Copy)]
 pub struct Cell<'a> {
-    sheet: &'a Sheet,
+    columns: &'a Columns,
     line: usize,
     column: usize,
     exact: &'a str,
@@ -67,7 +67,7 @@ impl<'a> Cell<'a> {
     /// The number, which may be infinite, or `None` if it is missing.
     pub fn number(self) -> Result<Option<f64>, Error> {
         let text = self.text();
-        let mark = self.sheet.mark;
+        let mark = self.columns.mark;
         match Number::parse(text) {
             Some(number) if number.may_be_thousands && number.mark != Some(mark) => {
                 let whole = text.replace(mark.other().sign(), "");
@@ -104,7 +104,7 @@ impl<'a> Cell<'a> {
 
     /// An error at this cell.
     pub fn error(self, problem: Problem) -> Error {
-        self.sheet.error(Some(self.line), self.column, problem)
+        self.columns.error(Some(self.line), self.column, problem)
     }
 
     /// The cell with only `part` of its text.

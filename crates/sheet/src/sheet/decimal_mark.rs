@@ -1,7 +1,6 @@
 //! Finds the decimal mark, which matters only for numbers such as `1,234`.
 
-use super::Separator;
-use super::records::Record;
+use super::records::{Record, Separator};
 use crate::spelling::{DecimalMark, Number};
 
 /// This many numbers that show their decimal mark settle it.

@@ -2,8 +2,17 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
-use super::Separator;
 use crate::encoding::count_line_ends;
+
+/// An ASCII sign.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Separator(pub u8);
+
+impl Separator {
+    pub const SEMICOLON: Self = Self(b';');
+    /// A run of spaces counts as one.
+    pub const SPACES: Self = Self(b' ');
+}
 
 /// The cells of one row that is not empty.
 #[derive(Debug, Clone)]

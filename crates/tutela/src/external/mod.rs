@@ -6,7 +6,7 @@ mod hello;
 mod process;
 mod world;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -18,8 +18,9 @@ use tutela_core::{ActionId, Lesson, Situation};
 use tutela_worlds::{Simulation, WorldError};
 pub use world::ExternalWorld;
 
-use self::hello::{Group, Hello, PROTOCOL};
+use self::hello::{Hello, PROTOCOL};
 use self::process::Process;
+use self::world::Shared;
 use crate::Stop;
 
 /// Room for the names and teams of a million robots.
@@ -44,22 +45,6 @@ pub struct External {
     shared: Arc<Shared>,
     tick_ms: u64,
     teaches: bool,
-}
-
-struct Shared {
-    task: Task,
-    groups: Vec<Group>,
-    process: Mutex<Process>,
-}
-
-impl Shared {
-    fn process(&self) -> MutexGuard<'_, Process> {
-        self.process.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn robots(&self) -> usize {
-        self.groups.iter().map(|group| group.count).sum()
-    }
 }
 
 #[derive(Deserialize)]

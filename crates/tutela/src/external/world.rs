@@ -1,21 +1,39 @@
 //! A world in another process, as its host sees it.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 use serde_json::json;
 use tutela_core::limits::MAX_INPUT_BYTES;
+use tutela_core::task::Task;
 use tutela_core::{ActionId, Observation};
 use tutela_worlds::{Counts, Member, World, WorldError};
 
-use super::Shared;
 use super::batch::Batch;
+use super::hello::Group;
 use super::process::Process;
 
 /// In place of an action, for a robot that starts none.
 const NONE: [u8; 2] = (-1_i16).to_le_bytes();
+
+/// What the simulation and its one world both use.
+pub(super) struct Shared {
+    pub task: Task,
+    pub groups: Vec<Group>,
+    pub process: Mutex<Process>,
+}
+
+impl Shared {
+    pub fn process(&self) -> MutexGuard<'_, Process> {
+        self.process.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn robots(&self) -> usize {
+        self.groups.iter().map(|group| group.count).sum()
+    }
+}
 
 /// The line before a tick's batches.
 #[derive(Deserialize)]

@@ -8,13 +8,14 @@ use std::time::Duration;
 
 use anyhow::Context;
 pub use results::{ChosenBy, RowResult, Summary};
-use tutela_core::crew::{Bodies, RobotId};
+use tutela_core::crew::RobotId;
 use tutela_core::task::RoleId;
 use tutela_core::{ActionId, Observation, Outcome, Shown, State, Step};
 use tutela_hub::Hub;
 use tutela_runtime::link::Link;
-use tutela_runtime::{Floor, Host, Pace};
+use tutela_runtime::{Floor, Pace};
 
+use crate::sim::launch_host;
 use crate::{SCRIPT, Stop};
 
 /// The time that a row takes after a check, so that a person gets to answer some.
@@ -54,9 +55,7 @@ impl Replay<'_> {
     /// Plays the log to its end. Call it inside an [`actix::System`].
     pub async fn run(&self, hub: &Hub) -> anyhow::Result<(Summary, Vec<RowResult>)> {
         let pace = if self.is_scripted { Pace::Lockstep } else { Pace::Live };
-        let news = Link::in_memory(hub.connect());
-        let floor = Host::launch(news, None, Bodies::Simulated, pace).await?;
-        floor.connected().await;
+        let floor = launch_host(Link::in_memory(hub.connect()), pace).await?;
         let began_at = floor.crew().ledger().head().revision;
         let mut segments = self.segments(&floor).await;
         let mut results = Vec::with_capacity(self.rows.len());

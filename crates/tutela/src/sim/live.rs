@@ -6,7 +6,7 @@ use tokio::time::MissedTickBehavior;
 use tutela_worlds::Simulation;
 
 use super::Plan;
-use super::shard::Shard;
+use super::shard::{Round, Shard};
 
 /// Runs a host's worlds until their robots have finished, or the run is stopped.
 pub(super) async fn run<S: Simulation>(shard: &mut Shard<S>, plan: &Plan) -> anyhow::Result<()> {
@@ -20,9 +20,9 @@ pub(super) async fn run<S: Simulation>(shard: &mut Shard<S>, plan: &Plan) -> any
             () = plan.stop.cancelled() => break,
             () = floor.until(|floor| settled != Some(floor.epoch())) => {
                 settled = Some(floor.epoch());
-                shard.settle().await?;
+                shard.play(Round::Retry).await?;
             }
-            _ = ticks.tick(), if shard.is_moving() => shard.tick().await?,
+            _ = ticks.tick(), if shard.is_moving() => shard.play(Round::Tick).await?,
         }
     }
     Ok(())

@@ -4,25 +4,22 @@
 use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
-use tutela_core::log::Refusal;
+use tutela_core::Revision;
 use tutela_core::policy::Reason;
 use tutela_core::task::Scope;
-use tutela_core::{Lesson, Revision};
 use tutela_hub::Hub;
 use tutela_worlds::Simulation;
-use uuid::Uuid;
 
-use super::Plan;
 use super::shard::Shard;
 use super::tick_batch::{self, TickBatch};
-use crate::SCRIPT;
+use super::{Plan, script};
 
 /// The teaching is done once no robot has asked for this many ticks, and for this many decisions
 /// of each policy. A state that comes up once in a hundred is then missed once in a billion runs.
 const QUIET_TICKS: u64 = 100;
-const QUIET_DECISIONS: u64 = 2100;
+pub(crate) const QUIET_DECISIONS: u64 = 2100;
 /// How long worlds get to finish their work. Robots that were taught wrongly may never do so.
-const WIND_DOWN_TICKS: u64 = 10_000;
+pub(crate) const WIND_DOWN_TICKS: u64 = 10_000;
 /// How often a host reports with nothing to ask, for anyone who watches the dashboard.
 const REPORT_EVERY: Duration = Duration::from_millis(200);
 
@@ -178,26 +175,12 @@ impl Coordinator {
         let mut was_asked = false;
         while let Some(question) = hub.questions(1).await?.pop() {
             was_asked |= question.reason != Reason::Check;
-            let action =
-                simulation.answer(&question.situation).map_err(anyhow::Error::from_boxed)?;
-            let mut lesson = question.situation.lesson(simulation.task(), action);
-            lesson.question = Some(question.id.to_string());
-            let revision = overrule(hub, lesson).await?;
+            let revision = script::teach(hub, script::answer(simulation, &question)?).await?;
             if !self.command(Command::Settle(revision)).await || plan.stop.is_cancelled() {
                 break;
             }
         }
         Ok(was_asked)
-    }
-}
-
-/// Teaches `lesson`, in place of any that it contradicts.
-pub(super) async fn overrule(hub: &Hub, lesson: Lesson) -> Result<Revision, tutela_hub::Error> {
-    match hub.teach(SCRIPT, Uuid::new_v4(), lesson.clone()).await {
-        Err(tutela_hub::Error::Refused(Refusal::Conflict(replaces))) => {
-            hub.teach(SCRIPT, Uuid::new_v4(), Lesson { replaces, ..lesson }).await
-        }
-        taught => taught,
     }
 }
 

@@ -3,6 +3,8 @@
 mod live;
 mod lockstep;
 mod phases;
+mod plan;
+mod script;
 mod shard;
 mod stepped;
 mod summary;
@@ -14,22 +16,20 @@ use std::time::Instant;
 
 use anyhow::Context;
 use futures_util::future::try_join_all;
+pub(crate) use lockstep::{QUIET_DECISIONS, WIND_DOWN_TICKS};
+pub use plan::Plan;
+pub(crate) use shard::launch_host;
 pub use stepped::Stepped;
 pub use summary::Summary;
 use tokio::sync::{Barrier, oneshot};
-use tutela_core::crew::Bodies;
 use tutela_hub::Hub;
+use tutela_runtime::Pace;
 use tutela_runtime::link::{Access, Link};
 use tutela_runtime::nats::Member;
-use tutela_runtime::{Host, Pace};
 use tutela_worlds::Simulation;
 
 use self::shard::Shard;
 use self::summary::Totals;
-use crate::Stop;
-
-/// A thread is not worth having for fewer robots than this.
-const ROBOTS_PER_THREAD: usize = 2048;
 
 /// Who teaches a run, and through which hub.
 #[derive(Clone)]
@@ -44,53 +44,6 @@ pub enum Teaching {
     OnBus(Member),
 }
 
-/// The size and length of a run.
-#[derive(Clone)]
-pub struct Plan {
-    /// How many worlds.
-    pub worlds: usize,
-    /// Drives the worlds and the checks.
-    pub seed: u64,
-    /// The decisions after which a robot has finished.
-    pub steps: Option<u32>,
-    /// How many hosts. By default one for each core, in a fleet large enough.
-    pub threads: Option<usize>,
-    /// How many times faster than its own clock a world runs, unless a script teaches.
-    pub speed: f64,
-    /// Goes before each robot's and team's name, to tell them from others at the same hub.
-    pub prefix: Option<String>,
-    /// Counts the decisions.
-    pub progress: indicatif::ProgressBar,
-    /// Ends the run early.
-    pub stop: Stop,
-}
-
-impl Default for Plan {
-    fn default() -> Self {
-        Self {
-            worlds: 1,
-            seed: 1,
-            steps: None,
-            threads: None,
-            speed: 1.0,
-            prefix: None,
-            progress: indicatif::ProgressBar::hidden(),
-            stop: Stop::new(),
-        }
-    }
-}
-
-impl Plan {
-    /// The worlds of each host.
-    fn shares(&self, robots_per_world: usize) -> Vec<Range<usize>> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let worth = cores.min(self.worlds * robots_per_world / ROBOTS_PER_THREAD);
-        let hosts = self.threads.unwrap_or(worth).min(self.worlds).max(1);
-        let start = |host| self.worlds * host / hosts;
-        (0..hosts).map(|host| start(host)..start(host + 1)).collect()
-    }
-}
-
 /// Runs a fleet to its end. Call it inside an [`actix::System`].
 pub async fn run<S: Simulation>(
     simulation: Arc<S>,
@@ -99,10 +52,11 @@ pub async fn run<S: Simulation>(
 ) -> anyhow::Result<Summary> {
     let started = Instant::now();
     let mut coordinator = lockstep::Coordinator::default();
-    let (mut threads, mut ends) = (Threads(Vec::new()), Vec::new());
+    let mut threads = Threads(Vec::new());
+    let mut ends = Vec::new();
     let shares = plan.shares(simulation.robots_per_world());
-    let (hosts, has_phases) =
-        (Arc::new(Barrier::new(shares.len())), !simulation.phases().is_empty());
+    let hosts = Arc::new(Barrier::new(shares.len()));
+    let has_phases = !simulation.phases().is_empty();
     for worlds in shares {
         let drive = match &teaching {
             Teaching::Script(hub) if has_phases => Drive::Phases(hub.clone(), hosts.clone()),
@@ -161,8 +115,7 @@ async fn host<S: Simulation>(
             (news, Some(link.dial(access.clone())?))
         }
     };
-    let floor = Host::launch(news, None, Bodies::Simulated, pace).await?;
-    floor.connected().await;
+    let floor = launch_host(news, pace).await?;
     // A robot's token speaks only for names below its own.
     let token = identity.and_then(|identity| identity.borrow().as_deref().map(String::from));
     let prefix: String = token.iter().chain(&plan.prefix).map(|part| format!("{part}/")).collect();

@@ -10,7 +10,7 @@ use tutela_core::practice::Stage;
 use tutela_hub::Hub;
 use tutela_worlds::{Phase, Simulation, World};
 
-use super::shard::Shard;
+use super::shard::{Round, Shard};
 use crate::{SCRIPT, Stop};
 
 const FIRST: RobotId = RobotId(0);
@@ -60,7 +60,7 @@ pub(super) async fn play<S: Simulation>(
         .borrow_mut()
         .iter_mut()
         .for_each(|world| world.begin(Phase { trials: 0, ..phase }));
-    shard.settle().await?;
+    shard.play(Round::Retry).await?;
     let playing = if is_guided { usize::from(is_first) } else { usize::MAX };
     shard.worlds.borrow_mut().iter_mut().take(playing).for_each(|world| world.begin(phase));
 
@@ -84,9 +84,9 @@ pub(super) async fn play<S: Simulation>(
         }
         let decisions = shard.totals.decisions;
         floor.advance(shard.simulation.tick_ms());
-        shard.tick().await?;
+        shard.play(Round::Tick).await?;
         if std::mem::replace(&mut settled, floor.epoch()) != floor.epoch() {
-            shard.settle().await?;
+            shard.play(Round::Retry).await?;
         }
         if shard.totals.decisions == decisions && is_held_up(&floor.crew(), phase) {
             floor.report().await;

@@ -7,10 +7,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
-use tutela_core::crew::{Crew, RobotId};
+use tokio::sync::mpsc;
+use tutela_core::crew::{Bodies, Crew, RobotId};
 use tutela_core::wire::Status;
 use tutela_core::{ActionId, Mark, Observation, Outcome, Revision, Step};
-use tutela_runtime::{Decided, Floor, Turn};
+use tutela_runtime::link::News;
+use tutela_runtime::{Decided, Floor, Host, Pace, Turn};
 use tutela_worlds::{Member, Simulation, World};
 
 use super::Plan;
@@ -30,6 +32,15 @@ enum Mode {
     Held,
     /// All have finished.
     Done,
+}
+
+/// Which robots decide in a round.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Round {
+    /// A tick passes in each world that does not hold still, and its robots decide.
+    Tick,
+    /// The waiting robots decide again, but for those whose question is still open.
+    Retry,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +66,16 @@ pub(super) struct Shard<S: Simulation> {
     pub totals: Totals,
     /// The decisions so far, if someone watches them.
     pub watched: Option<Vec<(RobotId, Step)>>,
+}
+
+/// Starts a host of simulated robots, and waits until it has reached its hub.
+pub(crate) async fn launch_host(
+    news: mpsc::Receiver<News>,
+    pace: Pace,
+) -> anyhow::Result<Rc<Floor>> {
+    let floor = Host::launch(news, None, Bodies::Simulated, pace).await?;
+    floor.connected().await;
+    Ok(floor)
 }
 
 /// A seed for one world or robot, unrelated to its neighbours'.
@@ -154,56 +175,40 @@ impl<S: Simulation> Shard<S> {
         self.classify(robot.index() / size);
     }
 
-    /// The worlds of the block with this number. Past the last block there are none.
-    pub fn block(&self, number: usize) -> Range<usize> {
-        let (size, end) = (BLOCK.div_ceil(self.simulation.robots_per_world()), self.modes.len());
-        end.min(number * size)..end.min((number + 1) * size)
+    /// How many worlds a block has.
+    fn block_size(&self) -> usize {
+        BLOCK.div_ceil(self.simulation.robots_per_world())
     }
 
-    fn blocks(&self) -> Vec<Range<usize>> {
-        (0..).map(|number| self.block(number)).take_while(|block| !block.is_empty()).collect()
+    pub fn block_count(&self) -> usize {
+        self.modes.len().div_ceil(self.block_size())
     }
 
-    /// Lets a tick pass in each world that does not hold still, and has its robots decide.
-    pub async fn tick(&mut self) -> anyhow::Result<()> {
-        for block in self.blocks() {
-            self.tick_in(block).await?;
+    /// Plays a round in every world.
+    pub async fn play(&mut self, round: Round) -> anyhow::Result<()> {
+        for number in 0..self.block_count() {
+            self.play_block(number, round).await?;
         }
         Ok(())
     }
 
-    /// Has the waiting robots decide again, but for those whose question is still open.
-    pub async fn settle(&mut self) -> anyhow::Result<()> {
-        for block in self.blocks() {
-            self.settle_in(block).await?;
-        }
-        Ok(())
-    }
-
-    /// A [`tick`](Self::tick) of one block.
-    pub async fn tick_in(&mut self, block: Range<usize>) -> anyhow::Result<()> {
-        self.round(block, [Mode::Running, Mode::Stalled], true).await
-    }
-
-    /// [`Settle`](Self::settle)s one block.
-    pub async fn settle_in(&mut self, block: Range<usize>) -> anyhow::Result<()> {
-        self.round(block, [Mode::Stalled, Mode::Held], false).await
-    }
-
-    async fn round(
-        &mut self,
-        block: Range<usize>,
-        modes: [Mode; 2],
-        ticks: bool,
-    ) -> anyhow::Result<()> {
+    /// Plays a round in the worlds of one block. Past the last block there are none.
+    pub async fn play_block(&mut self, number: usize, round: Round) -> anyhow::Result<()> {
+        let modes = match round {
+            Round::Tick => [Mode::Running, Mode::Stalled],
+            Round::Retry => [Mode::Stalled, Mode::Held],
+        };
+        let block =
+            number * self.block_size()..self.modes.len().min((number + 1) * self.block_size());
         let due: Vec<_> = block.filter(|&world| modes.contains(&self.modes[world])).collect();
         if due.is_empty() {
             return Ok(());
         }
-        let (floor, decisions) = (self.floor.clone(), self.totals.decisions);
+        let floor = self.floor.clone();
+        let decisions = self.totals.decisions;
         let turn = floor.turn().await;
         self.check_task()?;
-        due.iter().try_for_each(|&world| self.observe(&turn, world, ticks))?;
+        due.iter().try_for_each(|&world| self.observe(&turn, world, round == Round::Tick))?;
         turn.collect(&mut self.decided).await;
         self.act();
         due.into_iter().for_each(|world| self.classify(world));

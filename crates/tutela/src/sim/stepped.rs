@@ -6,17 +6,16 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use tempfile::TempDir;
-use tutela_core::crew::{Bodies, Crew, RobotId};
+use tutela_core::crew::{Crew, RobotId};
 use tutela_core::gateway::Question;
 use tutela_core::{ActionId, Lesson, Moment, Revision, Step};
 use tutela_hub::{Config, Hub};
+use tutela_runtime::Pace;
 use tutela_runtime::link::Link;
-use tutela_runtime::{Host, Pace};
 use tutela_worlds::{Counts, Phase, Simulation, World};
 
-use super::lockstep::overrule;
-use super::shard::Shard;
-use super::{Plan, Summary};
+use super::shard::{Round, Shard, launch_host};
+use super::{Plan, Summary, script};
 use crate::Stop;
 
 /// The actors of a scripted run, on one host and with a hub that keeps nothing, moved on one tick
@@ -38,12 +37,10 @@ impl<S: Simulation> Stepped<S> {
         let (data, task) = (folder.path().into(), simulation.task().clone());
         let config = Config { data, task, listen: None, world_clock: true, durable: false };
         let hub = Hub::start(config).await?;
-        let news = Link::in_memory(hub.connect());
-        let floor = Host::launch(news, None, Bodies::Simulated, Pace::Lockstep).await?;
-        floor.connected().await;
+        let floor = launch_host(Link::in_memory(hub.connect()), Pace::Lockstep).await?;
         let mut shard = Shard::new(Arc::new(simulation), floor, plan, 0..plan.worlds, "").await?;
         shard.watched = Some(Vec::new());
-        shard.settle().await?;
+        shard.play(Round::Retry).await?;
         Ok(Self { shard, hub, stop: plan.stop.clone(), started, has_asked: false, _folder: folder })
     }
 
@@ -89,7 +86,7 @@ impl<S: Simulation> Stepped<S> {
         ensure!(!self.stop.is_cancelled(), "stopped before the end");
         self.shard.watched.iter_mut().for_each(Vec::clear);
         self.shard.floor.advance(self.shard.simulation.tick_ms());
-        self.shard.tick().await
+        self.shard.play(Round::Tick).await
     }
 
     /// Has a robot that has just decided or asked do `action` instead, as if by remote control.
@@ -134,18 +131,15 @@ impl<S: Simulation> Stepped<S> {
     ) -> anyhow::Result<()> {
         let mut revision = Revision(0);
         for lesson in lessons {
-            revision = revision.max(overrule(&self.hub, lesson).await?);
+            revision = revision.max(script::teach(&self.hub, lesson).await?);
         }
         self.shard.floor.caught_up(revision).await;
-        self.shard.settle().await
+        self.shard.play(Round::Retry).await
     }
 
     /// Gives `question` the scripted teacher's answer.
     pub async fn answer(&mut self, question: &Question) -> anyhow::Result<()> {
-        let action = self.simulation().answer(&question.situation);
-        let action = action.map_err(anyhow::Error::from_boxed)?;
-        let lesson = question.situation.lesson(self.simulation().task(), action);
-        self.teach(Lesson { question: Some(question.id.to_string()), ..lesson }).await
+        self.teach(script::answer(self.simulation(), question)?).await
     }
 
     /// Ends the robots and the hub.

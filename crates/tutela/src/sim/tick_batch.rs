@@ -8,7 +8,7 @@ use tutela_core::Moment;
 use tutela_worlds::Simulation;
 
 use super::Plan;
-use super::shard::Shard;
+use super::shard::{Round, Shard};
 
 /// A fleet up to this size stays in the cache whole, and goes tick by tick.
 const SMALL_FLEET: usize = 2048;
@@ -37,7 +37,7 @@ impl TickBatch {
 
     /// Whether every block has played all of the batch.
     pub fn is_whole(&self, shard: &Shard<impl Simulation>) -> bool {
-        shard.block(self.block).is_empty()
+        self.block >= shard.block_count()
     }
 
     /// Begins the next batch.
@@ -47,12 +47,11 @@ impl TickBatch {
 
     /// Lets the robots that have stopped the batch decide again.
     pub async fn settle(&self, shard: &mut Shard<impl Simulation>) -> anyhow::Result<()> {
-        shard.settle_in(shard.block(self.block)).await
+        shard.play_block(self.block, Round::Retry).await
     }
 
     /// Plays one more tick of the block, or moves on to the next block.
     pub async fn step(&mut self, shard: &mut Shard<impl Simulation>) -> anyhow::Result<()> {
-        let block = shard.block(self.block);
         let played = self.played.map_or(0, |played| played + 1);
         if played > self.ticks {
             (self.block, self.played) = (self.block + 1, None);
@@ -62,6 +61,7 @@ impl TickBatch {
         shard
             .floor
             .set_clock(Moment::default() + (self.past + played) * shard.simulation.tick_ms());
-        if played == 0 { shard.settle_in(block).await } else { shard.tick_in(block).await }
+        let round = if played == 0 { Round::Retry } else { Round::Tick };
+        shard.play_block(self.block, round).await
     }
 }

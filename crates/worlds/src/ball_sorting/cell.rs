@@ -5,9 +5,10 @@ use rand_xoshiro::Xoshiro128PlusPlus;
 use tutela_core::task::RoleId;
 use tutela_core::{ActionId, Observation, State};
 
+use super::scene::Scene;
 use super::station::Colour::{Blue, Red, Yellow};
 use super::station::{COLOURS, Station};
-use super::{Communication, PASS, SORT_LEFT, SORT_RIGHT, WAIT, scene};
+use super::task::{Communication, PASS, SORT_LEFT, SORT_RIGHT, WAIT};
 use crate::{Counts, Member, World, WorldError};
 
 /// How long it takes to sort or pass a ball.
@@ -17,8 +18,8 @@ const MOST_BALLS: usize = 16;
 
 /// One team: the robots A and B at their stations.
 pub struct Cell {
-    pub(super) communication: Communication,
-    pub(super) stations: [Station; 2],
+    communication: Communication,
+    stations: [Station; 2],
     number: u32,
     rng: Xoshiro128PlusPlus,
     is_feeding: bool,
@@ -44,10 +45,6 @@ impl Cell {
         }
     }
 
-    pub(super) fn bins_fill(&self) -> bool {
-        self.communication == Communication::Combined
-    }
-
     fn balls(&self) -> usize {
         self.stations.iter().map(Station::balls).sum()
     }
@@ -55,7 +52,7 @@ impl Cell {
     /// A ball lands a tick before the robot is free again. So a teammate that is passed the last
     /// ball still takes the passer for busy, and sorts it rather than passing it back for ever.
     fn release(&mut self, robot: usize) {
-        let bins_fill = self.bins_fill();
+        let bins_fill = self.communication.bins_fill();
         let station = &mut self.stations[robot];
         let Some(ball) = station.held.take() else { return };
         match station.doing {
@@ -92,7 +89,7 @@ impl World for Cell {
         let next = station.ramp.first().copied();
         let mut observed = State::from_slice(&COLOURS.map(|colour| (next == Some(colour)).into()));
         observed.push(next.is_none().into());
-        if self.bins_fill() {
+        if self.communication.bins_fill() {
             observed.push(station.is_full().into());
         }
         Some(observed.into())
@@ -145,6 +142,7 @@ impl World for Cell {
     }
 
     fn scene(&self, _robot: usize) -> Option<serde_json::Value> {
-        serde_json::to_value(scene::Scene::of(self)).ok()
+        let scene = Scene::of(self.communication, &self.stations, |robot| self.member(robot).name);
+        serde_json::to_value(scene).ok()
     }
 }

@@ -4,34 +4,15 @@
 mod cell;
 mod scene;
 mod station;
+mod task;
 mod teacher;
 
 pub use cell::Cell;
-use serde::Serialize;
+pub use task::Communication;
 use tutela_core::task::{Scope, Task};
 use tutela_core::{ActionId, Situation};
 
 use crate::{Simulation, WorldError};
-
-// The actions, in the order of the task files.
-const WAIT: ActionId = ActionId(0);
-const SORT_LEFT: ActionId = ActionId(1);
-const SORT_RIGHT: ActionId = ActionId(2);
-const PASS: ActionId = ActionId(3);
-const MESSAGE: ActionId = ActionId(4);
-
-/// How teammates learn of each other.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Communication {
-    /// `empty` goes to the teammate whenever it changes.
-    #[default]
-    Shared,
-    /// Sending `empty` is an action that is taught.
-    Active,
-    /// `empty` is shared, and a taught message reports a full bin.
-    Combined,
-}
 
 /// Pairs of robots that sort and share coloured balls.
 pub struct BallSorting {

@@ -2,20 +2,19 @@
 
 use serde::Serialize;
 
-use super::station::{BIN_CAPACITY, Colour};
-use super::{Cell, Communication};
-use crate::World;
+use super::station::{BIN_CAPACITY, Colour, Station};
+use super::task::Communication;
 
 #[derive(Serialize)]
 pub(super) struct Scene<'a> {
     world: &'static str,
     communication: Communication,
     /// A's, then B's.
-    stations: [Station<'a>; 2],
+    stations: [StationView<'a>; 2],
 }
 
 #[derive(Serialize)]
-struct Station<'a> {
+struct StationView<'a> {
     robot: String,
     /// The next ball first.
     ramp: &'a [Colour],
@@ -35,13 +34,18 @@ struct Bin {
 }
 
 impl<'a> Scene<'a> {
-    pub fn of(cell: &'a Cell) -> Self {
+    pub fn of(
+        communication: Communication,
+        stations: &'a [Station; 2],
+        name: impl Fn(usize) -> String,
+    ) -> Self {
+        let bins_fill = communication.bins_fill();
         let station = |robot: usize| {
-            let station = &cell.stations[robot];
-            let capacity = cell.bins_fill().then_some(BIN_CAPACITY);
-            let yellow = if cell.bins_fill() { station.filled.into() } else { station.binned[1] };
-            Station {
-                robot: cell.member(robot).name,
+            let station = &stations[robot];
+            let capacity = bins_fill.then_some(BIN_CAPACITY);
+            let yellow = if bins_fill { station.filled.into() } else { station.binned[1] };
+            StationView {
+                robot: name(robot),
                 ramp: &station.ramp,
                 held: station.held,
                 doing: ["wait", "sort_left", "sort_right", "pass"][station.doing.index()],
@@ -50,6 +54,6 @@ impl<'a> Scene<'a> {
             }
         };
         let stations = [0, 1].map(station);
-        Self { world: "ball-sorting", communication: cell.communication, stations }
+        Self { world: "ball-sorting", communication, stations }
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use smallvec::SmallVec;
 use tutela_core::ActionId;
 
-use super::WAIT;
+use super::task::WAIT;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

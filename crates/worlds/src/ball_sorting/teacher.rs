@@ -2,7 +2,7 @@
 
 use tutela_core::{ActionId, Situation};
 
-use super::{Communication, MESSAGE, PASS, SORT_LEFT, SORT_RIGHT, WAIT};
+use super::task::{Communication, MESSAGE, PASS, SORT_LEFT, SORT_RIGHT, WAIT};
 
 pub(super) fn answer(communication: Communication, question: &Situation) -> ActionId {
     let is = |feature: usize| question.state[feature].is_true();

@@ -3,7 +3,6 @@
 
 mod features;
 mod road;
-mod scene;
 mod simulation;
 mod teacher;
 mod traffic;
@@ -11,10 +10,10 @@ mod world;
 
 pub use features::Features;
 pub use road::{Lane, Steer};
-pub use scene::{Car, Scene};
 pub use simulation::{Road, Roads};
 pub use teacher::advise;
-pub use world::{Driving, Tally};
+pub use traffic::Car;
+pub use world::{Driving, Scene, Tally};
 
 /// The task file.
 pub const TASK: &str = include_str!("task.toml");

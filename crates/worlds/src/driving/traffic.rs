@@ -5,8 +5,9 @@ use std::ops::Range;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use serde::Serialize;
 
-use super::{Car, Lane, METRES_PER_SECOND_PER_MPH, SIGHT_M, SPEED_MPH, STEP_S};
+use super::{Lane, METRES_PER_SECOND_PER_MPH, SIGHT_M, SPEED_MPH, STEP_S};
 
 const SPEEDS_MPH: Range<f64> = 20.0..40.0;
 /// The time from drawing level with one car to drawing level with the next. Its lower end keeps
@@ -16,6 +17,17 @@ const INTERVALS_S: Range<f64> = 0.8..2.0;
 const HEADWAY_S: f64 = 2.4;
 /// A car is put on the road this long before the robot reaches it, when even the fastest is unseen.
 const NOTICE_S: f64 = 3.0;
+
+/// Another car.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Car {
+    /// The lane that it keeps to.
+    pub lane: Lane,
+    /// How far its middle is ahead of the robot's.
+    pub ahead_m: f64,
+    /// Its steady speed.
+    pub speed_mph: f64,
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Traffic {

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::traffic::Traffic;
-use super::{Features, Lane, METRES_PER_SECOND_PER_MPH, SIGHT_M, SPEED_MPH, STEP_S, Scene, Steer};
+use super::traffic::{Car, Traffic};
+use super::{Features, Lane, METRES_PER_SECOND_PER_MPH, SIGHT_M, SPEED_MPH, STEP_S, Steer};
 
 const STEPS_PER_SHIFT: f64 = 4.0;
 const CAR_LENGTH_M: f64 = 4.5;
@@ -25,6 +25,23 @@ impl Tally {
     pub fn collision_share(self) -> f64 {
         self.collision_steps as f64 / self.steps.max(1) as f64
     }
+}
+
+/// The road around one robot.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Scene {
+    /// How many lanes to the right of the centre the robot is, from -2 to 2. It is not a whole
+    /// number during a change of lane.
+    pub across: f64,
+    /// How far the robot has driven, for moving the road's markings.
+    pub driven_m: f64,
+    /// The other cars in sight.
+    pub cars: Vec<Car>,
+    /// Whether the robot touches one of them.
+    pub colliding: bool,
+    /// The drive so far.
+    #[serde(flatten)]
+    pub tally: Tally,
 }
 
 /// An endless road with one robot on it. The same seed and actions give the same drive.

@@ -7,13 +7,10 @@ use tutela_core::task::Scope;
 use tutela_core::{Outcome, Step};
 use tutela_worlds::ball_sorting::{BallSorting, Communication};
 
-use crate::sim::{Plan, Stepped};
+use crate::sim::{Plan, QUIET_DECISIONS, Stepped, WIND_DOWN_TICKS};
 
-/// The teaching is done after this many decisions with no question.
-const QUIET_DECISIONS: usize = 4200;
 /// The balls that the cell opens with play out in this time, before the feed brings more.
 const OPENING_MS: u64 = 3000;
-const WIND_DOWN_TICKS: usize = 10_000;
 
 #[derive(Default, Serialize)]
 pub(super) struct Run {
@@ -49,8 +46,8 @@ impl Run {
                     run.opening.push((fleet.now_ms(), step));
                 }
             }
-            if wound > 0 || run.decisions > run.taught_after.last().unwrap_or(&0) + QUIET_DECISIONS
-            {
+            let quiet = run.decisions - run.taught_after.last().unwrap_or(&0);
+            if wound > 0 || quiet as u64 > QUIET_DECISIONS * run.lessons.len() as u64 {
                 wound = if fleet.wind_down() { wound + 1 } else { break };
             }
             fleet.tick().await?;

@@ -1,85 +1,58 @@
 //! What a study writes: `report.html`, its figures, and `results.json`.
 
 mod axis;
+mod claim;
 mod figure;
 mod page;
 
 use std::fmt;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 pub use axis::Axis;
+pub use claim::Claim;
 pub use figure::{Canvas, Chart, Figure, HUES, INK, LINE, MUTED, Series, font};
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use self::page::{Block, Page};
 use super::Setup;
 
 /// A study's findings. It serialises as `results.json`, and displays as its claims.
 #[derive(Serialize)]
 pub struct Report {
-    study: &'static str,
-    version: &'static str,
-    seeds: Vec<u64>,
-    claims: IndexMap<String, Claim>,
+    #[serde(flatten)]
+    page: Page,
     #[serde(flatten)]
     results: Map<String, Value>,
-    #[serde(skip)]
-    title: String,
-    #[serde(skip)]
-    lead: String,
-    #[serde(skip)]
-    blocks: Vec<Block>,
-    #[serde(skip)]
-    has_means: bool,
-}
-
-/// Something that the runs show, or fail to.
-#[derive(Serialize)]
-pub struct Claim {
-    /// Whether they do.
-    pub holds: bool,
-    /// The claim, in a sentence.
-    pub says: String,
-    /// What was found, in a sentence.
-    pub found: String,
-    /// The figures behind that, as a JSON object.
-    #[serde(flatten)]
-    pub figures: Value,
-}
-
-enum Block {
-    Heading(String),
-    Text(String),
-    Table(Vec<String>, Vec<Vec<String>>),
-    Figure(Figure),
 }
 
 impl Report {
     /// An empty report for `tutela study {study}`. `lead` says what was done.
     pub fn new(study: &'static str, setup: &Setup, title: &str, lead: &str) -> Self {
-        Self {
+        let page = Page {
             study,
             version: env!("CARGO_PKG_VERSION"),
-            seeds: Range::clone(&setup.seeds).collect(),
+            seeds: setup.seeds.clone().collect(),
             claims: IndexMap::new(),
-            results: Map::new(),
+
             title: title.into(),
             lead: lead.into(),
             blocks: Vec::new(),
             has_means: false,
-        }
+        };
+        Self { page, results: Map::new() }
     }
 
     /// Says that the figures are means with Student's intervals, rather than medians.
-    pub fn of_means(self) -> Self {
-        Self { has_means: true, ..self }
+    pub fn of_means(mut self) -> Self {
+        self.page.has_means = true;
+        self
     }
 
     /// Adds a claim. Claims stand at the top of the page.
     pub fn claim(&mut self, name: &str, claim: Claim) {
-        self.claims.insert(name.into(), claim);
+        self.page.claims.insert(name.into(), claim);
     }
 
     /// Adds a key to `results.json`.
@@ -89,50 +62,44 @@ impl Report {
 
     /// Starts a section, with its first paragraph.
     pub fn section(&mut self, heading: &str, text: &str) {
-        self.blocks.push(Block::Heading(heading.into()));
+        self.page.blocks.push(Block::Heading(heading.into()));
         self.text(text);
     }
 
     /// Adds a paragraph.
     pub fn text(&mut self, text: &str) {
-        self.blocks.push(Block::Text(text.into()));
+        self.page.blocks.push(Block::Text(text.into()));
     }
 
     /// Adds a table, whose first column names the rows.
     pub fn table(&mut self, headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
         let headings = headings.iter().map(ToString::to_string).collect();
-        self.blocks.push(Block::Table(headings, rows.into_iter().collect()));
+        self.page.blocks.push(Block::Table(headings, rows.into_iter().collect()));
     }
 
     /// Adds a figure.
     pub fn figure(&mut self, figure: Figure) {
-        self.blocks.push(Block::Figure(figure));
+        self.page.blocks.push(Block::Figure(figure));
     }
 
     /// Writes the files into `folder`, and returns the page's path.
     pub fn write(&self, folder: &Path) -> anyhow::Result<PathBuf> {
-        for block in &self.blocks {
+        for block in &self.page.blocks {
             if let Block::Figure(Figure { name, svg, .. }) = block {
                 std::fs::write(folder.join(format!("{name}.svg")), svg)?;
             }
         }
         std::fs::write(folder.join("results.json"), serde_json::to_string_pretty(self)? + "\n")?;
         let path = folder.join("report.html");
-        std::fs::write(&path, page::Page(self).to_string())?;
+        std::fs::write(&path, self.page.to_string())?;
         Ok(path)
-    }
-}
-
-impl Claim {
-    fn verdict(&self) -> &'static str {
-        if self.holds { "Holds" } else { "Does not hold" }
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.title)?;
-        self.claims.values().try_for_each(|claim| {
+        write!(f, "{}", self.page.title)?;
+        self.page.claims.values().try_for_each(|claim| {
             write!(f, "\n\n{}: {}\n  {}", claim.verdict(), claim.says, claim.found)
         })
     }

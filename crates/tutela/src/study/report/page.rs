@@ -3,14 +3,38 @@
 use std::fmt::{Display, Formatter, Result};
 
 use html_escape::encode_quoted_attribute as text;
+use indexmap::IndexMap;
+use serde::Serialize;
 
-use super::{Block, Figure, Report};
+use super::{Claim, Figure};
 
-pub(super) struct Page<'a>(pub &'a Report);
+/// What the page shows. Its first four fields also open `results.json`.
+#[derive(Serialize)]
+pub(super) struct Page {
+    pub study: &'static str,
+    pub version: &'static str,
+    pub seeds: Vec<u64>,
+    pub claims: IndexMap<String, Claim>,
+    #[serde(skip)]
+    pub title: String,
+    #[serde(skip)]
+    pub lead: String,
+    #[serde(skip)]
+    pub blocks: Vec<Block>,
+    #[serde(skip)]
+    pub has_means: bool,
+}
 
-impl Display for Page<'_> {
+pub(super) enum Block {
+    Heading(String),
+    Text(String),
+    Table(Vec<String>, Vec<Vec<String>>),
+    Figure(Figure),
+}
+
+impl Display for Page {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        let Report { study, version, seeds, claims, title, lead, blocks, .. } = self.0;
+        let Self { study, version, seeds, claims, title, lead, blocks, .. } = self;
         let (title, lead, style) = (text(title), text(lead), include_str!("page.css"));
         let (count, first) = (seeds.len(), seeds.first().unwrap_or(&1));
         writeln!(
@@ -36,7 +60,7 @@ impl Display for Page<'_> {
         writeln!(f, "</ul>")?;
         blocks.iter().try_for_each(|block| block.fmt(f))?;
         let (figures, interval) = match count {
-            _ if self.0.has_means => ("means", "the 95% interval of that mean, by Student's t"),
+            _ if self.has_means => ("means", "the 95% interval of that mean, by Student's t"),
             ..6 => ("medians", "their range"),
             _ => ("medians", "the 95% interval of that median"),
         };

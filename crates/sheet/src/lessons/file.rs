@@ -1,0 +1,23 @@
+//! What a lesson file holds.
+
+use tutela_core::Lesson;
+
+use crate::Note;
+
+/// A file's lessons. Each fits the task, and is spelled as the task spells its names.
+#[derive(Debug, Clone, Default)]
+pub struct LessonFile {
+    /// In the file's order.
+    pub lessons: Vec<Lesson>,
+    /// For each lesson, its line of the file, from 1.
+    pub lines: Vec<usize>,
+    /// What was left out or assumed, for the user to see.
+    pub notes: Vec<Note>,
+}
+
+impl LessonFile {
+    pub(super) fn push(&mut self, lesson: Lesson, line: usize) {
+        self.lessons.push(lesson);
+        self.lines.push(line);
+    }
+}

@@ -1,0 +1,27 @@
+//! The scripted teacher's lessons.
+
+use tutela_core::gateway::Question;
+use tutela_core::log::Refusal;
+use tutela_core::{Lesson, Revision};
+use tutela_hub::Hub;
+use tutela_worlds::Simulation;
+use uuid::Uuid;
+
+use crate::SCRIPT;
+
+/// The lesson with which the script answers `question`.
+pub(super) fn answer(simulation: &impl Simulation, question: &Question) -> anyhow::Result<Lesson> {
+    let action = simulation.answer(&question.situation).map_err(anyhow::Error::from_boxed)?;
+    let lesson = question.situation.lesson(simulation.task(), action);
+    Ok(Lesson { question: Some(question.id.to_string()), ..lesson })
+}
+
+/// Teaches `lesson`, in place of any that it contradicts.
+pub(super) async fn teach(hub: &Hub, lesson: Lesson) -> Result<Revision, tutela_hub::Error> {
+    match hub.teach(SCRIPT, Uuid::new_v4(), lesson.clone()).await {
+        Err(tutela_hub::Error::Refused(Refusal::Conflict(replaces))) => {
+            hub.teach(SCRIPT, Uuid::new_v4(), Lesson { replaces, ..lesson }).await
+        }
+        taught => taught,
+    }
+}
