@@ -481,6 +481,7 @@ def test_the_soccer_study_computes_its_claims_from_its_runs(rig):
     steps = [sum(trial["steps"] for trial in run["practice"]) for run in [taught, untaught]]
     helps = results["claims"]["teaching_helps"]
     assert [helps["taught"]["mean"], helps["untaught"]["mean"]] == steps
-    assert helps["holds"] == (steps[0] < steps[1])
+    assert helps["change"] == {"mean": steps[0] - steps[1], "low": None, "high": None}
+    assert {claim["verdict"] for claim in results["claims"].values()} == {"unclear"}
     assert len(results["claims"]) == 6
     assert len(list(out.glob("figure-*.svg"))) == 8

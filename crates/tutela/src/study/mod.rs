@@ -2,10 +2,10 @@
 
 pub mod ball_sorting;
 pub mod driving;
+mod estimate;
 pub mod fleet;
 pub mod report;
 pub mod soccer;
-mod spread;
 mod variant;
 
 use std::ops::Range;
@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, ensure};
-pub use spread::Spread;
+pub use estimate::Estimate;
 
 use crate::Stop;
 use crate::sim::Plan;

@@ -10,8 +10,8 @@ use tutela_worlds::Simulation;
 use tutela_worlds::ball_sorting::{BallSorting, Communication};
 
 use self::run::Run;
-use super::report::{Axis, Chart, Claim, Figure, Report, Series};
-use super::{Setup, Spread};
+use super::report::{Axis, Chart, Claim, Figure, Report, Series, Verdict};
+use super::{Estimate, Setup};
 
 struct Method {
     communication: Communication,
@@ -73,10 +73,11 @@ pub fn run(setup: &Setup) -> anyhow::Result<Report> {
 fn claims(report: &mut Report, runs: &[Vec<Run>]) {
     for (method, runs) in METHODS.iter().zip(runs) {
         let Some(each) = method.published else { continue };
-        let matching = runs.iter().filter(|run| run.lessons == [each; 2]).count();
-        let lessons = Spread::over(runs, |run| run.all_lessons() as f64);
+        let is_matching = |run: &Run| run.lessons == [each; 2];
+        let matching = runs.iter().filter(|run| is_matching(run)).count();
+        let lessons = Estimate::median(runs, |run| run.all_lessons() as f64);
         let claim = Claim {
-            holds: matching == runs.len(),
+            verdict: Verdict::in_every(runs, is_matching),
             says: format!("{}: {} lessons, {each} for each robot", method.name, 2 * each),
             found: format!("Exactly so in {matching} of {} runs.", runs.len()),
             figures: json!({"lessons": lessons, "published": 2 * each, "matching": matching}),
@@ -86,7 +87,7 @@ fn claims(report: &mut Report, runs: &[Vec<Run>]) {
     let sum = |part: fn(&Run) -> u64| runs.iter().flatten().map(part).sum::<u64>();
     let (lessons, states) = (sum(|run| run.all_lessons() as u64), sum(|run| run.states as u64));
     let claim = Claim {
-        holds: runs.iter().flatten().all(|run| run.all_lessons() == run.states),
+        verdict: Verdict::in_every(runs.iter().flatten(), |run| run.all_lessons() == run.states),
         says: "One lesson for each different state is enough".into(),
         found: format!("{lessons} lessons for {states} states, over all runs."),
         figures: json!({"lessons": lessons, "states": states}),
@@ -94,7 +95,9 @@ fn claims(report: &mut Report, runs: &[Vec<Run>]) {
     report.claim("one_lesson_per_state", claim);
     let (fed, sorted, wrong) = (sum(|run| run.fed), sum(|run| run.sorted), sum(|run| run.wrong));
     let claim = Claim {
-        holds: fed == sorted && wrong == 0,
+        verdict: Verdict::in_every(runs.iter().flatten(), |run| {
+            run.fed == run.sorted && run.wrong == 0
+        }),
         says: "The team sorts every ball, and never acts wrongly".into(),
         found: format!("{sorted} of {fed} balls in the right bin, and {wrong} wrong decisions."),
         figures: json!({"fed": fed, "sorted": sorted, "wrong": wrong}),
@@ -112,7 +115,7 @@ fn counts(report: &mut Report, runs: &[Vec<Run>]) {
          decisions with no question, before it has met them all.",
     );
     let rows = METHODS.iter().zip(runs).map(|(method, runs)| {
-        let words = |figure: fn(&Run) -> f64| Spread::over(runs, figure).words(0);
+        let words = |figure: fn(&Run) -> f64| Estimate::median(runs, figure).words(0);
         vec![
             method.name.into(),
             words(|run| run.lessons[0] as f64),
@@ -130,7 +133,7 @@ fn curves(runs: &[Vec<Run>]) -> anyhow::Result<Figure> {
     let series = METHODS.iter().zip(runs).map(|(method, runs)| {
         let points = (0..=32).map(|step| 10_f64.powf(f64::from(step) / 8.0).round()).map(|made| {
             let by_then = |run: &Run| run.taught_after.partition_point(|&at| (at as f64) < made);
-            (made, Spread::over(runs, |run| by_then(run) as f64))
+            (made, Estimate::median(runs, |run| by_then(run) as f64))
         });
         Series::new(method.name, points)
     });

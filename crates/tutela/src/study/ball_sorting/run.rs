@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Context;
 use serde::Serialize;
 use tutela_core::task::Scope;
 use tutela_core::{Outcome, Step};
@@ -57,7 +58,7 @@ impl Run {
         Ok(Self {
             lessons: [summary.lessons_by_role[0], summary.lessons_by_role[1]],
             states: states.len(),
-            wrong: summary.wrong.unwrap_or_default(),
+            wrong: summary.wrong.context("no decision was judged")?,
             messages: summary.messages,
             fed: balls["fed"],
             sorted: balls["sorted"],

@@ -1,6 +1,7 @@
 //! The table of Chernova and Veloso's "Interactive Policy Learning through Confidence-Based
 //! Autonomy", with Tutela's default learner beside it.
 
+mod claims;
 mod methods;
 mod run;
 
@@ -10,11 +11,8 @@ use serde_json::json;
 
 use self::methods::METHODS;
 use self::run::{QUIET_STEPS, Run, STRETCH, TEST_EVERY, TEST_STEPS, TestDrive};
-use super::report::{Axis, Chart, Claim, Figure, Report, Series};
-use super::{Setup, Spread};
-
-/// What the default learner is held to.
-const MOST_COLLISION_SHARE: f64 = 0.001;
+use super::report::{Axis, Chart, Figure, Report, Series};
+use super::{Estimate, Setup};
 
 /// How one method ended: medians, and what they were taken from.
 #[derive(Serialize)]
@@ -29,10 +27,10 @@ struct Outcome {
 impl Outcome {
     fn of(runs: Vec<TestDrive>) -> Self {
         Self {
-            lessons: Spread::over(&runs, |test| test.lessons as f64).median,
-            collision_share: Spread::over(&runs, |test| test.collision_share).median,
-            unsure_share: Spread::over(&runs, |test| test.unsure_share).median,
-            wrong_share: Spread::over(&runs, |test| test.wrong_share).median,
+            lessons: Estimate::median(&runs, |test| test.lessons as f64).value,
+            collision_share: Estimate::median(&runs, |test| test.collision_share).value,
+            unsure_share: Estimate::median(&runs, |test| test.unsure_share).value,
+            wrong_share: Estimate::median(&runs, |test| test.wrong_share).value,
             runs,
         }
     }
@@ -40,10 +38,10 @@ impl Outcome {
     fn row(&self, name: &str, published: String) -> Vec<String> {
         vec![
             name.into(),
-            Spread::over(&self.runs, |test| test.lessons as f64).words(0),
-            Spread::over(&self.runs, |test| 100.0 * test.collision_share).words(2),
-            Spread::over(&self.runs, |test| 100.0 * test.unsure_share).words(0),
-            Spread::over(&self.runs, |test| 100.0 * test.wrong_share).words(1),
+            Estimate::median(&self.runs, |test| test.lessons as f64).words(0),
+            Estimate::median(&self.runs, |test| 100.0 * test.collision_share).words(2),
+            Estimate::median(&self.runs, |test| 100.0 * test.unsure_share).words(0),
+            Estimate::median(&self.runs, |test| 100.0 * test.wrong_share).words(1),
             published,
         ]
     }
@@ -70,56 +68,13 @@ pub fn run(setup: &Setup) -> anyhow::Result<Report> {
          lessons for a Gaussian mixture are repeated with a scripted teacher in place of a \
          person, beside Tutela's default learner.",
     );
-    claims(&mut report, &methods);
+    let tests = METHODS.iter().map(|method| method.key).zip(&runs).collect();
+    claims::add(&mut report, &tests, &methods["untaught"].runs);
     results(&mut report, &methods);
     report.figure(curves(&runs)?);
     describe(&mut report);
     report.result("methods", json!(methods));
     Ok(report)
-}
-
-fn claims(report: &mut Report, methods: &IndexMap<&str, Outcome>) {
-    let words = |it: &Outcome| format!("{:.2}% after {}", 100.0 * it.collision_share, it.lessons);
-    let default = &methods["default"];
-    let claim = Claim {
-        holds: default.collision_share <= MOST_COLLISION_SHARE,
-        says: "The default learner collides in at most 0.1% of time steps, within 350 lessons"
-            .into(),
-        found: format!("{} lessons.", words(default)),
-        figures: json!({"lessons": default.lessons, "collision_share": default.collision_share}),
-    };
-    report.claim("default_drives_safely", claim);
-    for (name, says, [better, worse]) in [
-        (
-            "default_beats_mixture",
-            "The default learner does as well as the mixture, with fewer lessons",
-            ["default", "questions_and_corrections"],
-        ),
-        (
-            "corrections_beat_teacher",
-            "Questions and corrections do as well as the teacher's picks, with fewer lessons",
-            ["questions_and_corrections", "teacher_picks"],
-        ),
-        (
-            "boundaries_beat_one_threshold",
-            "A threshold for each boundary does as well as one for all, with fewer lessons",
-            ["boundary_thresholds", "one_threshold"],
-        ),
-    ] {
-        let (one, other) = (&methods[better], &methods[worse]);
-        // To match a method that has learned nothing is no success.
-        let has_learned = one.collision_share < methods["untaught"].collision_share / 2.0;
-        let but = if has_learned { "" } else { " That is not even half way from never steering." };
-        let claim = Claim {
-            holds: has_learned
-                && one.collision_share <= other.collision_share
-                && one.lessons < other.lessons,
-            says: says.into(),
-            found: format!("In collision: {} lessons, against {}.{but}", words(one), words(other)),
-            figures: json!({"methods": [better, worse]}),
-        };
-        report.claim(name, claim);
-    }
 }
 
 fn results(report: &mut Report, methods: &IndexMap<&str, Outcome>) {
@@ -147,8 +102,8 @@ fn curves(runs: &[Vec<Vec<TestDrive>>]) -> anyhow::Result<Figure> {
         let points = (0..tests).map(|at| {
             // A run that ended early stays at its last test.
             let tests: Vec<_> = runs.iter().filter_map(|it| it.get(at).or(it.last())).collect();
-            let lessons = Spread::over(&tests, |test| test.lessons as f64).median;
-            (lessons, Spread::over(&tests, |test| 100.0 * test.collision_share))
+            let lessons = Estimate::median(&tests, |test| test.lessons as f64).value;
+            (lessons, Estimate::median(&tests, |test| 100.0 * test.collision_share))
         });
         Series::new(method.name, points)
     });

@@ -9,8 +9,8 @@ use tutela_worlds::ball_sorting::{BallSorting, Communication};
 use tutela_worlds::driving::Roads;
 
 use self::run::{ANSWER_MS, Method, RUN_MS, Run};
-use super::report::{Axis, Chart, Claim, Report, Series};
-use super::{Setup, Spread};
+use super::report::{Axis, Chart, Claim, Report, Series, Verdict};
+use super::{Estimate, Setup};
 
 const BALL_SORTING: &str = "ball-sorting";
 const DRIVING: &str = "driving";
@@ -28,11 +28,16 @@ struct Grid {
 }
 
 impl Grid {
-    /// One figure at each size.
-    fn along(&self, world: &str, method: Method, figure: fn(&Run) -> f64) -> Vec<Spread> {
+    /// The runs at each size.
+    fn runs(&self, world: &str, method: Method) -> Vec<&[Run]> {
         let cells = self.cells.iter().zip(&self.runs);
         let cells = cells.filter(|(cell, _)| (cell.0, cell.2) == (world, method));
-        cells.map(|(_, runs)| Spread::over(runs, figure)).collect()
+        cells.map(|(_, runs)| &runs[..]).collect()
+    }
+
+    /// One figure at each size.
+    fn along(&self, world: &str, method: Method, figure: fn(&Run) -> f64) -> Vec<Estimate> {
+        self.runs(world, method).iter().map(|runs| Estimate::median(runs, figure)).collect()
     }
 }
 
@@ -85,9 +90,9 @@ pub fn run(setup: &Setup, most_robots: usize) -> anyhow::Result<Report> {
     );
     section(&mut report, &grid, DRIVING)?;
     let cells = grid.cells.iter().zip(&grid.runs).map(|((world, robots, method), runs)| {
-        let waiting_share = Spread::over(runs, |run| run.waiting_share);
+        let waiting_share = Estimate::median(runs, |run| run.waiting_share);
         json!({"world": world, "robots": robots, "method": method, "runs": runs,
-               "lessons": Spread::over(runs, lessons), "waiting_share": waiting_share})
+               "lessons": Estimate::median(runs, lessons), "waiting_share": waiting_share})
     });
     report.result("fleets", cells.collect());
     Ok(report)
@@ -96,14 +101,14 @@ pub fn run(setup: &Setup, most_robots: usize) -> anyhow::Result<Report> {
 fn claims(report: &mut Report, grid: &Grid) {
     let last = grid.sizes.len() - 1;
     let (robots, taught) = (grid.sizes[last], grid.along(BALL_SORTING, Method::Queue, lessons));
-    let (most, medians) = (HumanCount(robots as u64), taught.iter().map(|it| it.median));
+    let (most, medians) = (HumanCount(robots as u64), taught.iter().map(|it| it.value));
     let claim = Claim {
-        holds: medians.clone().all(|median| median <= 16.0),
-        says: "Ball sorting takes at most 16 lessons, whatever the fleet's size".into(),
-        found: format!(
-            "{} for 2 robots, and {} for {most}.",
-            taught[0].median, taught[last].median
+        verdict: Verdict::in_every(
+            grid.runs(BALL_SORTING, Method::Queue).into_iter().flatten(),
+            |run| run.lessons <= 16,
         ),
+        says: "Ball sorting takes at most 16 lessons, whatever the fleet's size".into(),
+        found: format!("{} for 2 robots, and {} for {most}.", taught[0].value, taught[last].value),
         figures: json!({"robots": grid.sizes, "lessons": medians.collect::<Vec<_>>()}),
     };
     report.claim("lessons_do_not_grow", claim);
@@ -113,14 +118,21 @@ fn claims(report: &mut Report, grid: &Grid) {
             ("queue_helps", Method::FirstCome, "with first come, first served"),
         ] {
             let [ours, theirs] =
-                [Method::Queue, other].map(|it| grid.along(world, it, waiting_percent)[last]);
+                [Method::Queue, other].map(|method| grid.runs(world, method)[last]);
+            let change = Estimate::difference(ours, theirs, waiting_percent);
+            let percent = |runs| Estimate::median(runs, waiting_percent).words(1);
+            let share = |runs| Estimate::median(runs, |run: &Run| run.waiting_share);
             let claim = Claim {
-                // A difference within the seeds' scatter shows nothing.
-                holds: ours.high < theirs.low,
+                verdict: Verdict::below(change, 0.0),
                 says: format!("{title}: {most} robots wait less than {than}"),
-                found: format!("{}% of their time, against {}%.", ours.words(1), theirs.words(1)),
-                figures: json!({"robots": robots, "waiting_share": ours.times(0.01),
-                                "against": theirs.times(0.01)}),
+                found: format!(
+                    "{}% of their time, against {}%: a difference of {} points.",
+                    percent(ours),
+                    percent(theirs),
+                    change.words(1)
+                ),
+                figures: json!({"robots": robots, "waiting_share": share(ours),
+                                "against": share(theirs), "change_percent": change}),
             };
             report.claim(&format!("{name}_{}", world.replace('-', "_")), claim);
         }
@@ -130,15 +142,15 @@ fn claims(report: &mut Report, grid: &Grid) {
 fn section(report: &mut Report, grid: &Grid, world: &str) -> anyhow::Result<()> {
     let waiting = METHODS.map(|(method, _)| grid.along(world, method, waiting_percent));
     let taught = METHODS.map(|(method, _)| grid.along(world, method, lessons));
-    let series = METHODS.iter().zip(&waiting).map(|((_, name), spreads)| {
-        Series::new(name, grid.sizes.iter().map(|&it| it as f64).zip(spreads.iter().copied()))
+    let series = METHODS.iter().zip(&waiting).map(|((_, name), estimates)| {
+        Series::new(name, grid.sizes.iter().map(|&it| it as f64).zip(estimates.iter().copied()))
     });
     let (x, y) = (Axis::log("Robots"), Axis::linear("Time spent waiting, %"));
     let chart = Chart { x, y, series: series.collect() };
     report.figure(chart.lines(&format!("waiting-{world}"), "Robot time lost to waiting.")?);
     let rows = grid.sizes.iter().enumerate().map(|(at, &robots)| {
-        let waiting = waiting.iter().map(|spreads| spreads[at].words(1));
-        let taught = taught.iter().map(|spreads| spreads[at].words(0));
+        let waiting = waiting.iter().map(|estimates| estimates[at].words(1));
+        let taught = taught.iter().map(|estimates| estimates[at].words(0));
         [HumanCount(robots as u64).to_string()].into_iter().chain(waiting).chain(taught).collect()
     });
     let headings = [

@@ -5,7 +5,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::Axis;
-use crate::study::Spread;
+use crate::study::Estimate;
 
 /// The colour of text.
 pub const INK: RGBColor = RGBColor(0x1b, 0x21, 0x24);
@@ -65,13 +65,17 @@ impl Figure {
 /// One line, or one bar in each group.
 pub struct Series {
     name: String,
-    points: Vec<(f64, Spread)>,
+    points: Vec<(f64, Estimate)>,
 }
 
 impl Series {
-    /// Points that are not numbers are left out.
-    pub fn new(name: &str, points: impl IntoIterator<Item = (f64, Spread)>) -> Self {
-        let points = points.into_iter().filter(|(_, y)| y.median.is_finite()).collect();
+    /// Points that are not numbers are left out, and one with no interval gets no band.
+    pub fn new(name: &str, points: impl IntoIterator<Item = (f64, Estimate)>) -> Self {
+        let mut points: Vec<_> = points.into_iter().filter(|(_, y)| y.value.is_finite()).collect();
+        for (_, y) in points.iter_mut().filter(|(_, y)| !y.has_interval()) {
+            y.low = y.value;
+            y.high = y.value;
+        }
         Self { name: name.into(), points }
     }
 }
@@ -90,7 +94,7 @@ impl Chart {
     /// As lines, with their intervals as bands.
     pub fn lines(&self, name: &str, caption: &str) -> anyhow::Result<Figure> {
         self.draw(name, caption, |plot, at, points| {
-            let (hue, medians) = (hue(at), points.iter().map(|(x, y)| (*x, y.median)));
+            let (hue, medians) = (hue(at), points.iter().map(|(x, y)| (*x, y.value)));
             let lows = points.iter().rev().map(|(x, y)| (*x, y.low));
             let band: Vec<_> = points.iter().map(|(x, y)| (*x, y.high)).chain(lows).collect();
             let line: Vec<_> = medians.clone().collect();
@@ -108,7 +112,7 @@ impl Chart {
         self.draw(name, caption, |plot, at, points| {
             for (x, y) in points {
                 let x = x - 0.36 + width * (at as f64 + 0.5);
-                let corners = [(x - width * 0.46, 0.0), (x + width * 0.46, y.median)];
+                let corners = [(x - width * 0.46, 0.0), (x + width * 0.46, y.value)];
                 plot.draw_series([Rectangle::new(corners, hue(at).filled())])?;
                 plot.draw_series([PathElement::new([(x, y.low), (x, y.high)], INK)])?;
             }
@@ -120,7 +124,7 @@ impl Chart {
         &self,
         name: &str,
         caption: &str,
-        draw: impl Fn(&mut Plot<'_, '_>, usize, &[(f64, Spread)]) -> anyhow::Result<()>,
+        draw: impl Fn(&mut Plot<'_, '_>, usize, &[(f64, Estimate)]) -> anyhow::Result<()>,
     ) -> anyhow::Result<Figure> {
         let points = self.series.iter().flat_map(|series| &series.points);
         let x = self.x.clone().fit(points.clone().map(|(x, _)| *x));

@@ -9,7 +9,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use axis::Axis;
-pub use claim::Claim;
+pub use claim::{Claim, Verdict};
 pub use figure::{Canvas, Chart, Figure, HUES, INK, LINE, MUTED, Series, font};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -100,7 +100,7 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.page.title)?;
         self.page.claims.values().try_for_each(|claim| {
-            write!(f, "\n\n{}: {}\n  {}", claim.verdict(), claim.says, claim.found)
+            write!(f, "\n\n{}: {}\n  {}", claim.verdict.names().2, claim.says, claim.found)
         })
     }
 }
@@ -116,7 +116,7 @@ mod tests {
         let setup = Setup { seeds: 1..2, progress, stop: crate::Stop::new() };
         let mut report = Report::new("test", &setup, name, name);
         let (says, found, figures) = (name.into(), name.into(), serde_json::json!({}));
-        report.claim(name, Claim { holds: false, says, found, figures });
+        report.claim(name, Claim { verdict: Verdict::Fails, says, found, figures });
         report.section(name, name);
         report.table(&[name], [vec![name.into(), name.into()]]);
         let (x, y) = (Axis::categories(name, [name]), Axis::linear(name));

@@ -50,8 +50,8 @@ impl Display for Page {
 <ul class="claims">"#
         )?;
         for claim in claims.values() {
-            let (tone, mark) = if claim.holds { ("holds", '✓') } else { ("fails", '✗') };
-            let (verdict, says, found) = (claim.verdict(), text(&claim.says), text(&claim.found));
+            let (tone, mark, verdict) = claim.verdict.names();
+            let [says, found] = [&claim.says, &claim.found].map(text);
             writeln!(
                 f,
                 r#"<li class="{tone}"><span>{mark} {verdict}</span><b>{says}</b><p>{found}</p>"#
@@ -59,16 +59,17 @@ impl Display for Page {
         }
         writeln!(f, "</ul>")?;
         blocks.iter().try_for_each(|block| block.fmt(f))?;
-        let (figures, interval) = match count {
-            _ if self.has_means => ("means", "the 95% interval of that mean, by Student's t"),
-            ..6 => ("medians", "their range"),
-            _ => ("medians", "the 95% interval of that median"),
+        let figures = match count {
+            ..2 => "One seed gives no intervals",
+            _ if self.has_means => "Figures are means over them, with 95% intervals by Student's t",
+            2..6 => "Figures are medians over them, with their range",
+            _ => "Figures are medians over them, with 95% intervals",
         };
         writeln!(
             f,
             r#"</main>
-<footer>Seeds: {count}, from {first}. Figures are {figures} over them, and brackets, bands and
-whiskers give {interval}. The numbers are in <a href="results.json">results.json</a>. Made by
+<footer>Seeds: {count}, from {first}. {figures}. A claim that compares is judged by the 95%
+interval of a mean. The numbers are in <a href="results.json">results.json</a>. Made by
 <code>tutela study {study}</code>, version {version}.</footer>
 </html>"#
         )

@@ -2,7 +2,6 @@
 //! with no teaching.
 
 mod claims;
-mod mean;
 mod pitch_figure;
 mod run;
 
@@ -10,10 +9,9 @@ use serde_json::json;
 use tutela_worlds::soccer::{Behaviour, STEP_MS};
 
 use self::claims::{Compared, by_play, steps};
-use self::mean::Mean;
 use self::run::{FAILS_AT, PLAYS, ROUNDS, Run, TrialResult, failures, in_round};
-use super::Setup;
 use super::report::{Axis, Chart, Figure, Report, Series};
+use super::{Estimate, Setup};
 
 const EVALUATIONS: [&str; 2] = ["After imitation", "After practice"];
 
@@ -57,8 +55,7 @@ fn practice(report: &mut Report, taught: &[Run], untaught: &[Run]) -> anyhow::Re
     );
     let chart = |x: Axis, y, count: usize, first: f64, figure: &dyn Fn(&Run, usize) -> f64| {
         let series = [("Taught", taught), ("Untaught", untaught)].map(|(name, runs)| {
-            let point =
-                |at| (first + at as f64, Mean::counted(runs, |run| figure(run, at)).drawn());
+            let point = |at| (first + at as f64, Estimate::mean_count(runs, |run| figure(run, at)));
             Series::new(name, (0..count).map(point))
         });
         Chart { x, y: Axis::linear(y), series: series.into() }
@@ -115,9 +112,10 @@ fn evaluations(report: &mut Report, runs: &[Run]) -> anyhow::Result<()> {
     );
     let (in_steps, in_reward) = (by_play(runs, steps), by_play(runs, |trial| trial.reward));
     let bars = |plays: &[Compared], y| {
-        let parts: [fn(&Compared) -> Mean; 2] = [|it| it.after_imitation, |it| it.after_practice];
+        let parts: [fn(&Compared) -> Estimate; 2] =
+            [|it| it.after_imitation, |it| it.after_practice];
         let series = EVALUATIONS.into_iter().zip(parts).map(|(name, part)| {
-            Series::new(name, plays.iter().map(|it| ((it.play - 1) as f64, part(it).drawn())))
+            Series::new(name, plays.iter().map(|it| ((it.play - 1) as f64, part(it))))
         });
         Chart {
             x: Axis::categories("Play", 1..=PLAYS),
@@ -132,8 +130,8 @@ fn evaluations(report: &mut Report, runs: &[Run]) -> anyhow::Result<()> {
 
     let phases: [fn(&Run) -> &[TrialResult]; 2] = [|run| &run.before, |run| &run.after];
     let series = EVALUATIONS.into_iter().zip(phases).map(|(name, phase)| {
-        let mean = |round| Mean::counted(runs, |run| failures(phase(run), round) as f64);
-        Series::new(name, (0..ROUNDS).map(|round| (round as f64, mean(round).drawn())))
+        let mean = |round| Estimate::mean_count(runs, |run| failures(phase(run), round) as f64);
+        Series::new(name, (0..ROUNDS).map(|round| (round as f64, mean(round))))
     });
     let chart =
         Chart { x: rounds(), y: Axis::linear("Failures of five"), series: series.collect() };
@@ -142,7 +140,7 @@ fn evaluations(report: &mut Report, runs: &[Run]) -> anyhow::Result<()> {
 
     report.text("The steps of a trial, beside those that the teacher took in the guided one:");
     let rows = in_steps.iter().map(|it| {
-        let teacher = Mean::counted(runs, |run| steps(&run.guided[it.play - 1]));
+        let teacher = Estimate::mean_count(runs, |run| steps(&run.guided[it.play - 1]));
         let means = [teacher, it.after_imitation, it.after_practice, it.change];
         [format!("Play {}", it.play)].into_iter().chain(means.map(|it| it.words(0))).collect()
     });

@@ -30,7 +30,7 @@ impl TrialResult {
 }
 
 /// A state in which imitation left the robot with a behaviour that the teacher never means there.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Mistake {
     /// The four bits, as the paper writes them.
     pub state: String,
