@@ -3,6 +3,7 @@
 import pytest
 
 import tutela
+from bus import Relay, plain_server
 from harness import VISITOR, until
 
 CONVOY = """
@@ -153,3 +154,26 @@ def test_revoking_a_token_frees_its_names(rig):
     until(lambda: all(agent.decide(VISITOR, name) for name in names) and set(hub.robots()) == names)
     rig.run("token", "revoke", "r1", "--data", hub.data)
     until(lambda: hub.robots() == {"r1": "offline"})
+
+
+def test_a_retirement_reaches_a_relay_and_lasts_while_the_hub_is_down(rig):
+    server, url = plain_server(rig)
+    server.start()
+    hub = rig.hub(CONVOY, options=["--bus", url])
+    hub.teacher.teach({"blocked": False}, "drive", role="carrier")
+    relay = Relay(rig, ["--bus", url]).await_hub()
+    away = rig.agent(hub, url=relay.url)
+    until(lambda: look(away, "far/scout", True) and "far/scout" in hub.robots())
+    away.kill()
+    home = rig.agent(hub, url=relay.url)
+    until(lambda: "far/scout" in question_of_carrier(hub, home).silent)
+    hub.teacher.retire("far/scout")
+    until(lambda: carry(home)["do"] == "drive")
+
+    # The relay tells a new line all that it holds of the team.
+    hub.kill()
+    assert home.process.stop() == 0
+    home.start()
+    other = rig.agent(hub, url=relay.url, data=away.data)
+    until(lambda: look(other, "other", True) and carry(home).get("reason") == "new")
+    until(lambda: look(other, "other", False) and carry(home)["do"] == "drive")

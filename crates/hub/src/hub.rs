@@ -3,7 +3,6 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 
 use actix::{Actor, Addr, Arbiter, ArbiterHandle};
 use actix_web::dev::ServerHandle;
@@ -70,6 +69,7 @@ pub(crate) struct Parts {
     pub store_thread: ArbiterHandle,
     pub monitor: Addr<Monitor>,
     pub fleet_file: FleetFile,
+    pub clock: tutela_runtime::Clock,
     /// `None` once the hub has stopped.
     pub trials: std::sync::Mutex<Option<TrialFile>>,
     pub tokens: Tokens,
@@ -124,6 +124,7 @@ impl Hub {
         let parts = Arc::new(Parts {
             monitor: monitor.clone(),
             fleet_file: fleet_file.clone(),
+            clock: tutela_runtime::Clock::start(),
             trials: Some(trials).into(),
             gateway: TeacherGateway::start_in_arbiter(&gateway_thread, |_| {
                 TeacherGateway::new(rules, monitor, fleet_file)
@@ -173,7 +174,7 @@ impl Hub {
 
     /// A link that logs the owner in once, within two minutes, for a browser's command line.
     pub fn one_time_link(&self) -> Option<String> {
-        Some(format!("{}/#code={}", self.url()?, self.0.login_code.issue(Instant::now())))
+        Some(format!("{}/#code={}", self.url()?, self.0.login_code.issue(self.0.clock.now())))
     }
 
     /// A line for a host in this process.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::line::HostId;
 use super::registry::{Registration, RegistryChange, covers_any};
 use super::{Gateway, LineId};
-use crate::name::check_name;
+use crate::name::{check_name, speaks_for};
 use crate::wire::{
     Down, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamLists, TeamQuery,
     Voice,
@@ -63,9 +63,12 @@ impl Gateway {
         for line in Vec::from_iter(lines.map(|(&id, _)| id)) {
             self.hang_up(line);
         }
-        let freed = BTreeSet::from_iter(self.registry.revoke(token, now));
-        freed.iter().for_each(|name| self.soft.fleet.remove(name));
-        self.soft.switchboard.forget(|voice| freed.contains(&voice.robot));
+        for name in self.registry.revoke(token, now) {
+            self.soft.fleet.remove(&name);
+        }
+        self.soft.switchboard.forget(|voice| {
+            speaks_for(token, &voice.robot) && self.registry.member(&voice.robot).is_none()
+        });
     }
 
     /// Some of the agents that have connected, and have named no robot.

@@ -5,6 +5,7 @@ use std::ops::Bound;
 
 use super::line::{HostId, Peer};
 use super::registry::{MOST_ROBOTS, Registration};
+use crate::share::TOKEN_SHARE;
 use crate::task::Role;
 use crate::wire::{RobotView, Run, Status};
 use crate::{Moment, Name, Revision, State, Value};
@@ -48,12 +49,15 @@ pub(super) struct Roster {
 impl Roster {
     /// Notes that `host` is alive, and has these robots.
     pub fn report(&mut self, host: &HostId, views: Vec<RobotView>, now: Moment) {
-        for ((name, _), rival) in &mut self.rivals {
+        let mut rivals_of_peer = 0;
+        for ((name, claimant), rival) in &mut self.rivals {
+            rivals_of_peer += usize::from(claimant.peer == host.peer);
             rival.is_refused |= self.holders.get(name).is_some_and(|holder| holder.host == *host);
         }
+        let may_rival = rivals_of_peer < TOKEN_SHARE;
         for view in views {
             let since = now.ago(view.age_ms);
-            self.claim(Claim { host: host.clone(), view, since, is_lost: false });
+            self.claim(Claim { host: host.clone(), view, since, is_lost: false }, may_rival);
         }
     }
 
@@ -75,7 +79,7 @@ impl Roster {
         });
     }
 
-    fn claim(&mut self, claim: Claim) {
+    fn claim(&mut self, claim: Claim, may_rival: bool) {
         let key = (claim.view.name.clone(), claim.host.clone());
         let Some(holder) = self.holders.get_mut(&key.0) else {
             self.holders.insert(key.0, claim);
@@ -86,7 +90,7 @@ impl Roster {
         if holder.host == claim.host || wins {
             *holder = claim;
             self.rivals.remove(&key);
-        } else if self.rivals.len() < MOST_ROBOTS || self.rivals.contains_key(&key) {
+        } else if may_rival && self.rivals.len() < MOST_ROBOTS || self.rivals.contains_key(&key) {
             let is_refused = self.rivals.get(&key).is_some_and(|rival| rival.is_refused);
             self.rivals.insert(key, Rival { claim, is_refused });
         }

@@ -133,3 +133,14 @@ fn one_token_cannot_take_all_the_room_for_voices() {
     say(&mut bench, &speaker, voice(&speaker, "r3", "red", 1));
     assert_eq!(heard(&mut bench, &listener), [voice(&speaker, "r3", "red", 1)]);
 }
+
+#[test]
+fn the_voices_of_a_revoked_token_are_not_repeated() {
+    let mut bench = Bench::new();
+    let revoked = bench.join_as(Peer::Robot("r1".into()), 1);
+    say(&mut bench, &revoked, voice(&revoked, "r1/arm", "red", 1));
+    bench.gateway.free_share(&"r1".into(), bench.now);
+    let newcomer = bench.join(2);
+    say(&mut bench, &newcomer, voice(&newcomer, "r2", "red", 1));
+    assert_eq!(heard(&mut bench, &newcomer), []);
+}

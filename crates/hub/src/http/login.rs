@@ -4,11 +4,11 @@
 //! sandboxed one cannot read a private file. So the address holds a code that soon is worthless.
 
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 use actix_web::HttpRequest;
 use actix_web::web::{Data, Json};
 use serde::Serialize;
+use tutela_core::Moment;
 use uuid::Uuid;
 
 use super::access::bearer;
@@ -17,22 +17,22 @@ use crate::Hub;
 use crate::tokens::{Hash, hash};
 
 /// Long enough for a slow machine to start a browser.
-const LIFETIME: Duration = Duration::from_secs(120);
+const LIFETIME_MS: u64 = 120_000;
 
 /// The one code that can be traded for the owner's token, and when it lapses.
 #[derive(Default)]
-pub struct LoginCode(Mutex<Option<(Hash, Instant)>>);
+pub struct LoginCode(Mutex<Option<(Hash, Moment)>>);
 
 impl LoginCode {
     /// Makes a code, in place of any earlier one.
-    pub fn issue(&self, now: Instant) -> String {
+    pub fn issue(&self, now: Moment) -> String {
         let code = Uuid::new_v4().simple().to_string();
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) =
-            Some((hash(&code), now + LIFETIME));
+            Some((hash(&code), now + LIFETIME_MS));
         code
     }
 
-    fn redeem(&self, code: &str, now: Instant) -> bool {
+    fn redeem(&self, code: &str, now: Moment) -> bool {
         let mut issued = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         issued.take_if(|(known, _)| *known == hash(code)).is_some_and(|(_, lapses)| now < lapses)
     }
@@ -47,7 +47,7 @@ pub struct Login {
 /// the API.
 pub async fn log_in(hub: Data<Hub>, request: HttpRequest) -> Reply<Login> {
     let is_valid =
-        bearer(&request).is_some_and(|code| hub.0.login_code.redeem(code, Instant::now()));
+        bearer(&request).is_some_and(|code| hub.0.login_code.redeem(code, hub.0.clock.now()));
     match hub.0.contact.as_ref().filter(|_| is_valid) {
         Some(contact) => Ok(Json(Login { token: contact.token.clone() })),
         None => Err(Problem::unauthorized("this link works only once, and for two minutes")),
@@ -61,11 +61,11 @@ mod tests {
     #[test]
     fn a_code_works_once_and_not_for_long() {
         let login = LoginCode::default();
-        let now = Instant::now();
+        let now = Moment(0);
         let code = login.issue(now);
         assert!(!login.redeem("wrong", now));
         assert!(login.redeem(&code, now));
         assert!(!login.redeem(&code, now));
-        assert!(!login.redeem(&login.issue(now), now + LIFETIME));
+        assert!(!login.redeem(&login.issue(now), now + LIFETIME_MS));
     }
 }

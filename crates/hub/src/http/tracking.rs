@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tutela_core::monitor::{Frame, Pose, Tracking};
 use tutela_core::name::speaks_for;
 use tutela_core::task::Misfit;
+use tutela_runtime::Clock;
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
@@ -62,7 +63,7 @@ pub async fn track(
 
 /// Any robot may join any team, so one member is not enough: all must be the token's own.
 async fn check_own_team(hub: &Hub, token: &str, team: &str) -> Result<(), Problem> {
-    let began = tutela_runtime::Clock::start();
+    let began = Clock::start();
     let members = loop {
         let team = team.to_owned();
         let members = hub.with(move |gateway| gateway.rules.team_members(&team)).await?;

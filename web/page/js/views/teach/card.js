@@ -82,7 +82,7 @@ function silentTeammates(names) {
     h("a", { href: address("fleet", name) }, name),
   ]);
   return h(
-    "p.silent",
+    "p",
     {},
     "I cannot hear ",
     links,
