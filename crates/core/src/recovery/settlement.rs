@@ -12,6 +12,7 @@ const MOST_STAMPS: usize = 16_384;
 /// What the owner does with entries that the hub lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
+#[schema(as = RecoveryChoice)]
 pub enum Choice {
     /// Add what they did to the hub's log.
     TakeBack,
