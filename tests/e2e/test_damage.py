@@ -96,6 +96,19 @@ def test_a_hub_refuses_a_damaged_log_and_starts_after_the_repair_that_it_names(r
     hub.restart()
 
 
+@pytest.mark.parametrize("damage", [disks.empty, disks.spoil_wal])
+def test_after_a_repair_an_agent_gives_back_what_was_lost(rig, damage):
+    hub, agent = taught_agent(rig)
+    end_and_damage(hub.process, hub.data / "log.sqlite", damage)
+    assert "tutela recover" in repair_as_told(rig, refusal(rig, hub))
+    hub.start()
+    [gap] = until(lambda: hub.teacher.missing())
+    assert agent.decide({"ticket": 1049})["do"] == "odd"
+    rig.run("recover", "--take-back", gap.id, "--data", hub.data)
+    assert tickets(hub) == list(TICKETS)
+    agent.expect({"do": "odd", "connected": True}, {"ticket": 1049})
+
+
 def test_a_log_is_missed_even_if_its_witness_has_gone_too(rig):
     hub = taught_hub(rig)
     assert "another hub" in rig.run("repair", "--data", hub.data, status=2)

@@ -28,7 +28,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             None => terminal::print("  An empty one has taken its place.")?,
         }
         if name == LOG.name {
-            terminal::print("  Start the hub, and take any lost entries back from an agent.")?;
+            terminal::print(
+                "  Start the hub, and run `tutela recover` to take lost entries back from an agent.",
+            )?;
         } else if name == TOKENS.name {
             terminal::print(
                 "  Before you start the hub, run `tutela token list`. Revoke any token that \
