@@ -192,7 +192,7 @@ impl Crew {
                 sequence: self.outbox.sequence,
                 layout: self.ledger.layout(),
                 revision: self.ledger.head().revision,
-                paused: self.pauses.fleet(),
+                paused: self.pauses.as_of(None),
                 simulated: self.bodies == Bodies::Simulated,
             },
             tallies: self.tallies(now),

@@ -76,6 +76,7 @@ impl Crew {
             team: self.team(robot).cloned(),
             status: seat.status,
             paused: self.is_paused(robot),
+            paused_by_name: self.pauses.as_of(Some(&seat.name)),
             state,
             action,
             revision: self.ledger.fitted_to(&self.policy_key(robot)),

@@ -11,6 +11,7 @@ use super::registry::{Registration, Registry};
 use super::roster::{Claim, Roster};
 use crate::log::Pauses;
 use crate::name::check_name;
+use crate::recovery::Index;
 use crate::task::Task;
 use crate::wire::{HEARTBEAT_MS, Head, Query, Report, RobotView, Status, Tally};
 use crate::{Moment, Name};
@@ -142,9 +143,10 @@ impl Fleet {
         self.roster.holders.get(robot).is_some_and(|holder| holder.host == *host)
     }
 
-    /// Whether a host had the fleet paused when it last reported.
-    pub fn is_paused(&self, host: Option<&HostId>) -> bool {
-        host.and_then(|id| self.host(id)).is_some_and(|host| host.head.paused)
+    /// Whether a host had the fleet paused when it last reported, by a pause that still lasts.
+    pub fn is_paused(&self, host: Option<&HostId>, index: &Index) -> bool {
+        host.and_then(|id| self.host(id))
+            .is_some_and(|host| index.pause_lasts(&None, host.head.paused))
     }
 
     pub fn refuses(&self, robot: &Name, host: &HostId) -> bool {
@@ -217,6 +219,7 @@ impl Fleet {
         &self,
         pauses: &Pauses,
         registry: &Registry,
+        index: &Index,
         agents: impl Iterator<Item = &'a Name>,
     ) -> Unreached {
         let mut unreached = Unreached::default();
@@ -225,13 +228,18 @@ impl Fleet {
             let has_room = unreached.robots.len() < MOST_NAMED;
             unreached.robots.extend(name.filter(|_| has_room).cloned());
         };
-        let runs_on = |claim: &Claim| !claim.view.paused && !self.is_paused(Some(&claim.host));
+        let runs_on = |Claim { host, view, .. }: &Claim| {
+            !self.is_paused(Some(host), index)
+                && !index.pause_lasts(&Some(view.name.clone()), view.paused_by_name)
+        };
         if pauses.fleet() {
             let running = self.roster.after(None).filter(|claim| runs_on(claim));
             running.for_each(|claim| add(1, Some(&claim.view.name)));
             let agents = agents.filter(|name| !self.roster.holders.contains_key(*name));
             agents.for_each(|name| add(1, Some(name)));
-            for host in self.simulations().filter(|host| !host.head.paused) {
+            for host in
+                self.simulations().filter(|host| !index.pause_lasts(&None, host.head.paused))
+            {
                 host.tallies.iter().flat_map(|it| it.robots).for_each(|count| add(count, None));
                 host.sample.iter().for_each(|view| add(0, Some(&view.name)));
             }

@@ -79,7 +79,8 @@ impl Gateway {
     /// Those that are not known to have the fleet paused.
     pub(super) fn unpaused_agents(&self) -> impl Iterator<Item = &Name> {
         let paused = self.lines.open.values().filter_map(|line| {
-            line.agent.as_ref().filter(|_| self.soft.fleet.is_paused(line.host.as_ref()))
+            let is_paused = self.soft.fleet.is_paused(line.host.as_ref(), &self.recovery.index);
+            line.agent.as_ref().filter(|_| is_paused)
         });
         let paused = BTreeSet::from_iter(paused);
         self.registry.unidentified().filter(move |agent| !paused.contains(agent))

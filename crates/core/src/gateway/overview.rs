@@ -56,7 +56,13 @@ impl Gateway {
 
     /// The robots that a pause is not known to have reached.
     pub fn unreached(&self) -> Unreached {
-        self.soft.fleet.unreached(self.ledger.pauses(), &self.registry, self.unpaused_agents())
+        let agents = self.unpaused_agents();
+        self.soft.fleet.unreached(
+            self.ledger.pauses(),
+            &self.registry,
+            &self.recovery.index,
+            agents,
+        )
     }
 
     /// Up to `limit` robots, offline ones first.

@@ -17,7 +17,7 @@ use crate::{Mark, Moment, Name, Revision};
 
 #[derive(Default)]
 pub(super) struct Recovery {
-    index: Index,
+    pub index: Index,
     offers: Offers,
     /// Only the owner starts one, and each takes the place of the last.
     transfer: Option<Transfer>,

@@ -70,6 +70,7 @@ impl Roster {
                 team: member.team.clone(),
                 status: Status::Offline,
                 paused: false,
+                paused_by_name: None,
                 state: State::from_elem(Value::NULL, role.features.len()),
                 action: role.while_waiting,
                 revision: Revision::default(),

@@ -52,6 +52,14 @@ impl Pauses {
         self.fleet() || self.robots.contains_key(robot) || self.foreign.has(Some(robot))
     }
 
+    /// The entry as of which the pause of exactly `robot`, or else of the fleet, holds. Only a later
+    /// resume lifts it.
+    pub fn as_of(&self, robot: Option<&str>) -> Option<Revision> {
+        let own = robot.map_or(self.fleet.as_ref(), |robot| self.robots.get(robot));
+        let foreign = self.foreign.since(robot).map(|mark| mark.revision);
+        own.map(|since| since.revision).max(foreign)
+    }
+
     /// Whom this log's pauses are for.
     pub fn scopes(&self) -> impl Iterator<Item = Scope> {
         self.fleet.map(|_| None).into_iter().chain(self.robots().cloned().map(Some))

@@ -28,6 +28,11 @@ impl ForeignPauses {
         self.find(robot).is_ok()
     }
 
+    /// The entry as of which that pause holds.
+    pub fn since(&self, robot: Option<&str>) -> Option<Mark> {
+        self.find(robot).ok().map(|position| self.0[position].1)
+    }
+
     /// Holds `scope` until a resume that comes after `since`.
     pub fn insert(&mut self, scope: Scope, since: Mark) {
         match self.find(scope.as_deref()) {

@@ -43,6 +43,12 @@ impl Index {
         self.settlements.len()
     }
 
+    /// Whether a host's pause of `scope`, which holds `as_of` an entry, outlasts every resume in
+    /// the log. If not, the host is about to lift it, or has done so since it last reported.
+    pub fn pause_lasts(&self, scope: &Scope, as_of: Option<Revision>) -> bool {
+        as_of.is_some() && as_of >= self.resumes.get(scope).copied()
+    }
+
     /// The hash of the current task.
     pub fn task(&self) -> u64 {
         self.task

@@ -51,8 +51,8 @@ pub struct Head {
     pub layout: Mark,
     /// The newest entry that the host has.
     pub revision: Revision,
-    /// Whether it has the whole fleet paused.
-    pub paused: bool,
+    /// If it has the whole fleet paused, the entry as of which that holds.
+    pub paused: Option<Revision>,
     /// Whether its robots live in a simulation, and so go when it goes.
     pub simulated: bool,
 }
@@ -163,6 +163,8 @@ pub struct RobotView {
     pub status: Status,
     /// Whether its host has it paused, even if it is offline.
     pub paused: bool,
+    /// If it is paused by name, the entry as of which that holds.
+    pub paused_by_name: Option<Revision>,
     /// The state of its last decision.
     pub state: State,
     /// What it was last told to do.

@@ -63,7 +63,8 @@ pub fn has(name: &str, age_ms: u64) -> impl Fn(&mut Report) {
             role: RoleId(0),
             team: None,
             status: Status::Acting,
-            paused: report.head.paused,
+            paused: report.head.paused.is_some(),
+            paused_by_name: None,
             state: situation(0.0).state,
             action: LEFT,
             revision: Revision(report.head.run.0),
@@ -91,7 +92,7 @@ impl Bench {
         let (layout, revision) =
             (self.gateway.ledger().layout(), self.gateway.ledger().head().revision);
         let head =
-            Head { run: Run(run), sequence: 0, layout, revision, paused: false, simulated: false };
+            Head { run: Run(run), sequence: 0, layout, revision, paused: None, simulated: false };
         Host { line: self.gateway.open(peer, self.now), head }
     }
 

@@ -1,5 +1,6 @@
 use tutela_core::Revision;
 use tutela_core::gateway::{Output, Peer};
+use tutela_core::log::Change;
 use tutela_core::wire::{Down, Query, Reply, Report, Status, Up};
 
 use crate::bench::{Bench, Host, LEFT, asked, has};
@@ -110,9 +111,33 @@ fn a_pause_names_the_robots_that_it_has_not_reached() {
     assert_eq!(bench.gateway.unreached().count, 0);
     bench.gateway.pause(None).unwrap();
     assert_eq!(bench.gateway.unreached().count, 2);
-    near.head.paused = true;
+    near.head.paused = Some(near.head.revision);
     bench.report(&mut near, has("near", 0));
     assert_eq!(bench.gateway.unreached().robots, ["far".into()]);
+}
+
+#[test]
+fn a_report_of_an_earlier_pause_does_not_show_that_a_later_one_has_arrived() {
+    for robot in [None, Some("r1".into())] {
+        let mut bench = Bench::new();
+        let mut host = bench.join(1);
+        let mut report_pause = |bench: &mut Bench, as_of| {
+            bench.report(&mut host, |report| {
+                has("r1", 0)(report);
+                report.head.paused = Some(as_of).filter(|_| robot.is_none());
+                report.robots[0].paused_by_name = Some(as_of).filter(|_| robot.is_some());
+            });
+            bench.gateway.unreached().count
+        };
+        let set = |paused| vec![Change::Pause { robot: robot.clone(), paused }];
+        bench.write(set(true));
+        assert_eq!(report_pause(&mut bench, Revision(1)), 0);
+        bench.write(set(false));
+        bench.write(set(true));
+        assert_eq!(bench.gateway.unreached().robots, ["r1".into()]);
+        assert_eq!(report_pause(&mut bench, Revision(1)), 1);
+        assert_eq!(report_pause(&mut bench, Revision(3)), 0);
+    }
 }
 
 #[test]

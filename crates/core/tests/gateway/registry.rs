@@ -104,7 +104,7 @@ fn an_agent_that_is_cut_off_before_its_first_report_is_unreached() {
     assert_eq!(bench.gateway.unreached().robots, ["laptop".into(), "r1".into()]);
 
     let mut r1 = bench.join_as(Peer::Robot("r1".into()), 1);
-    r1.head.paused = true;
+    r1.head.paused = Some(r1.head.revision);
     bench.report(&mut r1, has("r1/arm", 0));
     assert_eq!(bench.gateway.unidentified_agents(), ["laptop".into()]);
     assert!(bench.gateway.retire(&"laptop".into(), bench.now));

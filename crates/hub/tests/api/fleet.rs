@@ -38,13 +38,14 @@ fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
         team: None,
         status,
         paused: false,
+        paused_by_name: None,
         state,
         action,
         revision,
         age_ms: 0,
     };
     Report {
-        head: Head { run: Run(1), sequence, layout, revision, paused: false, simulated: false },
+        head: Head { run: Run(1), sequence, layout, revision, paused: None, simulated: false },
         tallies: vec![Tally { robots: [0, 1, 0, 0], ..Tally::default() }],
         questions: vec![asked],
         question_count: 1,
