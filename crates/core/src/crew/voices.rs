@@ -90,10 +90,17 @@ impl Crew {
 
     pub(super) fn say_farewell(&mut self, robot: RobotId, now: Moment) {
         self.speaking.soon.remove(&robot);
-        // A refused robot may have been heard before it was. Its farewell is dated back, so that
-        // it does not pass for that of the name's holder.
+        // A refused robot may have been heard before it was, and a silent one may have moved. Such
+        // a farewell is dated back, so that it does not pass for that of the name's holder.
         let was_refused = self.taken.remove(&robot).is_some_and(|until| now < until);
-        let at = if was_refused { self.seats[robot.index()].joined } else { now };
+        let seat = &self.seats[robot.index()];
+        let at = if was_refused {
+            seat.joined
+        } else if self.is_silent(seat, now) {
+            seat.seen
+        } else {
+            now
+        };
         let Some(voice) = self.voice(robot, at) else { return };
         let farewells = &mut self.speaking.farewells;
         farewells.drain(..(farewells.len() + 1).saturating_sub(MOST_FAREWELLS));

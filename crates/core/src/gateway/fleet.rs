@@ -143,6 +143,14 @@ impl Fleet {
         self.roster.holders.get(robot).is_some_and(|holder| holder.host == *host)
     }
 
+    /// Whether a robot of this name is at work on another host.
+    pub fn is_active_elsewhere(&self, robot: &Name, host: &HostId) -> bool {
+        self.roster
+            .holders
+            .get(robot)
+            .is_some_and(|holder| holder.host != *host && holder.is_active())
+    }
+
     /// Whether a host had the fleet paused when it last reported, by a pause that still lasts.
     pub fn is_paused(&self, host: Option<&HostId>, index: &Index) -> bool {
         host.and_then(|id| self.host(id))

@@ -124,7 +124,12 @@ impl Gateway {
         }
         report.left.iter().for_each(|name| self.registry.leave(name, host, now));
         report.robots.retain(|view| {
-            if view.status == Status::Offline && self.registry.retired(&view.name).is_some() {
+            // One that has moved without a word would stay a silent teammate here for good.
+            let is_gone = || {
+                self.registry.retired(&view.name).is_some()
+                    || self.soft.fleet.is_active_elsewhere(&view.name, host)
+            };
+            if view.status == Status::Offline && is_gone() {
                 self.lines.send(line, Down::Retired(view.name.clone()));
                 return false;
             }

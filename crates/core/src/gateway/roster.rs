@@ -23,7 +23,7 @@ pub(super) struct Claim {
 }
 
 impl Claim {
-    fn is_active(&self) -> bool {
+    pub fn is_active(&self) -> bool {
         !self.is_lost && self.view.status != Status::Offline
     }
 

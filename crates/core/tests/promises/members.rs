@@ -249,6 +249,19 @@ fn a_retired_robot_leaves_an_agent_that_has_outlived_its_program() {
 }
 
 #[test]
+fn a_robot_that_moves_without_a_word_is_no_silent_teammate_where_it_was() {
+    let mut fleet = Fleet::new();
+    fleet.start_robots();
+    fleet.pass(500);
+    fleet.agents[HOME].scout = None;
+    fleet.agents[AWAY].host.join_unlisted("near", "scout", Some("other"));
+    fleet.agents[AWAY].scout = Some(("near", false));
+    fleet.pass(5000);
+    assert_eq!(fleet.agents[HOME].host.crew.robot("near"), None);
+    assert!(fleet.is_listed("near"));
+}
+
+#[test]
 fn a_hub_that_has_lost_its_data_takes_nobody_out_of_a_team_but_can_retire_them() {
     let mut fleet = Fleet::with_far_scout_lost();
     fleet.disk.clear();
