@@ -131,9 +131,9 @@ impl Gateway {
                 offers.set(line, peer, offer);
                 None
             }
-            FromHost::Entries { entries, paused } => {
+            FromHost::Entries { entries, paused, task } => {
                 transfer.as_mut().filter(|transfer| transfer.line == line).and_then(|transfer| {
-                    transfer.take(entries, paused, now);
+                    transfer.take(entries, paused, task, now);
                     transfer.request(now)
                 })
             }

@@ -45,6 +45,9 @@ pub enum FromHost {
         entries: Vec<Arc<Entry>>,
         /// With the last of them, whom the host's own log has paused.
         paused: Vec<Scope>,
+        /// With the last of them, the task that the first was written under. The hub may have
+        /// settled the entry that set it, and so not have it.
+        task: Option<String>,
     },
     /// Asks whether a resume has lifted any of the host's foreign pauses.
     Holding {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::log_store::json;
 use super::messages::STRETCH;
-use super::search::Search;
+use super::search::{Search, task_before};
 use super::{FromHost, FromHub, LogStore, Offer, Scope};
 use crate::log::{Batch, Follower, Learned, Pauses};
 use crate::wire::{HEARTBEAT_MS, Up};
@@ -144,7 +144,7 @@ impl Replica {
                 searching
             }
             (FromHub::Send(from), Relation::Ahead(offer)) => {
-                let reply = self.entries(from, offer.head, store);
+                let reply = self.entries(from, offer, store);
                 reply.map(|reply| received.send.push(Up::Recovery(reply)))
             }
             (FromHub::Pauses { lifted, unknown, head }, _) => {
@@ -346,7 +346,7 @@ impl Replica {
     fn entries<S: LogStore>(
         &self,
         from: Revision,
-        head: Mark,
+        offer: &Offer,
         store: &mut S,
     ) -> Result<FromHost, S::Error> {
         let mut entries = store.read(from, STRETCH)?;
@@ -356,8 +356,9 @@ impl Replica {
             bytes <= REPLY_BYTES
         });
         entries.truncate(fitting.count().max(1));
-        let is_last = entries.last().is_some_and(|entry| entry.mark == head);
+        let is_last = entries.last().is_some_and(|entry| entry.mark == offer.head);
         let paused = self.follower.pauses().scopes().filter(|_| is_last).collect();
-        Ok(FromHost::Entries { entries, paused })
+        let task = if is_last { task_before(offer.first.revision, store)? } else { None };
+        Ok(FromHost::Entries { entries, paused, task })
     }
 }

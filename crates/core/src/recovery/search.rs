@@ -65,6 +65,22 @@ impl Search {
     }
 }
 
+/// The text of the last task that was set before the entry at `end`.
+pub(super) fn task_before<S: LogStore>(
+    mut end: Revision,
+    store: &mut S,
+) -> Result<Option<String>, S::Error> {
+    while end > Revision(0) {
+        for entry in stretch_before(end, store)?.iter().rev() {
+            if let Change::Task(source) = &entry.change {
+                return Ok(Some(source.clone()));
+            }
+        }
+        end = Revision(end.0.saturating_sub(STRETCH as u64));
+    }
+    Ok(None)
+}
+
 fn stretch_before<S: LogStore>(end: Revision, store: &mut S) -> Result<Vec<Arc<Entry>>, S::Error> {
     let from = end.0.saturating_sub(STRETCH as u64);
     store.read(Revision(from), (end.0 - from) as usize)

@@ -39,6 +39,7 @@ impl Fetched {
         let from = self.settlement.from;
         let mut merge = Merge::new(log, from, &self.entries)
             .map_err(|cause| RecoveryError::Misfit(from, cause))?;
+        merge.their_task = self.task.as_ref().and_then(|source| source.parse().ok());
         let by_owner = |change| Draft { teacher: owner.clone(), at, change };
         let mut paused: BTreeSet<_> = self.paused.iter().cloned().collect();
         let already: BTreeSet<_> = merge.ledger.pauses().scopes().collect();
@@ -76,16 +77,11 @@ impl Merge {
             undone: BTreeSet::new(),
             staged: BTreeMap::new(),
         };
-        for entry in log {
-            let is_shared = entry.mark.revision < from;
-            match &entry.change {
-                Change::Task(source) if is_shared => merge.their_task = source.parse().ok(),
-                Change::Practice(change) if !is_shared => {
-                    if let PracticeChange::Stage { role, .. } = &**change {
-                        merge.staged.insert(role.clone(), entry.at);
-                    }
-                }
-                _ => {}
+        for entry in log.iter().filter(|entry| entry.mark.revision >= from) {
+            if let Change::Practice(change) = &entry.change
+                && let PracticeChange::Stage { role, .. } = &**change
+            {
+                merge.staged.insert(role.clone(), entry.at);
             }
         }
         for entry in theirs {

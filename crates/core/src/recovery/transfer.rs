@@ -48,6 +48,8 @@ pub struct Fetched {
     pub(super) entries: Vec<Arc<Entry>>,
     /// Whom the host's log has paused.
     pub(super) paused: Vec<Scope>,
+    /// The task that the first entry was written under.
+    pub(super) task: Option<String>,
 }
 
 pub(crate) struct Transfer {
@@ -67,6 +69,7 @@ impl Transfer {
             settlement: Settlement { choice, from: offer.first.revision, stamps: Vec::new() },
             entries: Vec::new(),
             paused: Vec::new(),
+            task: None,
         };
         Self { line, offer, fetched, bytes: 0, advanced: now, asked: None, failure: None }
     }
@@ -98,7 +101,13 @@ impl Transfer {
         }
     }
 
-    pub fn take(&mut self, entries: Vec<Arc<Entry>>, mut paused: Vec<Scope>, now: Moment) {
+    pub fn take(
+        &mut self,
+        entries: Vec<Arc<Entry>>,
+        mut paused: Vec<Scope>,
+        mut task: Option<String>,
+        now: Moment,
+    ) {
         for entry in entries {
             if self.is_over() || entry.mark.revision != self.next() {
                 return;
@@ -118,6 +127,7 @@ impl Transfer {
                 paused.retain(|scope| scope.as_deref().is_none_or(|name| check_name(name).is_ok()));
                 paused.truncate(MAX_PAUSED_ROBOTS + 1);
                 self.fetched.paused = std::mem::take(&mut paused);
+                self.fetched.task = task.take();
             }
         }
     }

@@ -258,6 +258,29 @@ fn lessons_are_taken_back_into_a_newer_task_and_refused_whole_by_one_that_change
 }
 
 #[test]
+fn lessons_are_taken_back_under_a_task_that_an_earlier_choice_has_settled() {
+    let mut hub = Bench::new();
+    let mut restored = backup(&hub);
+    let with_wind = format!("{TASK}windy = {{ type = 'bool', before = false }}");
+    hub.write(vec![Change::Task(with_wind.clone())]);
+    let mut fewer = Agent::at(&mut hub);
+    let mut lesson = Bench::new().lesson(1.0, LEFT);
+    lesson.state.0.insert("windy".into(), tutela_core::Reading::Bool(true));
+    hub.teach(lesson);
+    let mut more = Agent::at(&mut hub);
+
+    restored.write(vec![Change::Task(format!(
+        "{with_wind}\nwet = {{ type = 'bool', before = false }}"
+    ))]);
+    for agent in [&mut fewer, &mut more] {
+        agent.meet(&mut restored);
+        agent.choose(&mut restored, Choice::TakeBack).unwrap();
+    }
+    let state = &restored.gateway.ledger().live().next().unwrap().situation.state;
+    assert_eq!(state[2..], [true.into(), false.into()]);
+}
+
+#[test]
 fn an_agent_teaches_nothing_unasked_and_nothing_but_what_the_owner_was_shown() {
     let mut hub = Bench::new();
     let mut source = backup(&hub);
@@ -265,7 +288,8 @@ fn an_agent_teaches_nothing_unasked_and_nothing_but_what_the_owner_was_shown() {
     let entry = whole_log(&source).remove(1);
     let counts = Counts { entries: 1, ..Counts::default() };
     let offer = Offer { first: entry.mark, head: entry.mark, counts, task: None };
-    let entries = Up::Recovery(FromHost::Entries { entries: vec![entry.into()], paused: vec![] });
+    let entries =
+        Up::Recovery(FromHost::Entries { entries: vec![entry.into()], paused: vec![], task: None });
 
     let host = hub.join_as(Peer::Robot("r1".into()), 1);
     hub.send(&host, Up::Recovery(FromHost::Offer(offer)));
