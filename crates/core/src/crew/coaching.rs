@@ -5,6 +5,7 @@ use uuid::Uuid;
 
 use super::{Crew, RobotId};
 use crate::monitor::Earned;
+use crate::practice::Schooling;
 use crate::task::Learner;
 use crate::wire::{Guide, Progress};
 use crate::{ActionId, Moment};
@@ -43,6 +44,8 @@ pub(super) struct Coaching {
     pub epoch: u64,
     /// The epoch since which the crew has followed this log, and no other.
     pub log_epoch: u64,
+    /// The earlier logs that this one has taken back, oldest first, each with its first epoch.
+    pub taken_back: Vec<(u64, Schooling)>,
 }
 
 impl Since {

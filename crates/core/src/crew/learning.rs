@@ -40,9 +40,12 @@ impl Crew {
         }
         if learned.anew {
             self.resumes = Resumes::default();
-            match old_schooling {
-                Some(old) => self.records.carry_over(&old, &self.ledger),
-                None => self.records.set_aside(),
+            if let Some(old) = old_schooling {
+                self.records.carry_over(&old, &self.ledger);
+                self.coaching.taken_back.push((self.coaching.log_epoch, old));
+            } else {
+                self.records.set_aside();
+                self.coaching.taken_back.clear();
             }
             self.coaching.log_epoch = self.coaching.epoch + 1;
         }

@@ -76,20 +76,16 @@ impl Records {
     /// Sets everything aside, and goes on with as much as holds under `ledger`, whose log has
     /// taken back the `old` one.
     pub fn carry_over(&mut self, old: &Schooling, ledger: &Ledger) {
-        let carried = |robot: &str, table: &Kept| {
-            let role = ledger.task().role_named(&table.role).ok()?;
-            ledger.schooling().carried(old, role, robot, table, ledger.head().revision)
-        };
         let tables = std::mem::take(&mut self.tables);
         let unsent = std::mem::take(&mut self.unsent);
         self.set_aside();
         for (robot, table) in tables {
-            if let Some(table) = carried(&robot, &table) {
+            if let Some(table) = carried(old, ledger, &robot, &table) {
                 self.keep(robot, table);
             }
         }
         for trial in unsent {
-            if let Some(table) = carried(&trial.robot, &trial.table) {
+            if let Some(table) = carried(old, ledger, &trial.robot, &trial.table) {
                 let trial = Arc::new(Trial { table, ..Arc::unwrap_or_clone(trial) });
                 self.chores.push(Chore::Hold(trial.clone()));
                 self.hold(trial);
@@ -130,6 +126,12 @@ impl Records {
         };
         self.unsent.iter().take_while(fits).cloned().collect()
     }
+}
+
+/// A table that was learned under an `old` log, as it holds under `ledger`, if it does.
+fn carried(old: &Schooling, ledger: &Ledger, robot: &str, table: &Kept) -> Option<Kept> {
+    let role = ledger.task().role_named(&table.role).ok()?;
+    ledger.schooling().carried(old, role, robot, table, ledger.head().revision)
 }
 
 impl Crew {
@@ -178,8 +180,16 @@ impl Crew {
         Uuid::from_u64_pair(self.run.0, self.records.trials)
     }
 
-    /// Keeps what a robot has learned in a trial, and sends the trial to the monitor.
-    pub(crate) fn hand_in(&mut self, trial: Trial) {
+    /// Keeps what a robot has learned in a trial, and sends the trial to the monitor. One that
+    /// was last current at an `epoch` of another log counts only if that log was taken back.
+    pub(crate) fn hand_in(&mut self, mut trial: Trial, epoch: u64) {
+        if epoch < self.coaching.log_epoch {
+            let old = self.coaching.taken_back.iter().rfind(|(began, _)| epoch >= *began);
+            let table =
+                old.and_then(|(_, old)| carried(old, &self.ledger, &trial.robot, &trial.table));
+            let Some(table) = table else { return };
+            trial.table = table;
+        }
         if trial.stage == Stage::Practise {
             self.records.keep(trial.robot.clone(), trial.table.clone());
         }

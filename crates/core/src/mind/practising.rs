@@ -165,10 +165,10 @@ impl Mind {
             (Stage::Imitate | Stage::Perform, Ending::Interrupted) => false,
             _ => attempt.steps > 0,
         };
-        if is_worth_keeping && epoch >= crew.coaching_epochs().1 {
+        if is_worth_keeping {
             attempt.mark(None, crew.track(self.robot).map(|track| track.last()));
             let trial = attempt.end(crew.next_trial_id(), ending, state);
-            crew.hand_in(trial);
+            crew.hand_in(trial, epoch);
         }
     }
 
