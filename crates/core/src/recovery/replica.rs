@@ -147,6 +147,8 @@ impl Replica {
                 let reply = self.entries(from, offer, store);
                 reply.map(|reply| received.send.push(Up::Recovery(reply)))
             }
+            // It is not yet known which pauses are this hub's to lift.
+            (FromHub::Pauses { .. }, Relation::Unchecked | Relation::Searching(_)) => Ok(()),
             (FromHub::Pauses { lifted, unknown, head }, _) => {
                 self.change_pauses(store, &mut received, |pauses| {
                     for (scope, since) in lifted {
@@ -188,7 +190,8 @@ impl Replica {
                 self.search(kept, store)?;
             }
             Relation::Unchecked | Relation::Same if lacks_mark => self.fall_back(now, send),
-            Relation::Unchecked if has_mark => {
+            // A late batch would make the pauses of newer ones seem to be of another log.
+            Relation::Unchecked if has_mark && batch.head.revision == self.line.newest_head => {
                 self.line.relation = Relation::Same;
                 self.own_early_pauses();
             }
@@ -276,13 +279,13 @@ impl Replica {
             return Ok(());
         }
         if let Some(offer) = search.advance(newest, store)? {
-            // A pause from before the logs parted is the hub's own, and so is for it to lift.
+            // A pause from before the logs parted is the hub's own, and so is for it to lift. One
+            // that it lacks is not, even if a hub that had it came in between.
             self.change_pauses(store, received, |pauses| {
                 for (scope, _) in pauses.foreign.list().to_vec() {
-                    if !search.pauses(&scope) {
-                        pauses.lift_up_to(&scope, offer.head.revision);
-                    }
+                    pauses.lift_up_to(&scope, offer.head.revision);
                 }
+                search.pauses().for_each(|(scope, since)| pauses.pause(scope, since));
             });
             self.line.relation = Relation::Ahead(offer);
             received.ahead = Some(offer);

@@ -1,6 +1,6 @@
 //! A host's search, back from its newest entry, for the last one that the hub knows.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::messages::{STRETCH, task_hash};
@@ -12,8 +12,8 @@ use crate::{Mark, Revision};
 pub(super) struct Search {
     /// The entries that are known so far to be missing.
     offer: Offer,
-    /// Whom those entries pause.
-    paused: BTreeSet<Scope>,
+    /// Whom those entries pause or resume, each with the pause that they end on, if they do.
+    paused: BTreeMap<Scope, Option<Revision>>,
     /// The entries that the hub is being asked about.
     stretch: Vec<Arc<Entry>>,
 }
@@ -22,7 +22,7 @@ impl Search {
     pub fn new<S: LogStore>(head: Mark, store: &mut S) -> Result<Self, S::Error> {
         Ok(Self {
             offer: Offer { first: head, head, counts: Counts::default(), task: None },
-            paused: BTreeSet::new(),
+            paused: BTreeMap::new(),
             stretch: stretch_before(head.revision.next(), store)?,
         })
     }
@@ -48,7 +48,11 @@ impl Search {
             self.offer.counts.add(entry);
             match &entry.change {
                 Change::Task(source) => drop(self.offer.task.get_or_insert(task_hash(source))),
-                Change::Pause { robot, paused: true } => drop(self.paused.insert(robot.clone())),
+                Change::Pause { robot, paused } => {
+                    self.paused
+                        .entry(robot.clone())
+                        .or_insert(paused.then_some(entry.mark.revision));
+                }
                 _ => {}
             }
         }
@@ -59,9 +63,9 @@ impl Search {
         Ok(None)
     }
 
-    /// Whether one of the missing entries pauses `scope`.
-    pub fn pauses(&self, scope: &Scope) -> bool {
-        self.paused.contains(scope)
+    /// Whom the missing entries leave paused, each with the entry that does.
+    pub fn pauses(&self) -> impl Iterator<Item = (Scope, Revision)> {
+        self.paused.iter().filter_map(|(scope, since)| Some((scope.clone(), (*since)?)))
     }
 }
 

@@ -181,6 +181,22 @@ fn a_pause_that_the_backup_holds_too_is_the_hubs_own_to_lift() {
 }
 
 #[test]
+fn a_hub_that_has_lost_a_pause_cannot_lift_it_though_an_earlier_backup_had_it() {
+    let mut hub = Bench::new();
+    let mut without = backup(&hub);
+    without.stamp += 10;
+    hub.write(vec![PAUSE]);
+    let mut with = backup(&hub);
+    hub.teach(hub.lesson(1.0, LEFT));
+    let mut agent = Agent::at(&mut hub);
+    agent.meet(&mut with);
+    agent.meet(&mut without);
+    without.write(vec![RESUME]);
+    agent.talk(&mut without);
+    assert!(agent.pauses().fleet());
+}
+
+#[test]
 fn neither_choice_starts_a_robot_and_the_next_resume_reaches_agents_that_were_away() {
     for choice in [Choice::TakeBack, Choice::Discard] {
         let mut hub = Bench::new();
