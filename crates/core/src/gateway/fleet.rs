@@ -143,12 +143,11 @@ impl Fleet {
         self.roster.holders.get(robot).is_some_and(|holder| holder.host == *host)
     }
 
-    /// Whether a robot of this name is at work on another host.
-    pub fn is_active_elsewhere(&self, robot: &Name, host: &HostId) -> bool {
-        self.roster
-            .holders
-            .get(robot)
-            .is_some_and(|holder| holder.host != *host && holder.is_active())
+    /// Whether a robot of this name is at work on another host, in another team.
+    pub fn is_active_elsewhere(&self, robot: &RobotView, host: &HostId) -> bool {
+        self.roster.holders.get(&robot.name).is_some_and(|holder| {
+            holder.host != *host && holder.view.team != robot.team && holder.is_active()
+        })
     }
 
     /// Whether a host had the fleet paused when it last reported, by a pause that still lasts.

@@ -127,7 +127,7 @@ impl Gateway {
             // One that has moved without a word would stay a silent teammate here for good.
             let is_gone = || {
                 self.registry.retired(&view.name).is_some()
-                    || self.soft.fleet.is_active_elsewhere(&view.name, host)
+                    || self.soft.fleet.is_active_elsewhere(view, host)
             };
             if view.status == Status::Offline && is_gone() {
                 self.lines.send(line, Down::Retired(view.name.clone()));
@@ -197,7 +197,11 @@ impl Gateway {
             for name in query.missing.iter().filter(|name| !self.registry.knows(name)) {
                 asker.note_stranger(name);
             }
-            let list = self.registry.list(query, room, self.ledger.task(), now);
+            let mut list = self.registry.list(query, room, self.ledger.task(), now);
+            // A robot's voice can arrive in a team before the report that puts it there.
+            list.gone.retain(|(name, age_ms)| {
+                self.soft.switchboard.observed(&list.team, name) <= Some(now.ago(*age_ms))
+            });
             room -= list.members.len();
             lists.push(list);
         }

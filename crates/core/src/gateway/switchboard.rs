@@ -119,6 +119,12 @@ impl Switchboard {
         }
     }
 
+    /// When a robot that speaks in a team last observed.
+    pub fn observed(&self, team: &str, robot: &str) -> Option<Moment> {
+        let Held { voice, came, .. } = self.teams.get(team)?.voices.get(robot)?;
+        voice.said.is_some().then(|| came.ago(voice.quiet_ms))
+    }
+
     /// Tells a line all that is held of a team.
     pub fn repeat(&self, team: &str, layout: Mark, to: LineId, now: Moment, lines: &mut Lines) {
         let held = self.teams.get(team).into_iter().flat_map(|team| team.replay(layout, now));
