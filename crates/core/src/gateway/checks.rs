@@ -49,7 +49,8 @@ impl Checks {
             limit(&mut check.context, &mut check.picture);
             // Equal blind checks stay apart, or common states would count as little as rare ones.
             let draw = check.chose.map(|_| (&check.robot, check.ticket));
-            let id = QuestionId::of((&check.situation, draw), ledger);
+            // Without the word, a `None` adds nothing to the hash, and the id is a question's.
+            let id = QuestionId::of(("check", &check.situation, draw), ledger);
             if self.pool.iter().chain(&self.candidates).any(|drawn| drawn.id == id) {
                 continue;
             }
