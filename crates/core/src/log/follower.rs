@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::catch_up::CatchUp;
-use super::{Entry, Learned, Mark, Pauses, Withdrawn};
+use super::{Entry, Learned, Mark, Pauses, Revision, Withdrawn};
 use crate::Moment;
 
 /// How long a hub may say nothing before its line counts as dead: a dozen heartbeats.
@@ -212,12 +212,17 @@ impl Follower {
         }
     }
 
-    /// Adds the batch's pauses. One from another log lasts until a teacher of this one lifts it.
-    fn take_pauses(&mut self, batch: &Batch, starts_over: bool) {
-        let head = batch.head.revision;
+    /// Notes where the hub on a new line stands. A pause from beyond that is of another log.
+    pub(crate) fn meet(&mut self, head: Revision) {
         if !std::mem::replace(&mut self.line.is_heard, true) {
             self.pauses.carry(head, false);
         }
+    }
+
+    /// Adds the batch's pauses. One from another log lasts until a teacher of this one lifts it.
+    fn take_pauses(&mut self, batch: &Batch, starts_over: bool) {
+        let head = batch.head.revision;
+        self.meet(head);
         if starts_over && self.has_log() {
             self.pauses.carry(head, true);
         }

@@ -62,6 +62,7 @@ pub struct Replica {
 #[derive(Debug, Default)]
 struct Line {
     relation: Relation,
+    is_heard: bool,
     /// The hub's pauses from before the relation was known.
     early_pauses: BTreeMap<Scope, Mark>,
     newest_head: Revision,
@@ -107,7 +108,11 @@ impl Replica {
         let is_late = batch.head.revision < self.line.newest_head;
         let has_grown = batch.head.revision > self.line.newest_head;
         self.line.newest_head = self.line.newest_head.max(batch.head.revision);
-        received.failed = self.check(batch, now, store, &mut received.send).err();
+        if !std::mem::replace(&mut self.line.is_heard, true) {
+            self.change_pauses(store, &mut received, |pauses| pauses.foreign.meet(batch.head));
+        }
+        let checked = self.check(batch, now, store, &mut received.send);
+        received.failed = received.failed.or(checked.err());
         match self.line.relation {
             Relation::Same => self.pass_on(batch, now, store, &mut received),
             // An earlier batch would make the log seem whole without what was taken back.
@@ -156,7 +161,7 @@ impl Replica {
                     }
                     for (scope, since) in unknown {
                         if pauses.foreign.remove(&scope, since) {
-                            pauses.foreign.insert(scope, head);
+                            pauses.foreign.carry(scope, head);
                         }
                     }
                 });
@@ -190,9 +195,10 @@ impl Replica {
                 self.search(kept, store)?;
             }
             Relation::Unchecked | Relation::Same if lacks_mark => self.fall_back(now, send),
-            // A late batch would make the pauses of newer ones seem to be of another log.
-            Relation::Unchecked if has_mark && batch.head.revision == self.line.newest_head => {
+            Relation::Unchecked if has_mark => {
                 self.line.relation = Relation::Same;
+                // If this batch is late, the pauses of newer ones are still of this log.
+                self.follower.meet(self.line.newest_head);
                 self.own_early_pauses();
             }
             Relation::Unchecked if self.follower.may_fetch(now) => send.push(Up::Fetch(mark)),
@@ -239,8 +245,8 @@ impl Replica {
         if followed.learned.as_ref().is_some_and(|learned| learned.anew) {
             self.line.relation = Relation::Same;
         }
-        received.learned = followed.learned;
-        received.failed = followed.unstored;
+        received.learned = followed.learned.or(received.learned.take());
+        received.failed = followed.unstored.or(received.failed.take());
         received.connects = followed.connects;
         received.send.extend(followed.fetch.then(|| Up::Fetch(self.follower.mark())));
     }

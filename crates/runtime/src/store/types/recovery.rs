@@ -20,7 +20,8 @@ pub struct StoredSettlement {
     stamps: Vec<i64>,
 }
 
-pub type StoredForeignPauses = Vec<(Option<Name>, StoredMark)>;
+/// Whom each is for, the entry as of which it holds, and whether it is carried.
+pub type StoredForeignPauses = Vec<(Option<Name>, StoredMark, bool)>;
 
 impl Storable for Revocation {
     type Stored = StoredRevocation;
@@ -54,13 +55,17 @@ impl Storable for ForeignPauses {
     type Stored = StoredForeignPauses;
 
     fn to_stored(&self) -> StoredForeignPauses {
-        self.list().iter().map(|(scope, since)| (scope.clone(), since.to_stored())).collect()
+        let pauses = self.list().iter();
+        pauses
+            .map(|(scope, since)| (scope.clone(), since.to_stored(), self.is_carried(scope)))
+            .collect()
     }
 
     fn from_stored(stored: StoredForeignPauses) -> Self {
         let mut pauses = Self::default();
-        for (scope, since) in stored {
-            pauses.insert(scope, Mark::from_stored(since));
+        for (scope, since, is_carried) in stored {
+            let since = Mark::from_stored(since);
+            if is_carried { pauses.carry(scope, since) } else { pauses.insert(scope, since) }
         }
         pauses
     }
