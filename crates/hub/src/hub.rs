@@ -103,6 +103,7 @@ impl Hub {
             let mut rules = load(&mut log, &config)?;
             let (fleet_file, registry) = FleetFile::open(folder.file(&FLEET))?;
             rules.restore_registry(registry, Moment::default());
+            trials.rewind(rules.ledger().head().revision)?;
             Ok::<_, Error>((
                 folder,
                 door,

@@ -1,9 +1,9 @@
 //! The monitor's records on disk. The file is made when there is first something to store.
 
 use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
-use tutela_core::Name;
 use tutela_core::monitor::{REMEMBERED_FRAMES, Tracks};
 use tutela_core::practice::{Ending, Kept, Stage, Trail, Trial};
+use tutela_core::{Name, Revision};
 use tutela_runtime::store::{Database, StoreError, StoreFile, from_blob, put, to_blob};
 use uuid::Uuid;
 
@@ -197,6 +197,22 @@ impl TrialFile {
         })
     }
 
+    /// Fits the tables to a log that ends at `head`, and may have lost what came after.
+    pub fn rewind(&mut self, head: Revision) -> Result<(), Error> {
+        let select = "SELECT robot, kept FROM tables WHERE upto > ?";
+        let ahead: Vec<(String, Kept)> = self.read(|database| {
+            let mut select = database.prepare(select)?;
+            select
+                .query_map([head.0.cast_signed()], |row| Ok((row.get(0)?, from_blob(row, 1)?)))?
+                .collect()
+        })?;
+        for (robot, mut table) in ahead {
+            table.rewind(head);
+            self.write(|database| put_table(database, &robot, &table))?;
+        }
+        Ok(())
+    }
+
     /// Gives `take` each such table from the robot `first` on, until it returns false.
     pub fn tables(
         &mut self,
@@ -213,6 +229,12 @@ impl TrialFile {
             Ok(())
         })
     }
+}
+
+fn put_table(database: &Connection, robot: &str, table: &Kept) -> rusqlite::Result<()> {
+    let upto = table.upto.0.cast_signed();
+    let row = params![robot, upto, table.practised.cast_signed(), to_blob(table)];
+    put(database, "REPLACE INTO tables", row).map(drop)
 }
 
 fn insert(database: &Connection, mut trial: Trial) -> rusqlite::Result<()> {
@@ -240,8 +262,7 @@ fn insert(database: &Connection, mut trial: Trial) -> rusqlite::Result<()> {
         let version = (robot, table.upto.0.cast_signed(), table.practised.cast_signed());
         let later = "SELECT 1 FROM tables WHERE robot = ? AND (upto, practised) > (?, ?)";
         if !database.prepare_cached(later)?.exists(version)? {
-            let (_, upto, practised) = version;
-            put(database, "REPLACE INTO tables", params![robot, upto, practised, to_blob(table)])?;
+            put_table(database, robot, table)?;
         }
     }
     if let Some(kept) = kept {

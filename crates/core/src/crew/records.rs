@@ -136,7 +136,11 @@ fn carried(old: &Schooling, ledger: &Ledger, robot: &str, table: &Kept) -> Optio
 
 impl Crew {
     /// Goes on from what an agent has stored.
-    pub fn load_records(&mut self, tables: Vec<(Name, Kept)>, unsent: Vec<Trial>) {
+    pub fn load_records(&mut self, mut tables: Vec<(Name, Kept)>, mut unsent: Vec<Trial>) {
+        let own = tables.iter_mut().map(|(_, table)| table);
+        for table in own.chain(unsent.iter_mut().map(|trial| &mut trial.table)) {
+            table.rewind(self.ledger.head().revision);
+        }
         self.records.tables.extend(tables.into_iter().map(|(name, it)| (name, Arc::new(it))));
         unsent.into_iter().for_each(|trial| self.records.hold(Arc::new(trial)));
     }

@@ -43,6 +43,12 @@ impl Kept {
         (self.upto, self.practised)
     }
 
+    /// Fits it to a log that has lost its end, and now ends at `head`. A table from beyond that
+    /// would miss the next guided trials, and the monitor would record none of its practice.
+    pub fn rewind(&mut self, head: Revision) {
+        self.upto = self.upto.min(head);
+    }
+
     /// The table in `role`'s positions, without what no longer fits them.
     pub fn table(&self, role: &Role) -> QTable {
         let mut table = QTable::new(role.actions.len());
