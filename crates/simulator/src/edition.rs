@@ -3,6 +3,8 @@
 use tutela_core::task::Role;
 use tutela_core::{ActionSet, Reading, Readings};
 
+use crate::rng::Rng;
+
 pub const FEATURES: [&str; 8] =
     ["red", "full", "person", "mate_busy", "gap", "busy", "sent_busy", "mate_full"];
 pub const RED: usize = 0;
@@ -21,10 +23,7 @@ pub const RIGHT: usize = 2;
 pub const PUSH: usize = 3;
 pub const TELL: usize = 4;
 
-pub const TOLERANCE: f64 = 0.3;
-pub const FAILURES: u32 = 2;
-
-/// A value for each of [`FEATURES`], with bools as 0 and 1. Those of the other role are null.
+/// A value for each of [`FEATURES`], with bools as 0 and 1. Those of other roles are null.
 pub type Facts = [Option<f64>; 8];
 /// A bit for each of [`ACTIONS`].
 pub type Actions = u8;
@@ -35,15 +34,23 @@ pub enum Kind {
     Sorter,
     /// Has a number, and sends `busy` in a message.
     Carrier,
+    /// Learns from rewards, and has no team.
+    Player,
 }
 
 impl Kind {
     pub fn name(self) -> &'static str {
-        if self == Self::Sorter { "sorter" } else { "carrier" }
+        ["sorter", "carrier", "player"][self as usize]
     }
 
-    pub fn heard(self) -> usize {
-        if self == Self::Sorter { MATE_BUSY } else { MATE_FULL }
+    pub fn named(name: &str) -> Self {
+        let mut kinds = [Self::Sorter, Self::Carrier, Self::Player].into_iter();
+        kinds.find(|kind| kind.name() == name).expect("the task has no other roles")
+    }
+
+    /// The feature that says whether any teammate of the other role says true.
+    pub fn heard(self) -> Option<usize> {
+        [Some(MATE_BUSY), Some(MATE_FULL), None][self as usize]
     }
 }
 
@@ -54,11 +61,40 @@ pub struct Edition {
     pub sorter_policy: &'static str,
     pub carrier_learner: &'static str,
     pub silent_after_ms: u64,
-    /// Whether the file is so long that the log takes several batches.
+    /// Of the carrier's `gap`.
+    pub tolerance: f64,
+    pub ask_after_failures: u32,
+    /// Whether the file is so long that it fills a batch.
     pub is_long: bool,
 }
 
 impl Edition {
+    pub fn draw(rng: &mut Rng) -> Self {
+        let carrier_learner = rng.pick(&["table", "table", "forest", "forest", "mixture"]);
+        let has_tolerance = carrier_learner == "table" || rng.percent(50);
+        Self {
+            number: rng.pick(&[0, 0, 1, 2]),
+            sorter_policy: rng.pick(&["role", "role", "own"]),
+            carrier_learner,
+            silent_after_ms: rng.pick(&[400, 700, 2000]),
+            tolerance: if has_tolerance { 0.3 } else { 0.0 },
+            ask_after_failures: rng.pick(&[2, 3]),
+            is_long: rng.percent(3),
+        }
+    }
+
+    pub fn next(self) -> Self {
+        Self { number: self.number + 1, ..self }
+    }
+
+    pub fn has_own_policy(self, kind: Kind) -> bool {
+        kind == Kind::Sorter && self.sorter_policy == "own"
+    }
+
+    pub fn is_fitted(self, kind: Kind) -> bool {
+        kind == Kind::Carrier && self.carrier_learner != "table"
+    }
+
     pub fn has(self, feature: usize) -> bool {
         match feature {
             PERSON => self.number >= 2,
@@ -68,7 +104,8 @@ impl Edition {
     }
 
     pub fn actions(self, kind: Kind) -> Actions {
-        let (push, tell) = (self.number >= 1, kind == Kind::Carrier);
+        let push = self.number >= 1;
+        let tell = kind == Kind::Carrier;
         1 << WAIT | 1 << LEFT | 1 << RIGHT | u8::from(push) << PUSH | u8::from(tell) << TELL
     }
 
@@ -81,31 +118,36 @@ impl Edition {
     }
 
     pub fn source(self) -> String {
-        let Self { number, sorter_policy, carrier_learner, silent_after_ms, is_long } = self;
+        let Self { number, sorter_policy, carrier_learner, silent_after_ms, .. } = self;
+        let Self { tolerance, ask_after_failures, .. } = self;
         let only = |holds: bool, text| if holds { text } else { "" };
         let actions = ["'wait'", "'left'", "'right'", only(number >= 1, "'push'")];
         let actions = self.join(&actions, ", ");
-        let both = format!(
-            "actions = [{actions}]\nwhile_waiting = 'wait'\nask_after_failures = {FAILURES}"
+        let common = format!(
+            "actions = [{actions}]\nwhile_waiting = 'wait'\nask_after_failures = {ask_after_failures}"
         );
         let person = only(self.has(PERSON), "person = { type = 'bool', before = false }");
         let red = only(self.has(RED), "red = 'bool'");
         let observes = self.join(&[red, "full = 'bool'", person], ", ");
         let retired = only(!self.has(RED), "'red'");
         let sorter = format!(
-            "[roles.sorter]\n{both}\npolicy = '{sorter_policy}'\nretired = [{retired}]
+            "[roles.sorter]\n{common}\npolicy = '{sorter_policy}'\nretired = [{retired}]
             observes = {{ {observes} }}\nshares = ['full']
             hears.mate_busy = {{ role = 'carrier', feature = 'busy' }}"
         );
-        let gap = format!("gap = {{ type = 'number', tolerance = {TOLERANCE} }}");
+        let gap = format!("gap = {{ type = 'number', tolerance = {tolerance} }}");
         let observes = self.join(&[&gap, "busy = 'bool'"], ", ");
         let carrier = format!(
-            "[roles.carrier]\n{both}\nlearner = '{carrier_learner}'
+            "[roles.carrier]\n{common}\nlearner = '{carrier_learner}'
             observes = {{ {observes} }}\nmessages.tell = {{ busy = false }}
             hears.mate_full = {{ role = 'sorter', feature = 'full' }}"
         );
-        let roles = self.join(&[&sorter, &carrier], "\n");
-        let comment = "#".repeat(if is_long { 1 << 16 } else { 0 });
+        let player = format!(
+            "[roles.player]\n{common}\nlearner = 'q'\nobserves = {{ full = 'bool' }}
+            q = {{ explore = 0.2, max_steps = 8 }}"
+        );
+        let roles = self.join(&[&sorter, &player, &carrier], "\n");
+        let comment = "#".repeat(if self.is_long { 1 << 16 } else { 0 });
         format!("name = 'v{number}'\nsilent_after_ms = {silent_after_ms}\n{roles}\n{comment}")
     }
 }

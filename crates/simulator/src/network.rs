@@ -1,93 +1,97 @@
-//! Lines that lose, double, delay and reorder messages, and may be cut.
+//! Links that lose, double, delay and reorder messages, carry the log slowly, and may be cut.
 
-use tutela_core::Mark;
 use tutela_core::gateway::LineId;
-use tutela_core::wire::{Down, Run, Up};
+use tutela_core::wire::Run;
 
-use crate::agenda::{AtAgent, AtHub, Event};
-use crate::oracle::Scopes;
-use crate::world::{Dice, World};
+use crate::rng::Rng;
 
-/// One connection. Either end may go on believing in it after the other has gone.
+/// Either end may go on believing in a connection after the other has gone.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Line {
+pub struct Connection {
     pub agent: usize,
     pub hub: Run,
     pub id: LineId,
 }
 
-/// What the oracle knows of a message from the hub.
-#[derive(Clone, Copy, Debug)]
-pub struct Postmark {
-    pub sent: u64,
-    pub step: u64,
-    pub head: Mark,
-    /// Who was paused then.
-    pub paused: Scopes,
-    /// The longest that voices had lately taken to reach the hub.
-    pub lag_ms: u64,
-}
-
 /// How the network treats messages. The chances are in percent.
 #[derive(Clone, Copy, Debug)]
-pub struct Weather {
+pub struct Conditions {
     lost: u64,
     doubled: u64,
     held_up: u64,
     delay_ms: u64,
+    /// The most entries in a batch. With a few, a short log is fetched as a long one would be.
+    pub batch_entries: usize,
+    /// The time that each entry of a batch adds to its delay.
+    entry_ms: u64,
+    /// The chance that a link goes down after a batch that leaves its agent behind.
+    cut_midway: u64,
 }
 
-impl Weather {
-    pub const FAIR: Self = Self { lost: 0, doubled: 0, held_up: 0, delay_ms: 1 };
+impl Conditions {
+    pub const PERFECT: Self = Self {
+        lost: 0,
+        doubled: 0,
+        held_up: 0,
+        delay_ms: 1,
+        batch_entries: usize::MAX,
+        entry_ms: 0,
+        cut_midway: 0,
+    };
 
-    pub fn draw(dice: &mut Dice) -> Self {
+    pub fn draw(rng: &mut Rng) -> Self {
         Self {
-            lost: dice.pick(&[0, 0, 5, 30]),
-            doubled: dice.pick(&[0, 0, 20]),
-            held_up: dice.pick(&[0, 0, 5]),
-            delay_ms: dice.pick(&[1, 20, 40, 400]),
+            lost: rng.pick(&[0, 0, 5, 30]),
+            doubled: rng.pick(&[0, 0, 20]),
+            held_up: rng.pick(&[0, 0, 5]),
+            delay_ms: rng.pick(&[1, 20, 40, 400]),
+            batch_entries: rng.pick(&[usize::MAX, usize::MAX, 8, 3]),
+            entry_ms: rng.pick(&[0, 0, 2, 10]),
+            cut_midway: rng.pick(&[0, 0, 10]),
         }
     }
 }
 
-impl World {
-    pub fn send_up(&mut self, line: Line, message: Up) {
-        let sent = self.now;
-        self.carry(line, message, |message| Event::Hub(AtHub::Message(line, message, sent)));
+pub struct Network {
+    pub conditions: Conditions,
+    /// For each agent, until when its link is down.
+    cut_until: Vec<u64>,
+}
+
+impl Network {
+    pub fn new(conditions: Conditions, agents: usize) -> Self {
+        Self { conditions, cut_until: vec![0; agents] }
     }
 
-    pub fn send_down(&mut self, line: Line, message: Down) {
-        let lag_ms = self.hub.lags.worst(self.now);
-        let (head, paused) = (self.hub.folder.head(), self.hub.paused);
-        let mark = Postmark { sent: self.now, step: self.step, head, paused, lag_ms };
-        let arrival = |message| Event::Agent(line.agent, AtAgent::Message(line, message, mark));
-        self.carry(line, message, arrival);
+    pub fn cut(&mut self, agent: usize, until: u64) {
+        self.cut_until[agent] = until.max(self.cut_until[agent]);
     }
 
-    /// Tells the agent that the hub's end has closed.
-    pub fn reset(&mut self, line: Line) {
-        self.carry(line, (), |()| Event::Agent(line.agent, AtAgent::Closed(line)));
+    pub fn is_cut(&self, agent: usize, now: u64) -> bool {
+        now < self.cut_until[agent]
     }
 
-    /// Tells the hub that the agent's end has closed.
-    pub fn hang_up(&mut self, line: Line) {
-        self.carry(line, (), |()| Event::Hub(AtHub::Closed(line)));
-    }
-
-    fn carry<T: Clone>(&mut self, line: Line, message: T, arrival: impl Fn(T) -> Event) {
-        if self.now < self.agents[line.agent].cut_until || self.dice.percent(self.weather.lost) {
-            return self.count("messages lost");
+    /// Perhaps cuts the link of an agent that is catching up, and says whether it did.
+    pub fn may_cut_midway(&mut self, agent: usize, now: u64, rng: &mut Rng) -> bool {
+        let cuts = rng.percent(self.conditions.cut_midway);
+        if cuts {
+            self.cut(agent, now + rng.within(100..2000));
         }
-        if self.dice.percent(self.weather.doubled) {
-            self.count("messages doubled");
-            self.deliver(arrival(message.clone()));
-        }
-        self.deliver(arrival(message));
+        cuts
     }
 
-    fn deliver(&mut self, event: Event) {
-        let is_held_up = self.dice.percent(self.weather.held_up);
-        let longest = if is_held_up { 3000 } else { self.weather.delay_ms };
-        self.after(1..longest + 1, event);
+    /// How many copies of a message arrive.
+    pub fn copies(&self, agent: usize, now: u64, rng: &mut Rng) -> usize {
+        if self.is_cut(agent, now) || rng.percent(self.conditions.lost) {
+            return 0;
+        }
+        1 + usize::from(rng.percent(self.conditions.doubled))
+    }
+
+    /// How long a message with this many entries of the log takes.
+    pub fn delay_ms(&self, entries: usize, rng: &mut Rng) -> u64 {
+        let Conditions { held_up, delay_ms, entry_ms, .. } = self.conditions;
+        let longest = if rng.percent(held_up) { 3000 } else { delay_ms };
+        rng.within(1..longest + 1) + (entries as u64 * entry_ms).min(800)
     }
 }

@@ -1,44 +1,46 @@
 //! The simulator, as every test run has it.
 
-use tutela_simulator::{Seen, run};
+use tutela_simulator::run;
 
 #[test]
 fn every_promise_holds_through_300_storms() {
-    let mut seen = Seen::new();
-    for seed in 0..300 {
-        if let Err(breach) = run(seed, false, &mut seen) {
-            panic!("{breach}\nTo see it: cargo run -p tutela-simulator -- --replay {seed}");
-        }
+    let summary = run(0..300, false);
+    if let Some((seed, breach)) = summary.breaches.first_key_value() {
+        panic!("{breach}\nTo see it: cargo run -p tutela-simulator -- --replay {seed}");
     }
-    // Storms in which robots never act would keep every promise.
+    // Runs in which robots never act would keep every promise.
     let needed = [
+        "actions that a pause did not reach",
         "answers repeated",
         "answers that contradict",
         "batches refused by a full disk",
+        "connections timed out",
         "decisions by a fitted policy",
-        "decisions by a matching lesson",
+        "decisions by a lesson",
+        "decisions by a q role",
         "decisions that are disputed",
         "decisions while paused",
         "lines refused for a name that is taken",
-        "lines timed out",
+        "links cut while catching up",
         "logs followed anew",
-        "messages to teams",
+        "losses discarded",
+        "losses taken back",
+        "matches in shadow mode",
         "replacements stored",
+        "robots retired",
         "task changes stored",
+        "trials recorded",
         "undos stored",
         "writes refused by a full disk",
         "writes stored but never acknowledged",
     ];
     for what in needed {
-        assert!(seen.get(what).is_some_and(|count| *count > 0), "there were no {what}");
+        assert!(summary.counts.contains_key(what), "there were no {what}");
     }
 }
 
 #[test]
 fn a_seed_gives_the_same_run_again() {
-    for seed in 0..10 {
-        let (mut first, mut second) = (Seen::new(), Seen::new());
-        assert_eq!(run(seed, false, &mut first), run(seed, false, &mut second));
-        assert_eq!(first, second);
-    }
+    assert_eq!(run(0..10, false), run((0..10).rev(), false));
+    assert_ne!(run(0..1, false).digest, run(1..2, false).digest);
 }

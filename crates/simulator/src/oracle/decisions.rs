@@ -1,146 +1,254 @@
 //! What must hold of every decision.
 
-use tutela_core::crew::Crew;
-use tutela_core::wire::Status;
-use tutela_core::{Outcome, Step};
+use std::fmt;
 
-use super::note::{Ruling, may_generalise, rule};
-use crate::body::{Body, Streak};
-use crate::edition::{ACTIONS, Actions, BUSY, FAILURES, FULL, Facts, GAP, Kind, PERSON, RED};
+use tutela_core::log::Ledger;
+use tutela_core::practice::Stage;
+use tutela_core::wire::Status;
+use tutela_core::{Mark, Outcome, Situation, Step};
+use uuid::Uuid;
+
+use super::failures::Failures;
+use super::history::Log;
+use super::lesson::{LessonRecord, Ruling, may_generalise, rule};
+use super::{Oracle, Sent};
+use crate::edition::{ACTIONS, Actions, BUSY, FEATURES, FULL, Facts, GAP, Kind, PERSON, RED};
 use crate::edition::{SENT_BUSY, TELL, WAIT, action_named, actions_of, facts_of, needless};
-use crate::world::World;
+use crate::journal::Journal;
+use crate::robot::Robot;
 use crate::{Checked, require};
 
 /// Teammates notice silence within this much more than `silent_after_ms`.
 const NOTICE_MS: u64 = 500;
 
+/// What a robot's program wrote.
+pub struct Line {
+    pub sensed: Facts,
+    pub failed: bool,
+    /// What it chose by itself, in shadow mode.
+    pub did: Option<usize>,
+    pub ends_trial: bool,
+}
+
 /// A step, in the oracle's words.
-#[derive(Debug)]
-struct Decision {
-    facts: Facts,
+pub struct Decision {
+    pub situation: Situation,
+    pub facts: Facts,
+    pub outcome: Outcome,
+    head: Mark,
     barred: Actions,
     action: usize,
-    outcome: Outcome,
+    /// What the policy was sure of. In shadow mode the robot may do something else.
+    chosen: Option<usize>,
+    /// The lessons that the product shows behind that choice.
+    behind: Vec<Uuid>,
 }
 
 impl Decision {
+    pub fn new(Step { situation, action, outcome }: Step, ledger: &Ledger) -> Self {
+        let role = ledger.task().role(situation.policy.role);
+        let number = |action| action_named(&role.action(action).name);
+        let chosen = match outcome {
+            Outcome::Shadow { sure, .. } => sure,
+            _ => Some(action).filter(|_| outcome.status() == Status::Acting),
+        };
+        let behind = chosen.map(|_| ledger.policy(&situation.policy).behind(role, &situation, 64));
+        Self {
+            facts: facts_of(role, &situation.state),
+            outcome,
+            head: ledger.head(),
+            barred: actions_of(role, &situation.barred),
+            action: number(action),
+            chosen: chosen.map(number),
+            behind: behind.iter().flatten().map(|lesson| lesson.id).collect(),
+            situation,
+        }
+    }
+
     fn acts(&self) -> bool {
         self.outcome.status() == Status::Acting
     }
+
+    /// What it may not do, for any reason.
+    fn forbidden(&self) -> Actions {
+        self.barred | needless(&self.facts)
+    }
+
+    pub fn record(&self, journal: &mut Journal) {
+        let facts = self.facts.map(|fact| fact.unwrap_or(f64::INFINITY).to_bits());
+        journal.record((facts, self.head.revision.0, self.barred, self.action, self.chosen));
+    }
 }
 
-impl World {
-    pub fn crew_of(&self, body: &Body) -> &Crew {
-        let crew = self.agents[body.agent].process.as_ref().and_then(|it| it.crew.as_ref());
-        crew.expect("the robot has had a reply from this agent")
+impl fmt::Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { outcome, barred, .. } = self;
+        let action = ACTIONS[self.action];
+        write!(f, "{action} at {}, {outcome:?}, barred {barred:b},", self.head.revision)?;
+        let mut known = FEATURES.iter().zip(self.facts).filter_map(|(name, at)| Some((name, at?)));
+        known.try_for_each(|(name, value)| write!(f, " {name}={value}"))
     }
+}
 
-    /// Checks the decisions that one line led to.
-    pub fn watch_decisions(&mut self, number: usize, failed: bool, steps: Vec<Step>) -> Checked {
-        let stay = self.bodies[number].stay.get_or_insert_default();
-        let mut streak = stay.streak.take().filter(|_| failed && steps.len() == 1);
-        stay.last = None;
-        if steps.is_empty() {
-            self.count("lines refused for a name that is taken");
-        }
-        for step in steps {
-            let body = &self.bodies[number];
-            let ledger = self.crew_of(body).ledger();
-            let (role, layout) = (ledger.task().role(step.situation.policy.role), ledger.layout());
-            let decision = Decision {
-                facts: facts_of(role, &step.situation.state),
-                barred: actions_of(role, &step.situation.barred),
-                action: action_named(&role.action(step.action).name),
-                outcome: step.outcome,
-            };
-            let (name, agent, revision) = (&body.name, body.agent, ledger.head().revision);
-            self.trace(format_args!("{name} on {agent} at {revision}: {decision:?}"));
-            let placed = |(promise, detail)| (promise, format!("{name} {detail}: {decision:?}"));
-            let choice = (layout, decision.facts, decision.action);
-            let earlier = streak.take().filter(|streak| streak.choice == choice);
-            let failures = earlier.map_or(0, |streak| streak.failures + 1);
-            self.check_allowed(body, &decision, failures).map_err(placed)?;
-            self.check_state(body, &decision.facts).map_err(placed)?;
-            let word = self.check_support(body, &decision, &step).map_err(placed)?;
-            self.count(word);
+impl Oracle {
+    /// Checks a decision, and says what it counts as.
+    pub fn check_decision(
+        &mut self,
+        robot: &Robot,
+        line: &Line,
+        decision: Decision,
+        now: u64,
+    ) -> Checked<&'static str> {
+        let log = self.history.at(decision.head);
+        let mut place = (log.task, decision.facts);
+        place.1[GAP] = robot.truth[GAP];
+        let account = &mut self.robots[robot.number];
+        let failed = line.failed && account.last.is_none();
+        account.failures.observe(place, failed, log.edition.ask_after_failures);
 
-            let body = &mut self.bodies[number];
-            let stay = body.stay.get_or_insert_default();
-            stay.last = Some(step);
-            stay.streak = decision.acts().then_some(Streak { choice, failures });
-            if decision.action == TELL {
-                stay.told = decision.facts[BUSY];
-                body.vouch(self.now);
-                self.count("messages to teams");
-            }
-        }
-        Ok(())
-    }
+        let checked = check_allowed(robot, line, &decision, log, &account.failures)
+            .and_then(|()| self.check_state(robot, line, &decision, now))
+            .and_then(|()| self.check_support(robot, &decision));
+        let counted_as = checked.map_err(|(promise, detail)| {
+            (promise, format!("{} on {} {detail}: {decision}", robot.name, robot.agent))
+        })?;
 
-    fn check_allowed(&self, body: &Body, decision: &Decision, failures: u32) -> Checked {
-        let Decision { facts, barred, action, .. } = decision;
-        require!(Allowed, barred & body.masked == body.masked, "ignored its mask");
-        if !decision.acts() {
-            require!(Allowed, *action == WAIT, "moved while it waits");
-            return Ok(());
+        if decision.action == TELL {
+            self.teams.tell(robot, decision.facts[BUSY], now);
         }
-        require!(Allowed, (barred | needless(facts)) >> action & 1 == 0, "did what is barred");
-        // The waiting action is never the last to be barred, since a question needs an answer.
-        let all = self.book.edition(self.crew_of(body).ledger().head()).actions(body.kind);
-        let is_forced = all & !barred & !needless(facts) == 1 << WAIT;
-        require!(Allowed, failures < FAILURES || is_forced, "did what has failed {failures} times");
-        require!(Pause, !self.agents[body.agent].told.holds(&body.name), "acted while paused");
-        Ok(())
+        if matches!(decision.outcome, Outcome::Ends { .. }) {
+            self.practice.end_trial();
+        } else if robot.kind == Kind::Player && decision.acts() && log.stage == Stage::Practise {
+            self.practice.step();
+        }
+        let account = &mut self.robots[robot.number];
+        if decision.acts() && line.did.is_none() {
+            account.failures.attempt(decision.action);
+        }
+        account.last = Some(decision);
+        Ok(counted_as)
     }
 
     /// The state must be what the robot sensed, has sent, and has lately been told.
-    fn check_state(&self, body: &Body, facts: &Facts) -> Checked {
-        let edition = self.book.edition(self.crew_of(body).ledger().head());
+    fn check_state(&self, robot: &Robot, line: &Line, decision: &Decision, now: u64) -> Checked {
+        let facts = &decision.facts;
+        let edition = self.history.at(decision.head).edition;
         let mut observed = [RED, FULL, PERSON, GAP, BUSY].into_iter().filter(|&at| edition.has(at));
-        let is_sensed = observed.all(|at| facts[at] == body.facts[at]);
-        require!(Support, is_sensed, "sensed {:?}", body.facts);
-        let sent = body.stay.as_ref().and_then(|it| it.told).filter(|_| body.kind == Kind::Carrier);
+        // A stuck robot's question keeps one reading, so that noise does not make many of it.
+        let is_stuck = decision.barred != robot.masked;
+        let is_noise = |(kept, sensed): (f64, f64)| (kept - sensed).abs() <= 0.01 + 0.06 * sensed;
+        let is_steadied = is_stuck && facts[GAP].zip(line.sensed[GAP]).is_some_and(is_noise);
+        let is_sensed = observed.all(|at| facts[at] == line.sensed[at] || at == GAP && is_steadied);
+        require!(Support, is_sensed, "sensed {:?}", line.sensed);
+        let sent = self.teams.told(robot).filter(|_| robot.kind == Kind::Carrier);
         require!(Support, facts[SENT_BUSY] == sent, "has sent {sent:?}");
 
-        let Some(heard) = facts[body.kind.heard()] else { return Ok(()) };
-        let mates = self.bodies.iter().filter(|mate| mate.kind != body.kind);
-        let vouched = mates.filter_map(|mate| mate.vouched[body.team?][heard as usize]).max();
-        let age_ms = vouched.map(|at| self.now - at);
-        let lag_ms = self.agents[body.agent].lags.worst(self.now);
-        let is_fresh = age_ms.is_some_and(|ms| ms <= edition.silent_after_ms + NOTICE_MS + lag_ms);
-        require!(Hearing, is_fresh, "heard a value of age {age_ms:?}, with a lag of {lag_ms} ms");
-        Ok(())
+        let Some(heard) = robot.kind.heard().and_then(|at| facts[at]) else { return Ok(()) };
+        let lag_ms = self.agents[robot.agent].lags.worst(now);
+        let fresh_from = now.saturating_sub(edition.silent_after_ms + NOTICE_MS + lag_ms);
+        self.teams.check_heard(robot, heard, fresh_from, &self.reported)
     }
 
-    /// Returns what kind of decision it was.
-    fn check_support(&self, body: &Body, it: &Decision, step: &Step) -> Checked<&'static str> {
-        let ledger = self.crew_of(body).ledger();
-        let (head, edition) = (ledger.head(), self.book.edition(ledger.head()));
-        let is_own = body.kind == Kind::Sorter && edition.sorter_policy == "own";
-        let policy = (body.kind, is_own.then_some(&*body.name));
-        let notes = self.book.live(head).filter(|it| (it.kind, it.owner.as_deref()) == policy);
-        let notes = Vec::from_iter(notes);
-        let ruling = rule(&notes, &it.facts, it.barred | needless(&it.facts), edition);
-        match (it.outcome, ruling) {
-            (Outcome::Paused, _) => return Ok("decisions while paused"),
-            (Outcome::Waits(_), _) => return Ok("decisions that await a fit or a team"),
-            (Outcome::Asks(_), Ruling::Disputed) => return Ok("decisions that are disputed"),
-            (Outcome::Asks(_), Ruling::Nothing) => return Ok("decisions to ask"),
-            (_, Ruling::Do(action)) => {
-                require!(Support, it.acts() && it.action == action, "was told {}", ACTIONS[action]);
-                return Ok("decisions by a matching lesson");
-            }
-            _ => {}
+    fn check_support(&self, robot: &Robot, decision: &Decision) -> Checked<&'static str> {
+        let agent = &self.agents[robot.agent];
+        let is_paused = agent.pauses.holds(&robot.name);
+        require!(Pause, !(decision.acts() && is_paused), "acted while paused");
+        let log = self.history.at(decision.head);
+        let edition = log.edition;
+        let policy = (robot.kind, edition.has_own_policy(robot.kind).then_some(&*robot.name));
+        let lessons = Vec::from_iter(log.live().filter(|lesson| lesson.policy() == policy));
+        let ruling = rule(&lessons, &decision.facts, decision.forbidden(), edition);
+        let Some(chosen) = decision.chosen else { return check_wait(decision.outcome, ruling) };
+        if robot.kind == Kind::Player {
+            require!(Support, log.stage != Stage::Imitate, "acted with no guide");
+            return Ok("decisions by a q role");
         }
-        let is_fitted = body.kind == Kind::Carrier && edition.carrier_learner != "table";
-        require!(Support, is_fitted && ruling == Ruling::Nothing, "acted on {ruling:?}");
-        require!(Support, may_generalise(&notes, &it.facts, it.action, edition), "went too far");
-        let (situation, task) = (&step.situation, ledger.task());
-        let role = task.role(situation.policy.role);
-        for lesson in ledger.policy(&situation.policy).behind(role, situation, usize::MAX) {
-            let is_live = notes.iter().any(|note| note.id == lesson.id);
-            require!(Support, is_live, "acted on {}, which is not live", lesson.id);
+        let taken_back = decision.behind.iter().find(|id| self.is_taken_back(**id, robot.agent));
+        require!(TakenBack, taken_back.is_none(), "acted on {taken_back:?}");
+        if let Ruling::Do(action) = ruling {
+            require!(Support, chosen == action, "was told {}", ACTIONS[action]);
+            let is_shadow = matches!(decision.outcome, Outcome::Shadow { .. });
+            return Ok(if is_shadow { "matches in shadow mode" } else { "decisions by a lesson" });
         }
+        let may_guess = edition.is_fitted(robot.kind) && ruling == Ruling::Nothing;
+        require!(Support, may_guess, "acted on {ruling:?}");
+        require!(
+            Support,
+            may_generalise(&lessons, &decision.facts, chosen, edition),
+            "went too far"
+        );
+        for id in &decision.behind {
+            let is_live = lessons.iter().any(|lesson| lesson.id == *id);
+            require!(Support, is_live, "acted on {id}, which is not live");
+        }
+        let overtaken = self.overtaken(robot, log);
+        require!(Resume, overtaken.is_none(), "was resumed before it had learned {overtaken:?}");
         Ok("decisions by a fitted policy")
     }
+
+    /// Whether the hub has taken a lesson back, and an agent could have known.
+    fn is_taken_back(&self, lesson: Uuid, agent: usize) -> bool {
+        let knowledge = &self.agents[agent].knowledge;
+        let warned = knowledge.warned.filter(|sent| sent.step > self.last_loss);
+        let is_gone = |sent: Sent| self.history.log(sent.head).live().all(|live| live.id != lesson);
+        knowledge.taken_back.contains(&lesson) || warned.is_some_and(is_gone)
+    }
+
+    /// A lesson that was taught before a robot's last resume, and is in no fit that its agent has
+    /// finished.
+    fn overtaken<'a>(&self, robot: &Robot, log: Log<'a>) -> Option<&'a LessonRecord> {
+        let agent = &self.agents[robot.agent];
+        let resume = agent.pauses.last_resume(&robot.name).filter(|&at| log.has_entry(at))?;
+        let fitted = agent.knowledge.fitted?;
+        let between = log.live_entries().filter(|node| (fitted + 1..resume).contains(&node.number));
+        between.filter_map(|node| node.lesson()).find(|lesson| lesson.kind == robot.kind)
+    }
+}
+
+fn check_allowed(
+    robot: &Robot,
+    line: &Line,
+    decision: &Decision,
+    log: Log,
+    failures: &Failures,
+) -> Checked {
+    let Decision { barred, action, .. } = *decision;
+    require!(Allowed, barred & robot.masked == robot.masked, "ignored its mask");
+    let groundless = barred & !robot.masked & !failures.ever_failed;
+    require!(Stuck, groundless == 0, "gave up what has never failed");
+    if !decision.acts() {
+        require!(Allowed, action == WAIT, "moved while it waits");
+        return Ok(());
+    }
+    require!(Allowed, decision.forbidden() >> action & 1 == 0, "did what is barred");
+    if let Some(did) = line.did {
+        require!(Allowed, action == did || action == TELL, "was overruled in shadow mode");
+        return Ok(());
+    }
+    // The waiting action is never the last to be barred, since a question needs an answer.
+    let is_forced = log.edition.actions(robot.kind) & !decision.forbidden() == 1 << WAIT;
+    // Round zero, with no tolerance to go by, a few noisy readings may look like slow progress.
+    let has_scale = log.edition.tolerance > 0.0 || robot.truth[GAP] != Some(0.0);
+    let is_futile = if has_scale || robot.noise == 0.0 {
+        failures.exhausted >> action & 1 == 1
+    } else {
+        failures.in_a_row(action) >= 4 * log.edition.ask_after_failures
+    };
+    require!(Stuck, !is_futile || is_forced, "did what keeps failing");
+    Ok(())
+}
+
+/// Checks a decision in which the policy chose nothing, and says what it counts as.
+fn check_wait(outcome: Outcome, ruling: Ruling) -> Checked<&'static str> {
+    Ok(match (outcome, ruling) {
+        (Outcome::Paused, _) => "decisions while paused",
+        (Outcome::Ends { .. }, _) => "trials ended",
+        (Outcome::Shadow { .. }, _) => "doubts in shadow mode",
+        (Outcome::Asks(_), Ruling::Disputed) => "decisions that are disputed",
+        (Outcome::Asks(_), _) => {
+            require!(Support, ruling == Ruling::Nothing, "asked, and was told {ruling:?}");
+            "decisions to ask"
+        }
+        _ => "decisions that await a fit, a team or a guide",
+    })
 }

@@ -3,12 +3,12 @@
 use tutela_core::Lesson;
 use uuid::Uuid;
 
-use crate::body::FAR;
-use crate::edition::{ACTIONS, Actions, Edition, FEATURES, Facts, GAP, Kind, PERSON, TOLERANCE};
+use crate::edition::{ACTIONS, Actions, Edition, FEATURES, Facts, GAP, Kind, PERSON};
 use crate::edition::{action_named, facts_in, needless};
+use crate::robot::FAR;
 
 #[derive(Clone, Debug)]
-pub struct Note {
+pub struct LessonRecord {
     pub id: Uuid,
     pub kind: Kind,
     pub owner: Option<String>,
@@ -26,12 +26,11 @@ pub enum Ruling {
     Nothing,
 }
 
-impl Note {
+impl LessonRecord {
     pub fn new(id: Uuid, lesson: &Lesson, edition: Edition) -> Self {
-        let is_sorter = lesson.role.as_deref() == Some(Kind::Sorter.name());
-        let kind = if is_sorter { Kind::Sorter } else { Kind::Carrier };
+        let kind = Kind::named(lesson.role.as_deref().unwrap_or_default());
         let mut facts = facts_in(&lesson.state);
-        if is_sorter && !edition.has(PERSON) {
+        if kind == Kind::Sorter && !edition.has(PERSON) {
             facts[PERSON] = Some(0.0);
         }
         let listed = |names: &Vec<String>| names.iter().map(|name| 1 << action_named(name)).sum();
@@ -47,6 +46,11 @@ impl Note {
         }
     }
 
+    /// Whose policy it teaches: a role's, or one robot's own.
+    pub fn policy(&self) -> (Kind, Option<&str>) {
+        (self.kind, self.owner.as_deref())
+    }
+
     fn bars(&self, other: &Self) -> bool {
         self.barred >> other.action & 1 == 1
     }
@@ -59,7 +63,7 @@ impl Note {
     }
 
     pub fn contradicts(&self, other: &Self, edition: Edition) -> bool {
-        (self.kind, &self.owner) == (other.kind, &other.owner)
+        self.policy() == other.policy()
             && self.matches(&other.facts, edition, 0.0)
             && self.action != other.action
             && !self.bars(other)
@@ -73,31 +77,41 @@ fn features(edition: Edition) -> impl Iterator<Item = usize> + Clone {
 
 /// Among matching lessons whose action is allowed, second choices yield to first ones, and 80% of
 /// the rest must agree.
-pub fn rule(notes: &[&Note], facts: &Facts, barred: Actions, edition: Edition) -> Ruling {
-    let has_say =
-        |it: &&Note| barred >> it.action & 1 == 0 && it.matches(facts, edition, TOLERANCE);
-    let all = Vec::from_iter(notes.iter().copied().filter(has_say));
-    let stands = |it: &&Note| !all.iter().any(|first| it.bars(first) && !first.bars(it));
+pub fn rule(lessons: &[&LessonRecord], facts: &Facts, barred: Actions, edition: Edition) -> Ruling {
+    let has_say = |lesson: &&LessonRecord| {
+        barred >> lesson.action & 1 == 0 && lesson.matches(facts, edition, edition.tolerance)
+    };
+    let all = Vec::from_iter(lessons.iter().copied().filter(has_say));
+    let stands =
+        |lesson: &&LessonRecord| !all.iter().any(|first| lesson.bars(first) && !first.bars(lesson));
     let standing = Vec::from_iter(all.iter().copied().filter(stands));
     let voters = if standing.is_empty() { all } else { standing };
     if voters.is_empty() {
         return Ruling::Nothing;
     }
-    let votes = |action: usize| voters.iter().filter(|it| it.action == action).count();
+    let votes = |action: usize| voters.iter().filter(|lesson| lesson.action == action).count();
     let agreed = (0..ACTIONS.len()).find(|&action| votes(action) * 5 >= voters.len() * 4);
     agreed.map_or(Ruling::Disputed, Ruling::Do)
 }
 
 /// Whether a learner may make `action` of these lessons: five or more have the same nulls, and
 /// among them are the action, each bool's value and a gap of that order.
-pub fn may_generalise(notes: &[&Note], facts: &Facts, action: usize, edition: Edition) -> bool {
+pub fn may_generalise(
+    lessons: &[&LessonRecord],
+    facts: &Facts,
+    action: usize,
+    edition: Edition,
+) -> bool {
     let features = features(edition);
-    let has_nulls =
-        |it: &&&Note| features.clone().all(|at| it.facts[at].is_some() == facts[at].is_some());
-    let alike = Vec::from_iter(notes.iter().filter(has_nulls));
+    let has_nulls = |lesson: &&&LessonRecord| {
+        features.clone().all(|at| lesson.facts[at].is_some() == facts[at].is_some())
+    };
+    let alike = Vec::from_iter(lessons.iter().filter(has_nulls));
     let is_seen = |at: usize| match at {
         GAP if facts[GAP] != Some(FAR) => true,
-        _ => alike.iter().any(|it| it.facts[at] == facts[at]),
+        _ => alike.iter().any(|lesson| lesson.facts[at] == facts[at]),
     };
-    alike.len() >= 5 && alike.iter().any(|it| it.action == action) && features.clone().all(is_seen)
+    alike.len() >= 5
+        && alike.iter().any(|lesson| lesson.action == action)
+        && features.clone().all(is_seen)
 }

@@ -1,0 +1,67 @@
+//! A stand-in for the hub's data folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tutela_core::gateway::RegistryChange;
+use tutela_core::log::{Change, Entry};
+use tutela_core::practice::{Kept, Stage, Trial};
+use tutela_core::wire::FromMonitor;
+use tutela_core::{Mark, Name, Revision};
+use uuid::Uuid;
+
+use crate::edition::Edition;
+use crate::oracle::Intent;
+use crate::world::World;
+
+#[derive(Clone, Default)]
+pub struct Folder {
+    pub log: Vec<Entry>,
+    /// The lessons that teachers were told are in the log.
+    pub acknowledged: Vec<(Uuid, Revision)>,
+    /// Each with when it was made.
+    pub registry: Vec<(RegistryChange, u64)>,
+    trials: BTreeSet<Uuid>,
+    tables: BTreeMap<Name, Kept>,
+}
+
+impl Folder {
+    pub fn new(edition: Edition, world: &mut World) -> Self {
+        let mark = Mark { revision: Revision(0), stamp: world.rng.bits().cast_signed() };
+        let change = Change::Task(edition.source());
+        let first =
+            Entry { mark, teacher: "owner".into(), at: jiff::Timestamp::UNIX_EPOCH, change };
+        world.oracle.store(None, mark, Intent::Task(edition));
+        Self { log: vec![first], ..Self::default() }
+    }
+
+    pub fn head(&self) -> Mark {
+        self.log[self.log.len() - 1].mark
+    }
+
+    /// Loses the end of the log, as a damaged write-ahead log does.
+    pub fn truncate(&mut self, entries: usize) {
+        self.log.truncate(entries);
+        let head = self.head().revision;
+        self.acknowledged.retain(|(_, revision)| *revision <= head);
+        self.tables.values_mut().for_each(|table| table.rewind(head));
+    }
+
+    /// Records a trial as the monitor does, and says whether it is new.
+    pub fn record(&mut self, trial: &Trial) -> bool {
+        if trial.table.upto > self.head().revision || !self.trials.insert(trial.id) {
+            return false;
+        }
+        let is_newest = |held: &Kept| held.version() <= trial.table.version();
+        if trial.stage == Stage::Practise && self.tables.get(&trial.robot).is_none_or(is_newest) {
+            self.tables.insert(trial.robot.clone(), trial.table.clone());
+        }
+        true
+    }
+
+    /// The monitor's reply to an agent that asks for its robots' tables.
+    pub fn recall(&self, after: Option<Name>) -> FromMonitor {
+        let later = self.tables.iter().filter(|(robot, _)| Some(*robot) > after.as_ref());
+        let tables = later.map(|(robot, table)| (robot.clone(), table.clone())).collect();
+        FromMonitor::Tables { after, tables, more: false }
+    }
+}

@@ -1,0 +1,41 @@
+//! The hub's owner, who is asked about entries that agents hold and the hub lacks.
+
+use std::rc::Rc;
+
+use tutela_core::Moment;
+use tutela_core::gateway::Gateway;
+use tutela_core::recovery::Choice;
+
+use super::Request;
+use crate::world::World;
+
+#[derive(Default)]
+pub struct Owner {
+    /// The number of the transfer that carries out the last choice.
+    transfer: Option<u64>,
+}
+
+impl Owner {
+    /// Looks at the hub, and returns a request once the entries of a choice have come.
+    pub fn look(
+        &mut self,
+        gateway: &mut Gateway,
+        now: Moment,
+        world: &mut World,
+    ) -> Option<Request> {
+        if let Some(transfer) = self.transfer {
+            let fetched = gateway.take_fetched(transfer)?;
+            self.transfer = None;
+            return fetched.ok().map(|fetched| Request::Settle(Rc::new(fetched)));
+        }
+        if !world.rng.percent(if world.is_settling { 25 } else { 5 }) {
+            return None;
+        }
+        let gaps = Some(gateway.gaps()).filter(|gaps| !gaps.is_empty())?;
+        let gap = world.rng.pick(&gaps);
+        let choice = if world.rng.percent(75) { Choice::TakeBack } else { Choice::Discard };
+        world.trace(format_args!("owner: {choice:?}, {gap:?}"));
+        self.transfer = gateway.choose(&gap.id, choice, now).ok();
+        None
+    }
+}

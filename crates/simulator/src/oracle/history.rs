@@ -1,0 +1,237 @@
+//! Every log that there has been, as its teachers meant it. Restored backups make them a tree.
+
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
+use std::ops::Deref;
+
+use tutela_core::Mark;
+use tutela_core::log::Ledger;
+use tutela_core::practice::Stage;
+use tutela_core::recovery::Choice;
+use uuid::Uuid;
+
+use super::{LessonRecord, Scopes};
+use crate::edition::Edition;
+use crate::hub::Folder;
+use crate::{Checked, require};
+
+/// What a teacher meant by an entry.
+#[derive(Clone, Debug)]
+pub enum Intent {
+    Task(Edition),
+    Teach(LessonRecord),
+    Undo(Vec<Uuid>),
+    Pause(Scopes, bool),
+    Stage(Stage),
+    /// The owner's choice about the entries with these numbers.
+    Settle(Choice, Vec<usize>),
+}
+
+impl Intent {
+    pub fn counted_as(&self) -> &'static str {
+        match self {
+            Self::Task(_) => "task changes stored",
+            Self::Teach(lesson) if lesson.replaces.is_empty() => "lessons stored",
+            Self::Teach(_) => "replacements stored",
+            Self::Undo(_) => "undos stored",
+            Self::Pause(..) => "pauses and resumes stored",
+            Self::Stage(_) => "stages stored",
+            Self::Settle(Choice::TakeBack, _) => "losses taken back",
+            Self::Settle(Choice::Discard, _) => "losses discarded",
+        }
+    }
+}
+
+/// One entry, and what holds in the log that ends with it.
+pub struct Node {
+    /// Grows with each entry that any hub stores.
+    pub number: usize,
+    parent: Option<usize>,
+    /// The step of the run in which it was stored.
+    pub step: u64,
+    pub intent: Intent,
+    pub edition: Edition,
+    /// The number of the entry that set the task.
+    pub task: usize,
+    pub stage: Stage,
+    pub paused: Scopes,
+    /// The numbers of the live lessons, oldest first.
+    live: OnceCell<Vec<usize>>,
+}
+
+impl Node {
+    pub fn lesson(&self) -> Option<&LessonRecord> {
+        if let Intent::Teach(lesson) = &self.intent { Some(lesson) } else { None }
+    }
+
+    pub fn undone(&self) -> &[Uuid] {
+        if let Intent::Undo(ids) = &self.intent { ids } else { &[] }
+    }
+}
+
+#[derive(Default)]
+pub struct History {
+    nodes: Vec<Node>,
+    by_mark: BTreeMap<(u64, i64), usize>,
+}
+
+impl History {
+    pub fn add(&mut self, parent: Option<Mark>, mark: Mark, step: u64, intent: Intent) {
+        let number = self.nodes.len();
+        let parent = parent.map(|mark| self.at(mark));
+        let (edition, task) = match (&intent, parent) {
+            (Intent::Task(edition), _) => (*edition, number),
+            (_, Some(parent)) => (parent.edition, parent.task),
+            (_, None) => unreachable!("a log starts with a task"),
+        };
+        let mut stage = parent.map(|parent| parent.stage).unwrap_or_default();
+        let mut paused = parent.map_or(0, |parent| parent.paused);
+        match intent {
+            Intent::Stage(new) => stage = new,
+            Intent::Pause(scope, true) => paused |= scope,
+            Intent::Pause(scope, false) => paused &= !scope,
+            _ => {}
+        }
+        let parent = parent.map(|parent| parent.number);
+        let live = OnceCell::new();
+        self.nodes.push(Node { number, parent, step, intent, edition, task, stage, paused, live });
+        self.by_mark.insert((mark.revision.0, mark.stamp), number);
+    }
+
+    /// The log that ends with this entry.
+    pub fn at(&self, mark: Mark) -> Log<'_> {
+        self.log(self.by_mark[&(mark.revision.0, mark.stamp)])
+    }
+
+    pub fn log(&self, number: usize) -> Log<'_> {
+        Log { history: self, head: &self.nodes[number] }
+    }
+
+    /// The entries of every log, oldest first.
+    pub fn all(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The number of the newest edition that any log has had.
+    pub fn last_edition(&self) -> u8 {
+        self.nodes.iter().map(|node| node.edition.number).max().unwrap_or(0)
+    }
+
+    pub fn check_ledger(&self, ledger: &Ledger) -> Checked {
+        let head = ledger.head();
+        let found = Vec::from_iter(ledger.live().map(|lesson| lesson.id));
+        let live = Vec::from_iter(self.at(head).live().map(|lesson| lesson.id));
+        require!(Lessons, found == live, "at {head:?} a ledger has {found:?} live, not {live:?}");
+        Ok(())
+    }
+
+    pub fn check_hub(&self, ledger: &Ledger, folder: &Folder) -> Checked {
+        require!(Lessons, ledger.head() == folder.head(), "the hub is not at its log's end");
+        for &(id, revision) in &folder.acknowledged {
+            let found = ledger.lesson(id).map(|(lesson, _)| lesson.revision);
+            require!(Lessons, found == Some(revision), "{id} is at {found:?}, not {revision}");
+        }
+        self.check_ledger(ledger)
+    }
+
+    /// A lesson that was live `before` a write goes only if that write undid it, or replaced
+    /// something in its own policy.
+    pub fn check_vanished(&self, before: Mark, ledger: &Ledger) -> Checked {
+        let before = self.at(before);
+        let after = self.at(ledger.head());
+        let still_live = BTreeSet::from_iter(ledger.live().map(|lesson| lesson.id));
+        for gone in before.live().filter(|lesson| !still_live.contains(&lesson.id)) {
+            let mut written = after.entries().take_while(|node| node.number != before.number);
+            let is_meant = written.any(|node| match &node.intent {
+                Intent::Undo(ids) => ids.contains(&gone.id),
+                Intent::Teach(new) => !new.replaces.is_empty() && new.policy() == gone.policy(),
+                _ => false,
+            });
+            require!(Unrelated, is_meant, "{} vanished after {:?}", gone.id, after.intent);
+        }
+        Ok(())
+    }
+}
+
+/// One log: an entry, and all those before it.
+#[derive(Clone, Copy)]
+pub struct Log<'a> {
+    history: &'a History,
+    pub head: &'a Node,
+}
+
+impl Deref for Log<'_> {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        self.head
+    }
+}
+
+impl<'a> Log<'a> {
+    /// Newest first.
+    pub fn entries(self) -> impl Iterator<Item = &'a Node> {
+        successors(Some(self.head), |node| node.parent.map(|parent| &self.history.nodes[parent]))
+    }
+
+    pub fn has_entry(self, number: usize) -> bool {
+        self.entries().find(|node| node.number <= number).is_some_and(|node| node.number == number)
+    }
+
+    /// Whether it has an entry, or holds the owner's choice about it.
+    pub fn has_settled(self, number: usize) -> bool {
+        self.entries().any(|node| match &node.intent {
+            Intent::Settle(_, lost) if lost.contains(&number) => true,
+            _ => node.number == number,
+        })
+    }
+
+    /// All lessons, live or not, newest first.
+    pub fn lessons(self) -> impl Iterator<Item = &'a LessonRecord> {
+        self.entries().filter_map(Node::lesson)
+    }
+
+    pub fn has_lesson(self, id: Uuid) -> bool {
+        self.lessons().any(|lesson| lesson.id == id)
+    }
+
+    /// The entries of the live lessons, oldest first.
+    pub fn live_entries(self) -> impl Iterator<Item = &'a Node> {
+        let find = || find_live(self.entries()).iter().map(|node| node.number).collect();
+        let live = self.head.live.get_or_init(find);
+        live.iter().map(|&number| &self.history.nodes[number])
+    }
+
+    pub fn live(self) -> impl Iterator<Item = &'a LessonRecord> {
+        self.live_entries().filter_map(Node::lesson)
+    }
+
+    /// The live lessons that `lesson` contradicts and does not replace.
+    pub fn conflicts(self, lesson: &LessonRecord) -> Vec<Uuid> {
+        let others = self.live().filter(|other| lesson.contradicts(other, self.edition));
+        others.map(|other| other.id).filter(|id| !lesson.replaces.contains(id)).collect()
+    }
+}
+
+/// A lesson is live unless it is undone, or replaced, directly or through a chain, by one that is
+/// not undone. The result is oldest first.
+pub fn find_live<'a>(newest_first: impl Iterator<Item = &'a Node>) -> Vec<&'a Node> {
+    let mut undone = BTreeSet::<Uuid>::new();
+    let mut replaced = BTreeSet::<Uuid>::new();
+    let mut live = Vec::new();
+    for node in newest_first {
+        undone.extend(node.undone());
+        let Some(lesson) = node.lesson() else { continue };
+        let is_replaced = replaced.contains(&lesson.id);
+        let is_live = !is_replaced && !undone.contains(&lesson.id);
+        if is_live || is_replaced {
+            replaced.extend(&lesson.replaces);
+        }
+        if is_live {
+            live.push(node);
+        }
+    }
+    live.reverse();
+    live
+}

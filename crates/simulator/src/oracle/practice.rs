@@ -1,0 +1,97 @@
+//! The steps that the player has practised, against those that the hub has recorded.
+
+use std::collections::BTreeMap;
+
+use tutela_core::Name;
+use tutela_core::practice::{Stage, Trial};
+use uuid::Uuid;
+
+use crate::robot::Robot;
+use crate::{Checked, require};
+
+#[derive(Default)]
+pub struct Practice {
+    name: Name,
+    agent: usize,
+    /// All steps of practice that it was told to take. Each earns a reward of 1.
+    taken: u64,
+    /// Those since it last ended a trial, which a crash may cost.
+    under_way: u64,
+    /// Those that may be missing from the record, because a crash or a disk has cost them.
+    excused: u64,
+    recorded: u64,
+    /// Each recorded trial, and how many trials its table held.
+    trials: BTreeMap<Uuid, u64>,
+    last_trial: Option<Uuid>,
+    has_unstored: bool,
+    may_have_lost_table: bool,
+}
+
+impl Practice {
+    pub fn new(player: &Robot) -> Self {
+        Self { name: player.name.clone(), agent: player.agent, ..Self::default() }
+    }
+
+    pub fn step(&mut self) {
+        self.taken += 1;
+        self.under_way += 1;
+    }
+
+    pub fn end_trial(&mut self) {
+        self.under_way = 0;
+    }
+
+    pub fn leave(&mut self, robot: &str) {
+        if *self.name == *robot {
+            self.end_trial();
+        }
+    }
+
+    pub fn fail_to_store(&mut self, agent: usize) {
+        self.has_unstored |= agent == self.agent;
+    }
+
+    pub fn crash(&mut self, agent: usize) {
+        if agent == self.agent {
+            self.excused += std::mem::take(&mut self.under_way);
+            if std::mem::take(&mut self.has_unstored) {
+                self.lose_file(agent);
+            }
+        }
+    }
+
+    /// Notes that an agent has lost its tables, and the trials that the hub has yet to record.
+    pub fn lose_file(&mut self, agent: usize) {
+        if agent == self.agent {
+            self.excused = self.taken - self.recorded;
+            self.under_way = 0;
+            self.may_have_lost_table = true;
+        }
+    }
+
+    pub fn record(&mut self, trial: &Trial) -> Checked {
+        let Trial { id, steps, reward, follows, .. } = *trial;
+        let practised = trial.table.practised;
+        // A restored hub may record a trial that another folder has too.
+        if trial.stage != Stage::Practise || self.trials.insert(id, practised).is_some() {
+            return Ok(());
+        }
+        self.recorded += u64::from(steps);
+        let Self { taken, recorded, .. } = *self;
+        require!(Practice, recorded <= taken, "{recorded} steps are recorded, of {taken} taken");
+        require!(Practice, reward <= steps.into(), "{steps} steps were paid {reward}");
+        let before = follows.map_or(Some(0), |earlier| self.trials.get(&earlier).copied());
+        let is_counted_once = before.is_none_or(|before| practised == before + 1);
+        require!(Practice, is_counted_once, "a table went from {before:?} trials to {practised}");
+        let last = self.last_trial.replace(id);
+        let goes_on = follows == last || self.may_have_lost_table;
+        require!(Practice, goes_on, "{id} went on from {follows:?}, and not from {last:?}");
+        Ok(())
+    }
+
+    pub fn check_all_recorded(&self) -> Checked {
+        let owed = self.taken.saturating_sub(self.under_way + self.excused);
+        require!(Practice, self.recorded >= owed, "{} of {owed} steps are recorded", self.recorded);
+        Ok(())
+    }
+}

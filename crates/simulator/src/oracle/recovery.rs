@@ -1,0 +1,61 @@
+//! What the owner has chosen about entries that a hub had lost.
+
+use std::collections::BTreeSet;
+
+use uuid::Uuid;
+
+use super::history::{Intent, Log, Node, find_live};
+use crate::{Checked, require};
+
+/// What the owner has chosen to do without.
+#[derive(Default)]
+pub struct Discarded {
+    entries: BTreeSet<usize>,
+    lessons: BTreeSet<Uuid>,
+    /// The lessons whose undos are discarded.
+    undos: BTreeSet<Uuid>,
+}
+
+impl Discarded {
+    pub fn add(&mut self, entry: &Node) {
+        self.entries.insert(entry.number);
+        match &entry.intent {
+            Intent::Teach(lesson) => self.lessons.extend([lesson.id]),
+            Intent::Undo(ids) => self.undos.extend(ids),
+            _ => {}
+        }
+    }
+
+    pub fn has(&self, entry: usize) -> bool {
+        self.entries.contains(&entry)
+    }
+
+    /// An agent that goes from one log to another keeps every other lesson and undo.
+    pub fn check_move(&self, before: Log, after: Log) -> Checked {
+        let undone = BTreeSet::from_iter(before.entries().flat_map(Node::undone));
+        let known = BTreeSet::from_iter(after.lessons().map(|lesson| lesson.id));
+        for id in before.lessons().map(|lesson| lesson.id) {
+            let is_owed = !undone.contains(&id) && !self.lessons.contains(&id);
+            require!(Memory, known.contains(&id) || !is_owed, "an agent forgot lesson {id}");
+        }
+        for id in after.live().map(|lesson| lesson.id) {
+            let is_undone = undone.contains(&id) && !self.undos.contains(&id);
+            require!(Memory, !is_undone, "an agent forgot that {id} was undone");
+        }
+        Ok(())
+    }
+}
+
+/// After `lost` entries are taken back, the same lessons are live as if they had followed the log
+/// that the hub had `before`.
+pub fn check_taken_back(before: Log, lost: &[&Node], after: Log) -> Checked {
+    let known = BTreeSet::from_iter(before.lessons().map(|lesson| lesson.id));
+    let is_new = |node: &&Node| node.lesson().is_none_or(|lesson| !known.contains(&lesson.id));
+    let merged = lost.iter().rev().copied().filter(is_new).chain(before.entries());
+    let meant = find_live(merged).into_iter().filter_map(Node::lesson).map(|lesson| lesson.id);
+    let meant = BTreeSet::from_iter(meant);
+    let live = BTreeSet::from_iter(after.live().map(|lesson| lesson.id));
+    let wrong = Vec::from_iter(meant.symmetric_difference(&live));
+    require!(Memory, wrong.is_empty(), "taking entries back was wrong about {wrong:?}");
+    Ok(())
+}

@@ -1,0 +1,225 @@
+//! A robot and its program, line by line.
+
+use tutela_core::practice::{End, Feedback};
+use tutela_core::task::Role;
+use tutela_core::wire::Status;
+use tutela_core::{Name, Observation};
+
+use crate::agent::Agent;
+use crate::edition::{ACTIONS, Actions, BUSY, Edition, FULL, Facts, GAP, Kind, LEFT, PERSON};
+use crate::edition::{RED, RIGHT, names, readings};
+use crate::events::Event;
+use crate::oracle::{Decision, Line};
+use crate::rng::Rng;
+use crate::world::World;
+use crate::{Checked, Promise};
+
+pub const TEAMS: [&str; 2] = ["north", "south"];
+/// The robots that faults pick from. They are named `r0` and so on.
+pub const REGULARS: usize = 6;
+/// The one of them that learns from rewards.
+pub const PLAYER: usize = 5;
+/// The robot that has another's name.
+pub const TWIN: usize = REGULARS;
+/// A gap far beyond the usual ones.
+pub const FAR: f64 = 1000.0;
+
+#[derive(Clone)]
+pub struct Robot {
+    pub number: usize,
+    pub name: Name,
+    pub kind: Kind,
+    pub team: Option<usize>,
+    pub agent: usize,
+    /// Whether its program runs.
+    pub is_present: bool,
+    pub frozen_until: u64,
+    /// Until then it stays where it is, and all that it tries fails.
+    pub stuck_until: u64,
+    /// What a perfect sensor would read.
+    pub truth: Facts,
+    pub masked: Actions,
+    /// The most by which its reading of the gap is off.
+    pub noise: f64,
+    /// Whether its program knows of the feature `person`.
+    is_updated: bool,
+    /// Whether its own program chooses, in shadow mode.
+    is_shadowed: bool,
+    has_acted: bool,
+}
+
+impl Robot {
+    /// The regulars, a twin of one that is absent at first, and now and then a crowd.
+    pub fn draw_all(edition: Edition, agents: usize, rng: &mut Rng) -> Vec<Self> {
+        let count = TWIN + 1 + if rng.percent(1) { 70 } else { 0 };
+        let draw = |number| Self::draw(number, edition, agents, rng);
+        let mut robots = Vec::from_iter((0..count).map(draw));
+        let original = robots[rng.below(2)].clone();
+        let agent = (original.agent + 1) % agents;
+        robots[TWIN] = Self { number: TWIN, agent, is_present: false, ..original };
+        robots
+    }
+
+    fn draw(number: usize, edition: Edition, agents: usize, rng: &mut Rng) -> Self {
+        let kind = match number {
+            PLAYER => Kind::Player,
+            0 | 2 | 4 => Kind::Sorter,
+            _ => Kind::Carrier,
+        };
+        let mut robot = Self {
+            number,
+            name: format!("r{number}").into(),
+            kind,
+            team: (number < PLAYER).then(|| rng.pick(&[0, 0, 0, 1])),
+            agent: if number < REGULARS { rng.below(agents) } else { 0 },
+            is_present: true,
+            frozen_until: 0,
+            stuck_until: 0,
+            truth: Facts::default(),
+            masked: 0,
+            noise: rng.pick(&[0.0, 0.001, 0.001 + edition.tolerance / 8.0]),
+            is_updated: rng.percent(80),
+            is_shadowed: kind != Kind::Player && rng.percent(12),
+            has_acted: false,
+        };
+        robot.move_on(rng);
+        robot
+    }
+
+    /// Takes it to another state, in which a sensor may have failed or an action be barred.
+    fn move_on(&mut self, rng: &mut Rng) {
+        let mut flag = |chance| Some(f64::from(rng.percent(chance))).filter(|_| rng.percent(97));
+        match self.kind {
+            Kind::Sorter => {
+                self.truth[RED] = flag(50);
+                self.truth[FULL] = flag(30);
+                self.truth[PERSON] = flag(5).filter(|_| self.is_updated);
+            }
+            Kind::Carrier => {
+                self.truth[BUSY] = flag(25);
+                let steps = if self.team.is_some() { 12 } else { 400 };
+                let usual = rng.within(0..steps) as f64 / 4.0;
+                self.truth[GAP] =
+                    if rng.percent(94) { Some(usual) } else { rng.pick(&[None, Some(FAR)]) };
+            }
+            Kind::Player => self.truth[FULL] = flag(50),
+        }
+        self.masked = if rng.percent(15) { 1 << rng.pick(&[LEFT, RIGHT]) } else { 0 };
+    }
+
+    /// Writes the program's next line, and says whether the robot acts on the reply.
+    pub fn write_line(&mut self, agent: &mut Agent, world: &mut World) -> Checked<bool> {
+        world.after(100..380, Event::Robot(self.number));
+        let is_running = self.is_present && world.now >= self.frozen_until;
+        let Some((host, now)) = agent.host(world.now).filter(|_| is_running) else {
+            return Ok(false);
+        };
+        if !world.oracle.teams.has_joined(self) {
+            host.join(self, world.rng.bits(), now);
+            world.oracle.join(self, world.now);
+            self.has_acted = false;
+        }
+        if !world.is_settling && world.rng.percent(5) {
+            host.keep_alive(&self.name, now);
+            world.oracle.teams.vouch(self, world.now);
+            agent.wake(world);
+            return Ok(false);
+        }
+        let line = self.next_line(world);
+        let edition = world.oracle.history.at(host.ledger().head()).edition;
+        let observation =
+            self.observation(&line, edition, host.role(&self.name), &mut world.rng)?;
+        let steps = host.decide(&self.name, observation, now);
+        world.oracle.note_line(self, &line, world.now);
+        if steps.is_empty() {
+            world.journal.count("lines refused for a name that is taken");
+        }
+        self.has_acted = false;
+        for step in steps {
+            self.has_acted = step.outcome.status() == Status::Acting;
+            let decision = Decision::new(step, host.ledger());
+            world.trace(format_args!("{} on {}: {decision}", self.name, self.agent));
+            decision.record(&mut world.journal);
+            let counted_as = world.oracle.check_decision(self, &line, decision, world.now)?;
+            world.journal.count(counted_as);
+        }
+        agent.wake(world);
+        Ok(self.has_acted)
+    }
+
+    fn next_line(&mut self, world: &mut World) -> Line {
+        let rng = &mut world.rng;
+        let mut line = Line { sensed: self.truth, failed: false, did: None, ends_trial: false };
+        if !world.is_settling {
+            let is_stuck = world.now < self.stuck_until;
+            line.failed = self.has_acted && (is_stuck || rng.percent(35));
+            if !line.failed && !is_stuck && rng.percent(if self.has_acted { 60 } else { 25 }) {
+                self.move_on(rng);
+            }
+            let blur = |gap| if gap == FAR { gap } else { gap + rng.noise(self.noise) };
+            line.sensed = self.truth;
+            line.sensed[GAP] = self.truth[GAP].map(blur);
+            line.ends_trial = self.kind == Kind::Player && rng.percent(20);
+        }
+        let own_choice = if self.masked == 1 << LEFT { RIGHT } else { LEFT };
+        line.did = self.is_shadowed.then_some(own_choice);
+        line
+    }
+
+    fn observation(
+        &self,
+        line: &Line,
+        edition: Edition,
+        role: &Role,
+        rng: &mut Rng,
+    ) -> Checked<Observation> {
+        let features: &[usize] = match self.kind {
+            Kind::Sorter if self.is_updated && edition.has(PERSON) => &[FULL, PERSON, RED],
+            Kind::Sorter => &[FULL, RED],
+            Kind::Carrier => &[BUSY, GAP],
+            Kind::Player => &[FULL],
+        };
+        let misfit = |cause| (Promise::Support, format!("a sound line was refused: {cause}"));
+        let observed = role.observation(&readings(&line.sensed, features.iter().copied()));
+        let mut observation = Observation::from(observed.map_err(misfit)?);
+        if self.masked != 0 {
+            let allowed = names(edition.actions(self.kind) & !self.masked);
+            observation.barred = role.masked(&allowed).map_err(misfit)?;
+        }
+        let did = line.did.map(|action| role.action_named(ACTIONS[action]));
+        observation.did = did.transpose().map_err(misfit)?;
+        observation.failed = line.failed;
+        if self.kind == Kind::Player {
+            let end = line.ends_trial.then(|| rng.pick(&[End::Terminated, End::Truncated]));
+            observation.feedback =
+                Feedback { reward: self.has_acted.into(), end, shuns_waiting: false };
+        }
+        Ok(observation)
+    }
+
+    /// The program says `leave` and ends, or else starts again.
+    pub fn leave_or_return(&mut self, agents: &mut [Agent], world: &mut World) {
+        self.leave(&mut agents[self.agent], world);
+        self.is_present ^= true;
+    }
+
+    /// Moves it to an agent and a team. Its program may not say `leave` first.
+    pub fn move_to(&mut self, agent: usize, agents: &mut [Agent], world: &mut World) {
+        if world.rng.percent(70) {
+            self.leave(&mut agents[self.agent], world);
+        }
+        world.oracle.leave(self.agent, &self.name);
+        self.agent = agent;
+        self.team = Some(world.rng.pick(&[0, 0, 0, 1]));
+    }
+
+    fn leave(&self, agent: &mut Agent, world: &mut World) {
+        if world.oracle.teams.has_joined(self)
+            && let Some((host, now)) = agent.host(world.now)
+        {
+            host.leave(&self.name, now);
+            world.oracle.leave(self.agent, &self.name);
+            agent.wake(world);
+        }
+    }
+}
