@@ -15,10 +15,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     for _ in 0..4 {
         let (mut ups, downs) = rig.beat();
         for up in &mut ups {
-            // A crew ignores its own voices.
-            let Up::Voices(said) = up else { continue };
-            for voice in &mut said.voices {
-                (voice.run, voice.robot) = (Run(2), format!("{}/twin", voice.robot).into());
+            // A host ignores its own team updates.
+            let Up::TeamUpdates(said) = up else { continue };
+            for update in &mut said.updates {
+                (update.run, update.robot) = (Run(2), format!("{}/twin", update.robot).into());
             }
         }
         messages.extend(ups.iter().map(encode).chain(downs.iter().map(encode)));

@@ -1,11 +1,13 @@
 //! A hub and an agent in mid-run, for the fuzz targets to feed.
 
-use tutela_core::crew::{Bodies, Crew};
-use tutela_core::gateway::{Clock, Gateway, LineId, Output, Peer};
-use tutela_core::log::{Change, Entry, Follower, Ledger, Pauses};
+use tutela_core::gateway::{Clock, ConnectionId, Gateway, Output, Peer};
+use tutela_core::host::{Bodies, HostState};
+use tutela_core::log::{Change, Entry, Follower, LogState, Pauses};
 use tutela_core::task::{RoleId, Task};
 use tutela_core::wire::{Down, Query, Run, Up};
-use tutela_core::{ActionId, Mark, Mind, Moment, Observation, Revision, Situation, State, Value};
+use tutela_core::{
+    ActionId, Decider, EntryId, Moment, Observation, Revision, Situation, State, Value,
+};
 use uuid::Uuid;
 
 /// A task with every kind of feature.
@@ -15,55 +17,57 @@ pub const BETWEEN_MESSAGES: u8 = 0xc1;
 
 pub struct Rig {
     pub gateway: Gateway,
-    pub crew: Crew,
+    pub host_state: HostState,
     pub now: Moment,
     /// A robot of each role, in one team.
-    pub minds: Vec<Mind>,
-    line: LineId,
+    pub deciders: Vec<Decider>,
+    line: ConnectionId,
     follower: Follower,
 }
 
 impl Rig {
     pub fn new(source: &str) -> Self {
-        let (mark, at) = (Mark { revision: Revision(0), stamp: 0 }, jiff::Timestamp::UNIX_EPOCH);
+        let (mark, at) = (EntryId { revision: Revision(0), stamp: 0 }, jiff::Timestamp::UNIX_EPOCH);
         let first = Entry { mark, teacher: "ann".into(), at, change: Change::Task(source.into()) };
-        let (ledger, now) = (Ledger::read([&first]).unwrap(), Moment(0));
+        let (log_state, now) = (LogState::read([&first]).unwrap(), Moment(0));
         let mut gateway = Gateway::new(&first, Clock::Wall).unwrap();
-        let mut crew = Crew::new(Run(1), Bodies::Real, ledger, Pauses::default());
-        crew.set_connected(true, now);
-        let join = |role: u16| crew.join(format!("r{role}").into(), RoleId(role), Some("t"), now);
-        let roles = 0..gateway.ledger().task().roles.len() as u16;
-        let minds = roles.map(join).map(|robot| Mind::new(robot, 0)).collect();
+        let mut host_state = HostState::new(Run(1), Bodies::Real, log_state, Pauses::default());
+        host_state.set_connected(true, now);
+        let join =
+            |role: u16| host_state.join(format!("r{role}").into(), RoleId(role), Some("t"), now);
+        let roles = 0..gateway.log().task().roles.len() as u16;
+        let deciders = roles.map(join).map(|robot| Decider::new(robot, 0)).collect();
         let (line, follower) =
             (gateway.open(Peer::Owner, now), Follower::new(Some(mark), Pauses::default()));
-        Self { gateway, crew, now: Moment(600), minds, line, follower }
+        Self { gateway, host_state, now: Moment(600), deciders, line, follower }
     }
 
     pub fn task(&self) -> &Task {
-        self.gateway.ledger().task()
+        self.gateway.log().task()
     }
 
-    pub fn decide(&mut self, mind: usize, observation: Observation) {
-        let mind = &mut self.minds[mind];
-        self.crew.listen(mind.robot(), Some(&observation.observed), self.now);
-        let role = self.crew.role(mind.robot()).clone();
-        mind.decide(&mut self.crew, observation, self.now, u32::MAX, |step| {
+    pub fn decide(&mut self, decider: usize, observation: Observation) {
+        let decider = &mut self.deciders[decider];
+        self.host_state.listen(decider.robot(), Some(&observation.observed), self.now);
+        let role = self.host_state.role(decider.robot()).clone();
+        decider.decide(&mut self.host_state, observation, self.now, u32::MAX, |step| {
             assert!(role.admits(&step.situation.state));
         });
     }
 
     /// Has each robot that is still there observe zeros.
     pub fn observe(&mut self) {
-        for mind in 0..self.minds.len() {
-            if let Some(robot) = self.crew.robot(&format!("r{mind}")) {
-                let observed = State::from_elem(Value::from(false), self.crew.role(robot).observed);
-                self.decide(mind, observed.into());
+        for decider in 0..self.deciders.len() {
+            if let Some(robot) = self.host_state.robot(&format!("r{decider}")) {
+                let observed =
+                    State::from_elem(Value::from(false), self.host_state.role(robot).observed);
+                self.decide(decider, observed.into());
             }
         }
     }
 
     pub fn teach(&mut self, situation: &Situation, action: ActionId) {
-        let id = Uuid::from_u128(self.gateway.ledger().head().revision.0.into());
+        let id = Uuid::from_u128(self.gateway.log().head().revision.0.into());
         let lesson = situation.lesson(self.task(), action);
         if let Ok(tutela_core::log::Plan::Write(change)) = self.gateway.plan_teach(id, lesson) {
             let at = jiff::Timestamp::UNIX_EPOCH;
@@ -81,21 +85,21 @@ impl Rig {
         match message {
             Down::Log(batch) => {
                 let followed = self.follower.follow(&batch, self.now, |_| Ok::<_, ()>(()));
-                self.crew.learn(&followed.learned?, self.now).ok();
-                while let Some(fit) = self.crew.next_fit() {
-                    self.crew.install(fit.run());
+                self.host_state.learn(&followed.learned?, self.now).ok();
+                while let Some(fit) = self.host_state.next_fit() {
+                    self.host_state.install(fit.run());
                 }
             }
-            Down::Voices(voices) => self.crew.hear(voices, self.now),
-            Down::Teams(lists) => self.crew.take_team_lists(lists, self.now),
-            Down::Retired(name) => drop(self.crew.to_retire(&name, self.now)),
-            Down::Taken(name) => self.crew.yield_name(&name, self.now),
+            Down::TeamUpdates(updates) => self.host_state.hear(updates, self.now),
+            Down::Teams(lists) => self.host_state.take_team_lists(lists, self.now),
+            Down::Retired(name) => drop(self.host_state.to_retire(&name, self.now)),
+            Down::Taken(name) => self.host_state.yield_name(&name, self.now),
             Down::Query(number, query) => {
-                return Some(Up::Reply(number, self.crew.reply(&query, self.now)));
+                return Some(Up::Reply(number, self.host_state.reply(&query, self.now)));
             }
-            Down::Monitor(message) => self.crew.hear_monitor(message, self.now),
+            Down::Monitor(message) => self.host_state.hear_monitor(message, self.now),
             Down::Recovery(_) => {}
-            Down::Away(_) => self.crew.set_hub_away(self.now),
+            Down::Away(_) => self.host_state.set_hub_away(self.now),
         }
         None
     }
@@ -120,7 +124,7 @@ impl Rig {
         let downs = Vec::from_iter(downs);
         let mut ups = Vec::from_iter(downs.iter().filter_map(|down| self.down(down.clone())));
         self.observe();
-        ups.extend(self.crew.tell(now));
+        ups.extend(self.host_state.tell(now));
         ups.iter().for_each(|up| self.up(up.clone()));
         (ups, downs)
     }

@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut rig = None;
     for line in lines {
         let rig = rig.get_or_insert_with(|| Rig::new(TASK));
-        for role in 0..rig.minds.len() {
+        for role in 0..rig.deciders.len() {
             if let Ok(Request::Decide(observation)) = line.request(&rig.task().roles[role]) {
                 rig.decide(role, observation);
                 rig.beat();

@@ -4,13 +4,13 @@
 //! arguments, so the same code runs in the actors and, on a virtual clock, in tests.
 
 mod action;
-pub mod crew;
+mod decide;
 pub mod gateway;
+pub mod host;
 pub mod hubs;
 mod lesson;
 pub mod limits;
 pub mod log;
-mod mind;
 pub mod monitor;
 pub mod name;
 
@@ -26,9 +26,9 @@ mod time;
 pub mod wire;
 
 pub use action::{ActionId, ActionSet};
+pub use decide::{Decider, Observation, Outcome, Shown, Step};
 pub use lesson::{Lesson, PolicyKey, Situation, Taught};
-pub use log::{Mark, Revision};
-pub use mind::{Mind, Observation, Outcome, Shown, Step};
+pub use log::{EntryId, Revision};
 pub use name::Name;
 pub use reading::{Reading, Readings};
 pub use state::{State, Value};

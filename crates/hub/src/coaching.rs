@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tutela_core::log::Change;
 use tutela_core::monitor::{Frame, Taken};
-use tutela_core::practice::{Kept, PracticeChange, Schooling, Stage, Trial};
+use tutela_core::practice::{PracticeChange, PracticeLog, QSnapshot, Stage, Trial};
 use tutela_core::task::{Learner, Misfit, Role, Scope, Task};
 use tutela_core::wire::{Guide, Progress, Query};
 use tutela_core::{Name, Revision};
@@ -47,10 +47,10 @@ impl Hub {
     ) -> Result<Revision, Error> {
         let (hub, teacher) = (self.clone(), Name::from(teacher));
         self.in_turn(async move {
-            let (task, schooling, _) = hub.schooling().await?;
+            let (task, practice_log, _) = hub.practice_log().await?;
             let role = q_role(&task, role.as_deref())?;
             let change = entry(PracticeChange::Stage { role: role.name.clone(), stage });
-            let is_new = schooling.stage(role).0 != stage;
+            let is_new = practice_log.stage(role).0 != stage;
             hub.write(teacher, Vec::from_iter(is_new.then_some(change))).await
         })
         .await
@@ -88,7 +88,7 @@ impl Hub {
         let unknown = || Error::NotFound(format!("there is no robot `{robot}`"));
         let role = task.role(found.robots.first().ok_or_else(unknown)?.role);
         q_role(&task, Some(&role.name))?.action_named(action)?;
-        if self.schooling().await?.1.stage(role).0 != Stage::Imitate {
+        if self.practice_log().await?.1.stage(role).0 != Stage::Imitate {
             let cause =
                 format!("role `{}` is not in the stage `imitate`; set that first", role.name);
             return Err(Error::NotNow(cause));
@@ -99,9 +99,10 @@ impl Hub {
     /// Gives the monitor a tracker's frame, and says whether it is new.
     pub async fn track(&self, team: Name, id: Uuid, frame: Frame) -> Result<bool, Error> {
         let current =
-            self.with(|it| (it.rules.ledger().task().clone(), it.rules.ledger().layout()));
-        let (task, layout) = current.await?;
-        let taken = self.0.monitor.send(Track { team: team.clone(), id, frame, task, layout });
+            self.with(|it| (it.rules.log().task().clone(), it.rules.log().task_version()));
+        let (task, task_version) = current.await?;
+        let taken =
+            self.0.monitor.send(Track { team: team.clone(), id, frame, task, task_version });
         let taken = taken.await??;
         if taken == Taken::Paid
             && let Err(error) = self.with_trials(move |file| file.add_frame(&team, id)).await
@@ -115,12 +116,12 @@ impl Hub {
     pub async fn undo_trial(&self, teacher: &str, id: Uuid) -> Result<Revision, Error> {
         let (hub, teacher) = (self.clone(), Name::from(teacher));
         self.in_turn(async move {
-            let (task, schooling, _) = hub.schooling().await?;
-            if let Some(revision) = schooling.undone_at(id) {
+            let (task, practice_log, _) = hub.practice_log().await?;
+            if let Some(revision) = practice_log.undone_at(id) {
                 return Ok(revision);
             }
             let restores =
-                hub.with_trials(move |file| relearn(file, &task, &schooling, id)).await?;
+                hub.with_trials(move |file| relearn(file, &task, &practice_log, id)).await?;
             let changes = [PracticeChange::Undo(id)].into_iter().chain(restores);
             hub.write(teacher, changes.map(entry).collect()).await
         })
@@ -131,13 +132,13 @@ impl Hub {
     pub async fn roll_back(&self, teacher: &str, robot: Name, id: Uuid) -> Result<Revision, Error> {
         let (hub, teacher) = (self.clone(), Name::from(teacher));
         self.in_turn(async move {
-            let (task, schooling, _) = hub.schooling().await?;
+            let (task, practice_log, _) = hub.practice_log().await?;
             let trial = hub.with_trials(move |file| recorded(file, id)).await?.trial;
             if trial.robot != robot {
                 return Err(Error::Invalid(format!("trial {id} is of robot `{}`", trial.robot)));
             }
             let role = q_role(&task, Some(&trial.table.role))?;
-            let table = schooling.rolled_back(role, &robot, trial.table);
+            let table = practice_log.rolled_back(role, &robot, trial.table);
             hub.write(teacher, vec![entry(PracticeChange::Restore { robot, table })]).await
         })
         .await
@@ -148,10 +149,10 @@ impl Hub {
 fn relearn(
     file: &mut TrialFile,
     task: &Task,
-    schooling: &Schooling,
+    practice_log: &PracticeLog,
     id: Uuid,
 ) -> Result<Vec<PracticeChange>, Error> {
-    let guided = schooling.guided(id);
+    let guided = practice_log.guided(id);
     let (role, robot) = match guided {
         Some((_, guided)) => (guided.role.clone(), guided.robot.clone()),
         None => recorded(file, id).map(|it| (it.trial.table.role, it.trial.robot))?,
@@ -159,7 +160,7 @@ fn relearn(
     let Ok(role) = task.role_named(&role) else { return Ok(Vec::new()) };
     let mut owners = BTreeMap::from([(robot.clone(), file.table(&robot)?)]);
     if guided.is_some() && role.policy == Scope::Role {
-        owners.extend(schooling.restored().map(|(robot, _)| (robot.clone(), None)));
+        owners.extend(practice_log.restored().map(|(robot, _)| (robot.clone(), None)));
         file.tables("", |robot, table| {
             owners.insert(robot, Some(table));
             true
@@ -167,11 +168,11 @@ fn relearn(
     }
     let mut restores = Vec::new();
     for (robot, own) in owners {
-        let Some(current) = schooling.base(role, &robot, own.as_ref()) else { continue };
+        let Some(current) = practice_log.base(role, &robot, own.as_ref()) else { continue };
         let practice = practice_in(file, current)?;
         let has_practised_it = || practice.iter().any(|trial| trial.id == id);
         if guided.map_or_else(has_practised_it, |(at, _)| *at <= current.upto) {
-            let table = schooling.relearned(role, &robot, current, &practice, id);
+            let table = practice_log.relearned(role, &robot, current, &practice, id);
             restores.push(PracticeChange::Restore { robot, table });
         }
     }
@@ -179,7 +180,7 @@ fn relearn(
 }
 
 /// The recorded practice that went into a table, oldest first.
-fn practice_in(file: &mut TrialFile, table: &Kept) -> Result<Vec<Trial>, Error> {
+fn practice_in(file: &mut TrialFile, table: &QSnapshot) -> Result<Vec<Trial>, Error> {
     let (mut trials, mut next) = (Vec::new(), table.last);
     while let Some(id) = next.filter(|_| trials.len() < KEPT_PRACTICE)
         && let Some(Recorded { trial, .. }) = file.get(id)?

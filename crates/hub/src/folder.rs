@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
-use tutela_core::log::{Change, Entry, Ledger};
+use tutela_core::log::{Change, Entry, LogState};
 use tutela_core::task::Task;
 use tutela_runtime::store::formats::{FLEET, LOG, TOKENS, TRIALS};
 use tutela_runtime::store::{Format, StoreFile, entries};
@@ -72,9 +72,9 @@ impl Folder {
     }
 
     /// What its log adds up to now.
-    pub fn ledger(&self) -> Result<Ledger, Error> {
-        let ledger = self.read_file(&LOG, entries::ledger)?.flatten();
-        ledger.ok_or_else(|| Error::NotFound(format!("{} has no task yet", self.0.display())))
+    pub fn log_state(&self) -> Result<LogState, Error> {
+        let log_state = self.read_file(&LOG, entries::log_state)?.flatten();
+        log_state.ok_or_else(|| Error::NotFound(format!("{} has no task yet", self.0.display())))
     }
 
     /// How to reach the hub that last listened here, if one has.

@@ -12,14 +12,14 @@ use tutela_core::gateway::{Clock, Found, Gateway, Question};
 use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::task::Task;
 use tutela_core::wire::Query;
-use tutela_core::{Mark, Moment, Revision};
+use tutela_core::{EntryId, Moment, Revision};
 use tutela_runtime::bus::{self, HostEnd};
 use tutela_runtime::store::formats::FLEET;
 
 use crate::error::aside;
 use crate::fleet_file::FleetFile;
 use crate::http::version::VersionCheck;
-use crate::http::{Credential, Door, Keys, LoginCode};
+use crate::http::{Credential, Keys, Listener, LoginCode};
 use crate::monitor::{Attach, Monitor};
 use crate::reading::Reading;
 use crate::store::{Close, LogFile, Store};
@@ -98,12 +98,12 @@ impl Hub {
             let folder = Folder::create(&config.data)?;
             let lock = folder.lock()?;
             let (mut log, mut trials) = folder.open_for_hub(config.durable)?;
-            let door = config.listen.as_ref().map(|it| Door::open(it, &folder)).transpose()?;
+            let door = config.listen.as_ref().map(|it| Listener::open(it, &folder)).transpose()?;
             folder.forget_contact()?;
             let mut rules = load(&mut log, &config)?;
             let (fleet_file, registry) = FleetFile::open(folder.file(&FLEET))?;
             rules.restore_registry(registry, Moment::default());
-            trials.rewind(rules.ledger().head().revision)?;
+            trials.rewind(rules.log().head().revision)?;
             Ok::<_, Error>((
                 folder,
                 door,
@@ -155,7 +155,7 @@ impl Hub {
         Ok(hub)
     }
 
-    fn serve(&self, door: Door, folder: &Folder) -> Result<(), Error> {
+    fn serve(&self, door: Listener, folder: &Folder) -> Result<(), Error> {
         let contact = door.contact.clone();
         self.0.server.set(door.serve(self)?).ok();
         tracing::debug!(url = contact.url, data = %folder.path().display(), "the hub listens");
@@ -219,8 +219,7 @@ impl Hub {
 
     /// Asks the hosts about robots, and gives the task that the result is in.
     pub(crate) async fn find(&self, query: Query) -> Result<(Found, Arc<Task>), Error> {
-        let asked =
-            self.with(|gateway| (gateway.query(query), gateway.rules.ledger().task().clone()));
+        let asked = self.with(|gateway| (gateway.query(query), gateway.rules.log().task().clone()));
         let (found, task) = asked.await?;
         Ok((found.await.map_err(|_| Error::Stopped)?, task))
     }
@@ -241,13 +240,13 @@ fn load(
         }?)
     })?;
     let Some(mut rules) = rules else {
-        let mark = Mark { revision: Revision(0), stamp: new_stamp() };
+        let mark = EntryId { revision: Revision(0), stamp: new_stamp() };
         let first =
             [Entry { mark, teacher: OWNER.into(), at, change: Change::Task(task.source.clone()) }];
         log.append(&first)?;
         return Ok(Gateway::new(&first[0], clock)?);
     };
-    let plan = rules.ledger().plan_task(task).map_err(|it| Error::TaskChange(data.clone(), it))?;
+    let plan = rules.log().plan_task(task).map_err(|it| Error::TaskChange(data.clone(), it))?;
     if let Plan::Write(change) = plan {
         let entries: Vec<_> = rules.entries(vec![change], OWNER.into(), at, new_stamp).collect();
         log.append(&entries)?;

@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
 use tokio::sync::mpsc::WeakSender;
-use tutela_core::gateway::{LineId, Peer};
-use tutela_core::monitor::{Frame, Sight, Taken, Tracks};
+use tutela_core::gateway::{ConnectionId, Peer};
+use tutela_core::monitor::{Frame, Taken, TrackingState, Tracks};
 use tutela_core::share::Shares;
 use tutela_core::task::{Misfit, Task};
 use tutela_core::wire::{Down, FromMonitor, ToMonitor};
-use tutela_core::{Mark, Moment, Name};
+use tutela_core::{EntryId, Moment, Name};
 use tutela_runtime::Clock;
 use uuid::Uuid;
 
@@ -21,7 +21,7 @@ use crate::{Error, Hub};
 /// Hosts repeat at each heartbeat which teams they watch.
 const WATCH_MS: u64 = 5000;
 const MOST_WATCHED: usize = 100_000;
-const SIGHTS_PER_MESSAGE: usize = 32;
+const TRACKING_STATES_PER_MESSAGE: usize = 32;
 const MAILBOX: usize = 4096;
 
 struct Watcher {
@@ -33,10 +33,10 @@ struct Watcher {
 pub struct Monitor {
     tracks: Tracks,
     /// For each team, the lines that watch it.
-    watchers: HashMap<Name, BTreeMap<LineId, Watcher>>,
+    watchers: HashMap<Name, BTreeMap<ConnectionId, Watcher>>,
     shares: Shares,
     /// The lines for which the disk is at work. What else they ask of it, they ask again.
-    busy: HashSet<LineId>,
+    busy: HashSet<ConnectionId>,
     hub: Option<Hub>,
     clock: Clock,
 }
@@ -58,10 +58,16 @@ impl Monitor {
         self.clock.now()
     }
 
-    fn watch(&mut self, line: LineId, peer: &Peer, sender: &WeakSender<Down>, teams: Vec<Name>) {
-        let (now, mut sights) = (self.now(), Vec::new());
+    fn watch(
+        &mut self,
+        line: ConnectionId,
+        peer: &Peer,
+        sender: &WeakSender<Down>,
+        teams: Vec<Name>,
+    ) {
+        let (now, mut tracking_states) = (self.now(), Vec::new());
         for team in teams.into_iter().filter(|team| tutela_core::name::check_name(team).is_ok()) {
-            sights.extend(self.tracks.sight(&team, now));
+            tracking_states.extend(self.tracks.tracking_state(&team, now));
             let until = now + WATCH_MS;
             if let Some(known) = self.watchers.get_mut(&team).and_then(|all| all.get_mut(&line)) {
                 known.until = until;
@@ -71,14 +77,16 @@ impl Monitor {
                 self.watchers.entry(team).or_default().insert(line, watcher);
             }
         }
-        sights.chunks(SIGHTS_PER_MESSAGE).for_each(|sights| show(sender, sights.into()));
+        tracking_states
+            .chunks(TRACKING_STATES_PER_MESSAGE)
+            .for_each(|tracking_states| show(sender, tracking_states.into()));
     }
 }
 
-/// Sights outdate each other, so they leave half of a line's room to the log.
-fn show(sender: &WeakSender<Down>, sights: Vec<Sight>) {
+/// Tracking states outdate each other, so they leave half of a line's room to the log.
+fn show(sender: &WeakSender<Down>, tracking_states: Vec<TrackingState>) {
     if let Some(sender) = sender.upgrade().filter(|it| it.capacity() > it.max_capacity() / 2) {
-        sender.try_send(Down::Monitor(FromMonitor::Sights(sights))).ok();
+        sender.try_send(Down::Monitor(FromMonitor::TrackingStates(tracking_states))).ok();
     }
 }
 
@@ -120,37 +128,38 @@ pub struct Track {
     pub id: Uuid,
     pub frame: Frame,
     pub task: Arc<Task>,
-    pub layout: Mark,
+    pub task_version: EntryId,
 }
 
 impl Handler<Track> for Monitor {
     type Result = Result<Taken, Misfit>;
 
     fn handle(&mut self, track: Track, _: &mut Context<Self>) -> Self::Result {
-        let (Track { team, id, frame, task, layout }, now) = (track, self.now());
+        let (Track { team, id, frame, task, task_version }, now) = (track, self.now());
         let epoch = new_stamp().cast_unsigned();
-        let taken = self.tracks.take((team.clone(), id), &frame, (&task, layout), epoch, now)?;
+        let taken =
+            self.tracks.take((team.clone(), id), &frame, (&task, task_version), epoch, now)?;
         for Watcher { sender, .. } in
             self.watchers.get(&team).into_iter().flat_map(BTreeMap::values)
         {
-            show(sender, Vec::from_iter(self.tracks.sight(&team, now)));
+            show(sender, Vec::from_iter(self.tracks.tracking_state(&team, now)));
         }
         Ok(taken)
     }
 }
 
-/// Asks for one team's sight, or else for those of the first few teams.
+/// Asks for one team's tracking state, or else for those of the first few teams.
 #[derive(Message)]
-#[rtype(result = "Vec<Sight>")]
+#[rtype(result = "Vec<TrackingState>")]
 pub struct Look(pub Option<String>, pub usize);
 
 impl Handler<Look> for Monitor {
-    type Result = Vec<Sight>;
+    type Result = Vec<TrackingState>;
 
-    fn handle(&mut self, Look(team, limit): Look, _: &mut Context<Self>) -> Vec<Sight> {
+    fn handle(&mut self, Look(team, limit): Look, _: &mut Context<Self>) -> Vec<TrackingState> {
         match team {
-            Some(team) => Vec::from_iter(self.tracks.sight(&team, self.now())),
-            None => self.tracks.sights(self.now()).take(limit).collect(),
+            Some(team) => Vec::from_iter(self.tracks.tracking_state(&team, self.now())),
+            None => self.tracks.tracking_states(self.now()).take(limit).collect(),
         }
     }
 }
@@ -159,7 +168,7 @@ impl Handler<Look> for Monitor {
 #[derive(Message)]
 #[rtype(result = "()")]
 pub struct FromHost {
-    pub line: LineId,
+    pub line: ConnectionId,
     pub peer: Peer,
     pub sender: WeakSender<Down>,
     pub message: ToMonitor,

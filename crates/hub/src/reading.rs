@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use tokio::sync::Mutex;
-use tutela_core::log::{Ledger, Standing};
-use tutela_core::{Mark, PolicyKey, Revision, Taught};
+use tutela_core::log::{LogState, Standing};
+use tutela_core::{EntryId, PolicyKey, Revision, Taught};
 
 use crate::error::aside;
 use crate::views::Lessons;
@@ -18,33 +18,33 @@ pub(crate) const READ_PER_TURN: usize = 1024;
 #[derive(Default)]
 pub(crate) struct Reading {
     /// The live lessons as of an entry, for as long as any request uses them.
-    live: Mutex<Option<(Mark, Weak<Lessons>)>>,
+    live: Mutex<Option<(EntryId, Weak<Lessons>)>>,
     /// Held during a fit, so that two requests do not pay for the same one.
     fitted: Arc<Mutex<HashMap<PolicyKey, Fitted>>>,
     /// Held during other work for a reader, so that any number of them take one core.
     background: Arc<Mutex<()>>,
 }
 
-/// A ledger that holds one policy's lessons, fitted.
+/// A log state that holds one policy's lessons, fitted.
 struct Fitted {
     version: PolicyVersion,
-    ledger: Ledger,
+    log_state: LogState,
 }
 
 /// Differs whenever a policy may decide otherwise.
 #[derive(Clone, Copy, PartialEq)]
 struct PolicyVersion {
-    layout: Mark,
+    task_version: EntryId,
     changed: Revision,
     is_empty: bool,
 }
 
 impl PolicyVersion {
-    fn of(key: &PolicyKey, ledger: &Ledger) -> Self {
-        let policy = ledger.policy(key);
-        let is_guided = ledger.schooling().taught(key).is_some();
-        let changed = if is_guided { ledger.head().revision } else { policy.changed() };
-        Self { layout: ledger.layout(), changed, is_empty: policy.count() == 0 }
+    fn of(key: &PolicyKey, log_state: &LogState) -> Self {
+        let policy = log_state.policy(key);
+        let is_guided = log_state.practice_log().taught(key).is_some();
+        let changed = if is_guided { log_state.head().revision } else { policy.changed() };
+        Self { task_version: log_state.task_version(), changed, is_empty: policy.count() == 0 }
     }
 }
 
@@ -73,7 +73,7 @@ impl Hub {
         loop {
             let pick = pick.clone();
             let turn = self.with(move |gateway| {
-                let stretch = || gateway.rules.ledger().lessons_after(after).take(READ_PER_TURN);
+                let stretch = || gateway.rules.log().lessons_after(after).take(READ_PER_TURN);
                 let picked = stretch().filter_map(|(lesson, standing)| pick(lesson, standing));
                 let last = stretch().nth(READ_PER_TURN - 1).map(|(lesson, _)| lesson.revision);
                 (Vec::from_iter(picked), last)
@@ -89,8 +89,8 @@ impl Hub {
     pub(crate) async fn live_lessons(&self) -> Result<Arc<Lessons>, Error> {
         let mut shared = self.0.reading.live.lock().await;
         let current = self.with(|gateway| {
-            let ledger = gateway.rules.ledger();
-            (ledger.task().clone(), ledger.head(), gateway.retractions)
+            let log_state = gateway.rules.log();
+            (log_state.task().clone(), log_state.head(), gateway.retractions)
         });
         let (task, head, retractions) = current.await?;
         let fresh = shared.as_ref().filter(|(as_of, _)| *as_of == head);
@@ -110,30 +110,30 @@ impl Hub {
         Ok(lessons)
     }
 
-    /// Runs `work` on a thread apart, with a ledger in which the policy is fitted and which has no
+    /// Runs `work` on a thread apart, with a log state in which the policy is fitted and which has no
     /// other. The hub fits only for this, since hosts fit their own.
     pub(crate) async fn with_fitted<R: Send + 'static>(
         &self,
         policy: PolicyKey,
-        work: impl FnOnce(&Ledger) -> R + Send + 'static,
+        work: impl FnOnce(&LogState) -> R + Send + 'static,
     ) -> Result<R, Error> {
         let mut fitted = self.0.reading.fitted.clone().lock_owned().await;
         let key = policy.clone();
-        let version = self.with(move |gateway| PolicyVersion::of(&key, gateway.rules.ledger()));
+        let version = self.with(move |gateway| PolicyVersion::of(&key, gateway.rules.log()));
         let version = version.await?;
         if fitted.get(&policy).is_some_and(|known| known.version == version) {
-            return aside(move || work(&fitted[&policy].ledger)).await;
+            return aside(move || work(&fitted[&policy].log_state)).await;
         }
         let lessons = if version.is_empty { None } else { Some(self.live_lessons().await?) };
-        let mut ledger = self.with(|gateway| gateway.rules.ledger().without_lessons()).await?;
+        let mut log_state = self.with(|gateway| gateway.rules.log().without_lessons()).await?;
         aside(move || {
             fitted.remove(&policy);
             // Not kept, since a request may name any robot.
-            let Some(lessons) = lessons else { return work(&ledger) };
+            let Some(lessons) = lessons else { return work(&log_state) };
             let own = lessons.live.iter().filter(|lesson| lesson.situation.policy == policy);
-            ledger.fit_to(own.cloned().collect());
-            let result = work(&ledger);
-            fitted.insert(policy, Fitted { version, ledger });
+            log_state.fit_to(own.cloned().collect());
+            let result = work(&log_state);
+            fitted.insert(policy, Fitted { version, log_state });
             result
         })
         .await

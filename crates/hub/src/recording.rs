@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError};
 use tutela_core::gateway::Peer;
 use tutela_core::log::Change;
 use tutela_core::practice::{
-    Guided, Kept, MAX_TRIAL_BYTES, PracticeChange, Schooling, Stage, Trial,
+    Guided, MAX_TRIAL_BYTES, PracticeChange, PracticeLog, QSnapshot, Stage, Trial,
 };
 use tutela_core::task::Task;
 use tutela_core::wire::FromMonitor;
@@ -31,10 +31,10 @@ impl Hub {
     }
 
     /// The task, what the log says of its `q` roles, and the log's revision.
-    pub(crate) async fn schooling(&self) -> Result<(Arc<Task>, Schooling, Revision), Error> {
+    pub(crate) async fn practice_log(&self) -> Result<(Arc<Task>, PracticeLog, Revision), Error> {
         self.with(|gateway| {
-            let ledger = gateway.rules.ledger();
-            (ledger.task().clone(), ledger.schooling().clone(), ledger.head().revision)
+            let log_state = gateway.rules.log();
+            (log_state.task().clone(), log_state.practice_log().clone(), log_state.head().revision)
         })
         .await
     }
@@ -46,7 +46,7 @@ impl Hub {
         trials: Vec<Arc<Trial>>,
     ) -> Result<Option<FromMonitor>, Error> {
         let receipt = trials.last().map(|last| FromMonitor::Recorded(last.id));
-        let head = self.with(|gateway| gateway.rules.ledger().head().revision).await?;
+        let head = self.with(|gateway| gateway.rules.log().head().revision).await?;
         let mut accepted = Vec::new();
         for trial in trials.into_iter().map(Arc::unwrap_or_clone) {
             if !peer.speaks_for(&trial.robot) || !trial.is_sound() || trial.table.upto > head {
@@ -79,7 +79,7 @@ impl Hub {
             .map(|(keys, hash)| Credential { keys: keys.clone(), hash });
         let hub = Self(self.0.clone(), credential);
         self.in_turn(async move {
-            if hub.schooling().await?.1.guided(id).is_none() {
+            if hub.practice_log().await?.1.guided(id).is_none() {
                 let (role, robot) = (trial.table.role.clone(), trial.robot.clone());
                 let guided = Guided { id, role, robot, experience: trial.experience.clone() };
                 let change = Change::Practice(Box::new(PracticeChange::Guided(guided)));
@@ -90,10 +90,10 @@ impl Hub {
                 }
                 written?;
             }
-            let (task, schooling, head) = hub.schooling().await?;
+            let (task, practice_log, head) = hub.practice_log().await?;
             if let Ok(role) = task.role_named(&trial.table.role) {
                 let (table, history) =
-                    schooling.table(role, &trial.robot, Some(&trial.table), head);
+                    practice_log.table(role, &trial.robot, Some(&trial.table), head);
                 trial.table = history.holding(role, &table);
             }
             Ok(Some(trial))
@@ -109,7 +109,7 @@ impl Hub {
     ) -> Result<FromMonitor, Error> {
         self.with_trials(move |file| {
             let stem = if let Peer::Robot(token) = &peer { &**token } else { "" };
-            let (mut tables, mut bytes, mut more) = (Vec::<(Name, Kept)>::new(), 0, false);
+            let (mut tables, mut bytes, mut more) = (Vec::<(Name, QSnapshot)>::new(), 0, false);
             file.tables(after.as_deref().unwrap_or_default().max(stem), |robot, table| {
                 let is_within = robot.starts_with(stem);
                 if peer.speaks_for(&robot) && Some(&robot) != after.as_ref() {

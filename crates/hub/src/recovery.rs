@@ -65,7 +65,7 @@ impl Hub {
     }
 
     async fn settle(&self, fetched: Fetched) -> Result<Revision, Error> {
-        let head = self.with(|gateway| gateway.rules.ledger().head().revision).await?;
+        let head = self.with(|gateway| gateway.rules.log().head().revision).await?;
         self.expect_write_of(head.0.saturating_add(fetched.counts.entries) as usize);
         let log = self.whole_log().await?;
         let at = jiff::Timestamp::now();

@@ -29,7 +29,7 @@ impl Folder {
         for format in FILES.into_iter().filter(|format| self.should_have(format)) {
             let file = self.file(format);
             let checked = match format.name == LOG.name {
-                true => file.read(entries::ledger).map(drop),
+                true => file.read(entries::log_state).map(drop),
                 false => file.check(),
             };
             if let Err(damage @ StoreError::Damaged { .. }) = checked {

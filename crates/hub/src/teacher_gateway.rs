@@ -9,7 +9,7 @@ use std::time::Duration;
 use actix::{Actor, ActorFuture, Addr, AsyncContext, Context, Handler, Message};
 use bytestring::ByteString;
 use tokio::sync::{mpsc, oneshot};
-use tutela_core::gateway::{Found, Gateway, LineId, Output, Peer};
+use tutela_core::gateway::{ConnectionId, Found, Gateway, Output, Peer};
 use tutela_core::log::Batch;
 use tutela_core::wire::{Down, Query, Up};
 use tutela_core::{Moment, Name};
@@ -35,11 +35,11 @@ pub struct TeacherGateway {
     clock: Clock,
     monitor: Addr<Monitor>,
     fleet_file: FleetFile,
-    senders: HashMap<LineId, mpsc::Sender<Down>>,
+    senders: HashMap<ConnectionId, mpsc::Sender<Down>>,
     /// The last reply to each socket's fetch. It lives until it has been sent.
-    fetched: HashMap<LineId, Weak<Batch>>,
+    fetched: HashMap<ConnectionId, Weak<Batch>>,
     /// The lines of hosts in this process.
-    locals: BTreeMap<LineId, mpsc::Receiver<Up>>,
+    locals: BTreeMap<ConnectionId, mpsc::Receiver<Up>>,
     queries: HashMap<u64, oneshot::Sender<Found>>,
     snapshot: Option<(Moment, ByteString)>,
 }
@@ -68,7 +68,7 @@ impl TeacherGateway {
     }
 
     /// Takes a line whose messages the caller will bring.
-    pub fn open(&mut self, peer: Peer, sender: mpsc::Sender<Down>) -> LineId {
+    pub fn open(&mut self, peer: Peer, sender: mpsc::Sender<Down>) -> ConnectionId {
         let line = self.rules.open(peer, self.now());
         self.senders.insert(line, sender);
         line
@@ -81,7 +81,7 @@ impl TeacherGateway {
 
     /// Takes a message from a socket. A peer gets one stretch of the log at a time, so one that
     /// does not read cannot have them pile up.
-    pub fn receive(&mut self, line: LineId, message: Up) {
+    pub fn receive(&mut self, line: ConnectionId, message: Up) {
         let is_fetch = matches!(message, Up::Fetch(_));
         if is_fetch && self.fetched.get(&line).is_some_and(|unsent| unsent.strong_count() > 0) {
             return;
@@ -97,7 +97,7 @@ impl TeacherGateway {
         self.dispatch(outputs);
     }
 
-    pub fn close(&mut self, line: LineId) {
+    pub fn close(&mut self, line: ConnectionId) {
         self.rules.close(line);
         self.senders.remove(&line);
         self.fetched.remove(&line);

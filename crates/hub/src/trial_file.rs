@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
 use tutela_core::monitor::{REMEMBERED_FRAMES, Tracks};
-use tutela_core::practice::{Ending, Kept, Stage, Trail, Trial};
+use tutela_core::practice::{Ending, QSnapshot, Stage, Trajectory, Trial};
 use tutela_core::{Name, Revision};
 use tutela_runtime::store::{Database, StoreError, StoreFile, from_blob, put, to_blob};
 use uuid::Uuid;
@@ -20,7 +20,7 @@ const KEPT_TICKETS: usize = 100_000;
 
 const SELECT: &str = "SELECT number, at, trial, number IN (SELECT number FROM trails) FROM trials";
 
-/// A trial as the monitor has recorded it, but for its trail.
+/// A trial as the monitor has recorded it, but for its trajectory.
 #[derive(Clone, Debug)]
 pub struct Recorded {
     /// Grows with each trial.
@@ -29,7 +29,7 @@ pub struct Recorded {
     pub at: String,
     /// The trial.
     pub trial: Trial,
-    /// Whether its trail is kept.
+    /// Whether its trajectory is kept.
     pub has_trail: bool,
 }
 
@@ -160,7 +160,7 @@ impl TrialFile {
         self.read(|it| it.prepare_cached(&select)?.query_row([id.to_string()], recorded).optional())
     }
 
-    pub fn trail(&mut self, number: i64) -> Result<Option<Trail>, Error> {
+    pub fn trail(&mut self, number: i64) -> Result<Option<Trajectory>, Error> {
         let select = "SELECT trail FROM trails WHERE number = ?";
         self.read(|database| {
             database.query_row(select, [number], |row| from_blob(row, 0)).optional()
@@ -190,7 +190,7 @@ impl TrialFile {
     }
 
     /// The table that a robot's latest practice left.
-    pub fn table(&mut self, robot: &str) -> Result<Option<Kept>, Error> {
+    pub fn table(&mut self, robot: &str) -> Result<Option<QSnapshot>, Error> {
         let select = "SELECT kept FROM tables WHERE robot = ?";
         self.read(|database| {
             database.query_row(select, [robot], |row| from_blob(row, 0)).optional()
@@ -200,7 +200,7 @@ impl TrialFile {
     /// Fits the tables to a log that ends at `head`, and may have lost what came after.
     pub fn rewind(&mut self, head: Revision) -> Result<(), Error> {
         let select = "SELECT robot, kept FROM tables WHERE upto > ?";
-        let ahead: Vec<(String, Kept)> = self.read(|database| {
+        let ahead: Vec<(String, QSnapshot)> = self.read(|database| {
             let mut select = database.prepare(select)?;
             select
                 .query_map([head.0.cast_signed()], |row| Ok((row.get(0)?, from_blob(row, 1)?)))?
@@ -217,7 +217,7 @@ impl TrialFile {
     pub fn tables(
         &mut self,
         first: &str,
-        mut take: impl FnMut(Name, Kept) -> bool,
+        mut take: impl FnMut(Name, QSnapshot) -> bool,
     ) -> Result<(), Error> {
         self.read(|database| {
             let select = "SELECT robot, kept FROM tables WHERE robot >= ? ORDER BY robot";
@@ -231,7 +231,7 @@ impl TrialFile {
     }
 }
 
-fn put_table(database: &Connection, robot: &str, table: &Kept) -> rusqlite::Result<()> {
+fn put_table(database: &Connection, robot: &str, table: &QSnapshot) -> rusqlite::Result<()> {
     let upto = table.upto.0.cast_signed();
     let row = params![robot, upto, table.practised.cast_signed(), to_blob(table)];
     put(database, "REPLACE INTO tables", row).map(drop)

@@ -41,7 +41,7 @@ impl Hub {
             let mut standing = Vec::new();
             let mut undone_at = None;
             for turn in ids.chunks(READ_PER_TURN).map(Vec::from) {
-                match hub.with(|gateway| gateway.rules.ledger().plan_undo(turn)).await?? {
+                match hub.with(|gateway| gateway.rules.log().plan_undo(turn)).await?? {
                     Plan::Write(Change::Undo(ids)) => standing.extend(ids),
                     Plan::Write(_) => unreachable!("the plan of an undo is an undo"),
                     Plan::Done(revision) => undone_at = undone_at.max(Some(revision)),
@@ -73,7 +73,7 @@ impl Hub {
                 let mut dated = Vec::new();
                 for turn in ids.chunks(READ_PER_TURN).map(Vec::from) {
                     let found = self.with(|gateway| {
-                        let taught_at = |id| Some(gateway.rules.ledger().lesson(id)?.0.revision);
+                        let taught_at = |id| Some(gateway.rules.log().lesson(id)?.0.revision);
                         Vec::from_iter(turn.into_iter().map(|id| (taught_at(id), id)))
                     });
                     dated.extend(found.await?);

@@ -69,7 +69,7 @@ impl Hub {
             let planned = hub.with(move |gateway| match paused {
                 // Again, in case a resume that was being stored has lifted it.
                 true => gateway.rules.pause(robot.as_deref()).map(|()| None),
-                false => gateway.rules.ledger().plan_pause(robot.as_deref(), false).map(Some),
+                false => gateway.rules.log().plan_pause(robot.as_deref(), false).map(Some),
             });
             let resume = planned.await??;
             hub.write(teacher, resume.into_iter().collect()).await
@@ -145,7 +145,7 @@ impl Hub {
             let (rules, at) = (&gateway.rules, jiff::Timestamp::now());
             let is_needed = rules.has_unsaved() || !changes.is_empty();
             let entries = is_needed.then(|| rules.entries(changes, teacher, at, new_stamp));
-            (rules.ledger().head().revision, entries)
+            (rules.log().head().revision, entries)
         });
         let (revision, entries) = drafted.await?;
         let Some(entries) = entries else { return Ok(revision) };

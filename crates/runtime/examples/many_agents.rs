@@ -7,7 +7,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use tokio::io::AsyncReadExt;
-use tutela_core::crew::Bodies;
+use tutela_core::host::Bodies;
 use tutela_core::task::RoleId;
 use tutela_core::{Observation, Revision, State, Value};
 use tutela_runtime::link::{Access, Link};
@@ -22,25 +22,25 @@ async fn main() -> Result<(), Box<dyn Error>> {
     for number in 0..count {
         let (link, news) = Link::new(None);
         link.dial(access.clone())?;
-        let floor = Host::launch(news, None, Bodies::Real, Pace::Live).await?;
-        let robot = floor.turn().await.join(format!("r{number}").into(), RoleId(0), None, number);
-        let unknown = State::from_elem(Value::NULL, floor.crew().role(robot).observed);
-        floors.push(floor.clone());
+        let handle = Host::launch(news, None, Bodies::Real, Pace::Live).await?;
+        let robot = handle.turn().await.join(format!("r{number}").into(), RoleId(0), None, number);
+        let unknown = State::from_elem(Value::NULL, handle.state().role(robot).observed);
+        floors.push(handle.clone());
         actix::spawn(async move {
             let mut seconds = tokio::time::interval(Duration::from_secs(1));
             loop {
                 seconds.tick().await;
-                let turn = floor.turn().await;
+                let turn = handle.turn().await;
                 turn.observe(robot, Observation::from(unknown.clone()), 1);
                 turn.collect(&mut Vec::new()).await;
             }
         });
     }
     println!("connected");
-    for floor in &floors {
-        floor.caught_up(revision).await;
+    for handle in &floors {
+        handle.caught_up(revision).await;
     }
-    println!("{}", floors.iter().filter(|floor| floor.crew().is_connected()).count());
+    println!("{}", floors.iter().filter(|handle| handle.state().is_connected()).count());
     tokio::io::stdin().read_to_end(&mut Vec::new()).await?;
     Ok(())
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
 use tokio::sync::mpsc;
-use tutela_core::crew::{Bodies, Crew};
-use tutela_core::log::{Learned, Ledger, Pauses};
+use tutela_core::host::{Bodies, HostState};
+use tutela_core::log::{Learned, LogState, Pauses};
 use tutela_core::wire::{Down, Query, Run, Up};
 
-use crate::Floor;
+use crate::HostHandle;
 use crate::link::{LinkError, News};
 
 /// Whose time a host keeps.
@@ -23,7 +23,7 @@ pub enum Pace {
 
 /// The robots of one thread.
 pub struct Host {
-    floor: Rc<Floor>,
+    handle: Rc<HostHandle>,
     is_fitting: bool,
 }
 
@@ -35,22 +35,22 @@ impl Host {
     /// Starts a host on this thread, once it has a log: the stored one, or else the link's first.
     pub async fn launch(
         mut news: mpsc::Receiver<News>,
-        stored: Option<(Ledger, Pauses)>,
+        stored: Option<(LogState, Pauses)>,
         bodies: Bodies,
         pace: Pace,
-    ) -> Result<Rc<Floor>, LinkError> {
-        let (mut ledger, pauses) = match stored {
+    ) -> Result<Rc<HostHandle>, LinkError> {
+        let (mut log_state, pauses) = match stored {
             Some(stored) => stored,
             None => first_log(&mut news).await?,
         };
-        ledger.fit_all();
+        log_state.fit_all();
         let run = Run(uuid::Uuid::new_v4().as_u64_pair().1);
-        let floor = Rc::new(Floor::new(Crew::new(run, bodies, ledger, pauses), pace));
-        let host = Self { floor: floor.clone(), is_fitting: false }.start();
+        let handle = Rc::new(HostHandle::new(HostState::new(run, bodies, log_state, pauses), pace));
+        let host = Self { handle: handle.clone(), is_fitting: false }.start();
         if pace == Pace::Live {
-            actix::spawn(speak(floor.clone()));
+            actix::spawn(speak(handle.clone()));
         }
-        let pumped = floor.clone();
+        let pumped = handle.clone();
         actix::spawn(async move {
             while let Some(news) = news.recv().await {
                 let turn = pumped.turn().await;
@@ -60,38 +60,38 @@ impl Host {
                 host.send(news).await.ok();
             }
         });
-        Ok(floor)
+        Ok(handle)
     }
 
     fn connect(&self, uplink: Option<mpsc::Sender<Up>>) {
-        self.floor.crew_mut().set_connected(uplink.is_some(), self.floor.now());
-        self.floor.uplink.replace(uplink);
-        self.floor.uplink_tried.set(true);
-        self.floor.note_change();
+        self.handle.state_mut().set_connected(uplink.is_some(), self.handle.now());
+        self.handle.uplink.replace(uplink);
+        self.handle.uplink_tried.set(true);
+        self.handle.note_change();
     }
 
     fn learn(&mut self, learned: &Learned, context: &mut Context<Self>) {
-        if let Err(error) = self.floor.crew_mut().learn(learned, self.floor.now()) {
+        if let Err(error) = self.handle.state_mut().learn(learned, self.handle.now()) {
             tracing::error!("{error}");
         }
-        self.floor.note_change();
+        self.handle.note_change();
         self.refit(context);
     }
 
     /// Fits one policy at a time, off this thread, until none lags.
     fn refit(&mut self, context: &mut Context<Self>) {
-        let next = || self.floor.crew().next_fit();
+        let next = || self.handle.state().next_fit();
         let Some(fit) = (!self.is_fitting).then(next).flatten() else { return };
         self.is_fitting = true;
-        let floor = self.floor.clone();
+        let handle = self.handle.clone();
         // In lockstep nobody minds a slow decision, and most of a model is never used.
-        let is_live = floor.pace == Pace::Live;
+        let is_live = handle.pace == Pace::Live;
         let run = move || if is_live { fit.run().prepared() } else { fit.run() };
         let install = async move {
             let fitted = tokio::task::spawn_blocking(run).await?;
-            let _turn = floor.turn().await;
-            floor.crew_mut().install(fitted);
-            floor.note_change();
+            let _turn = handle.turn().await;
+            handle.state_mut().install(fitted);
+            handle.note_change();
             Ok::<_, tokio::task::JoinError>(())
         };
         context.spawn(install.into_actor(self).map(|installed, host, context| {
@@ -104,14 +104,14 @@ impl Host {
     }
 
     fn reply(&self, number: u64, query: &Query) {
-        let floor = &self.floor;
-        let mut reply = floor.crew_mut().reply(query, floor.now());
-        if let (Query::Robot(name), Some(paint)) = (query, &*floor.painter.borrow()) {
-            reply.scene = floor.crew().robot(name).and_then(paint);
+        let handle = &self.handle;
+        let mut reply = handle.state_mut().reply(query, handle.now());
+        if let (Query::Robot(name), Some(paint)) = (query, &*handle.painter.borrow()) {
+            reply.scene = handle.state().robot(name).and_then(paint);
         }
-        offer(floor, Up::Reply(number, reply));
+        offer(handle, Up::Reply(number, reply));
         if matches!(query, Query::Guide(..)) {
-            floor.note_change();
+            handle.note_change();
         }
     }
 }
@@ -124,40 +124,40 @@ impl Handler<News> for Host {
     type Result = ();
 
     fn handle(&mut self, news: News, context: &mut Context<Self>) {
-        let now = self.floor.now();
+        let now = self.handle.now();
         match news {
             News::Connected(uplink) => self.connect(Some(uplink)),
             News::HubAway(uplink) => {
                 self.connect(Some(uplink));
-                self.floor.crew_mut().set_hub_away(now);
+                self.handle.state_mut().set_hub_away(now);
             }
             News::Ahead(uplink) => {
                 self.connect(Some(uplink));
-                self.floor.crew_mut().set_ahead(now);
+                self.handle.state_mut().set_ahead(now);
             }
             News::Lost(_) => self.connect(None),
             News::Learned(learned) => self.learn(&learned, context),
-            News::Down(Down::Voices(voices)) => self.floor.crew_mut().hear(voices, now),
-            News::Down(Down::Teams(lists)) => self.floor.crew_mut().take_team_lists(lists, now),
-            News::Down(Down::Taken(name)) => self.floor.crew_mut().yield_name(&name, now),
+            News::Down(Down::TeamUpdates(updates)) => self.handle.state_mut().hear(updates, now),
+            News::Down(Down::Teams(lists)) => self.handle.state_mut().take_team_lists(lists, now),
+            News::Down(Down::Taken(name)) => self.handle.state_mut().yield_name(&name, now),
             News::Down(Down::Query(number, query)) => self.reply(number, &query),
             News::Down(Down::Log(_) | Down::Away(_) | Down::Retired(_) | Down::Recovery(_)) => {}
             News::Down(Down::Monitor(message)) => {
-                self.floor.crew_mut().hear_monitor(message, now);
-                self.floor.note_change();
+                self.handle.state_mut().hear_monitor(message, now);
+                self.handle.note_change();
             }
         }
     }
 }
 
 /// Waits for a whole log. A hub that cannot be reached gets a few tries, as it may be starting.
-async fn first_log(news: &mut mpsc::Receiver<News>) -> Result<(Ledger, Pauses), LinkError> {
+async fn first_log(news: &mut mpsc::Receiver<News>) -> Result<(LogState, Pauses), LinkError> {
     const TRIES: u32 = 6;
     let mut failures = 0;
     loop {
         match news.recv().await.ok_or(LinkError::Closed)? {
             News::Learned(Learned { anew: true, entries, pauses }) => {
-                return Ok((Ledger::read(entries.iter().map(|entry| &**entry))?, pauses));
+                return Ok((LogState::read(entries.iter().map(|entry| &**entry))?, pauses));
             }
             News::Lost(error) if failures == TRIES || !error.may_pass() => return Err(error),
             News::Lost(_) => failures += 1,
@@ -167,21 +167,21 @@ async fn first_log(news: &mut mpsc::Receiver<News>) -> Result<(Ledger, Pauses), 
 }
 
 /// Tells the hub whatever is due, for as long as the thread lives.
-async fn speak(floor: Rc<Floor>) {
+async fn speak(handle: Rc<HostHandle>) {
     loop {
-        let turn = floor.turn().await;
-        let messages = floor.crew_mut().tell(floor.now());
-        messages.into_iter().for_each(|message| offer(&floor, message));
-        floor.alarm.set(floor.crew().due());
-        let wait = Duration::from_millis(floor.alarm.get().since(floor.now()));
+        let turn = handle.turn().await;
+        let messages = handle.state_mut().tell(handle.now());
+        messages.into_iter().for_each(|message| offer(&handle, message));
+        handle.alarm.set(handle.state().due());
+        let wait = Duration::from_millis(handle.alarm.get().since(handle.now()));
         drop(turn);
-        tokio::time::timeout(wait, floor.stirred.notified()).await.ok();
+        tokio::time::timeout(wait, handle.stirred.notified()).await.ok();
     }
 }
 
 /// Sends a message if there is room. What is dropped is said again at a later heartbeat.
-fn offer(floor: &Floor, message: Up) {
-    if floor.uplink.borrow().as_ref().is_some_and(|uplink| uplink.try_send(message).is_err()) {
-        floor.crew_mut().repeat_pictures();
+fn offer(handle: &HostHandle, message: Up) {
+    if handle.uplink.borrow().as_ref().is_some_and(|uplink| uplink.try_send(message).is_err()) {
+        handle.state_mut().repeat_pictures();
     }
 }

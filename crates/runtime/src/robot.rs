@@ -1,17 +1,17 @@
-//! The `Robot` actor: a shell round a mind.
+//! The `Robot` actor: a shell round a decider.
 
 use std::rc::Rc;
 
 use actix::{Actor, Context, Handler, Message};
-use tutela_core::{Mind, Observation};
+use tutela_core::{Decider, Observation};
 
-use crate::floor::{Decided, Floor};
+use crate::handle::{Decided, HostHandle};
 use crate::panics::contain;
 
 /// One robot, simulated or real.
 pub(crate) struct Robot {
-    pub mind: Mind,
-    pub floor: Rc<Floor>,
+    pub decider: Decider,
+    pub handle: Rc<HostHandle>,
 }
 
 impl Actor for Robot {
@@ -31,15 +31,15 @@ impl Handler<Observe> for Robot {
     type Result = ();
 
     fn handle(&mut self, Observe { observation, most }: Observe, _: &mut Context<Self>) {
-        let (floor, robot) = (&self.floor, self.mind.robot());
-        let post = |step| floor.post(Decided { robot, step: Some(step) });
+        let (handle, robot) = (&self.handle, self.decider.robot());
+        let post = |step| handle.post(Decided { robot, step: Some(step) });
         let decide =
-            || self.mind.decide(&mut floor.crew_mut(), observation, floor.now(), most, post);
+            || self.decider.decide(&mut handle.state_mut(), observation, handle.now(), most, post);
         if contain(decide).is_none() {
-            tracing::error!(robot = ?floor.crew().name(robot), "a robot panicked while deciding");
-            floor.post(Decided { robot, step: None });
+            tracing::error!(robot = ?handle.state().name(robot), "a robot panicked while deciding");
+            handle.post(Decided { robot, step: None });
         }
-        floor.finish_one();
+        handle.finish_one();
     }
 }
 
@@ -52,10 +52,10 @@ impl Handler<Interrupt> for Robot {
     type Result = ();
 
     fn handle(&mut self, _: Interrupt, _: &mut Context<Self>) {
-        if contain(|| self.mind.interrupt(&mut self.floor.crew_mut())).is_none() {
-            let crew = self.floor.crew();
-            tracing::error!(robot = ?crew.name(self.mind.robot()), "a robot has lost its trial");
+        if contain(|| self.decider.interrupt(&mut self.handle.state_mut())).is_none() {
+            let host_state = self.handle.state();
+            tracing::error!(robot = ?host_state.name(self.decider.robot()), "a robot has lost its trial");
         }
-        self.floor.finish_one();
+        self.handle.finish_one();
     }
 }

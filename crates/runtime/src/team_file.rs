@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rusqlite::{Connection, params};
 use tutela_core::Name;
-use tutela_core::crew::TeamChange;
+use tutela_core::host::TeamChange;
 
 use crate::store::formats::TEAMS;
 use crate::store::{BackgroundWriter, LazyDatabase, RowChange, StoreError, StoreFile, put};

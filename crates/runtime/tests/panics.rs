@@ -6,13 +6,13 @@ use std::process::{Command, Output};
 use std::rc::Rc;
 
 use tokio::sync::mpsc;
-use tutela_core::crew::Bodies;
-use tutela_core::log::{Change, Entry, Ledger, Pauses};
+use tutela_core::host::Bodies;
+use tutela_core::log::{Change, Entry, LogState, Pauses};
 use tutela_core::task::RoleId;
 use tutela_core::wire::{Down, Query};
-use tutela_core::{Mark, Revision, State};
+use tutela_core::{EntryId, Revision, State};
 use tutela_runtime::link::News;
-use tutela_runtime::{Floor, Host, Pace, panics};
+use tutela_runtime::{Host, HostHandle, Pace, panics};
 
 const TASK: &str = "name = 't'
     [roles.r]
@@ -39,11 +39,11 @@ fn assert_ended_loudly(output: &Output) {
     assert_eq!(output.status.code(), Some(panics::STATUS));
 }
 
-async fn launch() -> (Rc<Floor>, mpsc::Sender<News>) {
-    let mark = Mark { revision: Revision(0), stamp: 0 };
+async fn launch() -> (Rc<HostHandle>, mpsc::Sender<News>) {
+    let mark = EntryId { revision: Revision(0), stamp: 0 };
     let at = jiff::Timestamp::UNIX_EPOCH;
     let first = Entry { mark, teacher: "t".into(), at, change: Change::Task(TASK.into()) };
-    let stored = Some((Ledger::read([&first]).unwrap(), Pauses::default()));
+    let stored = Some((LogState::read([&first]).unwrap(), Pauses::default()));
     let (sender, news) = mpsc::channel(1);
     (Host::launch(news, stored, Bodies::Simulated, Pace::Lockstep).await.unwrap(), sender)
 }
@@ -54,8 +54,8 @@ async fn a_panic_in_one_robot_is_reported_and_stops_no_other() {
         assert!(String::from_utf8_lossy(&output.stderr).contains("panicked"));
         return assert!(output.status.success(), "{output:?}");
     }
-    let (floor, _news) = launch().await;
-    let turn = floor.turn().await;
+    let (handle, _news) = launch().await;
+    let turn = handle.turn().await;
     let [broken, sound] = ["a", "b"].map(|name| turn.join(name.into(), RoleId(0), None, 0));
 
     // No driver lets a state without values through, and deciding on one panics.
@@ -72,9 +72,9 @@ async fn a_panic_in_a_hosts_handler_ends_the_process() {
     if let Some(output) = in_own_process() {
         return assert_ended_loudly(&output);
     }
-    let (floor, news) = launch().await;
-    floor.turn().await.join("a".into(), RoleId(0), None, 0);
-    floor.paint_with(|_| panic!("planted"));
+    let (handle, news) = launch().await;
+    handle.turn().await.join("a".into(), RoleId(0), None, 0);
+    handle.paint_with(|_| panic!("planted"));
     // The channel holds one, so the last is taken only after the first has been handled.
     for _ in 0..3 {
         news.send(News::Down(Down::Query(1, Query::Robot("a".into())))).await.ok();

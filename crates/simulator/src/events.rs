@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tutela_core::Mark;
+use tutela_core::EntryId;
 use tutela_core::policy::Fit;
 use tutela_core::wire::{Down, Run, Up};
 
@@ -37,7 +37,7 @@ pub enum AtAgent {
     Start,
     Alarm,
     /// With the entry at which the fit began.
-    Fitted(Run, Fit, Mark),
+    Fitted(Run, Fit, EntryId),
     Message(Connection, Down, Sent),
     Closed(Connection),
 }

@@ -1,6 +1,6 @@
 //! Links that lose, double, delay and reorder messages, carry the log slowly, and may be cut.
 
-use tutela_core::gateway::LineId;
+use tutela_core::gateway::ConnectionId;
 use tutela_core::wire::Run;
 
 use crate::rng::Rng;
@@ -10,7 +10,7 @@ use crate::rng::Rng;
 pub struct Connection {
     pub agent: usize,
     pub hub: Run,
-    pub id: LineId,
+    pub id: ConnectionId,
 }
 
 /// How the network treats messages. The chances are in percent.

@@ -126,7 +126,7 @@ impl Robot {
             return Ok(false);
         }
         let line = self.next_line(world);
-        let edition = world.oracle.history.at(host.ledger().head()).edition;
+        let edition = world.oracle.history.at(host.log().head()).edition;
         let observation =
             self.observation(&line, edition, host.role(&self.name), &mut world.rng)?;
         let steps = host.decide(&self.name, observation, now);
@@ -137,7 +137,7 @@ impl Robot {
         self.has_acted = false;
         for step in steps {
             self.has_acted = step.outcome.status() == Status::Acting;
-            let decision = Decision::new(step, host.ledger());
+            let decision = Decision::new(step, host.log());
             world.trace(format_args!("{} on {}: {decision}", self.name, self.agent));
             decision.record(&mut world.journal);
             let counted_as = world.oracle.check_decision(self, &line, decision, world.now)?;

@@ -1,7 +1,7 @@
 //! What must hold once the faults have stopped, and everything has had time to settle.
 
 use tutela_core::gateway::Gateway;
-use tutela_core::log::Ledger;
+use tutela_core::log::LogState;
 use tutela_core::policy::Reason;
 use tutela_core::wire::Status;
 use tutela_core::{Moment, Outcome};
@@ -29,10 +29,12 @@ impl<'a> Settled<'a> {
         let hub = simulation.hub.idle_gateway(simulation.world.now);
         let (gateway, now) = hub.ok_or((Promise::Agreement, "the hub is not ready".into()))?;
         for (number, agent) in simulation.agents.iter().enumerate() {
-            let crew = agent.crew().filter(|crew| crew.is_connected());
-            let is_level = crew.is_some_and(|crew| crew.ledger().head() == gateway.ledger().head());
+            let host_state = agent.state().filter(|host_state| host_state.is_connected());
+            let is_level = host_state
+                .is_some_and(|host_state| host_state.log().head() == gateway.log().head());
             require!(Agreement, is_level, "agent {number} is not connected at the hub's head");
-            let is_fitted = crew.is_some_and(|crew| crew.ledger().unfitted().is_none());
+            let is_fitted =
+                host_state.is_some_and(|host_state| host_state.log().unfitted().is_none());
             require!(Agreement, is_fitted, "agent {number} has not fitted its policies");
         }
         Ok(Self { simulation, oracle: &simulation.world.oracle, gateway, now })
@@ -45,8 +47,8 @@ impl<'a> Settled<'a> {
     }
 
     pub fn check(&self) -> Checked {
-        let ledger = self.gateway.ledger();
-        let paused = self.oracle.history.at(ledger.head()).paused;
+        let log_state = self.gateway.log();
+        let paused = self.oracle.history.at(log_state.head()).paused;
         for Robot { name, .. } in self.simulation.robots.iter().filter(|robot| robot.is_present) {
             let count = self.deciders().filter(|(robot, _)| robot.name == *name).count();
             require!(Teams, count == 1, "{count} robots decide as {name}");
@@ -57,7 +59,7 @@ impl<'a> Settled<'a> {
             require!(Agreement, is_right, "{name} is {outcome:?}, and the pauses are {paused:b}");
             let is_unheard = matches!(outcome, Outcome::Waits(why) if *why != Reason::Unguided);
             require!(Questions, !is_unheard, "{name} waits unheard");
-            require!(Agreement, situation.fits(ledger.task()), "{name} decided by another task");
+            require!(Agreement, situation.fits(log_state.task()), "{name} decided by another task");
             if let Some(heard) = robot.kind.heard().filter(|_| robot.team.is_some()) {
                 self.check_heard(robot, facts[heard])?;
             }
@@ -99,7 +101,7 @@ impl<'a> Settled<'a> {
         let count = asking.len();
         require!(Questions, waiting == count, "{count} robots ask, and the hub has {questions:?}");
         for (robot, Decision { situation, .. }) in &asking {
-            let role = self.gateway.ledger().task().role(situation.policy.role);
+            let role = self.gateway.log().task().role(situation.policy.role);
             let has_question = questions.iter().map(|question| &question.situation).any(|asked| {
                 asked.policy == situation.policy
                     && asked.barred == situation.barred
@@ -122,7 +124,7 @@ impl<'a> Settled<'a> {
 
     /// Each agent must judge as one that has read the hub's log afresh, near robots and lessons.
     pub fn check_policies(&self) -> Checked {
-        let fresh = Ledger::read(&self.simulation.hub.folder().log);
+        let fresh = LogState::read(&self.simulation.hub.folder().log);
         let mut fresh = fresh.map_err(|error| (Promise::Lessons, error.to_string()))?;
         fresh.fit_all();
         let mut probes = Vec::from_iter(self.deciders().map(|(_, last)| last.situation.clone()));
@@ -133,10 +135,10 @@ impl<'a> Settled<'a> {
             }
             probes.push(situation);
         }
-        let crews = self.simulation.agents.iter().filter_map(Agent::crew);
+        let crews = self.simulation.agents.iter().filter_map(Agent::state);
         for probe in probes {
             let right = fresh.judge(&probe);
-            for verdict in crews.clone().map(|crew| crew.ledger().judge(&probe)) {
+            for verdict in crews.clone().map(|host_state| host_state.log().judge(&probe)) {
                 require!(Agreement, verdict == right, "{verdict:?}, not {right:?}, in {probe:?}");
             }
         }

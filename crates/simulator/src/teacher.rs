@@ -57,7 +57,7 @@ impl Teacher {
         let seat = Seat { teacher: "ann".into(), id: Uuid::from_u128(self.number as u128) };
         let question = gateway.take(&seat, &[], now)?;
         let situation = question.situation;
-        let task = gateway.ledger().task();
+        let task = gateway.log().task();
         let role = task.role(situation.policy.role);
         let allowed = role.allowed(&situation.state, &situation.barred);
         let allowed = allowed.iter().map(|name| 1 << action_named(name)).sum();

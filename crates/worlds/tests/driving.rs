@@ -4,10 +4,10 @@
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use tutela_core::log::{Change, Entry, Ledger};
+use tutela_core::log::{Change, Entry, LogState};
 use tutela_core::policy::Verdict;
 use tutela_core::task::Task;
-use tutela_core::{ActionSet, Lesson, Mark, PolicyKey, Reading, Revision, Situation};
+use tutela_core::{ActionSet, EntryId, Lesson, PolicyKey, Reading, Revision, Situation};
 use tutela_worlds::driving::{
     Driving, Features, Lane, ROLE, Road, Roads, SIGHT_M, Steer, TASK, Tally, advise,
 };
@@ -26,17 +26,17 @@ fn drive(seed: u64, steps: u64, driver: impl Fn(Features) -> Steer) -> Tally {
 }
 
 fn entry(revision: Revision, change: Change) -> Entry {
-    let mark = Mark { revision, stamp: 0 };
+    let mark = EntryId { revision, stamp: 0 };
     Entry { mark, teacher: "script".into(), at: jiff::Timestamp::UNIX_EPOCH, change }
 }
 
 /// A robot that the scripted teacher answers, checks and corrects.
-struct Pupil(Ledger);
+struct Pupil(LogState);
 
 impl Pupil {
     fn taught(settings: &str, seed: u64, lessons: u64) -> Self {
         let task = TASK.replace("while_waiting", &format!("{settings}\nwhile_waiting"));
-        let mut pupil = Self(Ledger::read([&entry(Revision(0), Change::Task(task))]).unwrap());
+        let mut pupil = Self(LogState::read([&entry(Revision(0), Change::Task(task))]).unwrap());
         let (mut world, mut rng) = (Driving::new(seed), ChaCha8Rng::seed_from_u64(seed));
         while pupil.0.head().revision.0 < lessons {
             world.drive(pupil.learn(world.features(), &mut rng));

@@ -11,12 +11,12 @@ impl Gateway {
 
     /// How many questions and checks there are, with those that hosts did not send.
     pub fn question_count(&self) -> u64 {
-        self.soft.queue.count(&self.ledger).saturating_add(self.soft.checks.ids().len() as u64)
+        self.soft.queue.count(&self.log_state).saturating_add(self.soft.checks.ids().len() as u64)
     }
 
     /// A question or check, while it is open.
     pub fn question(&self, id: QuestionId, now: Moment) -> Option<Question> {
-        let asked = self.soft.queue.question(id, &self.ledger, now);
+        let asked = self.soft.queue.question(id, &self.log_state, now);
         let question = asked.or_else(|| self.soft.checks.question(id, now))?;
         let held_by = self.soft.holds.holder(id, now).map(|seat| seat.teacher.clone());
         Some(Question { held_by, ..question })
@@ -47,7 +47,7 @@ impl Gateway {
     fn order(&self, limit: usize) -> Vec<QuestionId> {
         let mut checks = self.soft.checks.ids();
         let due = if self.soft.checks.is_due() { checks.next() } else { None };
-        let questions = self.soft.queue.first(limit, &self.ledger);
+        let questions = self.soft.queue.first(limit, &self.log_state);
         due.into_iter().chain(questions).chain(checks).take(limit).collect()
     }
 }

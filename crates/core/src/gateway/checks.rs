@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::question::{limit, may_ask};
 use super::{Clock, Peer, Question, QuestionId};
-use crate::log::Ledger;
+use crate::log::LogState;
 use crate::policy::Reason;
 use crate::wire::Check;
 use crate::{Moment, Situation};
@@ -42,15 +42,21 @@ impl Checks {
         Self { clock, pool, candidates, is_crowded: false, round, evicted, passed_over: 0 }
     }
 
-    pub fn offer(&mut self, mut checks: Vec<Check>, peer: &Peer, ledger: &Ledger, now: Moment) {
-        checks.retain(|check| is_sound(check, peer, ledger));
+    pub fn offer(
+        &mut self,
+        mut checks: Vec<Check>,
+        peer: &Peer,
+        log_state: &LogState,
+        now: Moment,
+    ) {
+        checks.retain(|check| is_sound(check, peer, log_state));
         checks.sort_by_key(|check| check.ticket);
         for mut check in checks.into_iter().take(POOL_SIZE) {
             limit(&mut check.context, &mut check.picture);
             // Equal blind checks stay apart, or common states would count as little as rare ones.
             let draw = check.chose.map(|_| (&check.robot, check.ticket));
             // Without the word, a `None` adds nothing to the hash, and the id is a question's.
-            let id = QuestionId::of(("check", &check.situation, draw), ledger);
+            let id = QuestionId::of(("check", &check.situation, draw), log_state);
             if self.pool.iter().chain(&self.candidates).any(|drawn| drawn.id == id) {
                 continue;
             }
@@ -145,10 +151,10 @@ impl Checks {
     }
 }
 
-fn is_sound(check: &Check, peer: &Peer, ledger: &Ledger) -> bool {
-    let actions = || ledger.task().role(check.situation.policy.role).actions.len();
+fn is_sound(check: &Check, peer: &Peer, log_state: &LogState) -> bool {
+    let actions = || log_state.task().role(check.situation.policy.role).actions.len();
     peer.speaks_for(&check.robot)
-        && may_ask(peer, &check.situation, ledger)
+        && may_ask(peer, &check.situation, log_state)
         && check.chose.is_none_or(|chose| chose.index() < actions())
 }
 

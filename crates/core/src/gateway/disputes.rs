@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use uuid::Uuid;
 
-use crate::log::{Ledger, Standing};
+use crate::log::{LogState, Standing};
 use crate::task::RoleId;
 use crate::{ActionId, PolicyKey, State, Taught};
 
-/// One change of mind is a correction. This many suggest that the teacher sees something that the
+/// One change of decider is a correction. This many suggest that the teacher sees something that the
 /// robot does not.
 const SUSPICIOUS_CHANGES: usize = 2;
 
@@ -51,35 +51,36 @@ fn place(lesson: &Taught) -> Place {
     (lesson.situation.policy.clone(), lesson.situation.state.clone())
 }
 
-fn is_contradicted(lesson: &Taught, ledger: &Ledger) -> bool {
+fn is_contradicted(lesson: &Taught, log_state: &LogState) -> bool {
     let Taught { situation, action, .. } = lesson;
-    ledger.policy(&situation.policy).contradicting(situation, *action).next().is_some()
+    log_state.policy(&situation.policy).contradicting(situation, *action).next().is_some()
 }
 
-fn answers<'a>(place: &Place, ledger: &'a Ledger) -> impl Iterator<Item = &'a [Arc<Taught>]> {
-    ledger.policy(&place.0).answers(&place.1)
+fn answers<'a>(place: &Place, log_state: &'a LogState) -> impl Iterator<Item = &'a [Arc<Taught>]> {
+    log_state.policy(&place.0).answers(&place.1)
 }
 
 impl History {
-    fn review(&mut self, place: &Place, ledger: &Ledger) {
+    fn review(&mut self, place: &Place, log_state: &LogState) {
         let is_suspicious = self.changes.len() >= SUSPICIOUS_CHANGES;
-        self.is_contradicted = answers(place, ledger).any(|same| is_contradicted(&same[0], ledger));
+        self.is_contradicted =
+            answers(place, log_state).any(|same| is_contradicted(&same[0], log_state));
         self.is_listed =
-            self.is_contradicted || is_suspicious && answers(place, ledger).next().is_some();
+            self.is_contradicted || is_suspicious && answers(place, log_state).next().is_some();
     }
 }
 
 impl Disputes {
-    pub fn add(&mut self, lesson: &Taught, ledger: &Ledger) {
-        let mut is_change = is_contradicted(lesson, ledger);
+    pub fn add(&mut self, lesson: &Taught, log_state: &LogState) {
+        let mut is_change = is_contradicted(lesson, log_state);
         // Taking one side of a contradiction settles it, and is no new answer.
         let is_new = || {
             let agrees =
                 |other: &Arc<Taught>| other.action == lesson.action && other.id != lesson.id;
-            !answers(&place(lesson), ledger).any(|same| same.iter().any(agrees))
+            !answers(&place(lesson), log_state).any(|same| same.iter().any(agrees))
         };
         let is_new = !lesson.replaces.is_empty() && is_new();
-        for (old, standing) in lesson.replaces.iter().filter_map(|&id| ledger.lesson(id)) {
+        for (old, standing) in lesson.replaces.iter().filter_map(|&id| log_state.lesson(id)) {
             if !matches!(standing, Standing::Undone(_)) {
                 // An undo may bring it back beside a lesson that it contradicts.
                 self.places.entry(place(old)).or_default();
@@ -91,7 +92,7 @@ impl Disputes {
             let place = place(lesson);
             let history = self.places.entry(place.clone()).or_default();
             history.changes.push(lesson.id);
-            history.review(&place, ledger);
+            history.review(&place, log_state);
         }
     }
 
@@ -101,10 +102,10 @@ impl Disputes {
         self.outdated.extend(Some(place(lesson)).filter(|place| self.places.contains_key(place)));
     }
 
-    pub fn settle(&mut self, ledger: &Ledger) {
+    pub fn settle(&mut self, log_state: &LogState) {
         let review = |place: &Place, history: &mut History| {
-            history.changes.retain(|&id| standing_lesson(id, ledger).is_some());
-            history.review(place, ledger);
+            history.changes.retain(|&id| standing_lesson(id, log_state).is_some());
+            history.review(place, log_state);
         };
         for place in std::mem::take(&mut self.outdated) {
             if let Some(history) = self.places.get_mut(&place) {
@@ -117,14 +118,14 @@ impl Disputes {
     }
 
     /// Finds the places again in a new task's positions. Retiring a feature can make new ones.
-    pub fn retask(&mut self, ledger: &Ledger) {
+    pub fn retask(&mut self, log_state: &LogState) {
         let changes = std::mem::take(&mut self.places).into_values().flat_map(|it| it.changes);
-        for lesson in changes.filter_map(|id| standing_lesson(id, ledger)) {
+        for lesson in changes.filter_map(|id| standing_lesson(id, log_state)) {
             self.places.entry(place(lesson)).or_default().changes.push(lesson.id);
         }
-        for (lesson, standing) in ledger.lessons_after(crate::Revision(0)) {
+        for (lesson, standing) in log_state.lessons_after(crate::Revision(0)) {
             let is_live = standing == Standing::Live;
-            if standing == Standing::Replaced || is_live && is_contradicted(lesson, ledger) {
+            if standing == Standing::Replaced || is_live && is_contradicted(lesson, log_state) {
                 self.places.entry(place(lesson)).or_default();
             }
         }
@@ -146,12 +147,12 @@ impl Disputes {
     }
 
     /// The `limit` most contested.
-    pub fn list(&self, limit: usize, ledger: &Ledger) -> Vec<Dispute> {
+    pub fn list(&self, limit: usize, log_state: &LogState) -> Vec<Dispute> {
         let mut listed: Vec<_> = self.places.iter().filter(|(_, it)| it.is_listed).collect();
         listed.sort_by_key(|(_, history)| std::cmp::Reverse(history.changes.len()));
         let disputes = listed.into_iter().take(limit).map(|(place, history)| {
             let mut sides = BTreeMap::<ActionId, Vec<_>>::new();
-            for same in answers(place, ledger) {
+            for same in answers(place, log_state) {
                 sides.entry(same[0].action).or_default().extend_from_slice(same);
             }
             let mut sides = Vec::from_iter(sides);
@@ -170,7 +171,7 @@ impl Disputes {
 }
 
 /// The lesson, unless it is undone.
-fn standing_lesson(id: Uuid, ledger: &Ledger) -> Option<&Arc<Taught>> {
-    let (lesson, standing) = ledger.lesson(id)?;
+fn standing_lesson(id: Uuid, log_state: &LogState) -> Option<&Arc<Taught>> {
+    let (lesson, standing) = log_state.lesson(id)?;
     (!matches!(standing, Standing::Undone(_))).then_some(lesson)
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::LineId;
+use super::ConnectionId;
 use super::line::{HostId, Peer};
 use super::registry::{Registration, Registry};
 use super::roster::{Claim, Roster};
@@ -34,7 +34,7 @@ pub struct Unreached {
 }
 
 struct Host {
-    line: LineId,
+    line: ConnectionId,
     head: Head,
     heard: Moment,
     may_fall_silent: bool,
@@ -63,7 +63,7 @@ impl Fleet {
     }
 
     /// The line that a host last reported on.
-    pub fn line(&self, id: &HostId) -> Option<LineId> {
+    pub fn line(&self, id: &HostId) -> Option<ConnectionId> {
         self.host(id).map(|host| host.line)
     }
 
@@ -75,7 +75,7 @@ impl Fleet {
     pub fn report(
         &mut self,
         id: &HostId,
-        line: LineId,
+        line: ConnectionId,
         may_fall_silent: bool,
         Report { head, mut tallies, robots, left, .. }: Report,
         task: &Task,
@@ -161,7 +161,7 @@ impl Fleet {
     }
 
     /// Who is to be told that a name is taken.
-    pub fn refusals(&self) -> impl Iterator<Item = (LineId, Name)> {
+    pub fn refusals(&self) -> impl Iterator<Item = (ConnectionId, Name)> {
         let refused = self.roster.rivals.iter().filter(|(_, rival)| rival.is_refused);
         refused.filter_map(|((name, host), _)| Some((self.line(host)?, name.clone())))
     }
@@ -203,7 +203,7 @@ impl Fleet {
     }
 
     /// What the hub knows in reply to `query`, and the lines that may know more.
-    pub fn search(&self, query: &Query) -> (Vec<RobotView>, Vec<LineId>) {
+    pub fn search(&self, query: &Query) -> (Vec<RobotView>, Vec<ConnectionId>) {
         let simulations = self.simulations().map(|host| host.line).collect();
         match query {
             Query::Robots { after, limit } => {

@@ -14,7 +14,7 @@ const DEAD_AFTER_MS: u64 = 30_000;
 
 /// Names one connection. A later one has a greater id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct LineId(u64);
+pub struct ConnectionId(u64);
 
 /// Who is at the other end of a line.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,7 +25,7 @@ pub enum Peer {
     Owner,
     /// A host with the robot token of this name.
     Robot(Name),
-    /// The bus, which takes every voice, and brings those of robots at relays.
+    /// The bus, which takes every team update, and brings those of robots at relays.
     Bus,
 }
 
@@ -56,13 +56,13 @@ pub(super) struct HostId {
 #[derive(Debug)]
 pub enum Output {
     /// Send this if the line has room. All may be lost.
-    Send(LineId, Down),
+    Send(ConnectionId, Down),
     /// End this connection. The gateway has already closed it.
-    HangUp(LineId),
+    HangUp(ConnectionId),
     /// The query with this number has its result.
     Found(u64, Found),
     /// Pass this on to the monitor.
-    Monitor(LineId, Peer, ToMonitor),
+    Monitor(ConnectionId, Peer, ToMonitor),
 }
 
 pub(super) struct Line {
@@ -86,18 +86,18 @@ impl Line {
 }
 
 #[derive(Default)]
-pub(super) struct Lines {
-    pub open: BTreeMap<LineId, Line>,
+pub(super) struct Connections {
+    pub open: BTreeMap<ConnectionId, Line>,
     pub outputs: Vec<Output>,
     /// The line to the bus, if there is one.
-    pub trunk: Option<LineId>,
+    pub trunk: Option<ConnectionId>,
     opened: u64,
 }
 
-impl Lines {
-    pub fn add(&mut self, peer: Peer, now: Moment) -> LineId {
+impl Connections {
+    pub fn add(&mut self, peer: Peer, now: Moment) -> ConnectionId {
         self.opened += 1;
-        let id = LineId(self.opened);
+        let id = ConnectionId(self.opened);
         if peer == Peer::Bus {
             self.trunk = Some(id);
         }
@@ -108,11 +108,11 @@ impl Lines {
         id
     }
 
-    pub fn agent(&self, line: LineId) -> Option<Name> {
+    pub fn agent(&self, line: ConnectionId) -> Option<Name> {
         self.open.get(&line)?.agent.clone()
     }
 
-    pub fn send(&mut self, line: LineId, message: Down) {
+    pub fn send(&mut self, line: ConnectionId, message: Down) {
         if self.open.contains_key(&line) {
             self.outputs.push(Output::Send(line, message));
         }
@@ -122,7 +122,7 @@ impl Lines {
         self.outputs.extend(self.open.keys().map(|&line| Output::Send(line, message.clone())));
     }
 
-    pub fn dead(&self, now: Moment) -> Vec<LineId> {
+    pub fn dead(&self, now: Moment) -> Vec<ConnectionId> {
         let may_die = |it: &Line| !matches!(it.peer, Peer::Local | Peer::Bus);
         let is_dead = |it: &Line| may_die(it) && now.since(it.heard) > DEAD_AFTER_MS;
         self.open.iter().filter(|(_, line)| is_dead(line)).map(|(&id, _)| id).collect()

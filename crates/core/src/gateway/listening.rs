@@ -5,28 +5,28 @@ use std::sync::Arc;
 
 use super::fleet::drop_unsound_robots;
 use super::line::HostId;
-use super::switchboard::fits;
-use super::{Clock, Gateway, LineId, Output, Peer, Soft};
-use crate::wire::{Down, Query, Report, Up, Voices};
-use crate::{Mark, Moment};
+use super::team_router::fits;
+use super::{Clock, ConnectionId, Gateway, Output, Peer, Soft};
+use crate::wire::{Down, Query, Report, TeamUpdates, Up};
+use crate::{EntryId, Moment};
 
 /// More would overflow a line, so a host with many taken names hears of them in turn.
 const REFUSALS_PER_BEAT: usize = 48;
 
 impl Gateway {
     /// Takes a new connection.
-    pub fn open(&mut self, peer: Peer, now: Moment) -> LineId {
+    pub fn open(&mut self, peer: Peer, now: Moment) -> ConnectionId {
         let token = peer.token().cloned();
         let line = self.lines.add(peer, now);
         if let Some(token) = token {
             self.greet(line, token);
         }
-        self.send_log(line, Some(self.ledger.head()));
+        self.send_log(line, Some(self.log_state.head()));
         line
     }
 
     /// Forgets a connection that has ended. Its host is lost until it reports again.
-    pub fn close(&mut self, line: LineId) {
+    pub fn close(&mut self, line: ConnectionId) {
         self.recovery.close(line);
         let host = self.lines.open.remove(&line).and_then(|line| line.host);
         if let Some(host) = host.filter(|host| self.soft.fleet.line(host) == Some(line)) {
@@ -35,22 +35,24 @@ impl Gateway {
     }
 
     /// Takes a message from a host.
-    pub fn receive(&mut self, line: LineId, message: Up, now: Moment) {
+    pub fn receive(&mut self, line: ConnectionId, message: Up, now: Moment) {
         let Some(from) = self.lines.open.get_mut(&line) else { return };
         from.heard = now;
-        let (peer, layout) = (from.peer.clone(), self.ledger.layout());
+        let (peer, task_version) = (from.peer.clone(), self.log_state.task_version());
         match message {
             Up::Fetch(mark) => self.send_log(line, mark),
             Up::Recovery(message) => self.take_recovery(line, peer, message, now),
-            Up::Report(report) if self.recovery.admits(line, &report, layout) => {
+            Up::Report(report) if self.recovery.admits(line, &report, task_version) => {
                 self.take_report(line, HostId { peer, run: report.head.run }, *report, now);
             }
-            Up::Voices(voices) if voices.layout == layout => self.relay(line, &peer, voices, now),
-            Up::Report(_) | Up::Voices(_) => {}
+            Up::TeamUpdates(updates) if updates.task_version == task_version => {
+                self.relay(line, &peer, updates, now)
+            }
+            Up::Report(_) | Up::TeamUpdates(_) => {}
             Up::Teams(queries) => self.list_teams(line, queries, now),
             Up::Hello(name) => self.greet(line, name),
             Up::Reply(number, reply) => {
-                self.queries.reply(number, line, reply, &self.ledger, &mut self.lines);
+                self.queries.reply(number, line, reply, &self.log_state, &mut self.lines);
             }
             Up::Monitor(message) => self.lines.outputs.push(Output::Monitor(line, peer, message)),
             Up::Bye(run) => {
@@ -59,8 +61,8 @@ impl Gateway {
                 self.soft.fleet.finish(&host);
                 self.dismiss(line, &host, now);
                 self.soft
-                    .switchboard
-                    .forget(|voice| voice.run == run && host.peer.speaks_for(&voice.robot));
+                    .team_router
+                    .forget(|update| update.run == run && host.peer.speaks_for(&update.robot));
             }
         }
     }
@@ -71,7 +73,7 @@ impl Gateway {
         self.queries.start(query, known, lines, now, &mut self.lines)
     }
 
-    fn take_report(&mut self, line: LineId, host: HostId, mut report: Report, now: Moment) {
+    fn take_report(&mut self, line: ConnectionId, host: HostId, mut report: Report, now: Moment) {
         if !self.soft.fleet.is_news(&host, &report.head) {
             return;
         }
@@ -90,7 +92,7 @@ impl Gateway {
             self.lose(&earlier);
         }
 
-        drop_unsound_robots(&mut report, &host.peer, self.ledger.task());
+        drop_unsound_robots(&mut report, &host.peer, self.log_state.task());
         let mut robots = Vec::new();
         let mut left = Vec::new();
         if !report.head.simulated {
@@ -100,25 +102,25 @@ impl Gateway {
         }
 
         let Soft { queue, checks, fleet, autonomy, freed, .. } = &mut self.soft;
-        queue.replace(&host, &mut report, &self.ledger, now);
-        checks.offer(std::mem::take(&mut report.checks), &host.peer, &self.ledger, now);
+        queue.replace(&host, &mut report, &self.log_state, now);
+        checks.offer(std::mem::take(&mut report.checks), &host.peer, &self.log_state, now);
         freed.report(&host, &report);
         let may_fall_silent = self.clock == Clock::Wall || host.peer != Peer::Local;
-        let task = self.ledger.task();
+        let task = self.log_state.task();
         let growth = fleet.report(&host, line, may_fall_silent, report, task, now);
         autonomy.add(&growth, now);
         self.reconcile(line, &host, &robots, &left, now);
     }
 
-    fn relay(&mut self, line: LineId, peer: &Peer, mut voices: Voices, now: Moment) {
-        voices.voices.retain(|voice| {
-            let host = HostId { peer: peer.clone(), run: voice.run };
-            fits(voice, self.ledger.task())
-                && peer.speaks_for(&voice.robot)
-                && !self.is_retired(voice, now)
-                && !self.soft.fleet.refuses(&voice.robot, &host)
+    fn relay(&mut self, line: ConnectionId, peer: &Peer, mut updates: TeamUpdates, now: Moment) {
+        updates.updates.retain(|update| {
+            let host = HostId { peer: peer.clone(), run: update.run };
+            fits(update, self.log_state.task())
+                && peer.speaks_for(&update.robot)
+                && !self.is_retired(update, now)
+                && !self.soft.fleet.refuses(&update.robot, &host)
         });
-        self.soft.switchboard.relay(line, voices, now, &mut self.lines);
+        self.soft.team_router.relay(line, updates, now, &mut self.lines);
     }
 
     pub(super) fn lose(&mut self, host: &HostId) {
@@ -126,20 +128,21 @@ impl Gateway {
         self.soft.fleet.lose(host);
     }
 
-    pub(super) fn hang_up(&mut self, line: LineId) {
+    pub(super) fn hang_up(&mut self, line: ConnectionId) {
         self.close(line);
         self.lines.outputs.push(Output::HangUp(line));
     }
 
-    fn send_log(&mut self, line: LineId, after: Option<Mark>) {
-        self.lines.send(line, Down::Log(Arc::new(self.shelf.after(after, &self.ledger))));
+    fn send_log(&mut self, line: ConnectionId, after: Option<EntryId>) {
+        self.lines.send(line, Down::Log(Arc::new(self.log_cache.after(after, &self.log_state))));
     }
 
     /// Sends every host what follows `after`. After the newest entry, that is a heartbeat.
-    pub(super) fn push_log(&mut self, after: Mark) {
+    pub(super) fn push_log(&mut self, after: EntryId) {
         if !self.lines.open.is_empty() {
-            self.lines
-                .send_to_all(&Down::Log(Arc::new(self.shelf.after(Some(after), &self.ledger))));
+            self.lines.send_to_all(&Down::Log(Arc::new(
+                self.log_cache.after(Some(after), &self.log_state),
+            )));
         }
     }
 

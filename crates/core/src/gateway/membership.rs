@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::line::HostId;
 use super::registry::{Registration, RegistryChange, covers_any};
-use super::{Gateway, LineId};
+use super::{ConnectionId, Gateway};
 use crate::name::{check_name, speaks_for};
 use crate::wire::{
     Down, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamLists, TeamQuery,
-    Voice,
+    TeamUpdate,
 };
 use crate::{Moment, Name};
 
@@ -45,7 +45,7 @@ impl Gateway {
         }
         self.registry.retire(name, now);
         self.soft.fleet.remove(name);
-        self.soft.switchboard.forget(|voice| voice.robot == *name);
+        self.soft.team_router.forget(|update| update.robot == *name);
         if let Some(trunk) = self.lines.trunk {
             self.lines.send(trunk, Down::Retired(name.clone()));
         }
@@ -66,8 +66,8 @@ impl Gateway {
         for name in self.registry.revoke(token, now) {
             self.soft.fleet.remove(&name);
         }
-        self.soft.switchboard.forget(|voice| {
-            speaks_for(token, &voice.robot) && self.registry.member(&voice.robot).is_none()
+        self.soft.team_router.forget(|update| {
+            speaks_for(token, &update.robot) && self.registry.member(&update.robot).is_none()
         });
     }
 
@@ -88,14 +88,14 @@ impl Gateway {
 
     /// Lists every registered robot as offline, until its agent reports.
     pub(super) fn show_registered(&mut self, now: Moment) {
-        self.registry.retask(self.ledger.task(), now);
+        self.registry.retask(self.log_state.task(), now);
         for (name, member) in self.registry.members() {
-            self.soft.fleet.expect(name, member, self.ledger.task(), now);
+            self.soft.fleet.expect(name, member, self.log_state.task(), now);
         }
     }
 
     /// Names the agent on a line. The first name holds, and a robot token's is the token's own.
-    pub(super) fn greet(&mut self, line: LineId, name: Name) {
+    pub(super) fn greet(&mut self, line: ConnectionId, name: Name) {
         let Some(line) = self.lines.open.get_mut(&line) else { return };
         if line.agent.is_none() && check_name(&name).is_ok() {
             self.registry.greet(&name, &line.peer);
@@ -104,7 +104,7 @@ impl Gateway {
     }
 
     /// Notes that an agent has ended, and has no robots.
-    pub(super) fn dismiss(&mut self, line: LineId, host: &HostId, now: Moment) {
+    pub(super) fn dismiss(&mut self, line: ConnectionId, host: &HostId, now: Moment) {
         self.registry.finish(host, now);
         if let Some(agent) = self.lines.agent(line) {
             self.registry.identify(&agent);
@@ -114,7 +114,7 @@ impl Gateway {
     /// Registers the robots of an agent's report, and takes those that cannot be out of it.
     pub(super) fn register(
         &mut self,
-        line: LineId,
+        line: ConnectionId,
         host: &HostId,
         report: &mut Report,
         now: Moment,
@@ -141,7 +141,7 @@ impl Gateway {
     /// active robot that holds its name moves between teams, so a forgotten twin moves nobody.
     pub(super) fn reconcile(
         &mut self,
-        line: LineId,
+        line: ConnectionId,
         host: &HostId,
         robots: &[RobotView],
         left: &[Name],
@@ -154,20 +154,20 @@ impl Gateway {
         }
         for name in left {
             if let Some(member) = self.registry.member(name) {
-                self.soft.fleet.expect(name, member, self.ledger.task(), now);
+                self.soft.fleet.expect(name, member, self.log_state.task(), now);
             }
         }
     }
 
     fn register_view(
         &mut self,
-        line: LineId,
+        line: ConnectionId,
         host: &HostId,
         view: &RobotView,
         now: Moment,
     ) -> bool {
         let registration = Registration {
-            role: self.ledger.task().role(view.role).name.as_str().into(),
+            role: self.log_state.task().role(view.role).name.as_str().into(),
             team: view.team.clone(),
             agent: self.lines.agent(line),
             peer: host.peer.clone(),
@@ -176,14 +176,15 @@ impl Gateway {
         self.registry.register(&view.name, registration, now)
     }
 
-    /// Whether a voice is from before its robot was retired.
-    pub(super) fn is_retired(&self, voice: &Voice, now: Moment) -> bool {
-        let observed = now.ago(voice.quiet_ms);
-        voice.said.is_some() && self.registry.retired(&voice.robot).is_some_and(|at| observed < at)
+    /// Whether a team update is from before its robot was retired.
+    pub(super) fn is_retired(&self, update: &TeamUpdate, now: Moment) -> bool {
+        let observed = now.ago(update.quiet_ms);
+        update.said.is_some()
+            && self.registry.retired(&update.robot).is_some_and(|at| observed < at)
     }
 
     /// Tells an agent who is in its teams.
-    pub(super) fn list_teams(&mut self, line: LineId, queries: Vec<TeamQuery>, now: Moment) {
+    pub(super) fn list_teams(&mut self, line: ConnectionId, queries: Vec<TeamQuery>, now: Moment) {
         let Some(asker) = self.lines.open.get_mut(&line) else { return };
         let mut room = MOST_LISTED;
         let mut room_for_missing = MOST_MISSING_ASKED;
@@ -197,14 +198,17 @@ impl Gateway {
             for name in query.missing.iter().filter(|name| !self.registry.knows(name)) {
                 asker.note_stranger(name);
             }
-            let mut list = self.registry.list(query, room, self.ledger.task(), now);
-            // A robot's voice can arrive in a team before the report that puts it there.
+            let mut list = self.registry.list(query, room, self.log_state.task(), now);
+            // A robot's team update can arrive in a team before the report that puts it there.
             list.gone.retain(|(name, age_ms)| {
-                self.soft.switchboard.observed(&list.team, name) <= Some(now.ago(*age_ms))
+                self.soft.team_router.observed(&list.team, name) <= Some(now.ago(*age_ms))
             });
             room -= list.members.len();
             lists.push(list);
         }
-        self.lines.send(line, Down::Teams(TeamLists { layout: self.ledger.layout(), lists }));
+        self.lines.send(
+            line,
+            Down::Teams(TeamLists { task_version: self.log_state.task_version(), lists }),
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! The hub's rules: it serves the log, queues questions, watches the fleet and carries voices.
+//! The hub's rules: it serves the log, queues questions, watches the fleet and carries team updates.
 //!
 //! A [`Gateway`] takes messages, stored entries and ticks, and gives [`Output`]s. Its shell writes
 //! one plan at a time: it stores what a `plan_` method returns, and then [`append`]s it.
@@ -16,6 +16,7 @@ mod freed;
 mod holds;
 mod line;
 mod listening;
+mod log_cache;
 mod membership;
 mod overview;
 mod queries;
@@ -25,8 +26,7 @@ mod record;
 mod recovering;
 mod registry;
 mod roster;
-mod shelf;
-mod switchboard;
+mod team_router;
 mod writing;
 
 use std::collections::BTreeSet;
@@ -34,10 +34,10 @@ use std::collections::BTreeSet;
 pub use autonomy::Point;
 pub use checks::POOL_SIZE;
 pub use disputes::Dispute;
-pub use exchange::Exchange;
+pub use exchange::RelayRouter;
 pub use fleet::Unreached;
 pub use holds::{HOLD_MS, Seat};
-pub use line::{LineId, Output, Peer};
+pub use line::{ConnectionId, Output, Peer};
 pub use overview::RoleSummary;
 pub use queries::Found;
 pub use question::{Question, QuestionId};
@@ -46,7 +46,7 @@ pub use record::Score;
 pub use registry::{Presence, Registration, RegistryChange};
 use uuid::Uuid;
 
-use crate::log::{Change, Entry, Ledger, LogError, Standing};
+use crate::log::{Change, Entry, LogError, LogState, Standing};
 use crate::task::Task;
 use crate::wire::HEARTBEAT_MS;
 use crate::{Lesson, Moment, Name};
@@ -63,13 +63,13 @@ pub enum Clock {
 /// All that the hub knows and decides.
 pub struct Gateway {
     clock: Clock,
-    ledger: Ledger,
-    shelf: shelf::Shelf,
+    log_state: LogState,
+    log_cache: log_cache::LogCache,
     /// Pauses that hold, and that the log lacks. `None` is the fleet's.
     unsaved: BTreeSet<Option<Name>>,
     record: record::Record,
     disputes: disputes::Disputes,
-    lines: line::Lines,
+    lines: line::Connections,
     registry: registry::Registry,
     queries: queries::Queries,
     recovery: recovering::Recovery,
@@ -87,7 +87,7 @@ struct Soft {
     fleet: fleet::Fleet,
     autonomy: autonomy::Autonomy,
     freed: freed::Freed,
-    switchboard: switchboard::Switchboard,
+    team_router: team_router::TeamRouter,
 }
 
 impl Soft {
@@ -99,7 +99,7 @@ impl Soft {
             fleet: fleet::Fleet::new(task),
             autonomy: autonomy::Autonomy::new(task),
             freed: freed::Freed::default(),
-            switchboard: switchboard::Switchboard::default(),
+            team_router: team_router::TeamRouter::default(),
         }
     }
 }
@@ -107,40 +107,40 @@ impl Soft {
 impl Gateway {
     /// Starts from a log's first entry. [`append`](Self::append) the rest.
     pub fn new(first: &Entry, clock: Clock) -> Result<Self, LogError> {
-        let ledger = Ledger::read([first])?;
-        let mut shelf = shelf::Shelf::default();
-        shelf.push(first);
-        shelf.publish();
+        let log_state = LogState::read([first])?;
+        let mut log_cache = log_cache::LogCache::default();
+        log_cache.push(first);
+        log_cache.publish();
         Ok(Self {
             clock,
-            shelf,
+            log_cache,
             unsaved: BTreeSet::new(),
             record: record::Record::default(),
             disputes: disputes::Disputes::default(),
-            lines: line::Lines::default(),
+            lines: line::Connections::default(),
             registry: registry::Registry::default(),
             queries: queries::Queries::default(),
             recovery: recovering::Recovery::new(first),
             beat: Moment::default(),
             beats: 0,
-            soft: Soft::new(ledger.task(), clock),
-            ledger,
+            soft: Soft::new(log_state.task(), clock),
+            log_state,
         })
     }
 
     /// What the log adds up to.
-    pub fn ledger(&self) -> &Ledger {
-        &self.ledger
+    pub fn log(&self) -> &LogState {
+        &self.log_state
     }
 
     /// A lesson by name, and what has become of it. An undone one is as it was written, since it
     /// may not fit today's task.
     pub fn lesson(&self, id: Uuid) -> Option<(Lesson, Standing)> {
-        let (taught, standing) = self.ledger.lesson(id)?;
+        let (taught, standing) = self.log_state.lesson(id)?;
         let Standing::Undone(_) = standing else {
-            return Some((taught.lesson(self.ledger.task()), standing));
+            return Some((taught.lesson(self.log_state.task()), standing));
         };
-        let Entry { mark, teacher, at, change } = self.shelf.entry(taught.revision.0 as usize);
+        let Entry { mark, teacher, at, change } = self.log_cache.entry(taught.revision.0 as usize);
         let Change::Teach(written) = change else { return None };
         let (teacher, at) = (Some(teacher.to_string()), Some(at.to_string()));
         Some((Lesson { revision: Some(mark.revision), teacher, at, ..*written }, standing))
@@ -153,21 +153,21 @@ impl Gateway {
 
     /// Lets time pass. Call it several times in each [`HEARTBEAT_MS`].
     pub fn tick(&mut self, now: Moment) {
-        for host in self.soft.fleet.silent(self.ledger.task(), now) {
+        for host in self.soft.fleet.silent(self.log_state.task(), now) {
             self.lose(&host);
         }
-        let Soft { checks, holds, autonomy, switchboard, .. } = &mut self.soft;
+        let Soft { checks, holds, autonomy, team_router, .. } = &mut self.soft;
         holds.lapse(now);
         checks.refresh(now, |id| holds.holder(id, now).is_some());
-        switchboard.make_room(now);
-        let roles = self.ledger.task().roles.iter();
-        autonomy.plot(roles.map(|role| self.ledger.count(role.id)).sum());
+        team_router.make_room(now);
+        let roles = self.log_state.task().roles.iter();
+        autonomy.plot(roles.map(|role| self.log_state.count(role.id)).sum());
         self.queries.give_up(now, &mut self.lines);
         self.request_entries(now);
         // Early rather than late, so that no gap is longer than a heartbeat.
         if now.since(self.beat) >= HEARTBEAT_MS * 3 / 4 {
             (self.beat, self.beats) = (now, self.beats + 1);
-            self.push_log(self.ledger.head());
+            self.push_log(self.log_state.head());
             self.send_refusals();
             self.lines.dead(now).into_iter().for_each(|line| self.hang_up(line));
         }

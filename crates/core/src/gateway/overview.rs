@@ -30,16 +30,17 @@ pub struct RoleSummary {
 impl Gateway {
     /// How each role is doing, in the task's order.
     pub fn roles(&self, now: Moment) -> Vec<RoleSummary> {
-        let roles = self.ledger.task().roles.iter().zip(self.soft.fleet.tallies());
+        let roles = self.log_state.task().roles.iter().zip(self.soft.fleet.tallies());
         let summaries = roles.map(|(role, tally)| RoleSummary {
-            lessons: self.ledger.count(role.id),
+            lessons: self.log_state.count(role.id),
             tally,
             autonomy: self.soft.autonomy.of(role.id),
             since_new_ms: self.soft.queue.last_new(role.id).map(|at| now.since(at)),
             checks: self.record.recent(role.id),
             disputes: self.disputes.count(role.id),
             unsettled: self.disputes.unsettled(role.id),
-            stage: (role.learner == Learner::Q).then(|| self.ledger.schooling().stage(role).0),
+            stage: (role.learner == Learner::Q)
+                .then(|| self.log_state.practice_log().stage(role).0),
         });
         summaries.collect()
     }
@@ -58,7 +59,7 @@ impl Gateway {
     pub fn unreached(&self) -> Unreached {
         let agents = self.unpaused_agents();
         self.soft.fleet.unreached(
-            self.ledger.pauses(),
+            self.log_state.pauses(),
             &self.registry,
             &self.recovery.index,
             agents,
@@ -82,11 +83,11 @@ impl Gateway {
 
     /// The latest answers that freed nobody because a reading drifted, each with that feature.
     pub fn drift(&self, now: Moment) -> Vec<(Revision, &Feature)> {
-        self.soft.freed.drift(&self.soft.queue, self.ledger.task(), now)
+        self.soft.freed.drift(&self.soft.queue, self.log_state.task(), now)
     }
 
     /// The `limit` most contested states.
     pub fn disputes(&self, limit: usize) -> Vec<Dispute> {
-        self.disputes.list(limit, &self.ledger)
+        self.disputes.list(limit, &self.log_state)
     }
 }

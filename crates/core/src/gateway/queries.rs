@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::line::Lines;
-use super::{LineId, Output};
-use crate::log::Ledger;
-use crate::wire::{Down, Moments, Progress, Query, Reply, RobotView};
+use super::line::Connections;
+use super::{ConnectionId, Output};
+use crate::log::LogState;
+use crate::wire::{Down, Progress, Query, Reply, RobotView, TimelineEntry};
 use crate::{Moment, Name};
 
 /// After this long, a query ends with what it has.
@@ -17,7 +17,7 @@ pub struct Found {
     /// The robots, in order of name.
     pub robots: Vec<RobotView>,
     /// The recent decisions of the one robot, oldest first.
-    pub timeline: Vec<Moments>,
+    pub timeline: Vec<TimelineEntry>,
     /// A built-in world's picture of the one robot's scene, as JSON text.
     pub scene: Option<String>,
     /// The one robot's trial and tracking, if its host answered.
@@ -27,7 +27,7 @@ pub struct Found {
 struct Pending {
     query: Query,
     asked: Moment,
-    awaited: Vec<LineId>,
+    awaited: Vec<ConnectionId>,
     robots: BTreeMap<Name, RobotView>,
     found: Found,
 }
@@ -43,9 +43,9 @@ impl Queries {
         &mut self,
         query: Query,
         known: Vec<RobotView>,
-        awaited: Vec<LineId>,
+        awaited: Vec<ConnectionId>,
         asked: Moment,
-        lines: &mut Lines,
+        lines: &mut Connections,
     ) -> u64 {
         self.started += 1;
         let number = self.started;
@@ -60,27 +60,27 @@ impl Queries {
     pub fn reply(
         &mut self,
         number: u64,
-        line: LineId,
+        line: ConnectionId,
         reply: Reply,
-        ledger: &Ledger,
-        lines: &mut Lines,
+        log_state: &LogState,
+        lines: &mut Connections,
     ) {
         let Some(pending) = self.pending.get_mut(&number) else { return };
         let Some(from) = lines.open.get(&line).filter(|_| pending.awaited.contains(&line)) else {
             return;
         };
         pending.awaited.retain(|&awaited| awaited != line);
-        let Reply { layout, mut robots, mut timeline, scene, progress } = reply;
+        let Reply { task_version, mut robots, mut timeline, scene, progress } = reply;
         robots.retain(|view| {
             let is_wanted = match &pending.query {
                 Query::Robots { after, .. } => Some(&view.name) > after.as_ref(),
                 Query::Robot(name) | Query::Guide(name, _) => view.name == *name,
             };
-            let fits = layout == ledger.layout() && view.fits(ledger.task());
+            let fits = task_version == log_state.task_version() && view.fits(log_state.task());
             is_wanted && fits && from.peer.speaks_for(&view.name)
         });
         if let (Some(_), Some(view)) = (pending.query.robot(), robots.first()) {
-            let role = ledger.task().role(view.role);
+            let role = log_state.task().role(view.role);
             timeline.retain(|it| role.admits(&it.state) && it.action.index() < role.actions.len());
             pending.found = Found { robots: Vec::new(), timeline, scene, progress: Some(progress) };
             pending.awaited.clear();
@@ -92,7 +92,7 @@ impl Queries {
     }
 
     /// Ends the queries that nobody is going to answer.
-    pub fn give_up(&mut self, now: Moment, lines: &mut Lines) {
+    pub fn give_up(&mut self, now: Moment, lines: &mut Connections) {
         let is_over = |it: &Pending| {
             now.since(it.asked) >= PATIENCE_MS
                 || !it.awaited.iter().any(|it| lines.open.contains_key(it))
@@ -101,7 +101,7 @@ impl Queries {
         over.into_iter().for_each(|number| self.finish(number, lines));
     }
 
-    fn finish(&mut self, number: u64, lines: &mut Lines) {
+    fn finish(&mut self, number: u64, lines: &mut Connections) {
         let Some(Pending { query, robots, found, .. }) = self.pending.remove(&number) else {
             return;
         };

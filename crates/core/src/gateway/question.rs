@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use super::Peer;
 use crate::limits::{MAX_CONTEXT_BYTES, MAX_INPUT_BYTES};
-use crate::log::Ledger;
+use crate::log::LogState;
 use crate::policy::Reason;
 use crate::wire::Picture;
 use crate::{Name, Situation};
@@ -16,9 +16,9 @@ use crate::{Name, Situation};
 pub struct QuestionId(u64);
 
 impl QuestionId {
-    pub(super) fn of(content: impl Hash, ledger: &Ledger) -> Self {
+    pub(super) fn of(content: impl Hash, log_state: &LogState) -> Self {
         let hasher = foldhash::quality::FixedState::default();
-        Self(hasher.hash_one((ledger.layout().revision, content)))
+        Self(hasher.hash_one((log_state.task_version().revision, content)))
     }
 }
 
@@ -62,8 +62,8 @@ pub struct Question {
 }
 
 /// Whether `peer` may ask about `situation`.
-pub(super) fn may_ask(peer: &Peer, situation: &Situation, ledger: &Ledger) -> bool {
-    situation.fits(ledger.task())
+pub(super) fn may_ask(peer: &Peer, situation: &Situation, log_state: &LogState) -> bool {
+    situation.fits(log_state.task())
         && situation.policy.owner.as_ref().is_none_or(|owner| peer.speaks_for(owner))
 }
 

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::line::HostId;
 use super::question::{limit, may_ask};
 use super::{Clock, Question, QuestionId};
-use crate::log::Ledger;
+use crate::log::LogState;
 use crate::name::check_name;
 use crate::policy::{Reason, Verdict};
 use crate::task::RoleId;
@@ -45,17 +45,20 @@ struct Open {
 
 impl Open {
     /// The parts that count: not those of hosts that have yet to hear the answer.
-    fn parts<'a>(&'a self, ledger: &Ledger) -> impl Iterator<Item = &'a Part> + Clone + use<'a> {
-        let changed = ledger.policy(&self.situation.policy).changed();
+    fn parts<'a>(
+        &'a self,
+        log_state: &LogState,
+    ) -> impl Iterator<Item = &'a Part> + Clone + use<'a> {
+        let changed = log_state.policy(&self.situation.policy).changed();
         let lags = move |part: &Part| part.revision < changed;
         let is_answered = self.parts.values().any(lags)
-            && matches!(ledger.judge(&self.situation), Verdict::Sure(_));
+            && matches!(log_state.judge(&self.situation), Verdict::Sure(_));
         self.parts.values().filter(move |part| !(is_answered && lags(part)))
     }
 
     /// How many wait and since when, if any do.
-    fn weight(&self, ledger: &Ledger) -> Option<(u64, Moment)> {
-        let weights = self.parts(ledger).map(|part| (part.waiting, part.since));
+    fn weight(&self, log_state: &LogState) -> Option<(u64, Moment)> {
+        let weights = self.parts(log_state).map(|part| (part.waiting, part.since));
         weights.reduce(|a, b| (a.0.saturating_add(b.0), a.1.min(b.1)))
     }
 }
@@ -81,13 +84,19 @@ impl Queue {
     }
 
     /// Takes the questions out of `report`, in place of the host's last.
-    pub fn replace(&mut self, host: &HostId, report: &mut Report, ledger: &Ledger, now: Moment) {
+    pub fn replace(
+        &mut self,
+        host: &HostId,
+        report: &mut Report,
+        log_state: &LogState,
+        now: Moment,
+    ) {
         report.questions.truncate(MOST_OF_HOST);
         let unsent = report.question_count.saturating_sub(report.questions.len() as u64);
         let revision = report.head.revision;
         let asked = report.questions.drain(..);
         let mut ids: Vec<_> =
-            asked.filter_map(|it| self.add(host, it, revision, ledger, now)).collect();
+            asked.filter_map(|it| self.add(host, it, revision, log_state, now)).collect();
         ids.sort_unstable();
         let (earlier, _) = self.hosts.remove(host).unwrap_or_default();
         for id in earlier.into_iter().filter(|id| ids.binary_search(id).is_err()) {
@@ -103,11 +112,11 @@ impl Queue {
         host: &HostId,
         mut asked: Asked,
         revision: Revision,
-        ledger: &Ledger,
+        log_state: &LogState,
         now: Moment,
     ) -> Option<QuestionId> {
         let is_own = asked.robots.iter().all(|robot| host.peer.speaks_for(robot));
-        if !is_own || asked.waiting == 0 || !may_ask(&host.peer, &asked.situation, ledger) {
+        if !is_own || asked.waiting == 0 || !may_ask(&host.peer, &asked.situation, log_state) {
             return None;
         }
         limit(&mut asked.context, &mut asked.picture);
@@ -116,7 +125,7 @@ impl Queue {
         asked.silent.retain(|name| check_name(name).is_ok());
         let Asked { situation, reason, waiting, robots, silent, waited_ms, context, picture } =
             asked;
-        let (id, since) = (QuestionId::of(&situation, ledger), self.time(now).ago(waited_ms));
+        let (id, since) = (QuestionId::of(&situation, log_state), self.time(now).ago(waited_ms));
         let open = self.open.entry(id).or_insert_with(|| {
             self.last_new.insert(situation.policy.role, now);
             Open { situation, opened: now, picture: None, parts: BTreeMap::new() }
@@ -148,8 +157,9 @@ impl Queue {
     }
 
     /// The first `limit` questions, most useful first.
-    pub fn first(&self, limit: usize, ledger: &Ledger) -> Vec<QuestionId> {
-        let weighed = self.open.iter().filter_map(|(id, it)| Some((it.weight(ledger)?, it, *id)));
+    pub fn first(&self, limit: usize, log_state: &LogState) -> Vec<QuestionId> {
+        let weighed =
+            self.open.iter().filter_map(|(id, it)| Some((it.weight(log_state)?, it, *id)));
         let weighed: Vec<_> = weighed.collect();
         let crowd = weighed.iter().map(|((waiting, _), ..)| *waiting).max().unwrap_or(1);
         let ranked = weighed.into_iter().map(|((waiting, since), open, id)| {
@@ -166,15 +176,16 @@ impl Queue {
     }
 
     /// How many there are, with those that hosts did not send.
-    pub fn count(&self, ledger: &Ledger) -> u64 {
-        let shown = self.open.values().filter(|open| open.parts(ledger).next().is_some()).count();
+    pub fn count(&self, log_state: &LogState) -> u64 {
+        let shown =
+            self.open.values().filter(|open| open.parts(log_state).next().is_some()).count();
         self.hosts.values().map(|(_, unsent)| *unsent).fold(shown as u64, u64::saturating_add)
     }
 
-    pub fn question(&self, id: QuestionId, ledger: &Ledger, now: Moment) -> Option<Question> {
+    pub fn question(&self, id: QuestionId, log_state: &LogState, now: Moment) -> Option<Question> {
         let open = self.open.get(&id)?;
-        let (waiting, since) = open.weight(ledger)?;
-        let parts = open.parts(ledger);
+        let (waiting, since) = open.weight(log_state)?;
+        let parts = open.parts(log_state);
         let mut robots: Vec<_> = parts.clone().flat_map(|part| &part.robots).collect();
         robots.sort_unstable();
         robots.dedup();

@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::Taught;
-use crate::log::Ledger;
+use crate::log::LogState;
 use crate::task::RoleId;
 
 /// How many of a role's latest checks estimate its error.
@@ -69,10 +69,10 @@ impl Record {
         self.is_outdated = true;
     }
 
-    pub fn settle(&mut self, ledger: &Ledger) {
+    pub fn settle(&mut self, log_state: &LogState) {
         if self.is_outdated {
             *self = Self::default();
-            ledger.live().for_each(|lesson| self.add(lesson));
+            log_state.live().for_each(|lesson| self.add(lesson));
             self.is_outdated = false;
         }
     }

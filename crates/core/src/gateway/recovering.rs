@@ -6,14 +6,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Gateway, LineId, Peer};
+use super::{ConnectionId, Gateway, Peer};
 use crate::hubs::LogLength;
 use crate::log::{Change, Entry};
 use crate::recovery::{
     Choice, Draft, Fetched, FromHost, FromHub, Gap, Index, Offers, RecoveryError, Transfer,
 };
 use crate::wire::{Down, Report};
-use crate::{Mark, Moment, Name, Revision};
+use crate::{EntryId, Moment, Name, Revision};
 
 #[derive(Default)]
 pub(super) struct Recovery {
@@ -38,7 +38,7 @@ impl Recovery {
         }
     }
 
-    pub fn close(&mut self, line: LineId) {
+    pub fn close(&mut self, line: ConnectionId) {
         self.offers.remove(line);
         self.transfer
             .iter_mut()
@@ -48,9 +48,9 @@ impl Recovery {
 
     /// Whether the positions in a report mean the same here. They do in another log too, if it has
     /// the same task.
-    pub fn admits(&mut self, line: LineId, report: &Report, layout: Mark) -> bool {
+    pub fn admits(&mut self, line: ConnectionId, report: &Report, task_version: EntryId) -> bool {
         self.offers.note_robots(line, report);
-        report.head.layout == layout
+        report.head.task_version == task_version
             || self.offers.get(line).is_some_and(|offer| offer.task == Some(self.index.task()))
     }
 }
@@ -64,7 +64,7 @@ impl Gateway {
     /// How far the log has come.
     pub fn log_length(&self) -> LogLength {
         let settlements = self.recovery.index.count_settlements();
-        LogLength { head: self.ledger.head().revision, settlements }
+        LogLength { head: self.log_state.head().revision, settlements }
     }
 
     /// The hashes of the tokens that the log has revoked.
@@ -74,8 +74,8 @@ impl Gateway {
 
     /// Up to `limit` entries of the log, starting with the one at `from`.
     pub fn read_log(&self, from: Revision, limit: usize) -> Vec<Entry> {
-        let revisions = (from.0..=self.ledger.head().revision.0).take(limit);
-        revisions.map(|revision| self.shelf.entry(revision as usize)).collect()
+        let revisions = (from.0..=self.log_state.head().revision.0).take(limit);
+        revisions.map(|revision| self.log_cache.entry(revision as usize)).collect()
     }
 
     /// Starts to fetch the entries of a gap, and returns a number for the transfer.
@@ -105,10 +105,10 @@ impl Gateway {
         mut new_stamp: S,
     ) -> impl Iterator<Item = Entry> + use<S> {
         let pauses: Vec<_> = self.entries(Vec::new(), teacher, at, &mut new_stamp).collect();
-        let mut revision = pauses.last().map_or(self.ledger.head(), |entry| entry.mark).revision;
+        let mut revision = pauses.last().map_or(self.log_state.head(), |entry| entry.mark).revision;
         pauses.into_iter().chain(drafts.into_iter().map(move |Draft { teacher, at, change }| {
             revision = revision.next();
-            Entry { mark: Mark { revision, stamp: new_stamp() }, teacher, at, change }
+            Entry { mark: EntryId { revision, stamp: new_stamp() }, teacher, at, change }
         }))
     }
 
@@ -120,7 +120,13 @@ impl Gateway {
         }
     }
 
-    pub(super) fn take_recovery(&mut self, line: LineId, peer: Peer, said: FromHost, now: Moment) {
+    pub(super) fn take_recovery(
+        &mut self,
+        line: ConnectionId,
+        peer: Peer,
+        said: FromHost,
+        now: Moment,
+    ) {
         let Recovery { index, offers, transfer, .. } = &mut self.recovery;
         let reply = match said {
             FromHost::Probe(marks) => index.answer_probe(&marks),
@@ -137,7 +143,9 @@ impl Gateway {
                     transfer.request(now)
                 })
             }
-            FromHost::Holding { kept, pauses } => index.answer_holding(kept, pauses, &self.ledger),
+            FromHost::Holding { kept, pauses } => {
+                index.answer_holding(kept, pauses, &self.log_state)
+            }
         };
         if let Some(reply) = reply {
             self.lines.send(line, Down::Recovery(reply));

@@ -5,7 +5,7 @@ use uuid::Uuid;
 use super::{Gateway, QuestionId, Soft};
 use crate::log::{Change, Entry, Import, LogError, Plan, Refusal};
 use crate::task::Misfit;
-use crate::{Lesson, Mark, Moment, Name};
+use crate::{EntryId, Lesson, Moment, Name};
 
 /// An undo of more lessons is split, so that every entry fits in a message.
 const MOST_UNDONE_IN_ENTRY: usize = 1024;
@@ -14,7 +14,7 @@ impl Gateway {
     /// Plans to teach `lesson` under `id`. If it answers a blind check, that sets its `chose`.
     pub fn plan_teach(&mut self, id: Uuid, mut lesson: Lesson) -> Result<Plan, Refusal> {
         let question = self.fill_in(&mut lesson);
-        let plan = self.ledger.plan_teach(id, &lesson)?;
+        let plan = self.log_state.plan_teach(id, &lesson)?;
         self.soft.holds.answering.clear();
         if let (Plan::Write(_), Some(question)) = (&plan, question) {
             self.soft.holds.answering.insert(id, question);
@@ -30,7 +30,7 @@ impl Gateway {
         new_id: impl FnOnce() -> Uuid,
     ) -> Result<(), Refusal> {
         let question = self.fill_in(&mut lesson);
-        match (self.ledger.plan_imported(import, lesson, new_id)?, question) {
+        match (self.log_state.plan_imported(import, lesson, new_id)?, question) {
             (Some(id), Some(question)) => drop(self.soft.holds.answering.insert(id, question)),
             (None, Some(question)) => drop(self.soft.checks.close(question)),
             (_, None) => {}
@@ -42,7 +42,7 @@ impl Gateway {
     fn fill_in(&self, lesson: &mut Lesson) -> Option<QuestionId> {
         let question = lesson.question.as_ref()?.parse().ok()?;
         if let Some(check) = self.soft.checks.recall(question) {
-            let task = self.ledger.task();
+            let task = self.log_state.task();
             let (situation, _) = lesson.meaning(task).ok()?;
             if (&situation.policy, &situation.state)
                 != (&check.situation.policy, &check.situation.state)
@@ -57,10 +57,10 @@ impl Gateway {
 
     /// Pauses `robot`, or else the fleet, at once. The next write stores it.
     pub fn pause(&mut self, robot: Option<&str>) -> Result<(), Misfit> {
-        self.ledger.plan_pause(robot, true)?;
+        self.log_state.plan_pause(robot, true)?;
         self.unsaved.insert(robot.map(Name::from));
-        self.ledger.pause_unsaved(robot.map(Name::from));
-        self.push_log(self.ledger.head());
+        self.log_state.pause_unsaved(robot.map(Name::from));
+        self.push_log(self.log_state.head());
         Ok(())
     }
 
@@ -85,10 +85,10 @@ impl Gateway {
             }
             change => vec![change],
         });
-        let mut revision = self.ledger.head().revision;
+        let mut revision = self.log_state.head().revision;
         pauses.chain(changes).map(move |change| {
             revision = revision.next();
-            let mark = Mark { revision, stamp: new_stamp() };
+            let mark = EntryId { revision, stamp: new_stamp() };
             Entry { mark, teacher: teacher.clone(), at, change }
         })
     }
@@ -96,7 +96,7 @@ impl Gateway {
     /// Follows entries that are on disk, and tells every host.
     pub fn append(&mut self, entries: &[Entry], now: Moment) -> Result<(), LogError> {
         let result = self.append_part(entries, now);
-        if let Some(before) = self.shelf.publish() {
+        if let Some(before) = self.log_cache.publish() {
             self.push_log(before);
         }
         result
@@ -108,30 +108,30 @@ impl Gateway {
         let result = entries.iter().try_for_each(|entry| self.follow(entry, now));
         // A resume that was being written when a pause came is the older of the two.
         for robot in &self.unsaved {
-            self.ledger.pause_unsaved(robot.clone());
+            self.log_state.pause_unsaved(robot.clone());
         }
-        self.record.settle(&self.ledger);
-        self.disputes.settle(&self.ledger);
+        self.record.settle(&self.log_state);
+        self.disputes.settle(&self.log_state);
         result
     }
 
     fn follow(&mut self, entry: &Entry, now: Moment) -> Result<(), LogError> {
-        self.ledger.apply(entry)?;
-        self.shelf.push(entry);
+        self.log_state.apply(entry)?;
+        self.log_cache.push(entry);
         self.recovery.follow(entry);
         match &entry.change {
             Change::Teach(lesson) => self.learn(lesson.id.unwrap_or_default(), now),
             Change::Undo(ids) => {
-                for (lesson, _) in ids.iter().filter_map(|&id| self.ledger.lesson(id)) {
+                for (lesson, _) in ids.iter().filter_map(|&id| self.log_state.lesson(id)) {
                     self.record.remove(lesson);
                     self.disputes.remove(lesson);
                 }
             }
             Change::Task(_) => {
-                self.soft = Soft::new(self.ledger.task(), self.clock);
+                self.soft = Soft::new(self.log_state.task(), self.clock);
                 self.show_registered(now);
                 self.record.outdate();
-                self.disputes.retask(&self.ledger);
+                self.disputes.retask(&self.log_state);
             }
             Change::Pause { robot, paused: true } => drop(self.unsaved.remove(robot)),
             Change::Pause { .. } | Change::Practice(_) | Change::Revoke(_) | Change::Settle(_) => {}
@@ -140,9 +140,9 @@ impl Gateway {
     }
 
     fn learn(&mut self, id: Uuid, now: Moment) {
-        let Some((lesson, _)) = self.ledger.lesson(id) else { return };
+        let Some((lesson, _)) = self.log_state.lesson(id) else { return };
         self.record.add(lesson);
-        self.disputes.add(lesson, &self.ledger);
+        self.disputes.add(lesson, &self.log_state);
         let Soft { queue, checks, holds, freed, .. } = &mut self.soft;
         let question = holds.answering.remove(&id);
         let was_check = question.is_some_and(|question| checks.close(question));

@@ -42,7 +42,7 @@ impl fmt::Display for Revision {
 
 /// Names one entry of one log. A restored backup reuses revisions, but never their stamps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mark {
+pub struct EntryId {
     /// The entry's place.
     pub revision: Revision,
     /// A random number, drawn when the entry was written.
@@ -53,7 +53,7 @@ pub struct Mark {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     /// Which entry it is.
-    pub mark: Mark,
+    pub mark: EntryId,
     /// Who wrote it.
     pub teacher: Name,
     /// When, for display.

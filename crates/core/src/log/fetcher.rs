@@ -7,9 +7,9 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::stretches::Stretches;
-use super::{Batch, Mark};
+use super::{Batch, EntryId};
 use crate::Moment;
-use crate::gateway::LineId;
+use crate::gateway::ConnectionId;
 
 /// How long a request is waited for, at least and at most. In between, it is twice the last wait.
 const LEAST_PATIENCE_MS: u64 = 1000;
@@ -21,13 +21,13 @@ const KEEP_ALIVE_MS: u64 = 10_000;
 #[derive(Debug, PartialEq)]
 pub enum FetchStep {
     /// Fetch from the hub, on this line.
-    Ask(LineId, Option<Mark>),
+    Ask(ConnectionId, Option<EntryId>),
     /// Send this to the line's host.
-    Answer(LineId, Arc<Batch>),
+    Answer(ConnectionId, Arc<Batch>),
 }
 
 struct Request {
-    line: LineId,
+    line: ConnectionId,
     sent: Moment,
 }
 
@@ -42,16 +42,21 @@ pub struct Fetcher {
     newest: Option<Arc<Batch>>,
     /// The lines that the hub has spoken on, and so has checked the tokens of. Each has the time
     /// since which its fetches may all have been kept from the hub.
-    admitted: BTreeMap<LineId, Moment>,
+    admitted: BTreeMap<ConnectionId, Moment>,
     /// What each line has asked for, in the order of their turns.
-    waiting: IndexMap<LineId, Option<Mark>, RandomState>,
+    waiting: IndexMap<ConnectionId, Option<EntryId>, RandomState>,
     request: Option<Request>,
     last_wait_ms: u64,
 }
 
 impl Fetcher {
     /// Takes a host's fetch.
-    pub fn fetch(&mut self, line: LineId, mark: Option<Mark>, now: Moment) -> Vec<FetchStep> {
+    pub fn fetch(
+        &mut self,
+        line: ConnectionId,
+        mark: Option<EntryId>,
+        now: Moment,
+    ) -> Vec<FetchStep> {
         let step = self.shortcut(line, mark);
         if step.is_some() {
             self.waiting.shift_remove(&line);
@@ -62,7 +67,12 @@ impl Fetcher {
     }
 
     /// Takes a batch that the hub has sent to `lines`. The relay passes it on to those itself.
-    pub fn hear(&mut self, lines: &[LineId], batch: &Arc<Batch>, now: Moment) -> Vec<FetchStep> {
+    pub fn hear(
+        &mut self,
+        lines: &[ConnectionId],
+        batch: &Arc<Batch>,
+        now: Moment,
+    ) -> Vec<FetchStep> {
         for &line in lines {
             self.admitted.entry(line).or_insert(now);
         }
@@ -106,14 +116,14 @@ impl Fetcher {
     }
 
     /// Forgets a line that has ended.
-    pub fn close(&mut self, line: LineId) {
+    pub fn close(&mut self, line: ConnectionId) {
         self.admitted.remove(&line);
         self.waiting.shift_remove(&line);
         self.request.take_if(|request| request.line == line);
     }
 
     /// What to do about a fetch that needs no turn, since no entries have to cross the bus for it.
-    fn shortcut(&self, line: LineId, mark: Option<Mark>) -> Option<FetchStep> {
+    fn shortcut(&self, line: ConnectionId, mark: Option<EntryId>) -> Option<FetchStep> {
         let newest = self.newest.as_deref()?;
         if mark == Some(newest.head) {
             return Some(FetchStep::Ask(line, mark));
@@ -125,7 +135,7 @@ impl Fetcher {
     }
 
     /// Fetches from the head now and then, which brings no entries and shows that the host lives.
-    fn keep_alive(&mut self, line: LineId, now: Moment) -> Option<FetchStep> {
+    fn keep_alive(&mut self, line: ConnectionId, now: Moment) -> Option<FetchStep> {
         let head = self.newest.as_ref()?.head;
         let since =
             self.admitted.get_mut(&line).filter(|since| now.since(**since) > KEEP_ALIVE_MS)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::catch_up::CatchUp;
-use super::{Entry, Learned, Mark, Pauses, Revision, Withdrawn};
+use super::{Entry, EntryId, Learned, Pauses, Revision, Withdrawn};
 use crate::Moment;
 
 /// How long a hub may say nothing before its line counts as dead: a dozen heartbeats.
@@ -18,17 +18,17 @@ const FETCH_AGAIN_MS: u64 = 1000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Batch {
     /// The entry before the first of `entries`, or `None` if they start the log.
-    pub after: Option<Mark>,
+    pub after: Option<EntryId>,
     /// Consecutive entries.
     pub entries: Vec<Arc<Entry>>,
     /// The last entry of the hub's newest whole write.
-    pub head: Mark,
+    pub head: EntryId,
     /// Who is paused as of `head`, so that a pause waits for no backlog and no disk.
     pub pauses: Pauses,
     /// What was taken back, so that this too waits for no backlog and no disk.
     pub withdrawn: Withdrawn,
     /// The mark that a fetch asked to go on from, if the hub's log has no such entry.
-    pub unknown: Option<Mark>,
+    pub unknown: Option<EntryId>,
 }
 
 /// What came of a batch, in the order in which to act on it.
@@ -48,10 +48,10 @@ pub struct Followed<E> {
 /// [`Replica`](crate::recovery::Replica).
 #[derive(Clone, Debug, Default)]
 pub struct Follower {
-    mark: Option<Mark>,
+    mark: Option<EntryId>,
     pauses: Pauses,
     /// The last entry that was stored and used.
-    kept: Option<Mark>,
+    kept: Option<EntryId>,
     has_unstored_pauses: bool,
     /// A log being read from its start. Nothing uses it until it is whole, because its early part
     /// holds lessons that are undone later.
@@ -71,12 +71,12 @@ struct Line {
     is_same_log: bool,
     has_advanced: bool,
     is_connected: bool,
-    fetched: Option<(Option<Mark>, Moment)>,
+    fetched: Option<(Option<EntryId>, Moment)>,
 }
 
 impl Follower {
     /// Goes on from what a host has stored.
-    pub fn new(mark: Option<Mark>, pauses: Pauses) -> Self {
+    pub fn new(mark: Option<EntryId>, pauses: Pauses) -> Self {
         Self { mark, pauses, kept: mark, ..Self::default() }
     }
 
@@ -93,12 +93,12 @@ impl Follower {
     }
 
     /// The last entry taken, which a fetch goes on from.
-    pub fn mark(&self) -> Option<Mark> {
+    pub fn mark(&self) -> Option<EntryId> {
         self.mark
     }
 
     /// The last entry that was stored and used.
-    pub fn kept(&self) -> Option<Mark> {
+    pub fn kept(&self) -> Option<EntryId> {
         self.kept
     }
 
@@ -132,7 +132,7 @@ impl Follower {
 
     /// Starts on a new line, and returns the mark to fetch from. A line ends with its hub, so all
     /// its batches are of one log.
-    pub fn open(&mut self, now: Moment) -> Option<Mark> {
+    pub fn open(&mut self, now: Moment) -> Option<EntryId> {
         self.line = Line { fetched: Some((self.mark, now)), ..Line::default() };
         self.catch_up.open();
         self.mark

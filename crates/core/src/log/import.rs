@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use uuid::Uuid;
 
-use super::{Change, Ledger, Refusal};
+use super::{Change, LogState, Refusal};
 use crate::limits::MAX_LESSONS;
 use crate::task::Misfit;
 use crate::{ActionId, ActionSet, Lesson, PolicyKey, Situation, State};
@@ -36,7 +36,7 @@ impl Import {
     }
 }
 
-impl Ledger {
+impl LogState {
     /// Adds the next lesson to `plan`, and returns its id unless it is skipped. It keeps its own id
     /// if that is free, or gets one from `new_id`.
     pub fn plan_imported(

@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use super::{Change, Ledger, Revision, Standing};
+use super::{Change, LogState, Revision, Standing};
 use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
 use crate::name::check_name;
 use crate::task::{Misfit, Task, TaskChangeError};
@@ -40,7 +40,7 @@ pub enum Refusal {
     Full,
 }
 
-impl Ledger {
+impl LogState {
     /// Plans to teach `lesson` under `id`.
     pub fn plan_teach(&self, id: Uuid, lesson: &Lesson) -> Result<Plan, Refusal> {
         let (situation, action) = lesson.meaning(self.task())?;
@@ -128,7 +128,7 @@ impl Ledger {
     /// Plans to go on with `task`, unless that would alter what the lessons mean.
     pub fn plan_task(&self, task: &Task) -> Result<Plan, TaskChangeError> {
         if task.says_same_as(self.task()) {
-            return Ok(Plan::Done(self.layout().revision));
+            return Ok(Plan::Done(self.task_version().revision));
         }
         self.remaps(task)?;
         Ok(Plan::Write(Change::Task(task.source.clone())))

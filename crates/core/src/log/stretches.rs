@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use super::{Batch, Entry, Mark, Revision};
+use super::{Batch, Entry, EntryId, Revision};
 
 /// The most that is kept, measured as JSON. It is some tens of thousands of lessons.
 const MOST_BYTES: usize = 16 << 20;
 
 struct Stretch {
-    after: Option<Mark>,
+    after: Option<EntryId>,
     entries: Vec<Arc<Entry>>,
     bytes: usize,
 }
@@ -42,7 +42,7 @@ impl Stretches {
     }
 
     /// Some entries that follow `mark`, or that start the log, if any are kept.
-    pub fn after(&self, mark: Option<Mark>) -> Option<&[Arc<Entry>]> {
+    pub fn after(&self, mark: Option<EntryId>) -> Option<&[Arc<Entry>]> {
         let next = mark.map_or(Revision(0), |mark| mark.revision.next());
         let (_, stretch) = self.by_start.range(..=next).next_back()?;
         if stretch.after == mark {

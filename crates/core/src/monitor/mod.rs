@@ -10,12 +10,12 @@ use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashSet;
 pub use frame::{Frame, MAX_THINGS, Pose};
-pub use track::{Earned, Sight, Thing, Track, Tracking};
+pub use track::{Earned, Track, TrackedObject, Tracking, TrackingState};
 use uuid::Uuid;
 
 use crate::name::check_name;
 use crate::task::{Misfit, RewardKind, Task};
-use crate::{Mark, Moment, Name};
+use crate::{EntryId, Moment, Name};
 
 /// The most teams that are tracked at once.
 pub const MAX_TEAMS: usize = 4096;
@@ -70,7 +70,7 @@ impl Tracks {
         &mut self,
         (team, id): (Name, Uuid),
         frame: &Frame,
-        (task, layout): (&Task, Mark),
+        (task, task_version): (&Task, EntryId),
         epoch: u64,
         now: Moment,
     ) -> Result<Taken, Misfit> {
@@ -80,11 +80,11 @@ impl Tracks {
         if self.moved.all.contains(&key) || self.paid.all.contains(&key) {
             return Ok(Taken::Repeat);
         }
-        if !self.tracks.get(&team).is_some_and(|track| track.can_take(frame, layout)) {
+        if !self.tracks.get(&team).is_some_and(|track| track.can_take(frame, task_version)) {
             self.tracks.remove(&team);
             self.make_room(task, now)?;
         }
-        let begin = || Track::new(team.clone(), layout, epoch, now);
+        let begin = || Track::new(team.clone(), task_version, epoch, now);
         self.tracks.entry(team.clone()).or_insert_with(begin).take(frame, task, now);
 
         let mut rewards = task.roles.iter().flat_map(|role| &role.rewards);
@@ -107,12 +107,12 @@ impl Tracks {
     }
 
     /// What a team's robots are to be told, if it was ever tracked.
-    pub fn sight(&self, team: &str, now: Moment) -> Option<Sight> {
-        self.tracks.get(team).map(|track| track.sight(now))
+    pub fn tracking_state(&self, team: &str, now: Moment) -> Option<TrackingState> {
+        self.tracks.get(team).map(|track| track.tracking_state(now))
     }
 
     /// The same for every team, in order of name.
-    pub fn sights(&self, now: Moment) -> impl ExactSizeIterator<Item = Sight> {
-        self.tracks.values().map(move |track| track.sight(now))
+    pub fn tracking_states(&self, now: Moment) -> impl ExactSizeIterator<Item = TrackingState> {
+        self.tracks.values().map(move |track| track.tracking_state(now))
     }
 }

@@ -8,15 +8,15 @@ use utoipa::ToSchema;
 
 use super::{Frame, MAX_THINGS, Pose};
 use crate::task::{RewardKind, Role, RoleId, Task};
-use crate::{Mark, Moment, Name};
+use crate::{EntryId, Moment, Name};
 
 /// All that the monitor tells a team. Each outdates the last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Sight {
+pub struct TrackingState {
     /// Who is tracked.
     pub team: Name,
     /// The task whose rewards these are.
-    pub layout: Mark,
+    pub task_version: EntryId,
     /// A random number. Under another one, the totals have started again from 0.
     pub epoch: u64,
     /// How many frames there have been.
@@ -24,14 +24,14 @@ pub struct Sight {
     /// How long ago the last was.
     pub age_ms: u64,
     /// All that has been seen.
-    pub things: IndexMap<Name, Thing, RandomState>,
+    pub things: IndexMap<Name, TrackedObject, RandomState>,
     /// What events have paid, and how many trials they ended, for each role that has rewards.
     events: SmallVec<[(RoleId, f64, u64); 1]>,
 }
 
 /// A robot, a ball, or whatever else a tracker names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Thing {
+pub struct TrackedObject {
     /// Where it was last seen.
     pub pose: Pose,
     /// How long before the last frame that was.
@@ -62,7 +62,7 @@ pub struct Earned {
     pub ends: u64,
 }
 
-impl Sight {
+impl TrackingState {
     /// A robot's totals in this epoch.
     pub fn earned(&self, role: RoleId, robot: &str) -> Earned {
         let Some(at) = self.events.iter().position(|it| it.0 == role) else {
@@ -86,24 +86,32 @@ impl Sight {
 
 /// One team's frames, added up.
 pub struct Track {
-    sight: Sight,
+    tracking_state: TrackingState,
     /// When the last frame came.
     at: Moment,
 }
 
 impl Track {
     /// A track with no frames yet.
-    pub fn new(team: Name, layout: Mark, epoch: u64, now: Moment) -> Self {
+    pub fn new(team: Name, task_version: EntryId, epoch: u64, now: Moment) -> Self {
         let (things, events) = Default::default();
         Self {
-            sight: Sight { team, layout, epoch, sequence: 0, age_ms: 0, things, events },
+            tracking_state: TrackingState {
+                team,
+                task_version,
+                epoch,
+                sequence: 0,
+                age_ms: 0,
+                things,
+                events,
+            },
             at: now,
         }
     }
 
     /// A copy of a track that is kept elsewhere.
-    pub fn of(sight: Sight, now: Moment) -> Self {
-        Self { at: now.ago(sight.age_ms), sight }
+    pub fn of(tracking_state: TrackingState, now: Moment) -> Self {
+        Self { at: now.ago(tracking_state.age_ms), tracking_state }
     }
 
     /// How long ago the last frame was.
@@ -111,21 +119,21 @@ impl Track {
         now.since(self.at)
     }
 
-    /// The sight as of the last frame.
-    pub fn last(&self) -> &Sight {
-        &self.sight
+    /// The tracking state as of the last frame.
+    pub fn last(&self) -> &TrackingState {
+        &self.tracking_state
     }
 
-    /// The sight as of now.
-    pub fn sight(&self, now: Moment) -> Sight {
-        Sight { age_ms: self.age_ms(now), ..self.sight.clone() }
+    /// The tracking state as of now.
+    pub fn tracking_state(&self, now: Moment) -> TrackingState {
+        TrackingState { age_ms: self.age_ms(now), ..self.tracking_state.clone() }
     }
 
-    /// Whether the totals can go on with `frame`, under the task of `layout`.
-    pub fn can_take(&self, frame: &Frame, layout: Mark) -> bool {
-        let things = &self.sight.things;
+    /// Whether the totals can go on with `frame`, under the task of `task_version`.
+    pub fn can_take(&self, frame: &Frame, task_version: EntryId) -> bool {
+        let things = &self.tracking_state.things;
         let new = || frame.poses.iter().filter(|(name, _)| !things.contains_key(name)).count();
-        self.sight.layout == layout
+        self.tracking_state.task_version == task_version
             && (things.len() + frame.poses.len() <= MAX_THINGS
                 || things.len() + new() <= MAX_THINGS)
     }
@@ -133,25 +141,25 @@ impl Track {
     /// Pays the rewards of a frame, and takes its poses.
     pub fn take(&mut self, frame: &Frame, task: &Task, now: Moment) {
         let elapsed_ms = now.since(std::mem::replace(&mut self.at, now));
-        self.sight.sequence += 1;
+        self.tracking_state.sequence += 1;
         for (at, role) in task.roles.iter().filter(|role| !role.rewards.is_empty()).enumerate() {
-            if at == self.sight.events.len() {
-                self.sight.events.push((role.id, 0.0, 0));
+            if at == self.tracking_state.events.len() {
+                self.tracking_state.events.push((role.id, 0.0, 0));
             }
             self.pay(at, role, frame);
         }
-        let Sight { things, events, .. } = &mut self.sight;
+        let TrackingState { things, events, .. } = &mut self.tracking_state;
         things.values_mut().for_each(|thing| thing.unseen_ms += elapsed_ms);
         for (name, pose) in &frame.poses {
             let progress = SmallVec::from_elem(0.0, events.len());
-            let new = Thing { pose: *pose, unseen_ms: 0, progress };
+            let new = TrackedObject { pose: *pose, unseen_ms: 0, progress };
             let thing = things.entry(name.clone()).or_insert(new);
             (thing.pose, thing.unseen_ms) = (*pose, 0);
         }
     }
 
     fn pay(&mut self, at: usize, role: &Role, frame: &Frame) {
-        let Sight { things, events, .. } = &mut self.sight;
+        let TrackingState { things, events, .. } = &mut self.tracking_state;
         let mut ends = false;
         for reward in &role.rewards {
             match &reward.kind {

@@ -8,8 +8,8 @@ use tutela_learn::q::{Stays, Traces, Transition};
 use uuid::Uuid;
 
 use super::experience::{Stretch, parameters, replay};
-use super::{Ending, Experience, Kept, QTable, Stage, Trail, Trial};
-use crate::monitor::Sight;
+use super::{Ending, Experience, QSnapshot, QTable, Stage, Trajectory, Trial};
+use crate::monitor::TrackingState;
 use crate::task::{Role, RoleId, Task};
 use crate::{ActionId, Name, Revision, State};
 
@@ -20,7 +20,7 @@ pub(crate) struct Attempt {
     role: RoleId,
     /// With the entry that set it.
     pub stage: (Stage, Revision),
-    pub history: Kept,
+    pub history: QSnapshot,
     pub table: Arc<QTable>,
     /// The table as the trial found it.
     first_table: Arc<QTable>,
@@ -33,7 +33,7 @@ pub(crate) struct Attempt {
     covered: usize,
     /// The latest frame, as its epoch and sequence.
     frame: Option<(u64, u64)>,
-    trail: Trail,
+    trail: Trajectory,
     pub ticket: Option<Uuid>,
     pub steps: u32,
     pub asked: u32,
@@ -46,7 +46,7 @@ impl Attempt {
         task: Arc<Task>,
         role: RoleId,
         stage: (Stage, Revision),
-        (table, history): (Arc<QTable>, Kept),
+        (table, history): (Arc<QTable>, QSnapshot),
     ) -> Self {
         Self {
             robot,
@@ -62,7 +62,7 @@ impl Attempt {
             stretch: Vec::new(),
             covered: 0,
             frame: None,
-            trail: Trail::default(),
+            trail: Trajectory::default(),
             ticket: None,
             steps: 0,
             asked: 0,
@@ -83,8 +83,8 @@ impl Attempt {
     }
 
     /// Notes the latest frame. If it is a new one, the tracker outlived all transitions so far.
-    pub fn see(&mut self, sight: &Sight) {
-        let frame = Some((sight.epoch, sight.sequence));
+    pub fn see(&mut self, tracking_state: &TrackingState) {
+        let frame = Some((tracking_state.epoch, tracking_state.sequence));
         if std::mem::replace(&mut self.frame, frame) != frame {
             self.covered = self.stretch.len();
         }
@@ -110,31 +110,42 @@ impl Attempt {
         &mut self,
         state: &State,
         allowed: impl Fn(usize) -> bool,
-        dice: &mut impl Rng,
+        rng: &mut impl Rng,
     ) -> Option<usize> {
         self.stays.ongoing(state).filter(|&action| allowed(action)).or_else(|| {
             let ended = self.stays.end(Some(state.clone()));
             self.learn(ended);
-            self.table.epsilon_greedy(state, allowed, self.role().q.explore, dice)
+            self.table.epsilon_greedy(state, allowed, self.role().q.explore, rng)
         })
     }
 
     /// Counts an action. A message takes no time, and so is no step.
-    pub fn step(&mut self, state: &State, action: ActionId, sight: Option<&Sight>) {
+    pub fn step(
+        &mut self,
+        state: &State,
+        action: ActionId,
+        tracking_state: Option<&TrackingState>,
+    ) {
         if self.stage.0 != Stage::Perform {
             let ended = self.stays.step(state, action.index());
             self.learn(ended);
         }
         if !self.role().action(action).is_message() {
-            self.mark(Some(action), sight);
+            self.mark(Some(action), tracking_state);
             self.steps += 1;
         }
     }
 
-    /// Adds a point to the trail.
-    pub fn mark(&mut self, action: Option<ActionId>, sight: Option<&Sight>) {
-        if let Some(sight) = sight {
-            self.trail.add(self.steps, action, sight, &self.robot, self.task.role(self.role));
+    /// Adds a point to the trajectory.
+    pub fn mark(&mut self, action: Option<ActionId>, tracking_state: Option<&TrackingState>) {
+        if let Some(tracking_state) = tracking_state {
+            self.trail.add(
+                self.steps,
+                action,
+                tracking_state,
+                &self.robot,
+                self.task.role(self.role),
+            );
         }
     }
 

@@ -1,10 +1,10 @@
 //! Carrying a Q table over to a log that has taken back the entries of the table's own.
 
-use super::{Kept, Schooling};
+use super::{PracticeLog, QSnapshot};
 use crate::Revision;
 use crate::task::Role;
 
-impl Schooling {
+impl PracticeLog {
     /// A table that was learned under the log `old`, as of this log's `head`. Revisions differ
     /// between the two, so guided trials are matched by id. There is none if this log has replaced
     /// the table, or has undone a trial that it holds.
@@ -13,12 +13,12 @@ impl Schooling {
         old: &Self,
         role: &Role,
         robot: &str,
-        kept: &Kept,
+        kept: &QSnapshot,
         head: Revision,
-    ) -> Option<Kept> {
-        let restored = |schooling: &Self| {
-            let (_, table) = schooling.restored().find(|(name, _)| ***name == *robot)?;
-            Some(Kept { upto: Revision(0), ..(**table).clone() })
+    ) -> Option<QSnapshot> {
+        let restored = |practice_log: &Self| {
+            let (_, table) = practice_log.restored().find(|(name, _)| ***name == *robot)?;
+            Some(QSnapshot { upto: Revision(0), ..(**table).clone() })
         };
         let held = old.teaching(role, robot).filter(|(at, _)| *at <= kept.upto);
         let held: Vec<_> = held.map(|(_, guided)| guided.id).collect();
@@ -34,6 +34,6 @@ impl Schooling {
                 guided.experience.imitate(&mut table, role);
             }
         }
-        Some(Kept { upto: head, ..kept.history() }.holding(role, &table))
+        Some(QSnapshot { upto: head, ..kept.history() }.holding(role, &table))
     }
 }

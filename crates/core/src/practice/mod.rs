@@ -7,17 +7,17 @@
 mod attempt;
 mod carrying;
 mod experience;
-mod schooling;
+mod practice_log;
 mod table;
 mod trail;
 mod trial;
 
 pub(crate) use attempt::Attempt;
 pub use experience::Experience;
-pub use schooling::{Guided, PracticeChange, Schooling};
+pub use practice_log::{Guided, PracticeChange, PracticeLog};
 use serde::{Deserialize, Serialize};
-pub use table::{Kept, QTable, Row};
-pub use trail::{Point, Spot, Trail};
+pub use table::{QSnapshot, QTable, Row};
+pub use trail::{Point, Spot, Trajectory};
 pub use trial::{Ending, MAX_TRIAL_BYTES, Trial};
 use utoipa::ToSchema;
 

@@ -22,7 +22,7 @@ pub struct Row {
 
 /// One robot's table at one time, and how it came about.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Kept {
+pub struct QSnapshot {
     /// The robot's role.
     pub role: String,
     /// The table.
@@ -37,7 +37,7 @@ pub struct Kept {
     pub practised: u64,
 }
 
-impl Kept {
+impl QSnapshot {
     /// Orders a robot's tables: the one that it should have is the greatest.
     pub fn version(&self) -> (Revision, u64) {
         (self.upto, self.practised)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::monitor::Sight;
+use crate::monitor::TrackingState;
 use crate::task::{RewardKind, Role};
 use crate::{ActionId, Name};
 
@@ -16,13 +16,13 @@ const MOST_THINGS: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spot(pub f32, pub f32, pub Option<f32>);
 
-/// A step's number, its action unless the trial had ended, and a spot for each of a trail's names.
+/// A step's number, its action unless the trial had ended, and a spot for each of a trajectory's names.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point(pub u32, pub Option<ActionId>, pub SmallVec<[Option<Spot>; 2]>);
 
 /// A trial's trajectories: the latest tracked poses at each step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Trail {
+pub struct Trajectory {
     /// The tracked things.
     pub names: Vec<Name>,
     /// The role's actions at the time.
@@ -33,21 +33,21 @@ pub struct Trail {
     pub halvings: u32,
 }
 
-impl Trail {
+impl Trajectory {
     /// Adds a step, or with no `action` the trial's end.
     pub(super) fn add(
         &mut self,
         step: u32,
         action: Option<ActionId>,
-        sight: &Sight,
+        tracking_state: &TrackingState,
         robot: &Name,
         role: &Role,
     ) {
         if self.points.is_empty() {
             self.actions = role.actions.iter().map(|action| action.name.clone()).collect();
         }
-        if self.names.len() < sight.things.len().min(MOST_THINGS) {
-            self.name_more(sight, robot, role);
+        if self.names.len() < tracking_state.things.len().min(MOST_THINGS) {
+            self.name_more(tracking_state, robot, role);
         }
         if self.points.len() >= MOST_POINTS {
             self.halvings += 1;
@@ -55,21 +55,23 @@ impl Trail {
         }
         if action.is_none() || step.trailing_zeros() >= self.halvings {
             let spot = |name| {
-                let pose = sight.things.get(name)?.pose;
+                let pose = tracking_state.things.get(name)?.pose;
                 Some(Spot(pose.x as f32, pose.y as f32, pose.heading.map(|it| it as f32)))
             };
             self.points.push(Point(step, action, self.names.iter().map(spot).collect()));
         }
     }
 
-    fn name_more(&mut self, sight: &Sight, robot: &Name, role: &Role) {
+    fn name_more(&mut self, tracking_state: &TrackingState, robot: &Name, role: &Role) {
         let targets = role.rewards.iter().filter_map(|reward| match &reward.kind {
             RewardKind::Progress { closer_to, .. } => Some(closer_to.as_str()),
             RewardKind::Event { .. } => None,
         });
-        let wanted =
-            [&**robot].into_iter().chain(targets).chain(sight.things.keys().map(|it| &**it));
-        for (name, _) in wanted.filter_map(|name| sight.things.get_key_value(name)) {
+        let wanted = [&**robot]
+            .into_iter()
+            .chain(targets)
+            .chain(tracking_state.things.keys().map(|it| &**it));
+        for (name, _) in wanted.filter_map(|name| tracking_state.things.get_key_value(name)) {
             if self.names.len() < MOST_THINGS && !self.names.contains(name) {
                 self.names.push(name.clone());
             }

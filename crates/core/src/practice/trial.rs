@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{End, Experience, Kept, Stage, Trail};
+use super::{End, Experience, QSnapshot, Stage, Trajectory};
 use crate::Name;
 
 /// The largest trial that is recorded, with its table.
@@ -51,11 +51,11 @@ pub struct Trial {
     /// The practice trial that came before it in the robot's table.
     pub follows: Option<Uuid>,
     /// The robot's table afterwards. The monitor adds a guided trial to it.
-    pub table: Kept,
+    pub table: QSnapshot,
     /// What was learned from.
     pub experience: Experience,
     /// Where things went, if they were tracked.
-    pub trail: Trail,
+    pub trail: Trajectory,
 }
 
 impl Trial {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Mark, Name};
+use crate::{EntryId, Name};
 
 /// Whom a pause is for: one robot, or else the fleet.
 pub type Scope = Option<Name>;
@@ -13,7 +13,7 @@ pub type Scope = Option<Name>;
 /// that the host had when it left a log. Each holds until a hub says that it has a later resume.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ForeignPauses {
-    pauses: Vec<(Scope, Mark)>,
+    pauses: Vec<(Scope, EntryId)>,
     /// Those whose own entry a hub has lacked. Any log may hold resumes that are older than they are.
     carried: BTreeSet<Scope>,
 }
@@ -25,7 +25,7 @@ impl ForeignPauses {
     }
 
     /// Each pause, and the entry as of which it holds. The fleet's is first.
-    pub fn list(&self) -> &[(Scope, Mark)] {
+    pub fn list(&self) -> &[(Scope, EntryId)] {
         &self.pauses
     }
 
@@ -35,12 +35,12 @@ impl ForeignPauses {
     }
 
     /// The entry as of which that pause holds.
-    pub fn since(&self, robot: Option<&str>) -> Option<Mark> {
+    pub fn since(&self, robot: Option<&str>) -> Option<EntryId> {
         self.find(robot).ok().map(|position| self.pauses[position].1)
     }
 
     /// Holds `scope` until a resume that comes after `since`.
-    pub fn insert(&mut self, scope: Scope, since: Mark) {
+    pub fn insert(&mut self, scope: Scope, since: EntryId) {
         self.carried.remove(&scope);
         match self.find(scope.as_deref()) {
             Ok(position) => self.pauses[position].1 = since,
@@ -49,7 +49,7 @@ impl ForeignPauses {
     }
 
     /// Holds `scope` until a resume that a hub writes after the host has met it at `head`.
-    pub fn carry(&mut self, scope: Scope, head: Mark) {
+    pub fn carry(&mut self, scope: Scope, head: EntryId) {
         self.insert(scope.clone(), head);
         self.carried.insert(scope);
     }
@@ -60,14 +60,14 @@ impl ForeignPauses {
     }
 
     /// Meets a hub at `head`, so that none of its earlier resumes lifts a carried pause.
-    pub(super) fn meet(&mut self, head: Mark) {
+    pub(super) fn meet(&mut self, head: EntryId) {
         for scope in self.carried.clone() {
             self.carry(scope, head);
         }
     }
 
     /// Removes a pause, unless it has been renewed after `since`. Says whether it did.
-    pub(super) fn remove(&mut self, scope: &Scope, since: Mark) -> bool {
+    pub(super) fn remove(&mut self, scope: &Scope, since: EntryId) -> bool {
         let found = self.find(scope.as_deref()).ok().filter(|&at| self.pauses[at].1 == since);
         let Some(position) = found else { return false };
         self.pauses.remove(position);

@@ -5,15 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::messages::{STRETCH, task_hash};
 use super::{FromHub, Scope, Settlement};
 use crate::limits::MAX_PAUSED_ROBOTS;
-use crate::log::{Change, Entry, Ledger};
-use crate::{Mark, Revision};
+use crate::log::{Change, Entry, LogState};
+use crate::{EntryId, Revision};
 
 #[derive(Default)]
 pub(crate) struct Index {
     /// The stamp of each entry, by revision.
     stamps: Vec<i64>,
     /// Each with the entry that holds it.
-    settlements: Vec<(Mark, Settlement)>,
+    settlements: Vec<(EntryId, Settlement)>,
     /// The last resume of each scope.
     resumes: BTreeMap<Scope, Revision>,
     revoked: BTreeSet<[u8; 32]>,
@@ -54,22 +54,22 @@ impl Index {
         self.task
     }
 
-    fn has(&self, mark: Mark) -> bool {
+    fn has(&self, mark: EntryId) -> bool {
         usize::try_from(mark.revision.0).ok().and_then(|at| self.stamps.get(at))
             == Some(&mark.stamp)
     }
 
-    fn settled_by(&self, mark: Mark) -> Option<Mark> {
+    fn settled_by(&self, mark: EntryId) -> Option<EntryId> {
         let found = self.settlements.iter().find(|(_, settlement)| settlement.covers(mark));
         found.map(|(entry, _)| *entry).filter(|_| !self.has(mark))
     }
 
     /// Whether the log has this entry, or has settled it.
-    pub fn knows(&self, mark: Mark) -> bool {
+    pub fn knows(&self, mark: EntryId) -> bool {
         self.has(mark) || self.settled_by(mark).is_some()
     }
 
-    pub fn answer_probe(&self, marks: &[Mark]) -> Option<FromHub> {
+    pub fn answer_probe(&self, marks: &[EntryId]) -> Option<FromHub> {
         let last = *marks.last().filter(|_| marks.len() <= STRETCH)?;
         let newest = marks.iter().rfind(|mark| self.knows(**mark));
         let settled_by = newest.and_then(|mark| self.settled_by(*mark));
@@ -79,17 +79,17 @@ impl Index {
     /// What has become of the foreign pauses of a host whose newest entry is `kept`, if anything.
     pub fn answer_holding(
         &self,
-        kept: Mark,
-        pauses: Vec<(Scope, Mark)>,
-        ledger: &Ledger,
+        kept: EntryId,
+        pauses: Vec<(Scope, EntryId)>,
+        log_state: &LogState,
     ) -> Option<FromHub> {
         // A resume never overtakes lessons that are on their way to the host.
         let has_reached = |resume: Revision| match self.has(kept) {
             true => kept.revision >= resume,
             false => self.settled_by(kept).is_none(),
         };
-        let paused: BTreeSet<_> = ledger.pauses().scopes().collect();
-        let is_lifted = |(scope, since): &(Scope, Mark)| {
+        let paused: BTreeSet<_> = log_state.pauses().scopes().collect();
+        let is_lifted = |(scope, since): &(Scope, EntryId)| {
             let resume = self.resumes.get(scope).filter(|resume| **resume > since.revision);
             resume.is_some_and(|resume| has_reached(*resume)) && !paused.contains(scope)
         };
@@ -97,6 +97,6 @@ impl Index {
         let (mut lifted, unknown): (Vec<_>, Vec<_>) = pauses.partition(|(_, at)| self.has(*at));
         lifted.retain(is_lifted);
         let is_news = !lifted.is_empty() || !unknown.is_empty();
-        is_news.then(|| FromHub::Pauses { lifted, unknown, head: ledger.head() })
+        is_news.then(|| FromHub::Pauses { lifted, unknown, head: log_state.head() })
     }
 }

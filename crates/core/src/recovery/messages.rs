@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Counts, Scope};
 use crate::log::Entry;
-use crate::{Mark, Revision};
+use crate::{EntryId, Revision};
 
 /// The most marks in a probe, and the most entries in a reply.
 pub(super) const STRETCH: usize = 256;
@@ -17,9 +17,9 @@ pub(super) const STRETCH: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Offer {
     /// The oldest of them.
-    pub first: Mark,
+    pub first: EntryId,
     /// The newest, which is the host's newest too.
-    pub head: Mark,
+    pub head: EntryId,
     /// What they hold.
     pub counts: Counts,
     /// A hash of the last task that they set, if they set any.
@@ -36,7 +36,7 @@ pub(super) fn task_hash(source: &str) -> u64 {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FromHost {
     /// Asks which of these consecutive entries the hub has, or has settled.
-    Probe(Vec<Mark>),
+    Probe(Vec<EntryId>),
     /// Repeated with each heartbeat until the owner has chosen.
     Offer(Offer),
     /// The reply to [`FromHub::Send`].
@@ -52,9 +52,9 @@ pub enum FromHost {
     /// Asks whether a resume has lifted any of the host's foreign pauses.
     Holding {
         /// The newest entry that the host uses.
-        kept: Mark,
+        kept: EntryId,
         /// Each pause, and the entry as of which it holds.
-        pauses: Vec<(Scope, Mark)>,
+        pauses: Vec<(Scope, EntryId)>,
     },
 }
 
@@ -64,23 +64,23 @@ pub enum FromHub {
     /// The reply to a probe.
     Known {
         /// The probe's last mark.
-        last: Mark,
+        last: EntryId,
         /// The newest of its entries that the hub has or has settled.
         newest: Option<Revision>,
         /// The entry that settled that one, if the hub does not have it.
-        settled_by: Option<Mark>,
+        settled_by: Option<EntryId>,
     },
     /// The offer that starts with this entry is out of date, since the owner has settled it.
-    Recount(Mark),
+    Recount(EntryId),
     /// Asks for offered entries from this revision on. The owner has chosen.
     Send(Revision),
     /// The reply to [`FromHost::Holding`].
     Pauses {
         /// Those that a resume has lifted.
-        lifted: Vec<(Scope, Mark)>,
+        lifted: Vec<(Scope, EntryId)>,
         /// Those from another log. They hold from `head` on.
-        unknown: Vec<(Scope, Mark)>,
+        unknown: Vec<(Scope, EntryId)>,
         /// The hub's newest entry.
-        head: Mark,
+        head: EntryId,
     },
 }

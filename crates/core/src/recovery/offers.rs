@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Counts, Offer};
-use crate::gateway::{LineId, Peer};
+use crate::gateway::{ConnectionId, Peer};
 use crate::wire::Report;
 use crate::{Name, Revision};
 
@@ -71,21 +71,21 @@ fn key(offer: &Offer) -> (Revision, i64, i64, Counts) {
 }
 
 #[derive(Default)]
-pub(crate) struct Offers(BTreeMap<LineId, Holder>);
+pub(crate) struct Offers(BTreeMap<ConnectionId, Holder>);
 
 impl Offers {
-    pub fn set(&mut self, line: LineId, peer: Peer, offer: Offer) {
+    pub fn set(&mut self, line: ConnectionId, peer: Peer, offer: Offer) {
         let span = offer.head.revision.0.checked_sub(offer.first.revision.0);
         if span.is_some() && span == offer.counts.entries.checked_sub(1) {
             self.0.entry(line).or_insert(Holder { peer, offer, robots: Vec::new() }).offer = offer;
         }
     }
 
-    pub fn get(&self, line: LineId) -> Option<&Offer> {
+    pub fn get(&self, line: ConnectionId) -> Option<&Offer> {
         self.0.get(&line).map(|holder| &holder.offer)
     }
 
-    pub fn remove(&mut self, line: LineId) {
+    pub fn remove(&mut self, line: ConnectionId) {
         self.0.remove(&line);
     }
 
@@ -94,13 +94,13 @@ impl Offers {
     }
 
     /// Takes robots' names from a report, whatever task it is in.
-    pub fn note_robots(&mut self, line: LineId, report: &Report) {
+    pub fn note_robots(&mut self, line: ConnectionId, report: &Report) {
         let Some(Holder { peer, robots, .. }) = self.0.get_mut(&line) else { return };
         let names = report.robots.iter().map(|robot| &robot.name);
         *robots = names.filter(|name| peer.speaks_for(name)).take(MOST_NAMED).cloned().collect();
     }
 
-    pub fn find(&self, id: &str) -> Option<(LineId, Offer)> {
+    pub fn find(&self, id: &str) -> Option<(ConnectionId, Offer)> {
         let found = self.0.iter().rfind(|(_, holder)| holder.id() == id);
         found.map(|(line, holder)| (*line, holder.offer))
     }

@@ -8,7 +8,7 @@ use super::search::{Search, task_before};
 use super::{FromHost, FromHub, LogStore, Offer, Scope};
 use crate::log::{Batch, Follower, Learned, Pauses};
 use crate::wire::{HEARTBEAT_MS, Up};
-use crate::{Mark, Moment, Revision};
+use crate::{EntryId, Moment, Revision};
 
 /// A reply holds this much of the log, or else one larger entry.
 const REPLY_BYTES: usize = 64 << 10;
@@ -26,7 +26,7 @@ enum Relation {
     /// It lacks these entries, and the owner has yet to choose.
     Ahead(Offer),
     /// This entry of its log settles them, and the host is fetching that log.
-    Moving(Mark),
+    Moving(EntryId),
 }
 
 /// What came of a message from the hub, in the order in which to act on it.
@@ -38,8 +38,8 @@ pub struct Received<E> {
     pub send: Vec<Up>,
     /// Whether the host is connected from now on.
     pub connects: bool,
-    /// What the hub lacks, if the host has just found that out. Its crew is then to be
-    /// [set ahead](crate::crew::Crew::set_ahead).
+    /// What the hub lacks, if the host has just found that out. Its host is then to be
+    /// [set ahead](crate::host::HostState::set_ahead).
     pub ahead: Option<Offer>,
     /// Why the store failed. The line is then to be closed.
     pub failed: Option<E>,
@@ -64,7 +64,7 @@ struct Line {
     relation: Relation,
     is_heard: bool,
     /// The hub's pauses from before the relation was known.
-    early_pauses: BTreeMap<Scope, Mark>,
+    early_pauses: BTreeMap<Scope, EntryId>,
     newest_head: Revision,
     /// When the host last repeated itself.
     spoke: Option<Moment>,
@@ -221,7 +221,7 @@ impl Replica {
         self.follower.set_pauses(pauses, false);
     }
 
-    fn search<S: LogStore>(&mut self, head: Mark, store: &mut S) -> Result<(), S::Error> {
+    fn search<S: LogStore>(&mut self, head: EntryId, store: &mut S) -> Result<(), S::Error> {
         self.line.relation = Relation::Searching(Search::new(head, store)?);
         self.line.spoke = None;
         Ok(())
@@ -269,7 +269,7 @@ impl Replica {
     fn take_known<S: LogStore>(
         &mut self,
         newest: Option<Revision>,
-        settled_by: Option<Mark>,
+        settled_by: Option<EntryId>,
         now: Moment,
         store: &mut S,
         received: &mut Received<S::Error>,
@@ -305,7 +305,7 @@ impl Replica {
     /// Neither choice starts a robot: its pauses last until a resume that follows the settlement.
     fn start_moving<S: LogStore>(
         &mut self,
-        settlement: Mark,
+        settlement: EntryId,
         now: Moment,
         store: &mut S,
         received: &mut Received<S::Error>,

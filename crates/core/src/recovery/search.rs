@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::messages::{STRETCH, task_hash};
 use super::{Counts, FromHost, LogStore, Offer, Scope};
 use crate::log::{Change, Entry};
-use crate::{Mark, Revision};
+use crate::{EntryId, Revision};
 
 #[derive(Debug)]
 pub(super) struct Search {
@@ -19,7 +19,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub fn new<S: LogStore>(head: Mark, store: &mut S) -> Result<Self, S::Error> {
+    pub fn new<S: LogStore>(head: EntryId, store: &mut S) -> Result<Self, S::Error> {
         Ok(Self {
             offer: Offer { first: head, head, counts: Counts::default(), task: None },
             paused: BTreeMap::new(),
@@ -32,7 +32,7 @@ impl Search {
     }
 
     /// Whether the probe that ended with `last` is the present one.
-    pub fn awaits(&self, last: Mark) -> bool {
+    pub fn awaits(&self, last: EntryId) -> bool {
         self.stretch.last().is_some_and(|entry| entry.mark == last)
     }
 

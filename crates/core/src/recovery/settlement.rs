@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::log::Change;
-use crate::{Mark, Name, Revision};
+use crate::{EntryId, Name, Revision};
 
 /// More stamps are split among several entries, so that each fits in a message.
 const MOST_STAMPS: usize = 16_384;
@@ -34,7 +34,7 @@ pub struct Settlement {
 
 impl Settlement {
     /// Whether `mark` is one of its entries.
-    pub fn covers(&self, mark: Mark) -> bool {
+    pub fn covers(&self, mark: EntryId) -> bool {
         let position = mark.revision.0.checked_sub(self.from.0);
         position.and_then(|position| self.stamps.get(usize::try_from(position).ok()?))
             == Some(&mark.stamp)

@@ -8,11 +8,11 @@ use uuid::Uuid;
 
 use super::{Fetched, RecoveryError};
 use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
-use crate::log::{Change, Entry, Ledger, Refusal, Standing};
+use crate::log::{Change, Entry, LogState, Refusal, Standing};
 use crate::name::check_name;
 use crate::practice::PracticeChange;
 use crate::task::{Remap, Task};
-use crate::{Lesson, Mark, Name, Revision};
+use crate::{EntryId, Lesson, Name, Revision};
 
 /// An entry that has yet to get its mark.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +42,7 @@ impl Fetched {
         merge.their_task = self.task.as_ref().and_then(|source| source.parse().ok());
         let by_owner = |change| Draft { teacher: owner.clone(), at, change };
         let mut paused: BTreeSet<_> = self.paused.iter().cloned().collect();
-        let already: BTreeSet<_> = merge.ledger.pauses().scopes().collect();
+        let already: BTreeSet<_> = merge.log_state.pauses().scopes().collect();
         if paused.union(&already).flatten().count() > MAX_PAUSED_ROBOTS {
             paused = BTreeSet::from([None]);
         }
@@ -60,7 +60,7 @@ impl Fetched {
 /// The hub's log with a host's entries after it. Each is tried here first, so that no host can
 /// make the hub store an entry that its log cannot hold.
 struct Merge {
-    ledger: Ledger,
+    log_state: LogState,
     /// The task that the host's next entry was written under.
     their_task: Option<Task>,
     /// The lessons that the host's entries undo.
@@ -72,7 +72,7 @@ struct Merge {
 impl Merge {
     fn new(log: &[Entry], from: Revision, theirs: &[Arc<Entry>]) -> Result<Self, String> {
         let mut merge = Self {
-            ledger: Ledger::read(log).map_err(|error| error.to_string())?,
+            log_state: LogState::read(log).map_err(|error| error.to_string())?,
             their_task: None,
             undone: BTreeSet::new(),
             staged: BTreeMap::new(),
@@ -116,19 +116,21 @@ impl Merge {
             other => Some(other.clone()),
         };
         let Some(change) = change else { return Ok(None) };
-        let mark = Mark { revision: self.ledger.head().revision.next(), stamp: 0 };
+        let mark = EntryId { revision: self.log_state.head().revision.next(), stamp: 0 };
         let tried = Entry { mark, teacher: entry.teacher.clone(), at: entry.at, change };
-        self.ledger.apply(&tried).map_err(|error| error.to_string())?;
+        self.log_state.apply(&tried).map_err(|error| error.to_string())?;
         Ok(Some(Draft { teacher: tried.teacher, at: tried.at, change: tried.change }))
     }
 
     fn stands(&self, id: Uuid) -> bool {
-        self.ledger.lesson(id).is_some_and(|(_, standing)| !matches!(standing, Standing::Undone(_)))
+        self.log_state
+            .lesson(id)
+            .is_some_and(|(_, standing)| !matches!(standing, Standing::Undone(_)))
     }
 
     fn teach(&self, lesson: &Lesson) -> Result<Option<Change>, String> {
         let id = lesson.id.ok_or("its lesson has no id")?;
-        if self.ledger.lesson(id).is_some() {
+        if self.log_state.lesson(id).is_some() {
             return Ok(None);
         }
         match self.translate(lesson) {
@@ -141,7 +143,7 @@ impl Merge {
 
     /// The lesson in the terms of the hub's task.
     fn translate(&self, lesson: &Lesson) -> Result<Lesson, String> {
-        let task = self.ledger.task();
+        let task = self.log_state.task();
         let misfit = |cause: String| {
             format!("{cause}; start the hub with the task file that the robots last had")
         };
@@ -154,11 +156,11 @@ impl Merge {
             }
             _ => lesson.meaning(task).map_err(|error| misfit(error.0))?,
         };
-        if self.ledger.policy(&situation.policy).count() >= MAX_LESSONS {
+        if self.log_state.policy(&situation.policy).count() >= MAX_LESSONS {
             return Err(Refusal::Full.to_string());
         }
         let can_replace = |id: &Uuid| {
-            self.ledger.lesson(*id).is_some_and(|(old, _)| {
+            self.log_state.lesson(*id).is_some_and(|(old, _)| {
                 !self.stands(*id) || old.situation.policy == situation.policy
             })
         };
@@ -174,11 +176,11 @@ impl Merge {
     }
 
     fn is_news(&self, change: &PracticeChange, at: Timestamp) -> bool {
-        let schooling = self.ledger.schooling();
+        let practice_log = self.log_state.practice_log();
         match change {
             PracticeChange::Stage { role, .. } => self.staged.get(role).is_none_or(|own| *own < at),
-            PracticeChange::Guided(guided) => schooling.guided(guided.id).is_none(),
-            PracticeChange::Undo(id) => schooling.undone_at(*id).is_none(),
+            PracticeChange::Guided(guided) => practice_log.guided(guided.id).is_none(),
+            PracticeChange::Undo(id) => practice_log.undone_at(*id).is_none(),
             PracticeChange::Restore { .. } => true,
         }
     }

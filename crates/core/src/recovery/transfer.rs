@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::log_store::json;
 use super::{Choice, Counts, FromHub, Offer, Scope, Settlement};
-use crate::gateway::LineId;
+use crate::gateway::ConnectionId;
 use crate::limits::{MAX_PAUSED_ROBOTS, MAX_RECOVERED_BYTES};
 use crate::log::Entry;
 use crate::name::check_name;
@@ -53,7 +53,7 @@ pub struct Fetched {
 }
 
 pub(crate) struct Transfer {
-    pub line: LineId,
+    pub line: ConnectionId,
     offer: Offer,
     fetched: Fetched,
     bytes: usize,
@@ -63,7 +63,7 @@ pub(crate) struct Transfer {
 }
 
 impl Transfer {
-    pub fn new(line: LineId, offer: Offer, choice: Choice, now: Moment) -> Self {
+    pub fn new(line: ConnectionId, offer: Offer, choice: Choice, now: Moment) -> Self {
         let fetched = Fetched {
             counts: Counts::default(),
             settlement: Settlement { choice, from: offer.first.revision, stamps: Vec::new() },

@@ -22,7 +22,7 @@ pub struct Remap {
 
 #[derive(Debug)]
 enum Origin {
-    Kept { from: usize, choices: Option<Vec<usize>> },
+    QSnapshot { from: usize, choices: Option<Vec<usize>> },
     Assumed(Value),
 }
 
@@ -47,7 +47,7 @@ impl Remap {
             Some(id) => {
                 let earlier = &old.features[id.index()];
                 same_meaning((from, earlier), (to, feature))?;
-                Ok(Origin::Kept { from: id.index(), choices: choices(earlier, feature)? })
+                Ok(Origin::QSnapshot { from: id.index(), choices: choices(earlier, feature)? })
             }
             None => feature.before.map(Origin::Assumed).ok_or_else(|| {
                 let name = &feature.name;
@@ -67,8 +67,8 @@ impl Remap {
     pub fn state(&self, old: &[Value]) -> State {
         let value = |origin: &Origin| match origin {
             Origin::Assumed(value) => *value,
-            Origin::Kept { from, choices: None } => old[*from],
-            Origin::Kept { from, choices: Some(positions) } => {
+            Origin::QSnapshot { from, choices: None } => old[*from],
+            Origin::QSnapshot { from, choices: Some(positions) } => {
                 old[*from].choice().map_or(Value::NULL, |choice| positions[choice].into())
             }
         };
@@ -166,7 +166,7 @@ impl Task {
     }
 
     /// Whether states and actions have the same positions in both tasks.
-    pub fn same_layout(&self, other: &Self) -> bool {
+    pub fn same_task_version(&self, other: &Self) -> bool {
         let same_feature = |a: &Feature, b: &Feature| {
             let same_kind = a.kind == b.kind || (a.kind.is_number() && b.kind.is_number());
             a.name == b.name && a.source == b.source && same_kind

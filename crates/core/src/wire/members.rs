@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::name::check_name;
 use crate::task::RoleId;
-use crate::{Mark, Name};
+use crate::{EntryId, Name};
 
 /// The most teams in one message.
 pub const MOST_TEAMS_ASKED: usize = 64;
@@ -33,7 +33,7 @@ impl TeamQuery {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TeamLists {
     /// What the positions refer to.
-    pub layout: Mark,
+    pub task_version: EntryId,
     /// One for each team.
     pub lists: Vec<TeamList>,
 }

@@ -1,7 +1,7 @@
 //! What hosts and hub say to each other, filed by who sends it.
 //!
-//! States and actions travel as positions, beside the `layout` that they are positions in. A
-//! receiver with another layout ignores them, and checks them even if it has the same.
+//! States and actions travel as positions, beside the `task_version` that they are positions in. A
+//! receiver with another task version ignores them, and checks them even if it has the same.
 
 mod members;
 mod monitor;
@@ -12,14 +12,16 @@ use std::sync::Arc;
 
 pub use members::{MOST_MISSING_ASKED, MOST_TEAMS_ASKED, TeamList, TeamLists, TeamQuery};
 pub use monitor::{FromMonitor, Guide, Progress, ToMonitor};
-pub use report::{Asked, Check, Deed, Head, Moments, Picture, Report, RobotView, Status, Tally};
+pub use report::{
+    Asked, Check, DecisionSource, Head, Picture, Report, RobotView, Status, Tally, TimelineEntry,
+};
 use serde::{Deserialize, Serialize};
 pub use version::{Mismatch, PROTOCOL};
 
 use crate::log::Batch;
 use crate::recovery::{FromHost, FromHub};
 use crate::task::{RoleId, Task};
-use crate::{Mark, Name, State};
+use crate::{EntryId, Name, State};
 
 /// The longest that either end of a link stays quiet.
 pub const HEARTBEAT_MS: u64 = 250;
@@ -32,11 +34,11 @@ pub struct Run(pub u64);
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Up {
     /// Asks for the log after this entry, or from its start.
-    Fetch(Option<Mark>),
+    Fetch(Option<EntryId>),
     /// How the host's robots are doing.
     Report(Box<Report>),
     /// What its robots tell their teams.
-    Voices(Voices),
+    TeamUpdates(TeamUpdates),
     /// Asks who is in some teams.
     Teams(Vec<TeamQuery>),
     /// What to call an agent with the owner's token until it names a robot.
@@ -56,10 +58,10 @@ pub enum Up {
 pub enum Down {
     /// A stretch of the log, or a heartbeat.
     Log(Arc<Batch>),
-    /// A relay's heartbeat while it hears nothing of the hub. The line still carries voices.
+    /// A relay's heartbeat while it hears nothing of the hub. The line still carries team updates.
     Away(Missing),
     /// What teammates on other hosts say.
-    Voices(Voices),
+    TeamUpdates(TeamUpdates),
     /// Another host, which is alive, had a robot of this name first. Repeated while that holds.
     Taken(Name),
     /// Who is in the teams that the host asked about.
@@ -115,11 +117,11 @@ impl Query {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reply {
     /// What the positions refer to.
-    pub layout: Mark,
+    pub task_version: EntryId,
     /// The robots asked for, of those that the host has.
     pub robots: Vec<RobotView>,
     /// The recent decisions of the one robot, oldest first.
-    pub timeline: Vec<Moments>,
+    pub timeline: Vec<TimelineEntry>,
     /// A built-in world's picture of the one robot's scene, as JSON text.
     pub scene: Option<String>,
     /// The one robot's trial and tracking.
@@ -128,17 +130,17 @@ pub struct Reply {
 
 /// The latest values of some robots.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Voices {
+pub struct TeamUpdates {
     /// What the positions refer to.
-    pub layout: Mark,
+    pub task_version: EntryId,
     /// One for each robot.
-    pub voices: Vec<Voice>,
+    pub updates: Vec<TeamUpdate>,
 }
 
 /// All that a robot tells its team. Each one outdates the last, so losing or doubling one is
 /// harmless.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Voice {
+pub struct TeamUpdate {
     /// Who speaks.
     pub robot: Name,
     /// Its role.
@@ -147,7 +149,7 @@ pub struct Voice {
     pub team: Name,
     /// The run of its host.
     pub run: Run,
-    /// Grows with each voice of the run.
+    /// Grows with each team update of the run.
     pub sequence: u64,
     /// The sender's monotonic clock, by which a receiver tells how late this came.
     pub clock_ms: i64,
@@ -157,7 +159,7 @@ pub struct Voice {
     pub said: Option<State>,
 }
 
-impl Voice {
+impl TeamUpdate {
     /// Whether `task` has its role, and admits what it says.
     pub(crate) fn fits(&self, task: &Task) -> bool {
         let Some(role) = task.roles.get(self.role.index()) else { return false };

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::Name;
-use crate::monitor::Sight;
-use crate::practice::{Kept, Trial};
+use crate::monitor::TrackingState;
+use crate::practice::{QSnapshot, Trial};
 
 /// From a host to the monitor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum ToMonitor {
-    /// Asks for these teams' sights, now and at each frame. It lapses unless it is repeated.
+    /// Asks for these teams' tracking states, now and at each frame. It lapses unless it is repeated.
     Watch(Vec<Name>),
     /// Trials to record, oldest first.
     Trials(Vec<Arc<Trial>>),
@@ -24,7 +24,7 @@ pub enum ToMonitor {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum FromMonitor {
     /// Teams' poses and rewards.
-    Sights(Vec<Sight>),
+    TrackingStates(Vec<TrackingState>),
     /// The trials up to this one are recorded.
     Recorded(Uuid),
     /// Some recorded tables, in order of their robots' names.
@@ -32,7 +32,7 @@ pub enum FromMonitor {
         /// The name that the recall went on from.
         after: Option<Name>,
         /// The tables.
-        tables: Vec<(Name, Kept)>,
+        tables: Vec<(Name, QSnapshot)>,
         /// Whether there are more.
         more: bool,
     },
@@ -60,5 +60,5 @@ pub struct Progress {
     /// The action that it is guided to.
     pub guide: Option<String>,
     /// What its host knows of its team's tracking.
-    pub sight: Option<Box<Sight>>,
+    pub tracking_state: Option<Box<TrackingState>>,
 }

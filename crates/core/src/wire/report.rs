@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 use super::Run;
 use crate::policy::Reason;
 use crate::task::{RoleId, Task};
-use crate::{ActionId, ActionSet, Mark, Name, Revision, Situation, State};
+use crate::{ActionId, ActionSet, EntryId, Name, Revision, Situation, State};
 
 /// How a host's robots are doing now. Each report takes the place of the last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub struct Head {
     /// Grows with each report of the run.
     pub sequence: u64,
     /// What the positions refer to.
-    pub layout: Mark,
+    pub task_version: EntryId,
     /// The newest entry that the host has.
     pub revision: Revision,
     /// If it has the whole fleet paused, the entry as of which that holds.
@@ -188,7 +188,7 @@ impl RobotView {
 /// How a robot came to an action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Deed {
+pub enum DecisionSource {
     /// It asked, and did its waiting action.
     Asked,
     /// It did what it had just been taught.
@@ -203,7 +203,7 @@ pub enum Deed {
 
 /// One or more equal decisions in a row.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Moments {
+pub struct TimelineEntry {
     /// How long ago the first was.
     pub age_ms: u64,
     /// How many there were, up to 255.
@@ -215,7 +215,7 @@ pub struct Moments {
     /// What it did, which may be a message.
     pub action: ActionId,
     /// How it came to that.
-    pub deed: Deed,
+    pub source: DecisionSource,
     /// Whether its shared features had just changed, and gone to the team.
     pub shared: bool,
 }

@@ -1,11 +1,11 @@
 //! A gateway with a clock, a store that never fails, and hosts that say what they are told to.
 
-use tutela_core::gateway::{Clock, Gateway, LineId, Output, Peer, Question};
+use tutela_core::gateway::{Clock, ConnectionId, Gateway, Output, Peer, Question};
 use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::policy::Reason;
 use tutela_core::task::RoleId;
 use tutela_core::wire::{Asked, Down, Head, Report, RobotView, Run, Status, Tally, Up};
-use tutela_core::{ActionId, Lesson, Mark, Moment, PolicyKey, Revision, Situation};
+use tutela_core::{ActionId, EntryId, Lesson, Moment, PolicyKey, Revision, Situation};
 use uuid::Uuid;
 
 pub const TASK: &str = r#"
@@ -30,7 +30,7 @@ pub struct Bench {
 }
 
 pub struct Host {
-    pub line: LineId,
+    pub line: ConnectionId,
     pub head: Head,
 }
 
@@ -79,7 +79,8 @@ impl Bench {
     }
 
     pub fn on(clock: Clock) -> Self {
-        let (mark, change) = (Mark { revision: Revision(0), stamp: 7 }, Change::Task(TASK.into()));
+        let (mark, change) =
+            (EntryId { revision: Revision(0), stamp: 7 }, Change::Task(TASK.into()));
         let first = Entry { mark, teacher: "t".into(), at: Default::default(), change };
         Self { gateway: Gateway::new(&first, clock).unwrap(), now: Moment(0), ids: 0, stamp: 7 }
     }
@@ -89,10 +90,16 @@ impl Bench {
     }
 
     pub fn join_as(&mut self, peer: Peer, run: u64) -> Host {
-        let (layout, revision) =
-            (self.gateway.ledger().layout(), self.gateway.ledger().head().revision);
-        let head =
-            Head { run: Run(run), sequence: 0, layout, revision, paused: None, simulated: false };
+        let (task_version, revision) =
+            (self.gateway.log().task_version(), self.gateway.log().head().revision);
+        let head = Head {
+            run: Run(run),
+            sequence: 0,
+            task_version,
+            revision,
+            paused: None,
+            simulated: false,
+        };
         Host { line: self.gateway.open(peer, self.now), head }
     }
 
@@ -144,7 +151,7 @@ impl Bench {
     }
 
     pub fn lesson(&self, front: f64, action: ActionId) -> Lesson {
-        situation(front).lesson(self.gateway.ledger().task(), action)
+        situation(front).lesson(self.gateway.log().task(), action)
     }
 
     pub fn teach(&mut self, lesson: Lesson) -> Uuid {
@@ -157,7 +164,7 @@ impl Bench {
     }
 
     pub fn answer(&mut self, question: &Question, action: ActionId) -> Uuid {
-        let lesson = question.situation.lesson(self.gateway.ledger().task(), action);
+        let lesson = question.situation.lesson(self.gateway.log().task(), action);
         self.teach(Lesson { question: Some(question.id.to_string()), ..lesson })
     }
 

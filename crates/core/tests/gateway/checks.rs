@@ -73,13 +73,13 @@ fn the_error_interval_covers_the_truth_in_nine_runs_of_ten() {
     const HOSTS: [(usize, f64); 2] = [(1, 1.0), (19, 0.05)];
     let truth = (1.0 + 19.0 * 0.05) / 20.0;
     let covers = |seed: &u64| {
-        let (mut bench, mut dice) = (Bench::new(), Xoshiro256PlusPlus::seed_from_u64(*seed));
+        let (mut bench, mut rng) = (Bench::new(), Xoshiro256PlusPlus::seed_from_u64(*seed));
         let mut hosts = [bench.join(1), bench.join(2)];
         for _ in 0..80 {
             for (host, (decisions, error)) in hosts.iter_mut().zip(HOSTS) {
                 let chosen = (0..decisions).map(|_| {
-                    let chose = if dice.random_bool(error) { RIGHT } else { LEFT };
-                    check(dice.random(), chose, dice.random())
+                    let chose = if rng.random_bool(error) { RIGHT } else { LEFT };
+                    check(rng.random(), chose, rng.random())
                 });
                 offer(&mut bench, host, chosen.collect());
             }

@@ -169,7 +169,7 @@ fn a_query_merges_replies_and_does_not_wait_for_ever() {
         bench.gateway.robots(9).into_iter().filter(|it| it.revision == Revision(2)).collect();
     let number = bench.gateway.query(Query::Robots { after: None, limit: 9 }, bench.now);
     let reply = Reply {
-        layout: world.head.layout,
+        task_version: world.head.task_version,
         robots,
         timeline: Vec::new(),
         scene: None,

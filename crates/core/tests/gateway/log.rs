@@ -1,6 +1,6 @@
 use tutela_core::log::{Change, Follower, Learned};
 use tutela_core::wire::{Down, HEARTBEAT_MS, Up};
-use tutela_core::{Lesson, Mark, Revision};
+use tutela_core::{EntryId, Lesson, Revision};
 use uuid::Uuid;
 
 use crate::bench::{Bench, Host, LEFT, RIGHT, TASK};
@@ -51,7 +51,7 @@ fn a_lesson_is_pushed_at_once_and_a_lost_one_is_fetched_after_a_heartbeat() {
     bench.gateway.take_outputs();
     bench.pass(HEARTBEAT_MS);
     follow(&mut bench, &host, &mut follower);
-    assert_eq!(follower.mark(), Some(bench.gateway.ledger().head()));
+    assert_eq!(follower.mark(), Some(bench.gateway.log().head()));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn a_host_from_another_log_starts_over() {
     for revision in [1, 99] {
         let mut bench = Bench::new();
         bench.teach(bench.lesson(1.0, LEFT));
-        let stranger = Mark { revision: Revision(revision), stamp: 8 };
+        let stranger = EntryId { revision: Revision(revision), stamp: 8 };
         let host = bench.join(1);
         let (learned, _) =
             follow(&mut bench, &host, &mut Follower::new(Some(stranger), Default::default()));

@@ -9,4 +9,4 @@ mod queue;
 mod recovery;
 mod registry;
 mod relaying;
-mod switchboard;
+mod team_router;

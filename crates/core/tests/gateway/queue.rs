@@ -30,7 +30,7 @@ fn late_misfit_and_foreign_reports_change_nothing() {
     let mut host = bench.join(1);
     bench.ask(&mut host, vec![asked(1.0, 1, 0)]);
     bench.report(&mut host, |report| report.head.sequence = 1);
-    bench.report(&mut host, |report| report.head.layout.stamp += 1);
+    bench.report(&mut host, |report| report.head.task_version.stamp += 1);
     let mut misfit = asked(2.0, 1, 0);
     misfit.situation.state[0] = Value::from(2.0);
     let (mut other, mut r2) = (bench.join(2), bench.join_as(Peer::Robot("r2".into()), 1));

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use tutela_core::gateway::{Clock, Gateway, Output, Peer};
-use tutela_core::log::{Change, Entry, Ledger, Pauses};
+use tutela_core::log::{Change, Entry, LogState, Pauses};
 use tutela_core::recovery::{
     Choice, Counts, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Revocation,
 };
 use tutela_core::wire::{Down, Up};
-use tutela_core::{Lesson, Mark, Revision};
+use tutela_core::{EntryId, Lesson, Revision};
 use uuid::Uuid;
 
 use crate::bench::{Bench, Host, LEFT, RIGHT, TASK, has};
@@ -53,9 +53,9 @@ impl Agent {
         }
     }
 
-    fn ledger(&mut self) -> Ledger {
+    fn log(&mut self) -> LogState {
         let entries = self.log.read(Revision(0), usize::MAX).unwrap();
-        Ledger::read(entries.iter().map(|entry| &**entry)).unwrap()
+        LogState::read(entries.iter().map(|entry| &**entry)).unwrap()
     }
 
     fn pauses(&self) -> &Pauses {
@@ -90,8 +90,8 @@ fn backup(hub: &Bench) -> Bench {
     copy
 }
 
-fn live(ledger: &Ledger) -> BTreeSet<Uuid> {
-    ledger.live().map(|lesson| lesson.id).collect()
+fn live(log_state: &LogState) -> BTreeSet<Uuid> {
+    log_state.live().map(|lesson| lesson.id).collect()
 }
 
 #[test]
@@ -107,17 +107,17 @@ fn an_agent_keeps_what_a_restored_hub_lacks_and_taking_it_back_keeps_what_was_ta
 
     let since = restored.teach(restored.lesson(3.0, LEFT));
     agent.meet(&mut restored);
-    assert_eq!(live(&agent.ledger()), [right].into());
+    assert_eq!(live(&agent.log()), [right].into());
     let [gap] = &restored.gateway.gaps()[..] else { panic!("one gap") };
     let counts = "3 entries (1 lesson, 1 replacement, 1 undo, 1 revocation)";
     assert_eq!((&*gap.agent, gap.counts.to_string().as_str()), ("r1", counts));
-    assert_eq!(live(restored.gateway.ledger()), [undone, replaced, since].into());
+    assert_eq!(live(restored.gateway.log()), [undone, replaced, since].into());
 
     agent.choose(&mut restored, Choice::TakeBack).unwrap();
-    assert_eq!(live(restored.gateway.ledger()), [right, since].into());
-    assert_eq!(&*restored.gateway.ledger().lesson(right).unwrap().0.teacher, "t");
+    assert_eq!(live(restored.gateway.log()), [right, since].into());
+    assert_eq!(&*restored.gateway.log().lesson(right).unwrap().0.teacher, "t");
     assert!(restored.gateway.revoked().contains(&[9; 32]));
-    assert_eq!(agent.ledger().head(), restored.gateway.ledger().head());
+    assert_eq!(agent.log().head(), restored.gateway.log().head());
     assert_eq!(restored.gateway.gaps(), []);
 }
 
@@ -137,13 +137,13 @@ fn a_choice_settles_later_agents_with_fewer_entries_and_one_with_more_is_reporte
 
         let mut restarted = backup(&restored);
         fewer.meet(&mut restarted);
-        assert_eq!(fewer.ledger().head(), restarted.gateway.ledger().head());
+        assert_eq!(fewer.log().head(), restarted.gateway.log().head());
         assert_eq!(restarted.gateway.gaps(), []);
         more.meet(&mut restarted);
-        assert_eq!(live(&more.ledger()).len(), 900);
+        assert_eq!(live(&more.log()).len(), 900);
         assert_eq!(restarted.gateway.gaps()[0].counts.lessons, 300);
         more.choose(&mut restarted, choice).unwrap();
-        assert_eq!(live(&more.ledger()).len(), if choice == Choice::Discard { 0 } else { 900 });
+        assert_eq!(live(&more.log()).len(), if choice == Choice::Discard { 0 } else { 900 });
     }
 }
 
@@ -206,7 +206,7 @@ fn neither_choice_starts_a_robot_and_the_next_resume_reaches_agents_that_were_aw
         let mut agent = Agent::at(&mut hub);
         agent.meet(&mut restored);
         agent.choose(&mut restored, choice).unwrap();
-        assert!(agent.pauses().fleet() && restored.gateway.ledger().pauses().fleet());
+        assert!(agent.pauses().fleet() && restored.gateway.log().pauses().fleet());
 
         restored.write(vec![RESUME]);
         agent.talk(&mut restored);
@@ -226,7 +226,7 @@ fn an_agent_that_returns_to_its_own_hub_follows_it_and_keeps_the_others_pause_un
 
     let lesson = hub.teach(hub.lesson(1.0, LEFT));
     agent.meet(&mut hub);
-    assert_eq!(live(&agent.ledger()), [lesson].into());
+    assert_eq!(live(&agent.log()), [lesson].into());
     assert!(agent.pauses().fleet());
     hub.write(vec![RESUME]);
     agent.talk(&mut hub);
@@ -245,12 +245,12 @@ fn robots_stay_visible_at_a_new_folder_with_the_same_task() {
     agent.meet(&mut new);
 
     let host = agent.host.as_mut().unwrap();
-    host.head.layout = hub.gateway.ledger().layout();
+    host.head.task_version = hub.gateway.log().task_version();
     new.report(host, has("r1", 0));
     assert_eq!(new.robots(), [1, 0, 0, 0]);
     assert_eq!(new.gateway.gaps()[0].robots, ["r1".into()]);
     agent.choose(&mut new, Choice::TakeBack).unwrap();
-    assert_eq!(live(&agent.ledger()), [lesson].into());
+    assert_eq!(live(&agent.log()), [lesson].into());
 }
 
 #[test]
@@ -270,7 +270,7 @@ fn lessons_are_taken_back_into_a_newer_task_and_refused_whole_by_one_that_change
     newer.write(vec![Change::Task(format!("{TASK}wet = {{ type = 'bool', before = false }}"))]);
     agent.meet(&mut newer);
     agent.choose(&mut newer, Choice::TakeBack).unwrap();
-    assert_eq!(agent.ledger().live().next().unwrap().situation.state.len(), 3);
+    assert_eq!(agent.log().live().next().unwrap().situation.state.len(), 3);
 }
 
 #[test]
@@ -292,7 +292,7 @@ fn lessons_are_taken_back_under_a_task_that_an_earlier_choice_has_settled() {
         agent.meet(&mut restored);
         agent.choose(&mut restored, Choice::TakeBack).unwrap();
     }
-    let state = &restored.gateway.ledger().live().next().unwrap().situation.state;
+    let state = &restored.gateway.log().live().next().unwrap().situation.state;
     assert_eq!(state[2..], [true.into(), false.into()]);
 }
 
@@ -310,7 +310,7 @@ fn an_agent_teaches_nothing_unasked_and_nothing_but_what_the_owner_was_shown() {
     let host = hub.join_as(Peer::Robot("r1".into()), 1);
     hub.send(&host, Up::Recovery(FromHost::Offer(offer)));
     hub.send(&host, entries.clone());
-    assert_eq!(hub.gateway.ledger().head().revision, Revision(0));
+    assert_eq!(hub.gateway.log().head().revision, Revision(0));
     let is_asked = |output: &Output| matches!(output, Output::Send(_, Down::Recovery(_)));
     assert!(!hub.gateway.take_outputs().iter().any(is_asked));
 
@@ -328,7 +328,7 @@ fn one_token_fills_little_of_the_list_and_an_agent_that_goes_ends_its_transfer()
     let hosts: Vec<_> = (100..200)
         .map(|stamp| {
             let host = hub.join_as(Peer::Robot("r1".into()), 1);
-            let mark = Mark { revision: Revision(1), stamp };
+            let mark = EntryId { revision: Revision(1), stamp };
             let offer = Offer { first: mark, head: mark, counts, task: None };
             hub.send(&host, Up::Recovery(FromHost::Offer(offer)));
             host

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use tutela_core::gateway::{LineId, Output, Peer};
+use tutela_core::gateway::{ConnectionId, Output, Peer};
 use tutela_core::log::{Batch, FetchStep, Fetcher, Follower, Pauses};
 use tutela_core::wire::{Down, HEARTBEAT_MS, Up};
-use tutela_core::{Mark, Revision};
+use tutela_core::{EntryId, Revision};
 
 use crate::bench::{Bench, LEFT};
 
@@ -16,7 +16,7 @@ const LESSONS: usize = 1500;
 struct Relay {
     bench: Bench,
     fetcher: Fetcher,
-    hosts: BTreeMap<LineId, Follower>,
+    hosts: BTreeMap<ConnectionId, Follower>,
     steps: VecDeque<FetchStep>,
     entries_on_bus: usize,
     most_stretches_on_bus: usize,
@@ -38,7 +38,7 @@ impl Relay {
         }
     }
 
-    fn join(&mut self, mark: Option<Mark>) -> LineId {
+    fn join(&mut self, mark: Option<EntryId>) -> ConnectionId {
         let now = self.bench.now;
         let line = self.bench.gateway.open(Peer::Owner, now);
         let mut follower = Follower::new(mark, Pauses::default());
@@ -47,7 +47,7 @@ impl Relay {
         line
     }
 
-    fn deliver(&mut self, line: LineId, batch: &Batch) {
+    fn deliver(&mut self, line: ConnectionId, batch: &Batch) {
         let now = self.bench.now;
         let follower = self.hosts.get_mut(&line).unwrap();
         if follower.follow(batch, now, |_| Ok::<_, ()>(())).fetch {
@@ -83,7 +83,7 @@ impl Relay {
         }
     }
 
-    fn take_batches(&mut self) -> Vec<(LineId, Arc<Batch>)> {
+    fn take_batches(&mut self) -> Vec<(ConnectionId, Arc<Batch>)> {
         let outputs = self.bench.gateway.take_outputs().into_iter();
         let batches = outputs.filter_map(|output| match output {
             Output::Send(line, Down::Log(batch)) => Some((line, batch)),
@@ -93,7 +93,7 @@ impl Relay {
     }
 
     fn all_have_the_log(&self) -> bool {
-        let head = self.bench.gateway.ledger().head();
+        let head = self.bench.gateway.log().head();
         self.hosts.values().all(|host| host.mark() == Some(head))
     }
 }
@@ -106,7 +106,7 @@ fn the_log_crosses_the_bus_once_for_hosts_that_come_together_or_later() {
         relay.beat();
         assert!(relay.all_have_the_log());
     }
-    relay.join(Some(Mark { revision: Revision(700), stamp: 7 }));
+    relay.join(Some(EntryId { revision: Revision(700), stamp: 7 }));
     relay.beat();
     assert!(relay.all_have_the_log());
     assert_eq!((relay.entries_on_bus, relay.most_stretches_on_bus), (LESSONS + 1, 1));
@@ -116,7 +116,7 @@ fn the_log_crosses_the_bus_once_for_hosts_that_come_together_or_later() {
 fn hosts_at_different_places_have_one_stretch_on_the_bus_at_a_time() {
     let mut relay = Relay::new();
     for place in 0..60 {
-        relay.join(Some(Mark { revision: Revision(place * 25), stamp: 7 }));
+        relay.join(Some(EntryId { revision: Revision(place * 25), stamp: 7 }));
     }
     relay.beat();
     assert!(relay.all_have_the_log());
@@ -156,5 +156,5 @@ fn the_hub_keeps_hearing_of_a_host_that_is_served_from_what_is_kept() {
     let line = relay.join(None);
     relay.beat();
     let steps = relay.fetcher.fetch(line, None, relay.bench.now + 15_000);
-    assert!(steps.contains(&FetchStep::Ask(line, Some(relay.bench.gateway.ledger().head()))));
+    assert!(steps.contains(&FetchStep::Ask(line, Some(relay.bench.gateway.log().head()))));
 }

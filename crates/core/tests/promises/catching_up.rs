@@ -22,7 +22,7 @@ struct Agent {
 impl Agent {
     fn new(log: &Log) -> Self {
         let stored = Pauses::default();
-        let mut follower = Follower::new(Some(log.ledger.head()), stored.clone());
+        let mut follower = Follower::new(Some(log.log_state.head()), stored.clone());
         follower.open(Moment(0));
         Self { host: log.host(), follower, stored, is_disk_full: false }
     }
@@ -36,7 +36,7 @@ impl Agent {
             Ok(())
         };
         if let Some(learned) = self.follower.follow(batch, Moment(0), store).learned {
-            self.host.crew.learn(&learned, Moment(0)).unwrap();
+            self.host.host_state.learn(&learned, Moment(0)).unwrap();
         }
     }
 
@@ -51,7 +51,7 @@ impl Agent {
     }
 
     fn revision(&self) -> Revision {
-        self.host.crew.ledger().head().revision
+        self.host.host_state.log().head().revision
     }
 }
 
@@ -67,7 +67,7 @@ fn teach(log: &mut Log, places: Range<u32>) {
 }
 
 fn undo_first(log: &mut Log) {
-    let first = log.ledger.live().next().unwrap().id;
+    let first = log.log_state.live().next().unwrap().id;
     log.undo(first);
 }
 
@@ -91,7 +91,7 @@ fn a_robot_that_holds_a_lesson_which_was_taken_back_waits_until_it_has_caught_up
     for is_replaced in [false, true] {
         let mut log = table();
         let mut agent = Agent::new(&log);
-        let held = log.ledger.live().next().unwrap().id;
+        let held = log.log_state.live().next().unwrap().id;
         teach(&mut log, 1..5);
         match is_replaced {
             true => _ = log.put(json!({"state": {"x": 0}, "action": "right", "replaces": [held]})),
@@ -139,19 +139,19 @@ fn behind_a_head_that_keeps_moving_a_robot_uses_earlier_heads_that_still_stand()
     let mut log = table();
     let mut agent = Agent::new(&log);
     teach(&mut log, 1..5);
-    let first_head = log.ledger.head().revision;
+    let first_head = log.log_state.head().revision;
     agent.fetch(&log, 2);
     teach(&mut log, 5..9);
     agent.fetch(&log, 3);
     assert_eq!(agent.revision(), first_head);
 
-    let regretted = log.ledger.live().next_back().unwrap().id;
+    let regretted = log.log_state.live().next_back().unwrap().id;
     teach(&mut log, 9..12);
     log.undo(regretted);
     agent.fetch(&log, 4);
     assert_eq!((agent.revision(), agent.at(8)), (first_head, Asks(New)));
     agent.fetch(&log, 3);
-    assert_eq!(agent.revision(), log.ledger.head().revision);
+    assert_eq!(agent.revision(), log.log_state.head().revision);
 }
 
 #[test]
@@ -179,7 +179,7 @@ fn a_catch_up_goes_on_after_a_restart_from_what_was_held_back() {
     restarted.follower = restarted.follower.with_held_back(agent.follower.held_back());
     restarted.follower.open(Moment(0));
     restarted.fetch(&log, 1);
-    assert_eq!(restarted.revision(), log.ledger.head().revision);
+    assert_eq!(restarted.revision(), log.log_state.head().revision);
 }
 
 #[test]
@@ -192,13 +192,13 @@ fn no_robot_acts_on_and_no_fit_is_run_for_a_part_of_a_long_catch_up() {
     let last = parts.pop().unwrap();
     assert!(!parts.is_empty());
     for part in parts {
-        host.crew.learn(&part, Moment(0)).unwrap();
+        host.host_state.learn(&part, Moment(0)).unwrap();
         assert_eq!(host.observe(json!({"x": 0})), Waits);
-        assert!(host.crew.next_fit().is_none());
+        assert!(host.host_state.next_fit().is_none());
     }
-    host.crew.learn(&last, Moment(0)).unwrap();
+    host.host_state.learn(&last, Moment(0)).unwrap();
     assert_eq!(host.observe(json!({"x": 4999})), does("left"));
-    assert!(host.crew.next_fit().is_some());
+    assert!(host.host_state.next_fit().is_some());
 }
 
 #[test]
@@ -207,12 +207,12 @@ fn however_many_lessons_were_undone_no_state_that_held_one_is_forgotten() {
     let mut outdated = Vec::new();
     for x in 1..50 {
         let regretted = log.teach(json!({"x": x}), "right");
-        outdated.push(log.ledger.head().revision);
+        outdated.push(log.log_state.head().revision);
         log.undo(regretted);
         teach(&mut log, x..x + 1);
     }
-    let withdrawn = log.ledger.withdrawn();
+    let withdrawn = log.log_state.withdrawn();
     assert!(outdated.iter().all(|&revision| withdrawn.covers(revision)));
-    assert!(!withdrawn.covers(Revision(1)) && !withdrawn.covers(log.ledger.head().revision));
+    assert!(!withdrawn.covers(Revision(1)) && !withdrawn.covers(log.log_state.head().revision));
     assert!(rmp_serde::to_vec_named(withdrawn).unwrap().len() < 100);
 }

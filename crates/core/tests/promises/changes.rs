@@ -73,7 +73,7 @@ fn a_change_of_meaning_is_refused_with_the_way_forward() {
 #[test]
 fn a_replaced_lesson_returns_in_the_new_tasks_terms() {
     let mut log = taught();
-    let first = log.ledger.live().next().unwrap().id;
+    let first = log.log_state.live().next().unwrap().id;
     let second = json!({"state": {"lane": "a", "x": 1}, "action": "right", "replaces": [first]});
     let second = log.put(second).unwrap();
     log.retask(&source().replace("'left', 'right'", "'right', 'left'")).unwrap();
@@ -84,9 +84,9 @@ fn a_replaced_lesson_returns_in_the_new_tasks_terms() {
 #[test]
 fn comments_and_spacing_are_no_change() {
     let mut log = taught();
-    let head = log.ledger.head();
+    let head = log.log_state.head();
     log.retask(&format!("# Lanes.\n{}", source().replace('\'', "\"").replace(" = ", "="))).unwrap();
-    assert_eq!(log.ledger.head(), head);
+    assert_eq!(log.log_state.head(), head);
 }
 
 #[test]

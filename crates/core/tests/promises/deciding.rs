@@ -20,7 +20,7 @@ fn a_robot_acts_on_what_it_was_just_told_without_a_fit() {
         assert_eq!(host.observe(json!({"x": 1})), Asks(New));
         log.teach(json!({"x": 1}), "left");
         host.learn(&log);
-        assert!(!host.crew.needs_teacher());
+        assert!(!host.host_state.needs_teacher());
         assert_eq!(host.observe(json!({"x": 1})), does("left"));
     });
 }
@@ -90,7 +90,7 @@ fn readings_within_tolerance_are_one_situation() {
     let mut host = log.host();
     host.line(json!({"robot": "a", "state": {"x": 1.0, "y": 1.0}}));
     host.line(json!({"robot": "b", "state": {"x": 1.04, "y": 0.96}}));
-    let questions = host.crew.report(host.now).questions;
+    let questions = host.host_state.report(host.now).questions;
     assert_eq!(Vec::from_iter(questions.iter().map(|asked| asked.waiting)), [2]);
 
     log.teach(json!({"x": 1.0, "y": 1.0}), "left");
@@ -200,7 +200,7 @@ fn a_robot_that_stands_still_is_checked_there_once() {
     let mut host = log.host();
     let checks = [1.5, 1.55, 1.5, 2.5, 1.5].map(|x| {
         assert_eq!(host.observe(json!({"x": x})), does("left"));
-        host.crew.report(host.now).checks.len()
+        host.host_state.report(host.now).checks.len()
     });
     assert_eq!(checks, [1, 0, 0, 1, 1]);
 }

@@ -34,10 +34,10 @@ fn stuck_at(x: f64) -> (Log, Host) {
 fn a_stuck_robot_with_a_noisy_reading_asks_after_three_failures_and_one_answer_frees_it() {
     for x in [2.5, 0.0] {
         let (mut log, mut host) = stuck_at(x);
-        let question = host.crew.oldest_question().unwrap().clone();
+        let question = host.host_state.oldest_question().unwrap().clone();
         for step in 4..100 {
             assert_eq!(host.observe(json!({"x": x + noise(step)})), Reply::Asks(Failed));
-            assert_eq!(host.crew.oldest_question(), Some(&question));
+            assert_eq!(host.host_state.oldest_question(), Some(&question));
         }
         let state = json!({"x": question.state[0].get()});
         log.put(json!({"state": state, "action": "right", "allowed": ["right"]})).unwrap();

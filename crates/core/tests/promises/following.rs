@@ -19,15 +19,15 @@ pub fn batch(log: &Log, range: Range<usize>) -> Batch {
     Batch {
         after: range.start.checked_sub(1).map(|at| log.entries[at].mark),
         entries: log.entries[range].to_vec(),
-        head: log.ledger.head(),
-        pauses: log.ledger.pauses().clone(),
-        withdrawn: log.ledger.withdrawn().clone(),
+        head: log.log_state.head(),
+        pauses: log.log_state.pauses().clone(),
+        withdrawn: log.log_state.withdrawn().clone(),
         unknown: None,
     }
 }
 
 fn follower_of(log: &Log) -> Follower {
-    let mut follower = Follower::new(Some(log.ledger.head()), log.ledger.pauses().clone());
+    let mut follower = Follower::new(Some(log.log_state.head()), log.log_state.pauses().clone());
     follower.open(Moment(0));
     follower
 }

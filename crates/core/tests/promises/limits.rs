@@ -84,11 +84,11 @@ fn deep_nesting_is_refused() {
 fn only_so_many_robots_are_paused_by_name() {
     let mut log = Log::new(&task("", "x = 'bool'"));
     for number in 0..MAX_PAUSED_ROBOTS {
-        log.write(log.ledger.plan_pause(Some(&number.to_string()), true).unwrap());
+        log.write(log.log_state.plan_pause(Some(&number.to_string()), true).unwrap());
     }
-    assert!(log.ledger.plan_pause(Some("another"), true).is_err());
-    assert!(log.ledger.plan_pause(Some("0"), true).is_ok());
-    assert!(log.ledger.plan_pause(None, true).is_ok());
+    assert!(log.log_state.plan_pause(Some("another"), true).is_err());
+    assert!(log.log_state.plan_pause(Some("0"), true).is_ok());
+    assert!(log.log_state.plan_pause(None, true).is_ok());
 }
 
 #[test]

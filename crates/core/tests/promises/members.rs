@@ -2,8 +2,8 @@
 
 use serde_json::json;
 use tutela_core::Moment;
-use tutela_core::crew::TeamChange;
-use tutela_core::gateway::{Clock, Gateway, LineId, Output, Peer, RegistryChange};
+use tutela_core::gateway::{Clock, ConnectionId, Gateway, Output, Peer, RegistryChange};
+use tutela_core::host::TeamChange;
 use tutela_core::policy::Reason::Missing;
 use tutela_core::wire::Down;
 
@@ -21,7 +21,7 @@ const AWAY: usize = 1;
 
 struct Agent {
     host: Host,
-    line: Option<LineId>,
+    line: Option<ConnectionId>,
     disk: Vec<TeamChange>,
     /// What its scout's program says, while that runs.
     scout: Option<(&'static str, bool)>,
@@ -86,12 +86,12 @@ impl Fleet {
 
     fn connect(&mut self, agent: usize) {
         self.agents[agent].line = Some(self.hub.open(Peer::Owner, self.now));
-        self.agents[agent].host.crew.set_connected(true, self.now);
+        self.agents[agent].host.host_state.set_connected(true, self.now);
     }
 
     fn cut(&mut self, agent: usize) {
         self.agents[agent].line.take().into_iter().for_each(|line| self.hub.close(line));
-        self.agents[agent].host.crew.set_connected(false, self.now);
+        self.agents[agent].host.host_state.set_connected(false, self.now);
     }
 
     fn restart_hub(&mut self) {
@@ -107,8 +107,8 @@ impl Fleet {
         let home = &mut self.agents[HOME];
         home.host = self.log.host_of_run(self.now.0 as u64);
         home.host.now = self.now;
-        home.host.crew.set_connected(false, self.now);
-        home.host.crew.restore_teams(home.disk.clone(), self.now);
+        home.host.host_state.set_connected(false, self.now);
+        home.host.host_state.restore_teams(home.disk.clone(), self.now);
         self.start_robots();
     }
 
@@ -125,22 +125,25 @@ impl Fleet {
             if let Some((name, blocked)) = scout {
                 host.line(json!({"robot": name, "state": {"blocked": blocked}}));
             }
-            for message in host.crew.tell(now) {
+            for message in host.host_state.tell(now) {
                 line.iter().for_each(|&line| self.hub.receive(line, message.clone(), now));
             }
-            disk.extend(host.crew.take_team_changes());
+            disk.extend(host.host_state.take_team_changes());
         }
         self.hub.tick(now);
         self.disk.extend(self.hub.take_registry_changes().into_iter().map(|change| (change, now)));
         for output in self.hub.take_outputs() {
             let Output::Send(line, message) = output else { continue };
             let agent = self.agents.iter_mut().find(|agent| agent.line == Some(line));
-            let Some(crew) = agent.map(|agent| &mut agent.host.crew) else { continue };
+            let Some(host_state) = agent.map(|agent| &mut agent.host.host_state) else { continue };
             match message {
-                Down::Voices(voices) => crew.hear(voices, now),
-                Down::Teams(lists) => crew.take_team_lists(lists, now),
+                Down::TeamUpdates(updates) => host_state.hear(updates, now),
+                Down::Teams(lists) => host_state.take_team_lists(lists, now),
                 Down::Retired(name) => {
-                    crew.to_retire(&name, now).into_iter().for_each(|robot| crew.leave(robot, now));
+                    host_state
+                        .to_retire(&name, now)
+                        .into_iter()
+                        .for_each(|robot| host_state.leave(robot, now));
                 }
                 _ => {}
             }
@@ -244,7 +247,7 @@ fn a_retired_robot_leaves_an_agent_that_has_outlived_its_program() {
     fleet.retire("far");
     fleet.pass(1000);
     assert_eq!(fleet.carrier(), does("left"));
-    assert_eq!(fleet.agents[AWAY].host.crew.count(), 0);
+    assert_eq!(fleet.agents[AWAY].host.host_state.count(), 0);
     assert!(!fleet.is_listed("far"));
 }
 
@@ -257,7 +260,7 @@ fn a_robot_that_moves_without_a_word_is_no_silent_teammate_where_it_was() {
     fleet.agents[AWAY].host.join_unlisted("near", "scout", Some("other"));
     fleet.agents[AWAY].scout = Some(("near", false));
     fleet.pass(5000);
-    assert_eq!(fleet.agents[HOME].host.crew.robot("near"), None);
+    assert_eq!(fleet.agents[HOME].host.host_state.robot("near"), None);
     assert!(fleet.is_listed("near"));
 }
 
@@ -281,7 +284,7 @@ fn a_teammate_that_left_while_an_agent_was_down_is_not_waited_for() {
     fleet.connect(AWAY);
     let away = &mut fleet.agents[AWAY];
     away.scout = None;
-    away.host.crew.leave(away.host.crew.robot("far").unwrap(), fleet.now);
+    away.host.host_state.leave(away.host.host_state.robot("far").unwrap(), fleet.now);
     fleet.pass(500);
     fleet.restart_hub();
     fleet.restart_home();
@@ -313,9 +316,9 @@ fn an_agent_forgets_the_oldest_teams_that_it_has_left() {
     let mut host = Fleet::new().log.host();
     for team in 0..3000 {
         let robot = host.join("r1", "r", Some(&team.to_string()));
-        host.crew.leave(robot, host.now);
+        host.host_state.leave(robot, host.now);
     }
-    let rows = host.crew.take_team_changes().into_iter().map(|change| match change {
+    let rows = host.host_state.take_team_changes().into_iter().map(|change| match change {
         TeamChange::Listed(_) | TeamChange::Joined { .. } => 1,
         TeamChange::Forgotten(_) | TeamChange::Left { .. } => -1,
     });

@@ -29,14 +29,14 @@ fn a_resume_never_overtakes_what_was_taught_before_it() {
         set_paused(&mut log, scope, true);
         log.teach(json!({"x": 15}), "right");
         host.learn(&log);
-        let too_early = host.crew.next_fit().unwrap();
+        let too_early = host.host_state.next_fit().unwrap();
         log.record(json!({"state": {"x": 1.5}, "action": "right"}));
         set_paused(&mut log, scope, false);
         host.learn(&log);
         assert_eq!(at(&mut host, "r1", 1.6), Waits);
         assert_eq!(at(&mut host, "r1", 1.5), does("right"));
         assert_eq!(at(&mut host, "r2", 12.5), if scope.is_some() { does("right") } else { Waits });
-        host.crew.install(too_early.run());
+        host.host_state.install(too_early.run());
         assert_eq!(at(&mut host, "r1", 12.5), Waits);
         host.fit();
         assert_eq!(at(&mut host, "r1", 12.5), does("right"));
@@ -57,13 +57,13 @@ fn a_corrected_action_is_not_guessed_again_until_a_fit_has_the_correction() {
     let (mut log, mut host) = fitted();
     log.teach(json!({"x": 15}), "right");
     host.learn(&log);
-    let too_early = host.crew.next_fit().unwrap();
+    let too_early = host.host_state.next_fit().unwrap();
     log.teach(json!({"x": 0.5}), "wait");
     host.learn(&log);
     assert_eq!(at(&mut host, "r1", 0.501), Waits);
     assert_eq!(at(&mut host, "r1", 2.0), does("left"));
     assert_eq!(at(&mut host, "r1", 12.5), does("right"));
-    host.crew.install(too_early.run());
+    host.host_state.install(too_early.run());
     assert_eq!(at(&mut host, "r1", 0.501), Waits);
     host.fit();
     for x in [0.501, 3.5, 12.5] {

@@ -46,7 +46,7 @@ fn an_undone_lesson_cannot_be_replaced_from_another_role_or_robot() {
             log.retask(&source(later_order, settings)).unwrap();
             let refusal = log.put(lesson(&theirs, "go", &[second])).unwrap_err();
             assert!(refusal.to_string().contains("of another policy"), "{refusal}");
-            assert_eq!(log.ledger.lesson(first).unwrap().1, Standing::Live);
+            assert_eq!(log.log_state.lesson(first).unwrap().1, Standing::Live);
             log.put(lesson(&ours, "go", &[second])).unwrap();
         }
     }
@@ -61,7 +61,7 @@ fn a_stored_chain_across_roles_opens_and_can_be_undone_but_not_extended() {
     log.write(Change::Teach(from_value(stored).unwrap()));
     log.undo(third);
     assert!(log.put(lesson(&json!({"role": "s"}), "go", &[third])).is_err());
-    assert_eq!(log.host().crew.ledger().lesson(first).unwrap().1, Standing::Live);
+    assert_eq!(log.host().host_state.log().lesson(first).unwrap().1, Standing::Live);
 }
 
 #[test]
@@ -69,5 +69,5 @@ fn an_import_replaces_nothing() {
     let mut log = Log::new(&source(["r", "s"], ""));
     let (first, second) = chain(&mut log, &json!({"role": "r"}));
     log.record(lesson(&json!({"role": "s"}), "go", &[first, second]));
-    assert_eq!(log.ledger.lesson(first).unwrap().1, Standing::Live);
+    assert_eq!(log.log_state.lesson(first).unwrap().1, Standing::Live);
 }

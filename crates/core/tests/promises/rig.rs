@@ -1,15 +1,15 @@
-//! A log, and crews that follow it.
+//! A log, and hosts that follow it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, from_value, json};
-use tutela_core::crew::{Bodies, Crew, RobotId};
-use tutela_core::log::{Change, Entry, Import, Learned, Ledger, Pauses, Plan, Refusal};
+use tutela_core::host::{Bodies, HostState, RobotId};
+use tutela_core::log::{Change, Entry, Import, Learned, LogState, Pauses, Plan, Refusal};
 use tutela_core::policy::Reason;
 use tutela_core::task::{Task, TaskChangeError};
-use tutela_core::wire::{Run, TeamList, TeamLists, Up, Voices};
-use tutela_core::{Lesson, Mark, Mind, Moment, Observation, Outcome, Revision};
+use tutela_core::wire::{Run, TeamList, TeamLists, TeamUpdates, Up};
+use tutela_core::{Decider, EntryId, Lesson, Moment, Observation, Outcome, Revision};
 use uuid::Uuid;
 
 /// A task whose one role, `r`, has these settings and observes these features.
@@ -21,24 +21,24 @@ pub fn task(settings: &str, observes: &str) -> String {
 }
 
 pub fn entry(revision: u64, change: Change) -> Arc<Entry> {
-    let mark = Mark { revision: Revision(revision), stamp: 0 };
+    let mark = EntryId { revision: Revision(revision), stamp: 0 };
     Arc::new(Entry { mark, teacher: "ann".into(), at: jiff::Timestamp::UNIX_EPOCH, change })
 }
 
 pub struct Log {
     pub entries: Vec<Arc<Entry>>,
-    pub ledger: Ledger,
+    pub log_state: LogState,
 }
 
 impl Log {
     pub fn new(source: &str) -> Self {
         let first = entry(0, Change::Task(source.into()));
-        Self { ledger: Ledger::read([&*first]).unwrap(), entries: vec![first] }
+        Self { log_state: LogState::read([&*first]).unwrap(), entries: vec![first] }
     }
 
     pub fn write(&mut self, change: Change) {
         let entry = entry(self.entries.len() as u64, change);
-        self.ledger.apply(&entry).unwrap();
+        self.log_state.apply(&entry).unwrap();
         self.entries.push(entry);
     }
 
@@ -54,7 +54,7 @@ impl Log {
 
     pub fn put(&mut self, lesson: Json) -> Result<Uuid, Refusal> {
         let id = self.next_id();
-        self.carry_out(self.ledger.plan_teach(id, &from_value(lesson).unwrap())?);
+        self.carry_out(self.log_state.plan_teach(id, &from_value(lesson).unwrap())?);
         Ok(id)
     }
 
@@ -67,7 +67,7 @@ impl Log {
         let (id, mut import) = (self.next_id(), Import::new(Uuid::nil()));
         import.keeps_repeats = true;
         let lesson: Lesson = from_value(lesson).unwrap();
-        self.ledger.plan_imported(&mut import, lesson, || id).unwrap();
+        self.log_state.plan_imported(&mut import, lesson, || id).unwrap();
         self.write(import.changes.remove(0));
         id
     }
@@ -82,11 +82,11 @@ impl Log {
     }
 
     pub fn undo(&mut self, id: Uuid) {
-        self.carry_out(self.ledger.plan_undo([id]).unwrap());
+        self.carry_out(self.log_state.plan_undo([id]).unwrap());
     }
 
     pub fn retask(&mut self, source: &str) -> Result<(), TaskChangeError> {
-        self.carry_out(self.ledger.plan_task(&source.parse::<Task>().unwrap())?);
+        self.carry_out(self.log_state.plan_task(&source.parse::<Task>().unwrap())?);
         Ok(())
     }
 
@@ -95,11 +95,11 @@ impl Log {
     }
 
     pub fn host_of_run(&self, run: u64) -> Host {
-        let mut ledger = Ledger::read(self.entries.iter().map(|entry| &**entry)).unwrap();
-        ledger.fit_all();
-        let mut crew = Crew::new(Run(run), Bodies::Real, ledger, Pauses::default());
-        crew.set_connected(true, Moment(0));
-        Host { crew, now: Moment(0), minds: BTreeMap::new() }
+        let mut log_state = LogState::read(self.entries.iter().map(|entry| &**entry)).unwrap();
+        log_state.fit_all();
+        let mut host_state = HostState::new(Run(run), Bodies::Real, log_state, Pauses::default());
+        host_state.set_connected(true, Moment(0));
+        Host { host_state, now: Moment(0), deciders: BTreeMap::new() }
     }
 }
 
@@ -117,22 +117,22 @@ pub fn does(actions: &str) -> Reply {
 }
 
 pub struct Host {
-    pub crew: Crew,
+    pub host_state: HostState,
     pub now: Moment,
-    minds: BTreeMap<RobotId, Mind>,
+    deciders: BTreeMap<RobotId, Decider>,
 }
 
 impl Host {
     /// Takes the entries that it lacks, and leaves the fitting for later.
     pub fn learn(&mut self, log: &Log) {
-        let entries = log.entries[self.crew.ledger().head().revision.0 as usize + 1..].to_vec();
-        let learned = Learned { anew: false, entries, pauses: log.ledger.pauses().clone() };
-        self.crew.learn(&learned, self.now).unwrap();
+        let entries = log.entries[self.host_state.log().head().revision.0 as usize + 1..].to_vec();
+        let learned = Learned { anew: false, entries, pauses: log.log_state.pauses().clone() };
+        self.host_state.learn(&learned, self.now).unwrap();
     }
 
     pub fn fit(&mut self) {
-        while let Some(fit) = self.crew.next_fit() {
-            self.crew.install(fit.run());
+        while let Some(fit) = self.host_state.next_fit() {
+            self.host_state.install(fit.run());
         }
     }
 
@@ -151,15 +151,15 @@ impl Host {
             is_last: true,
             gone: Vec::new(),
         }));
-        let layout = self.crew.ledger().layout();
-        self.crew.take_team_lists(TeamLists { layout, lists }, self.now);
+        let task_version = self.host_state.log().task_version();
+        self.host_state.take_team_lists(TeamLists { task_version, lists }, self.now);
         robot
     }
 
     pub fn join_unlisted(&mut self, name: &str, role: &str, team: Option<&str>) -> RobotId {
-        let role = self.crew.ledger().task().role_named(role).unwrap().id;
-        let robot = self.crew.join(name.into(), role, team, self.now);
-        self.minds.insert(robot, Mind::new(robot, 0));
+        let role = self.host_state.log().task().role_named(role).unwrap().id;
+        let robot = self.host_state.join(name.into(), role, team, self.now);
+        self.deciders.insert(robot, Decider::new(robot, 0));
         robot
     }
 
@@ -170,18 +170,19 @@ impl Host {
     /// The reply to a line of the agent protocol. Its robot is `r1` unless it names one.
     pub fn line(&mut self, line: Json) -> Reply {
         let name = line["robot"].as_str().unwrap_or("r1");
-        let robot = self.crew.robot(name).unwrap_or_else(|| self.join(name, "r", None));
-        let role = self.crew.role(robot).clone();
+        let robot = self.host_state.robot(name).unwrap_or_else(|| self.join(name, "r", None));
+        let role = self.host_state.role(robot).clone();
         let observed = role.observation(&from_value(line["state"].clone()).unwrap()).unwrap();
         let allowed: Option<Vec<String>> = from_value(line["allowed"].clone()).unwrap();
-        self.crew.listen(robot, Some(&observed), self.now);
+        self.host_state.listen(robot, Some(&observed), self.now);
         let observation = Observation {
             barred: allowed.map(|allowed| role.masked(&allowed).unwrap()).unwrap_or_default(),
             failed: line["failed"] == true,
             ..observed.into()
         };
-        let (mind, mut steps) = (self.minds.get_mut(&robot).unwrap(), Vec::new());
-        mind.decide(&mut self.crew, observation, self.now, u32::MAX, |step| steps.push(step));
+        let (decider, mut steps) = (self.deciders.get_mut(&robot).unwrap(), Vec::new());
+        decider
+            .decide(&mut self.host_state, observation, self.now, u32::MAX, |step| steps.push(step));
         let last = steps.last().unwrap();
         let reply = match last.outcome {
             Outcome::Asks(reason) => Reply::Asks(reason),
@@ -196,13 +197,15 @@ impl Host {
         reply
     }
 
-    /// The voices that are due.
-    pub fn voices(&mut self) -> Vec<Voices> {
-        let messages = self.crew.tell(self.now).into_iter();
-        messages.filter_map(|up| if let Up::Voices(it) = up { Some(it) } else { None }).collect()
+    /// The team updates that are due.
+    pub fn updates(&mut self) -> Vec<TeamUpdates> {
+        let messages = self.host_state.tell(self.now).into_iter();
+        messages
+            .filter_map(|up| if let Up::TeamUpdates(it) = up { Some(it) } else { None })
+            .collect()
     }
 
-    pub fn hear(&mut self, voices: Vec<Voices>) {
-        voices.into_iter().for_each(|voices| self.crew.hear(voices, self.now));
+    pub fn hear(&mut self, updates: Vec<TeamUpdates>) {
+        updates.into_iter().for_each(|updates| self.host_state.hear(updates, self.now));
     }
 }

@@ -42,7 +42,7 @@ fn an_error_names_its_line_and_cause() {
 fn a_file_saved_on_windows_is_the_same_task() {
     let source = task("", "x = 'number'\nred = 'bool'");
     let saved: Task = format!("\u{feff}{}", source.replace('\n', "\r\n")).parse().unwrap();
-    assert!(saved.same_layout(&source.parse().unwrap()));
+    assert!(saved.same_task_version(&source.parse().unwrap()));
 }
 
 #[test]

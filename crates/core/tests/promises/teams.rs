@@ -45,7 +45,7 @@ fn listen_at(host: &mut Host, ms: i64) -> Reply {
 fn a_new_robot_waits_for_its_teammates_before_it_asks() {
     let (mut host, _) = two_hosts();
     assert_eq!(listen_at(&mut host, 1999), Reply::Waits);
-    assert!(!host.crew.needs_teacher());
+    assert!(!host.host_state.needs_teacher());
     assert_eq!(listen_at(&mut host, 2000), Reply::Asks(Missing));
 }
 
@@ -58,7 +58,7 @@ fn a_teammate_is_heard_until_it_falls_silent_and_again_once_it_is_alive() {
     say(&mut host, "stranger", true);
     assert_eq!(listen_at(&mut host, 2000), does("right"));
     assert_eq!(listen_at(&mut host, 2001), Reply::Asks(Missing));
-    host.crew.listen(speaker, None, host.now);
+    host.host_state.listen(speaker, None, host.now);
     assert_eq!(listen_at(&mut host, 2002), does("right"));
 }
 
@@ -67,7 +67,7 @@ fn a_teammate_on_another_host_is_silent_within_half_a_second_more() {
     let (mut listener, mut speaker) = two_hosts();
     speaker.now = Moment(19 * 86_400_000);
     say(&mut speaker, "s", true);
-    listener.hear(speaker.voices());
+    listener.hear(speaker.updates());
     assert_eq!(listen_at(&mut listener, 2000), does("left"));
     assert_eq!(listen_at(&mut listener, 2500), Reply::Asks(Missing));
 }
@@ -76,44 +76,44 @@ fn a_teammate_on_another_host_is_silent_within_half_a_second_more() {
 fn a_voice_that_was_held_up_is_known_to_be_old() {
     let (mut listener, mut speaker) = two_hosts();
     say(&mut speaker, "s", true);
-    listener.hear(speaker.voices());
+    listener.hear(speaker.updates());
     speaker.now = Moment(100);
     say(&mut speaker, "s", false);
     listener.now = Moment(5000);
-    listener.hear(speaker.voices());
+    listener.hear(speaker.updates());
     assert_eq!(listen_at(&mut listener, 5000), Reply::Asks(Missing));
 }
 
-/// What the listener does after 5 s of voices, each of which is `late_ms` of its time late.
-fn after_late_voices(late_ms: impl Fn(i64) -> i64) -> Reply {
+/// What the listener does after 5 s of team updates, each of which is `late_ms` of its time late.
+fn after_late_updates(late_ms: impl Fn(i64) -> i64) -> Reply {
     let (mut listener, mut speaker) = two_hosts();
     for ms in (0..=5000).step_by(250) {
         speaker.now = Moment(ms);
         listener.now = Moment(ms + late_ms(ms));
         say(&mut speaker, "s", true);
-        listener.hear(speaker.voices());
+        listener.hear(speaker.updates());
     }
     listener.observe(json!({"on": true}))
 }
 
 #[test]
 fn a_teammate_whose_clock_stood_still_is_soon_heard_again() {
-    assert_eq!(after_late_voices(|ms| if ms > 0 { 10_000 } else { 0 }), does("left"));
+    assert_eq!(after_late_updates(|ms| if ms > 0 { 10_000 } else { 0 }), does("left"));
 }
 
 #[test]
 fn a_queue_that_grows_or_drains_is_not_taken_for_a_clock_that_stood_still() {
-    assert_eq!(after_late_voices(|ms| ms), Reply::Asks(Missing));
-    assert_eq!(after_late_voices(|ms| if ms > 0 { 10_000 - ms } else { 0 }), Reply::Asks(Missing));
+    assert_eq!(after_late_updates(|ms| ms), Reply::Asks(Missing));
+    assert_eq!(after_late_updates(|ms| if ms > 0 { 10_000 - ms } else { 0 }), Reply::Asks(Missing));
 }
 
 #[test]
 fn a_voice_that_was_overtaken_changes_nothing() {
     let (mut listener, mut speaker) = two_hosts();
     say(&mut speaker, "s", true);
-    let overtaken = speaker.voices();
+    let overtaken = speaker.updates();
     say(&mut speaker, "s", false);
-    listener.hear(speaker.voices());
+    listener.hear(speaker.updates());
     listener.hear(overtaken);
     assert_eq!(listen_at(&mut listener, 0), does("right"));
 }
@@ -123,13 +123,13 @@ fn a_farewell_arrives_even_after_a_long_loss() {
     let (mut listener, mut speaker) = two_hosts();
     let leaver = speaker.join("leaver", "speaker", Some("team"));
     say(&mut speaker, "leaver", true);
-    listener.hear(speaker.voices());
-    speaker.crew.leave(leaver, speaker.now);
+    listener.hear(speaker.updates());
+    speaker.host_state.leave(leaver, speaker.now);
     for ms in (0..=20_000).step_by(250) {
         (speaker.now, listener.now) = (Moment(ms), Moment(ms));
         say(&mut speaker, "s", false);
-        let voices = speaker.voices();
-        listener.hear(if ms < 20_000 { Vec::new() } else { voices });
+        let updates = speaker.updates();
+        listener.hear(if ms < 20_000 { Vec::new() } else { updates });
     }
     assert_eq!(listen_at(&mut listener, 20_000), does("right"));
 }
@@ -139,12 +139,12 @@ fn reports_go_on_naming_robots_that_have_left_a_few_at_a_time() {
     let (mut host, _) = two_hosts();
     for number in 0..10 {
         let robot = host.join(&number.to_string(), "speaker", None);
-        host.crew.leave(robot, host.now);
+        host.host_state.leave(robot, host.now);
     }
-    while host.crew.has_farewells() {
-        assert_eq!(host.crew.report(host.now).left.len(), 10);
+    while host.host_state.has_tombstones() {
+        assert_eq!(host.host_state.report(host.now).left.len(), 10);
     }
-    let reports = [0; 3].map(|_| host.crew.report(host.now).left);
+    let reports = [0; 3].map(|_| host.host_state.report(host.now).left);
     assert!(reports.iter().all(|left| left.len() == 4));
     assert_eq!(std::collections::BTreeSet::from_iter(reports.concat()).len(), 10);
 }
@@ -152,12 +152,12 @@ fn reports_go_on_naming_robots_that_have_left_a_few_at_a_time() {
 #[test]
 fn a_robot_that_has_come_back_is_not_bid_farewell_again() {
     let (mut listener, mut speaker) = two_hosts();
-    speaker.crew.leave(speaker.crew.robot("s").unwrap(), speaker.now);
+    speaker.host_state.leave(speaker.host_state.robot("s").unwrap(), speaker.now);
     speaker.join("s", "speaker", Some("team"));
     say(&mut speaker, "s", true);
-    let voices = speaker.voices();
-    assert!(voices.iter().flat_map(|it| &it.voices).all(|voice| voice.said.is_some()));
-    listener.hear(voices);
+    let updates = speaker.updates();
+    assert!(updates.iter().flat_map(|it| &it.updates).all(|update| update.said.is_some()));
+    listener.hear(updates);
     assert_eq!(listen_at(&mut listener, 0), does("left"));
 }
 
@@ -167,10 +167,10 @@ fn teammates_hear_the_robot_that_holds_a_name_and_not_its_twin() {
     listener.now = Moment(2000);
     listener.join("s", "speaker", Some("team"));
     say(&mut listener, "s", true);
-    listener.crew.yield_name("s", listener.now);
+    listener.host_state.yield_name("s", listener.now);
     assert_eq!(listen_at(&mut listener, 2000), Reply::Asks(Missing));
     say(&mut holder, "s", false);
-    listener.hear(holder.voices());
+    listener.hear(holder.updates());
     assert_eq!(listen_at(&mut listener, 2000), does("right"));
 }
 
@@ -179,20 +179,20 @@ fn a_refused_robot_that_leaves_takes_back_its_own_voice_and_not_the_holders() {
     let (mut listener, mut twin) = two_hosts();
     listener.join("other", "speaker", Some("team"));
     say(&mut twin, "s", true);
-    listener.hear(twin.voices());
+    listener.hear(twin.updates());
     let (mut near_holder, _) = two_hosts();
     let mut holder = log("shares = ['full']").host_of_run(3);
     holder.join("s", "speaker", Some("team"));
     (holder.now, near_holder.now) = (Moment(4000), Moment(4000));
     say(&mut holder, "s", true);
-    near_holder.hear(holder.voices());
+    near_holder.hear(holder.updates());
 
     [twin.now, listener.now, near_holder.now] = [Moment(5000); 3];
-    twin.crew.yield_name("s", twin.now);
-    twin.crew.leave(twin.crew.robot("s").unwrap(), twin.now);
-    let farewell = twin.voices();
-    listener.hear(farewell.clone());
-    near_holder.hear(farewell);
+    twin.host_state.yield_name("s", twin.now);
+    twin.host_state.leave(twin.host_state.robot("s").unwrap(), twin.now);
+    let tombstone = twin.updates();
+    listener.hear(tombstone.clone());
+    near_holder.hear(tombstone);
     say(&mut listener, "other", false);
     assert_eq!(listen_at(&mut listener, 5000), does("right"));
     assert_eq!(listen_at(&mut near_holder, 5000), does("left"));

@@ -49,10 +49,10 @@ fn decisions(learner: &str, host: &mut Host) -> Vec<(Reply, Option<f32>)> {
     let mut decisions = Vec::new();
     for (x, flag) in (0..12).flat_map(|x| [None, Some(false), Some(true)].map(|flag| (x, flag))) {
         let state = state(learner, x, flag);
-        let (ledger, readings) = (host.crew.ledger(), serde_json::from_value(state.clone()));
+        let (log_state, readings) = (host.host_state.log(), serde_json::from_value(state.clone()));
         let situation =
-            tutela_core::Situation::named(ledger.task(), None, None, &readings.unwrap(), None);
-        let confidence = ledger.judge(&situation.unwrap()).guess().map(|guess| guess.confidence);
+            tutela_core::Situation::named(log_state.task(), None, None, &readings.unwrap(), None);
+        let confidence = log_state.judge(&situation.unwrap()).guess().map(|guess| guess.confidence);
         for allowed in [None, Some(["left"]), Some(["right"])] {
             decisions.push((host.line(json!({"state": state, "allowed": allowed})), confidence));
         }
@@ -86,13 +86,13 @@ proptest! {
             }
             prompt.follow(&log);
             slow.learn(&log);
-            let under_way = slow.crew.next_fit();
+            let under_way = slow.host_state.next_fit();
             for id in regretted {
                 log.undo(id);
                 prompt.follow(&log);
             }
             slow.learn(&log);
-            under_way.into_iter().for_each(|fit| slow.crew.install(fit.run()));
+            under_way.into_iter().for_each(|fit| slow.host_state.install(fit.run()));
             slow.fit();
             away.follow(&log);
 
@@ -139,12 +139,12 @@ fn a_fit_of_a_log_that_has_been_replaced_is_thrown_away() {
     let mut host = old.host();
     old.teach_two_sides(&json!({}));
     host.learn(&old);
-    let under_way = host.crew.next_fit().unwrap();
+    let under_way = host.host_state.next_fit().unwrap();
 
     restored.teach(json!({"x": 20}), "right");
     let anew = Learned { anew: true, entries: restored.entries, pauses: Pauses::default() };
-    host.crew.learn(&anew, host.now).unwrap();
-    host.crew.install(under_way.run());
+    host.host_state.learn(&anew, host.now).unwrap();
+    host.host_state.install(under_way.run());
     host.fit();
     assert_eq!(host.observe(json!({"x": 2.5})), Reply::Asks(Reason::New));
 }
@@ -153,8 +153,8 @@ fn a_fit_of_a_log_that_has_been_replaced_is_thrown_away() {
 fn undoing_checks_brings_back_the_rate_of_checking() {
     let mut log = Log::new(&task("", "x = 'number'"));
     let rate = |log: &Log| {
-        let key = &log.ledger.live().next().unwrap().situation.policy;
-        log.ledger.policy(key).check_rate(&log.ledger.task().roles[0])
+        let key = &log.log_state.live().next().unwrap().situation.policy;
+        log.log_state.policy(key).check_rate(&log.log_state.task().roles[0])
     };
     let check = |x| json!({"state": {"x": x}, "action": "left", "chose": "left"});
     let ids = [0, 1, 2].map(|x| log.put(check(x)).unwrap());
@@ -171,7 +171,7 @@ fn a_replaced_lesson_returns_once_its_whole_chain_is_undone() {
     let second = log.put(replace(first, "right")).unwrap();
     let third = log.put(replace(second, "wait")).unwrap();
     log.undo(second);
-    assert_eq!(log.ledger.lesson(first).unwrap().1, Standing::Replaced);
+    assert_eq!(log.log_state.lesson(first).unwrap().1, Standing::Replaced);
     assert_eq!(log.host().observe(json!({"red": true})), does("wait"));
     log.undo(third);
     assert_eq!(log.host().observe(json!({"red": true})), does("left"));

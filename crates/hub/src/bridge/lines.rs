@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::stream::{self, BoxStream, SelectAll};
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, watch};
-use tutela_core::gateway::{LineId, Peer};
+use tutela_core::gateway::{ConnectionId, Peer};
 use tutela_core::wire::{Down, Mismatch, PROTOCOL, Run};
 use tutela_runtime::Clock;
 use tutela_runtime::nats::messages::{self, ToHub, ToMember, TokenHash};
@@ -25,15 +25,15 @@ const BATCH: usize = 1024;
 const SILENT_AFTER: Duration = Duration::from_secs(3);
 
 /// A message for a member's line, or its end. The member's id for it comes before the gateway's.
-type Outgoing = (Run, LineId, LineId, Option<Down>);
+type Outgoing = (Run, ConnectionId, ConnectionId, Option<Down>);
 
 struct Member {
     heard: Clock,
     /// The gateway's id for each of the member's.
-    lines: HashMap<LineId, LineId>,
+    lines: HashMap<ConnectionId, ConnectionId>,
 }
 
-pub struct Lines {
+pub struct Connections {
     hub: Hub,
     connection: Connection,
     admitted: watch::Receiver<Admitted>,
@@ -41,7 +41,7 @@ pub struct Lines {
     downs: SelectAll<BoxStream<'static, Outgoing>>,
 }
 
-impl Lines {
+impl Connections {
     pub fn new(hub: Hub, connection: Connection, admitted: watch::Receiver<Admitted>) -> Self {
         Self { hub, connection, admitted, members: HashMap::new(), downs: SelectAll::new() }
     }
@@ -90,7 +90,12 @@ impl Lines {
     }
 
     /// The token is looked up again, since the relay may have let it in for another hub.
-    async fn open(&mut self, run: Run, id: LineId, token: Option<TokenHash>) -> Result<(), Error> {
+    async fn open(
+        &mut self,
+        run: Run,
+        id: ConnectionId,
+        token: Option<TokenHash>,
+    ) -> Result<(), Error> {
         let robot = token.map_or(Some(None), |token| self.admitted.borrow().get(&token).cloned());
         let Some(peer) = robot.map(|robot| robot.map_or(Peer::Owner, Peer::Robot)) else {
             self.connection.publish(&messages::to_member(run), &ToMember::Closed(id)).await;

@@ -13,7 +13,7 @@ use tutela_core::Name;
 use tutela_runtime::nats::{Bus, Connection, Teams, messages};
 
 use self::beacon::Announcer;
-use self::lines::Lines;
+use self::lines::Connections;
 use crate::error::At;
 use crate::{Error, Folder, Hub, Tokens};
 
@@ -52,7 +52,7 @@ impl Drop for Bridge {
 
 /// A name that lasts through restarts, and that neither another folder nor a copy of this one has.
 async fn own_name(hub: &Hub, folder: &Folder) -> Result<Name, Error> {
-    let task = hub.with(|gateway| gateway.rules.ledger().task().name.clone()).await?;
+    let task = hub.with(|gateway| gateway.rules.log().task().name.clone()).await?;
     let path = folder.path().canonicalize().at(folder.path())?;
     let digest = Sha256::new()
         .chain_update(Tokens::open(folder)?.owner_secret()?)
@@ -67,7 +67,7 @@ async fn spawn(hub: Hub, folder: Folder, bus: &Bus, name: Name) -> Result<(), Er
     let ups = connection.inbox(&messages::to_hub(connection.run())).await?;
     let announcer = Announcer::new(connection.clone(), name.clone(), folder)?;
     let log = beacon::watch_log(hub.clone()).await?;
-    actix::spawn(Lines::new(hub.clone(), connection.clone(), announcer.tokens()).carry(ups));
+    actix::spawn(Connections::new(hub.clone(), connection.clone(), announcer.tokens()).carry(ups));
     actix::spawn(trunk::carry(hub, Teams::new(connection, name)));
     actix::spawn(announcer.run(requests, log));
     Ok(())

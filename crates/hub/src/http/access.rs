@@ -111,7 +111,7 @@ pub struct Caller {
 
 impl Caller {
     /// The sender of `request`, who must be the owner or have one of `roles`.
-    fn of(request: &HttpRequest, roles: &[Access], deed: &str) -> Result<Self, Problem> {
+    fn of(request: &HttpRequest, roles: &[Access], source: &str) -> Result<Self, Problem> {
         let unknown = Problem::unauthorized;
         let token =
             bearer(request).ok_or(unknown("send a token as `Authorization: Bearer TOKEN`"))?;
@@ -120,7 +120,10 @@ impl Caller {
         let token = keys.find(hash)?.ok_or(unknown("this token is wrong, or was revoked"))?;
         Connection::of(request).assign(hash);
         if token.role != Access::Owner && !roles.contains(&token.role) {
-            return Err(Problem::forbidden(format!("a {} token cannot {deed}", token.role.word())));
+            return Err(Problem::forbidden(format!(
+                "a {} token cannot {source}",
+                token.role.word()
+            )));
         }
         Ok(Self { token, hash })
     }
@@ -139,8 +142,8 @@ pub fn bearer(request: &HttpRequest) -> Option<&str> {
 
 /// Declares an extractor that lets through the owner and some roles.
 macro_rules! gate {
-    ($name:ident, $deed:literal, $($role:ident),+) => {
-        #[doc = concat!("A caller who may ", $deed, ".")]
+    ($name:ident, $source:literal, $($role:ident),+) => {
+        #[doc = concat!("A caller who may ", $source, ".")]
         pub struct $name(pub Caller);
 
         impl FromRequest for $name {
@@ -148,7 +151,7 @@ macro_rules! gate {
             type Future = Ready<Result<Self, Problem>>;
 
             fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-                ready(Caller::of(request, &[$(Access::$role),+], $deed).map(Self))
+                ready(Caller::of(request, &[$(Access::$role),+], $source).map(Self))
             }
         }
     };

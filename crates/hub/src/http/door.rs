@@ -12,7 +12,7 @@ use crate::tls::Identity;
 use crate::{Contact, Error, Folder, Hub, Listen, Tokens};
 
 /// A bound port that is not served yet.
-pub struct Door {
+pub struct Listener {
     pub contact: Contact,
     address: SocketAddr,
     listener: TcpListener,
@@ -20,7 +20,7 @@ pub struct Door {
     keys: Keys,
 }
 
-impl Door {
+impl Listener {
     pub fn open(Listen { address, tls: given }: &Listen, folder: &Folder) -> Result<Self, Error> {
         let tls = match given {
             Some((certificate, key)) => Some(Identity::read(certificate, key)?),

@@ -61,7 +61,7 @@ pub async fn import(
     let ImportQuery { format: word, role, dry_run } = query.into_inner();
     let (format, role) = (format(word)?, given(role));
     let bytes = body::bytes(&request, payload, MAX_IMPORT_BYTES).await?;
-    let task = hub.with(|gateway| gateway.rules.ledger().task().clone()).await?;
+    let task = hub.with(|gateway| gateway.rules.log().task().clone()).await?;
     let file = aside(move || LessonFile::read(&task, &*bytes, format, role.as_deref(), |_| {}));
     let file = file.await?.map_err(Problem::misfit)?;
     Ok(Json(hub.import_file(&teacher.0.token.name, file, dry_run, |_| {}).await?))

@@ -5,7 +5,7 @@ use actix_web::http::header::ContentType;
 use actix_web::web::{Data, Json, Path, Query};
 use actix_web::{HttpResponse, delete, get, post, put};
 use serde::{Deserialize, Serialize};
-use tutela_core::log::{Ledger, Refusal, Standing};
+use tutela_core::log::{LogState, Refusal, Standing};
 use tutela_core::{Lesson, Revision};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
@@ -107,15 +107,15 @@ pub async fn teach(
         Err(error) => {
             let mut problem = Problem::from(error);
             let ids: Vec<_> = problem.conflicts.iter().copied().take(MOST_SHOWN).collect();
-            problem.lessons = hub.with(move |gateway| live(&ids, gateway.rules.ledger())).await?;
+            problem.lessons = hub.with(move |gateway| live(&ids, gateway.rules.log())).await?;
             Err(problem)
         }
     }
 }
 
-fn live(ids: &[Uuid], ledger: &Ledger) -> Vec<Lesson> {
-    let found = ids.iter().filter_map(|&id| ledger.lesson(id));
-    found.filter(|it| it.1 == Standing::Live).map(|it| it.0.lesson(ledger.task())).collect()
+fn live(ids: &[Uuid], log_state: &LogState) -> Vec<Lesson> {
+    let found = ids.iter().filter_map(|&id| log_state.lesson(id));
+    found.filter(|it| it.1 == Standing::Live).map(|it| it.0.lesson(log_state.task())).collect()
 }
 
 /// Undoes a lesson, for the whole fleet.
@@ -157,7 +157,7 @@ pub async fn disputes(
     let found = hub.with(move |gateway| {
         let rules = &gateway.rules;
         let total = rules.roles(gateway.now()).iter().map(|role| role.disputes).sum();
-        (rules.disputes(limit), total, rules.ledger().task().clone())
+        (rules.disputes(limit), total, rules.log().task().clone())
     });
     let (listed, total, task) = found.await?;
     json_in_background(&hub, move || Ok(Disputes::new(listed, total, &task))).await

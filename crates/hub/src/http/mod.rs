@@ -30,7 +30,7 @@ pub mod version;
 
 pub use access::{Credential, Keys};
 use actix_web::web::{self, ServiceConfig};
-pub use door::{Door, reachable, refusal};
+pub use door::{Listener, reachable, refusal};
 pub use files::MAX_IMPORT_BYTES;
 pub use login::LoginCode;
 

@@ -12,7 +12,7 @@ use super::access::{Reader, Teacher};
 use super::body::Body;
 use super::{Problem, Reply};
 use crate::Hub;
-use crate::views::{TableView, Trajectory, TrialList, TrialQuery};
+use crate::views::{TableView, TrajectoryView, TrialList, TrialQuery};
 
 const USUAL_GUIDE_MS: u64 = 5000;
 const MAX_GUIDE_MS: u64 = 86_400_000;
@@ -84,9 +84,9 @@ pub async fn trials(_reader: Reader, hub: Data<Hub>, query: Query<TrialQuery>) -
 }
 
 /// Where things went during a trial.
-#[utoipa::path(responses((status = 200, body = Trajectory)))]
+#[utoipa::path(responses((status = 200, body = TrajectoryView)))]
 #[get("/api/trials/{id}/trajectory")]
-pub async fn trajectory(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Trajectory> {
+pub async fn trajectory(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<TrajectoryView> {
     let trail = hub.trial(*id).await?.trail;
     if trail.points.is_empty() {
         let cause = "nothing tracked it, or it is too old";

@@ -76,7 +76,7 @@ pub async fn next(teacher: Teacher, hub: Data<Hub>, body: Body<NextRequest>) -> 
             Some(id) => rules.keep(&seat, id.parse().ok()?, now),
             None => rules.take(&seat, &skip, now),
         };
-        Some(Question::new(question?, rules.ledger()))
+        Some(Question::new(question?, rules.log()))
     });
     let question = held.await?;
     Ok(Json(Held { open: question.is_some(), question }))

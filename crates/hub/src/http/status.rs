@@ -39,8 +39,11 @@ struct CurrentTask {
 #[get("/api/task")]
 pub async fn task(_reader: Reader, hub: Data<Hub>) -> Reply<CurrentTask> {
     let current = hub.with(|gateway| {
-        let ledger = gateway.rules.ledger();
-        CurrentTask { task: ledger.task().as_ref().into(), revision: ledger.layout().revision }
+        let log_state = gateway.rules.log();
+        CurrentTask {
+            task: log_state.task().as_ref().into(),
+            revision: log_state.task_version().revision,
+        }
     });
     Ok(Json(current.await?))
 }

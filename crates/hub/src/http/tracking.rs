@@ -105,10 +105,11 @@ struct Team {
 #[utoipa::path(params(TeamQuery), responses((status = 200, body = TeamList)))]
 #[get("/api/tracking")]
 pub async fn teams(_reader: Reader, hub: Data<Hub>, query: Query<TeamQuery>) -> Reply<TeamList> {
-    let task = hub.with(|gateway| gateway.rules.ledger().task().clone()).await?;
-    let sights = hub.0.monitor.send(Look(query.into_inner().team, MOST_LISTED));
-    let sights = sights.await.map_err(Error::from)?;
-    let listed =
-        sights.iter().map(|it| Team { team: it.team.to_string(), tracking: it.tracking(&task) });
+    let task = hub.with(|gateway| gateway.rules.log().task().clone()).await?;
+    let tracking_states = hub.0.monitor.send(Look(query.into_inner().team, MOST_LISTED));
+    let tracking_states = tracking_states.await.map_err(Error::from)?;
+    let listed = tracking_states
+        .iter()
+        .map(|it| Team { team: it.team.to_string(), tracking: it.tracking(&task) });
     Ok(Json(TeamList { teams: listed.collect() }))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use tutela_core::log::Ledger;
+use tutela_core::log::LogState;
 use tutela_core::task::{Misfit, Task};
 use tutela_core::{Lesson, Reading, Revision, Taught};
 use utoipa::{IntoParams, ToSchema};
@@ -74,8 +74,8 @@ pub struct Lessons {
 }
 
 impl Lessons {
-    pub fn of(ledger: &Ledger) -> Self {
-        Self { task: ledger.task().clone(), live: ledger.live().cloned().collect() }
+    pub fn of(log_state: &LogState) -> Self {
+        Self { task: log_state.task().clone(), live: log_state.live().cloned().collect() }
     }
 
     pub fn list(&self, query: &LessonQuery) -> Result<LessonList, Misfit> {
@@ -120,9 +120,9 @@ impl Lessons {
 }
 
 impl LessonQuery {
-    /// The lessons of `ledger` that this asks for.
-    pub fn run(&self, ledger: &Ledger) -> Result<LessonList, Misfit> {
-        Lessons::of(ledger).list(self)
+    /// The lessons of `log_state` that this asks for.
+    pub fn run(&self, log_state: &LogState) -> Result<LessonList, Misfit> {
+        Lessons::of(log_state).list(self)
     }
 }
 

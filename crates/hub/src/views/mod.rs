@@ -17,5 +17,5 @@ pub(crate) use question::Question;
 pub(crate) use robot::{Robot, RobotDetail};
 pub(crate) use snapshot::Snapshot;
 pub use status::{Robots, RoleStatus, Shadow, Status};
-pub(crate) use trial::{TableView, Trajectory};
+pub(crate) use trial::{TableView, TrajectoryView};
 pub use trial::{TrialList, TrialQuery, TrialView};

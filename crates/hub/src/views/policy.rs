@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use tutela_core::log::Ledger;
+use tutela_core::log::LogState;
 use tutela_core::policy::{Reason, Verdict};
 use tutela_core::task::{Kind, Misfit, Role};
 use tutela_core::{
@@ -55,10 +55,10 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    pub fn new(situation: &Situation, ledger: &Ledger) -> Self {
-        let (task, policy) = (ledger.task(), ledger.policy(&situation.policy));
+    pub fn new(situation: &Situation, log_state: &LogState) -> Self {
+        let (task, policy) = (log_state.task(), log_state.policy(&situation.policy));
         let role = task.role(situation.policy.role);
-        let verdict = match ledger.judge(situation) {
+        let verdict = match log_state.judge(situation) {
             Verdict::Unsure(reason, None) => Verdict::Unsure(reason, policy.guess(role, situation)),
             verdict => verdict,
         };
@@ -121,9 +121,9 @@ impl PolicyPicture {
     pub fn new(
         request: &PolicyRequest,
         policy: &PolicyKey,
-        ledger: &Ledger,
+        log_state: &LogState,
     ) -> Result<Self, Misfit> {
-        let painter = Painter { ledger, policy, role: ledger.task().role(policy.role) };
+        let painter = Painter { log_state, policy, role: log_state.task().role(policy.role) };
         match &request.x {
             Some(x) => painter.map(x, request.y.as_deref(), request.state.as_ref()),
             None => painter.table(),
@@ -132,7 +132,7 @@ impl PolicyPicture {
 }
 
 struct Painter<'a> {
-    ledger: &'a Ledger,
+    log_state: &'a LogState,
     policy: &'a PolicyKey,
     role: &'a Role,
 }
@@ -141,7 +141,7 @@ impl Painter<'_> {
     fn outcome(&self, state: State) -> Outcome {
         let situation =
             Situation { policy: self.policy.clone(), state, barred: ActionSet::default() };
-        Outcome::new(self.ledger.judge(&situation), self.role)
+        Outcome::new(self.log_state.judge(&situation), self.role)
     }
 
     fn table(&self) -> Result<PolicyPicture, Misfit> {
@@ -149,7 +149,7 @@ impl Painter<'_> {
         let needs_axes = || Misfit("`x` is needed, because the role has a number".into());
         let levels = levels.ok_or_else(needs_axes)?;
         let count = levels.iter().fold(1_u64, |count, &it| count.saturating_mul(it as u64));
-        let taught = self.ledger.policy(self.policy).lessons().map(|it| &it.situation.state);
+        let taught = self.log_state.policy(self.policy).lessons().map(|it| &it.situation.state);
         let taught: BTreeSet<_> = taught.collect();
         let with_nulls = taught.iter().filter(|state| state.contains(&Value::NULL)).count();
         let every = (0..count as usize).map(|number| nth_state(number, &levels));
@@ -169,7 +169,7 @@ impl Painter<'_> {
         y: Option<&str>,
         fixed: Option<&Readings>,
     ) -> Result<PolicyPicture, Misfit> {
-        let (role, policy) = (self.role, self.ledger.policy(self.policy));
+        let (role, policy) = (self.role, self.log_state.policy(self.policy));
         let x = role.feature_named(x)?.index();
         let y = y.map(|y| role.feature_named(y)).transpose()?.map(|y| y.index());
         if y == Some(x) {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use tutela_core::gateway::{self, Gateway};
-use tutela_core::log::Ledger;
+use tutela_core::log::LogState;
 use tutela_core::policy::Reason;
 use tutela_core::{Lesson, Moment, Name, Readings};
 use utoipa::ToSchema;
@@ -42,11 +42,11 @@ pub struct Question {
 }
 
 impl Question {
-    pub fn new(question: gateway::Question, ledger: &Ledger) -> Self {
-        let (task, situation) = (ledger.task(), &question.situation);
+    pub fn new(question: gateway::Question, log_state: &LogState) -> Self {
+        let (task, situation) = (log_state.task(), &question.situation);
         let role = task.role(situation.policy.role);
         let sides = || {
-            let lessons = ledger.policy(&situation.policy).behind(role, situation, MOST_LESSONS);
+            let lessons = log_state.policy(&situation.policy).behind(role, situation, MOST_LESSONS);
             lessons.iter().map(|lesson| lesson.lesson(task)).collect()
         };
         Self {
@@ -68,6 +68,6 @@ impl Question {
     }
 
     pub fn first(limit: usize, rules: &Gateway, now: Moment) -> Vec<Self> {
-        rules.questions(limit, now).into_iter().map(|it| Self::new(it, rules.ledger())).collect()
+        rules.questions(limit, now).into_iter().map(|it| Self::new(it, rules.log())).collect()
     }
 }

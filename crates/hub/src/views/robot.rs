@@ -4,7 +4,7 @@ use serde::Serialize;
 use tutela_core::gateway::Found;
 use tutela_core::monitor::Tracking;
 use tutela_core::task::{Learner, Role, Task};
-use tutela_core::wire::{Deed, Moments, RobotView, Status};
+use tutela_core::wire::{DecisionSource, RobotView, Status, TimelineEntry};
 use tutela_core::{Name, Readings, Revision};
 use utoipa::ToSchema;
 
@@ -60,7 +60,8 @@ struct Decisions {
     action: String,
     /// Whether the action is a message.
     message: bool,
-    deed: Deed,
+    #[serde(rename = "deed")]
+    source: DecisionSource,
     /// Whether its shared features had just gone to the team.
     shared: bool,
 }
@@ -90,7 +91,7 @@ impl RobotDetail {
             robot: Robot::new(view, task),
             timeline: found.timeline.iter().map(|moments| Decisions::new(moments, role)).collect(),
             scene: found.scene.as_deref().and_then(|json| serde_json::from_str(json).ok()),
-            tracking: progress.and_then(|it| Some(it.sight.as_ref()?.tracking(task))),
+            tracking: progress.and_then(|it| Some(it.tracking_state.as_ref()?.tracking(task))),
             trial: progress.filter(|_| role.learner == Learner::Q).map(|it| TrialSoFar {
                 steps: it.steps,
                 reward: it.reward,
@@ -101,7 +102,7 @@ impl RobotDetail {
 }
 
 impl Decisions {
-    fn new(moments: &Moments, role: &Role) -> Self {
+    fn new(moments: &TimelineEntry, role: &Role) -> Self {
         let action = role.action(moments.action);
         Self {
             age_ms: moments.age_ms,
@@ -110,7 +111,7 @@ impl Decisions {
             allowed: role.allowed(&moments.state, &moments.barred),
             action: action.name.clone(),
             message: action.is_message(),
-            deed: moments.deed,
+            source: moments.source,
             shared: moments.shared,
         }
     }

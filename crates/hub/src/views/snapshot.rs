@@ -39,7 +39,7 @@ struct Drift {
 
 impl Snapshot {
     pub fn new(rules: &Gateway, status: Status, now: Moment) -> Self {
-        let task = rules.ledger().task();
+        let task = rules.log().task();
         let drift = |(revision, it): (_, &Feature)| Drift { revision, feature: it.name.clone() };
         Self {
             status,

@@ -101,16 +101,16 @@ pub struct Shadow {
 
 impl Status {
     pub(crate) fn new(rules: &Gateway, store_error: Option<String>, now: Moment) -> Self {
-        let (ledger, roles) = (rules.ledger(), rules.roles(now));
+        let (log_state, roles) = (rules.log(), rules.roles(now));
         let mut total = Tally::default();
         roles.iter().for_each(|role| total += role.tally);
-        let names = ledger.task().roles.iter().map(|role| role.name.clone());
+        let names = log_state.task().roles.iter().map(|role| role.name.clone());
         Self {
-            revision: ledger.head().revision,
-            task_revision: ledger.layout().revision,
+            revision: log_state.head().revision,
+            task_revision: log_state.task_version().revision,
             lessons: roles.iter().map(|role| role.lessons).sum(),
-            paused: ledger.pauses().fleet(),
-            paused_robots: ledger.pauses().robots().map(ToString::to_string).collect(),
+            paused: log_state.pauses().fleet(),
+            paused_robots: log_state.pauses().robots().map(ToString::to_string).collect(),
             unreached: rules.unreached(),
             unidentified_agents: rules
                 .unidentified_agents()

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tutela_core::monitor::Pose;
-use tutela_core::practice::{Ending, Point, QTable, Row, Spot, Stage, Trail};
+use tutela_core::practice::{Ending, Point, QTable, Row, Spot, Stage, Trajectory};
 use tutela_core::task::{Role, Scope, Task};
 use tutela_core::{Name, PolicyKey, Readings, State};
 use utoipa::{IntoParams, ToSchema};
@@ -114,7 +114,7 @@ impl TrialView {
 
 /// Where things went during a trial.
 #[derive(Serialize, ToSchema)]
-pub struct Trajectory {
+pub struct TrajectoryView {
     /// Oldest first.
     points: Vec<Moment>,
 }
@@ -128,8 +128,8 @@ struct Moment {
     poses: IndexMap<String, Pose>,
 }
 
-impl From<Trail> for Trajectory {
-    fn from(Trail { names, actions, points, .. }: Trail) -> Self {
+impl From<Trajectory> for TrajectoryView {
+    fn from(Trajectory { names, actions, points, .. }: Trajectory) -> Self {
         // To a tenth of a millimetre, so that JSON is not filled with the noise of widening.
         let wide = |value: f32| (f64::from(value) * 1e4).round() / 1e4;
         let named = |(name, spot): (&Name, Option<Spot>)| {
@@ -169,7 +169,7 @@ impl Hub {
     /// Lists recorded trials.
     pub async fn trials(&self, query: TrialQuery) -> Result<TrialList, Error> {
         let TrialQuery { robot, role, after, limit, order, all, q } = query;
-        let (task, schooling, _) = self.schooling().await?;
+        let (task, practice_log, _) = self.practice_log().await?;
         role.as_deref().map(|role| task.role_named(role)).transpose()?;
         let range =
             Range { robot, role, after, newest_first: matches!(order, Some(Order::Newest)) };
@@ -177,7 +177,7 @@ impl Hub {
         self.with_trials(move |file| {
             let (mut list, mut bytes) = (TrialList { trials: Vec::new(), more: false }, 0);
             file.each(&range, |record| {
-                let undone = schooling.undone_at(record.trial.id).is_some();
+                let undone = practice_log.undone_at(record.trial.id).is_some();
                 if all != Some(true) && (undone || record.trial.ending == Ending::Interrupted) {
                     return true;
                 }
@@ -193,7 +193,7 @@ impl Hub {
         .await
     }
 
-    /// A recorded trial, with its trail if that is kept.
+    /// A recorded trial, with its trajectory if that is kept.
     pub async fn trial(&self, id: Uuid) -> Result<tutela_core::practice::Trial, Error> {
         self.with_trials(move |file| {
             let Recorded { number, mut trial, .. } = recorded(file, id)?;
@@ -204,12 +204,12 @@ impl Hub {
     }
 
     pub(crate) async fn table(&self, robot: Name, role: Option<&str>) -> Result<TableView, Error> {
-        let (task, schooling, head) = self.schooling().await?;
+        let (task, practice_log, head) = self.practice_log().await?;
         let (role, name) = (q_role(&task, role)?, robot.clone());
         let own = self.with_trials(move |file| file.table(&name)).await?;
-        let (table, history) = schooling.table(role, &robot, own.as_ref(), head);
+        let (table, history) = practice_log.table(role, &robot, own.as_ref(), head);
         let owner = (role.policy == Scope::Own).then_some(robot);
-        let taught = schooling.taught(&PolicyKey { role: role.id, owner });
+        let taught = practice_log.taught(&PolicyKey { role: role.id, owner });
         let best = |table: &QTable, state: &State| {
             table.greedy(state, |_| true).map(|action| role.actions[action].name.clone())
         };

@@ -14,8 +14,8 @@ const PAGE_BYTES: usize = 4096;
 const LESSONS: u32 = 50;
 
 fn lessons(folder: &Path) -> Result<Vec<Lesson>, Error> {
-    let ledger = Folder::open(folder)?.ledger()?;
-    Ok(ledger.live().map(|taught| taught.lesson(ledger.task())).collect())
+    let log_state = Folder::open(folder)?.log_state()?;
+    Ok(log_state.live().map(|taught| taught.lesson(log_state.task())).collect())
 }
 
 /// The file cut short, with a page zeroed, and with one bit changed, each in many places.

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use tutela_core::policy::Reason;
 use tutela_core::task::RoleId;
 use tutela_core::wire::{Asked, Down, Head, Reply, Report, RobotView, Run, Status, Tally, Up};
-use tutela_core::{ActionId, Mark, PolicyKey, Revision, Situation, State};
+use tutela_core::{ActionId, EntryId, PolicyKey, Revision, Situation, State};
 use tutela_hub::{Access, Config, Hub};
 use uuid::Uuid;
 
@@ -18,7 +18,7 @@ const ROBOT: &str = "r1/<img src=x> 100%2F+?";
 /// The report of a host whose one robot waits at this `front`.
 fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
     let Down::Log(batch) = first else { panic!("a line opens with a heartbeat") };
-    let layout @ Mark { revision, .. } = batch.head;
+    let task_version @ EntryId { revision, .. } = batch.head;
     let (role, state): (_, State) = (RoleId(0), [true.into(), front.into()].into_iter().collect());
     let policy = PolicyKey { role, owner: None };
     let asked = Asked {
@@ -45,7 +45,14 @@ fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
         age_ms: 0,
     };
     Report {
-        head: Head { run: Run(1), sequence, layout, revision, paused: None, simulated: false },
+        head: Head {
+            run: Run(1),
+            sequence,
+            task_version,
+            revision,
+            paused: None,
+            simulated: false,
+        },
         tallies: vec![Tally { robots: [0, 1, 0, 0], ..Tally::default() }],
         questions: vec![asked],
         question_count: 1,
@@ -121,14 +128,14 @@ async fn an_agents_robot_is_found_by_any_name_and_stays_listed_when_it_goes() {
     let reply = async {
         loop {
             let Down::Query(number, _) = receive(&mut link).await else { continue };
-            let (layout, robots, scene) =
-                (report.head.layout, report.robots, Some("{\"world\":1}".into()));
+            let (task_version, robots, scene) =
+                (report.head.task_version, report.robots, Some("{\"world\":1}".into()));
             return send(
                 &mut link,
                 &Up::Reply(
                     number,
                     Reply {
-                        layout,
+                        task_version,
                         robots,
                         timeline: Vec::new(),
                         scene,

@@ -13,7 +13,7 @@ use tutela_core::limits::MAX_INPUT_BYTES;
 use tutela_core::task::RoleId;
 use tutela_core::wire::Status;
 use tutela_core::{Observation, Shown, State, Step, Value};
-use tutela_runtime::Floor;
+use tutela_runtime::HostHandle;
 use uuid::Uuid;
 
 use self::rig::{Carrier, Rig, lesson, until};
@@ -69,16 +69,22 @@ fn at(place: f64, moving: bool) -> Observation {
 }
 
 /// Has a robot observe. It joins first, if it is new.
-async fn decide(host: &Rc<Floor>, name: &str, role: RoleId, team: &str, seen: Observation) -> Step {
+async fn decide(
+    host: &Rc<HostHandle>,
+    name: &str,
+    role: RoleId,
+    team: &str,
+    seen: Observation,
+) -> Step {
     let (turn, mut decided) = (host.turn().await, Vec::new());
-    let known = host.crew().robot(name);
+    let known = host.state().robot(name);
     let robot = known.unwrap_or_else(|| turn.join(name.into(), role, Some(team), 1));
     turn.observe(robot, seen, u32::MAX);
     turn.collect(&mut decided).await;
     decided.pop().unwrap().step.unwrap()
 }
 
-async fn status(host: &Rc<Floor>, name: &str) -> Status {
+async fn status(host: &Rc<HostHandle>, name: &str) -> Status {
     decide(host, name, LEADER, name, at(1.0, true)).await.outcome.status()
 }
 
@@ -105,8 +111,8 @@ async fn a_log_larger_than_any_message_arrives_whole(carrier: Carrier) {
     let early = rig.host(1).await;
     rig.hub.import("test", (0..2000).map(|place| lesson(place, "go")).collect()).await.unwrap();
     for host in [early, rig.host(2).await] {
-        until(async || host.crew().ledger().count(LEADER) == 2000).await;
-        assert!(host.crew().ledger().task().source == task);
+        until(async || host.state().log().count(LEADER) == 2000).await;
+        assert!(host.state().log().task().source == task);
     }
 }
 
@@ -148,7 +154,7 @@ async fn teammates_hear_each_other_and_nobody_else_does(carrier: Carrier) {
             assert!(heard(team, team).await.is_null());
         }
     }
-    let leader = one.crew().robot("leader").unwrap();
+    let leader = one.state().robot("leader").unwrap();
     one.turn().await.leave(leader);
     until(async || heard("follower", "a.b.*").await.is_null()).await;
 }

@@ -6,11 +6,11 @@ use std::time::Duration;
 use serde_json::json;
 use tempfile::TempDir;
 use tutela_core::Lesson;
-use tutela_core::crew::Bodies;
+use tutela_core::host::Bodies;
 use tutela_hub::{Bridge, Config, Folder, Hub, Listen, Relay};
 use tutela_runtime::link::{Access, Link};
 use tutela_runtime::nats::Member;
-use tutela_runtime::{Floor, Host, Pace};
+use tutela_runtime::{Host, HostHandle, Pace};
 
 use crate::cluster::Cluster;
 
@@ -70,7 +70,7 @@ impl Rig {
     }
 
     /// A host that has the log so far. `node` is the server that it uses, if there are any.
-    pub async fn host(&self, node: usize) -> Rc<Floor> {
+    pub async fn host(&self, node: usize) -> Rc<HostHandle> {
         let dial = |url: &str| {
             let contact = Folder::open(&self.dir.path().join("hub")).unwrap().contact().unwrap();
             let (link, news) = Link::new(None);

@@ -11,16 +11,16 @@ use std::time::Duration;
 
 pub use line::{Line, Request};
 use tutela_core::Name;
-use tutela_core::crew::{Bodies, RobotId};
+use tutela_core::host::{Bodies, RobotId};
 use tutela_core::limits::{MAX_NAME_BYTES, MAX_ROBOTS_OF_TOKEN};
 use tutela_core::name::speaks_for;
 use tutela_core::task::{Misfit, Role, Task};
 use tutela_core::wire::HEARTBEAT_MS;
 
 use self::reply::{Code, Refusal, Reply};
-use crate::diary::Diary;
 use crate::link::{Access, Identity, Link, LinkError, LogCopy};
-use crate::{Floor, Host, Pace, Turn, team_file};
+use crate::practice_store::PracticeStore;
+use crate::{Host, HostGuard, HostHandle, Pace, team_file};
 
 /// The most robots that one agent carries.
 pub const MAX_ROBOTS: usize = 100_000;
@@ -30,7 +30,7 @@ const FIRST_CONTACT: Duration = Duration::from_secs(1);
 /// The process on a robot.
 #[derive(Clone)]
 pub struct Agent {
-    floor: Rc<Floor>,
+    handle: Rc<HostHandle>,
     identity: Identity,
 }
 
@@ -53,37 +53,37 @@ impl Agent {
             .named(name_of(data))
             .dial(access)
             .map_err(|error| LinkError::Access(error.to_string()))?;
-        let floor = Host::launch(news, stored, Bodies::Real, Pace::Live).await?;
-        floor.diary.replace(Some(Diary::load(data, &mut floor.crew_mut())?));
-        floor.crew_mut().restore_teams(teams, floor.now());
-        floor.team_file.set(team_file).ok();
+        let handle = Host::launch(news, stored, Bodies::Real, Pace::Live).await?;
+        handle.practice_store.replace(Some(PracticeStore::load(data, &mut handle.state_mut())?));
+        handle.state_mut().restore_teams(teams, handle.now());
+        handle.team_file.set(team_file).ok();
         let has_tried =
-            floor.until(|floor| floor.uplink_tried.get() && !floor.crew().lacks_tables());
+            handle.until(|handle| handle.uplink_tried.get() && !handle.state().lacks_tables());
         tokio::time::timeout(FIRST_CONTACT, has_tried).await.ok();
-        Ok(Self { floor, identity })
+        Ok(Self { handle, identity })
     }
 
     /// Gives a last `leave` the time to reach the hub, before the process ends. Robots that did not
     /// say it fall silent, since their program may have crashed.
     pub async fn flush(&self) {
-        self.floor.hand_in_trials().await;
+        self.handle.hand_in_trials().await;
         // Otherwise the hub would take an agent with no robots for one that is cut off.
-        let says_bye = self.floor.crew().count() == 0 && self.floor.crew().is_connected();
+        let says_bye = self.handle.state().count() == 0 && self.handle.state().is_connected();
         if says_bye {
-            self.floor.offer_bye();
+            self.handle.offer_bye();
         }
-        if let Some(team_file) = self.floor.team_file.get() {
+        if let Some(team_file) = self.handle.team_file.get() {
             team_file.close().await;
         }
-        if says_bye || self.floor.crew().has_farewells() {
+        if says_bye || self.handle.state().has_tombstones() {
             tokio::time::sleep(Duration::from_millis(HEARTBEAT_MS)).await;
         }
     }
 
     /// Writes the reply to one line, without its line break.
     pub async fn answer(&self, line: &[u8], out: &mut Vec<u8>) {
-        let turn = self.floor.turn().await;
-        let task = self.floor.crew().ledger().task().clone();
+        let turn = self.handle.turn().await;
+        let task = self.handle.state().log().task().clone();
         let line = Line::parse(line);
         let reply = match &line {
             Ok(line) => self.carry_out(&turn, &task, line).await,
@@ -95,7 +95,7 @@ impl Agent {
     /// Everything is checked before anything changes, so a bad line leaves no trace.
     async fn carry_out<'a>(
         &self,
-        turn: &Turn<'_>,
+        turn: &HostGuard<'_>,
         task: &'a Task,
         line: &'a Line,
     ) -> Result<Reply<'a>, Refusal> {
@@ -104,16 +104,16 @@ impl Agent {
             let cause = format!("this token speaks for `{own}` and `{own}/…`, not for `{name}`");
             return Err(Code::Forbidden.because(cause));
         }
-        let known = self.floor.crew().robot(name);
+        let known = self.handle.state().robot(name);
         if line.leave {
             turn.interrupt(known.as_slice()).await;
             known.inspect(|&robot| turn.leave(robot));
-            return Ok(Reply::noted(&self.floor.crew(), name));
+            return Ok(Reply::noted(&self.handle.state(), name));
         }
         let role = self.role(task, line, known)?;
         let request = line.request(role)?;
         let robot = self.seat(turn, line, role, known).await?;
-        if self.floor.crew().is_taken(robot, self.floor.now()) {
+        if self.handle.state().is_taken(robot, self.handle.now()) {
             // It keeps its claim, and gets the name once the other agent has gone.
             turn.listen(robot, request.observed());
             let cause = format!("another agent has a robot named `{name}`; stop it, or rename one");
@@ -121,15 +121,15 @@ impl Agent {
         }
         match request {
             Request::Alive(observed, reward) => {
-                self.floor.crew_mut().reward(robot, reward);
+                self.handle.state_mut().reward(robot, reward);
                 turn.listen(robot, observed.as_deref());
-                Ok(Reply::noted(&self.floor.crew(), name))
+                Ok(Reply::noted(&self.handle.state(), name))
             }
             Request::Decide(observation) => {
                 let mut decided = Vec::new();
                 turn.observe(robot, observation, u32::MAX);
                 turn.collect(&mut decided).await;
-                Reply::decided(&self.floor.crew(), role, name, &decided, self.floor.now())
+                Reply::decided(&self.handle.state(), role, name, &decided, self.handle.now())
             }
         }
     }
@@ -141,7 +141,7 @@ impl Agent {
         known: Option<RobotId>,
     ) -> Result<&'a Role, Misfit> {
         match (&line.role, known) {
-            (None, Some(robot)) => Ok(task.role(self.floor.crew().role(robot).id)),
+            (None, Some(robot)) => Ok(task.role(self.handle.state().role(robot).id)),
             (name, _) => task.role_or_only(name.as_deref()),
         }
     }
@@ -149,23 +149,23 @@ impl Agent {
     /// The line's robot. One that is new, or has changed its role or team, joins afresh.
     async fn seat(
         &self,
-        turn: &Turn<'_>,
+        turn: &HostGuard<'_>,
         line: &Line,
         role: &Role,
         known: Option<RobotId>,
     ) -> Result<RobotId, Refusal> {
         let mut team = line.team.as_deref().map(Into::into);
         if let Some(robot) = known {
-            let crew = || self.floor.crew();
-            team = team.or_else(|| crew().team(robot).cloned());
-            if crew().role(robot).id == role.id && crew().team(robot) == team.as_ref() {
+            let state = || self.handle.state();
+            team = team.or_else(|| state().team(robot).cloned());
+            if state().role(robot).id == role.id && state().team(robot) == team.as_ref() {
                 return Ok(robot);
             }
             turn.interrupt(&[robot]).await;
             turn.leave(robot);
         }
         let most = if self.identity.borrow().is_some() { MAX_ROBOTS_OF_TOKEN } else { MAX_ROBOTS };
-        if self.floor.crew().count() >= most {
+        if self.handle.state().count() >= most {
             let cause = format!("this agent carries at most {most} robots; let some `leave`");
             return Err(Code::TooLarge.because(cause));
         }

@@ -1,7 +1,7 @@
 //! The agent's reply to a line.
 
 use serde::Serialize;
-use tutela_core::crew::Crew;
+use tutela_core::host::HostState;
 use tutela_core::monitor::Tracking;
 use tutela_core::policy::{Guess, Reason};
 use tutela_core::task::{Misfit, Role};
@@ -73,7 +73,7 @@ pub(super) enum Reply<'a> {
 impl<'a> Reply<'a> {
     /// The reply for a robot's messages and then its own action.
     pub fn decided(
-        crew: &Crew,
+        host_state: &HostState,
         role: &'a Role,
         robot: &'a str,
         decided: &[Decided],
@@ -84,8 +84,8 @@ impl<'a> Reply<'a> {
         };
         let name = |action| role.action(action).name.as_str();
         let policy = &step.situation.policy;
-        let tried = crew.best_tried(*id).map(|action| Guess { action, confidence: 1.0 });
-        let guess = tried.or_else(|| crew.ledger().policy(policy).guess(role, &step.situation));
+        let tried = host_state.best_tried(*id).map(|action| Guess { action, confidence: 1.0 });
+        let guess = tried.or_else(|| host_state.log().policy(policy).guess(role, &step.situation));
         Ok(Self::Decided {
             robot,
             r#do: name(step.action),
@@ -93,16 +93,22 @@ impl<'a> Reply<'a> {
             reason: step.outcome.reason(),
             guess: guess.map(|guess| name(guess.action)),
             confidence: guess.map_or(0.0, |guess| guess.confidence),
-            revision: crew.ledger().fitted_to(policy),
-            connected: crew.is_connected(),
+            revision: host_state.log().fitted_to(policy),
+            connected: host_state.is_connected(),
             sent: messages.iter().flat_map(|it| &it.step).map(|step| name(step.action)).collect(),
             trial_ended: matches!(step.outcome, Outcome::Ends { is_news: true, .. }),
-            tracking: crew.sight(*id, now).map(|sight| sight.tracking(crew.ledger().task())),
+            tracking: host_state
+                .tracking_state(*id, now)
+                .map(|tracking_state| tracking_state.tracking(host_state.log().task())),
         })
     }
 
-    pub fn noted(crew: &Crew, robot: &'a str) -> Self {
-        Self::Noted { robot, paused: crew.pauses().holds(robot), connected: crew.is_connected() }
+    pub fn noted(host_state: &HostState, robot: &'a str) -> Self {
+        Self::Noted {
+            robot,
+            paused: host_state.pauses().holds(robot),
+            connected: host_state.is_connected(),
+        }
     }
 
     pub fn refused(error: Refusal) -> Self {

@@ -11,8 +11,8 @@ use std::sync::Arc;
 use rusqlite::{Connection, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tutela_core::log::{Entry, Follower, Learned, Ledger, Pauses};
-use tutela_core::{Mark, Name, Revision};
+use tutela_core::log::{Entry, Follower, Learned, LogState, Pauses};
+use tutela_core::{EntryId, Name, Revision};
 
 use super::LinkError;
 use super::held_back::HeldBack;
@@ -34,7 +34,7 @@ pub struct LogCopy {
     database: LazyDatabase,
     facts: Facts,
     /// The last entry in use.
-    mark: Option<Mark>,
+    mark: Option<EntryId>,
     held_back: HeldBack,
     pauses: Pauses,
     _lock: File,
@@ -47,7 +47,7 @@ fn placed(folder: &Path) -> impl Fn(io::Error) -> LinkError + use<> {
 
 impl LogCopy {
     /// Opens or makes a data folder, and reads the log in it, if there is an intact one.
-    pub fn open(folder: &Path) -> Result<(Self, Option<(Ledger, Pauses)>), LinkError> {
+    pub fn open(folder: &Path) -> Result<(Self, Option<(LogState, Pauses)>), LinkError> {
         let _lock = lock(folder).map_err(placed(folder))?;
         let mut database = LazyDatabase::new(StoreFile::new(folder, &AGENT));
         let read = |database: &Connection| {
@@ -55,17 +55,17 @@ impl LogCopy {
             let pauses = facts.get(PAUSES).map(|json| from_json::<Pauses>(json)).transpose()?;
             Ok((read_log(database)?, pauses.unwrap_or_default(), facts))
         };
-        let ((ledger, held_back), pauses, facts) =
+        let ((log_state, held_back), pauses, facts) =
             database.load(read, keep_only_pauses, AFTER_DAMAGE)?;
         match database.open() {
             Ok(_) => {}
-            Err(error) if ledger.is_none() => return Err(error.into()),
+            Err(error) if log_state.is_none() => return Err(error.into()),
             Err(error) => {
                 tracing::warn!("{error}; deciding from the stored log, and storing nothing")
             }
         }
-        let mark = ledger.as_ref().map(Ledger::head);
-        let stored = ledger.map(|ledger| (ledger, pauses.clone()));
+        let mark = log_state.as_ref().map(LogState::head);
+        let stored = log_state.map(|log_state| (log_state, pauses.clone()));
         Ok((
             Self { folder: folder.to_owned(), database, facts, mark, held_back, pauses, _lock },
             stored,
@@ -180,12 +180,12 @@ fn put_fact(database: &Connection, name: &str, json: &str) -> rusqlite::Result<(
     put(database, "REPLACE INTO facts", params![name, json]).map(drop)
 }
 
-fn put_in_use(database: &Connection, last: Option<Mark>) -> rusqlite::Result<()> {
+fn put_in_use(database: &Connection, last: Option<EntryId>) -> rusqlite::Result<()> {
     let count = last.map_or(0, |mark| mark.revision.next().0);
     put_fact(database, IN_USE, &count.to_string())
 }
 
-fn read_log(database: &Connection) -> rusqlite::Result<(Option<Ledger>, HeldBack)> {
+fn read_log(database: &Connection) -> rusqlite::Result<(Option<LogState>, HeldBack)> {
     HeldBack::read(database, facts(database)?.get(IN_USE).and_then(|count| count.parse().ok()))
 }
 
@@ -193,8 +193,8 @@ fn read_log(database: &Connection) -> rusqlite::Result<(Option<Ledger>, HeldBack
 /// record of the pauses is damaged too, that start stands in for it.
 fn keep_only_pauses(database: &Connection) -> rusqlite::Result<()> {
     if facts(database)?.get(PAUSES).is_none_or(|json| from_json::<Pauses>(json).is_err()) {
-        let ledger = entries::ledger(database)?;
-        let pauses = ledger.map(|ledger| ledger.pauses().clone()).unwrap_or_default();
+        let log_state = entries::log_state(database)?;
+        let pauses = log_state.map(|log_state| log_state.pauses().clone()).unwrap_or_default();
         put_fact(database, PAUSES, &to_json(&pauses))?;
     }
     entries::truncate(database, 0)
@@ -203,12 +203,13 @@ fn keep_only_pauses(database: &Connection) -> rusqlite::Result<()> {
 /// Keeps a log whose place another is about to take: all its entries in one file, and its live
 /// lessons in a second, which can be imported.
 fn set_aside(log: &[Entry], folder: &Path) -> io::Result<()> {
-    let ledger = Ledger::read(log).map_err(io::Error::other)?;
-    let Mark { revision, stamp } = ledger.head();
+    let log_state = LogState::read(log).map_err(io::Error::other)?;
+    let EntryId { revision, stamp } = log_state.head();
     let path = folder.join(format!("set-aside-{revision}-{stamp:016x}.log"));
     write_lines(&path, log.iter().map(to_json))?;
-    if ledger.live().next().is_some() {
-        let lessons = ledger.live().map(|taught| serde_json::json!(taught.lesson(ledger.task())));
+    if log_state.live().next().is_some() {
+        let lessons =
+            log_state.live().map(|taught| serde_json::json!(taught.lesson(log_state.task())));
         write_lines(&path.with_extension("jsonl"), lessons)?;
     }
     File::open(folder)?.sync_all()?;

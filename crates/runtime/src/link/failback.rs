@@ -10,7 +10,7 @@ use futures_util::{SinkExt, StreamExt};
 use rustls::ClientConfig;
 use tokio::sync::watch;
 use tokio_tungstenite::tungstenite::Message;
-use tutela_core::Mark;
+use tutela_core::EntryId;
 use tutela_core::recovery::{FromHost, FromHub};
 use tutela_core::wire::{Down, Up};
 use url::Url;
@@ -27,7 +27,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(3);
 #[derive(Clone, Copy, Default)]
 pub(super) struct Position {
     /// The newest entry that its host uses.
-    pub kept: Option<Mark>,
+    pub kept: Option<EntryId>,
     /// Whether the hub in use lacks some of its log.
     pub is_ahead: bool,
 }
@@ -55,7 +55,7 @@ pub(super) async fn better_address(
 }
 
 /// Whether the hub at `url` has this entry or has settled it, if it answers.
-async fn knows(url: &Url, token: &str, tls: &Arc<ClientConfig>, mark: Mark) -> Option<bool> {
+async fn knows(url: &Url, token: &str, tls: &Arc<ClientConfig>, mark: EntryId) -> Option<bool> {
     let (mut socket, _) = connect(url, token, tls).await.ok()?;
     let probe = Message::binary(bus::encode(&Up::Recovery(FromHost::Probe(vec![mark]))));
     while let Ok(message) = socket.next().await? {

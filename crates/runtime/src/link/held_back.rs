@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rusqlite::{Connection, Result};
-use tutela_core::log::{Entry, Ledger};
+use tutela_core::log::{Entry, LogState};
 
 use crate::store::entries;
 
@@ -16,20 +16,20 @@ pub(super) struct HeldBack(Vec<Arc<Entry>>);
 
 impl HeldBack {
     /// Reads a copy's log: what its first `in_use` entries add up to, and the rest.
-    pub fn read(database: &Connection, in_use: Option<u64>) -> Result<(Option<Ledger>, Self)> {
-        let mut ledger: Option<Ledger> = None;
+    pub fn read(database: &Connection, in_use: Option<u64>) -> Result<(Option<LogState>, Self)> {
+        let mut log_state: Option<LogState> = None;
         let mut rest = Vec::new();
         entries::read(database, 1, |stretch| {
-            stretch.iter().try_for_each(|entry| match &mut ledger {
-                None => Ledger::read([entry]).map(|first| ledger = Some(first)),
+            stretch.iter().try_for_each(|entry| match &mut log_state {
+                None => LogState::read([entry]).map(|first| log_state = Some(first)),
                 Some(_) if in_use.is_some_and(|count| entry.mark.revision.0 >= count) => {
                     rest.push(Arc::new(entry.clone()));
                     Ok(())
                 }
-                Some(ledger) => ledger.apply(entry),
+                Some(log_state) => log_state.apply(entry),
             })
         })?;
-        Ok((ledger, Self(rest)))
+        Ok((log_state, Self(rest)))
     }
 
     pub fn entries(&self) -> &[Arc<Entry>] {

@@ -31,9 +31,9 @@ use crate::nats::Member;
 pub enum News {
     /// A line is open, and the pauses and undos that the host missed are known.
     Connected(mpsc::Sender<Up>),
-    /// A line is open to a relay that has no hub. It carries voices alone.
+    /// A line is open to a relay that has no hub. It carries team updates alone.
     HubAway(mpsc::Sender<Up>),
-    /// A line is open to a hub that lacks some of the host's log. It carries reports and voices.
+    /// A line is open to a hub that lacks some of the host's log. It carries reports and team updates.
     Ahead(mpsc::Sender<Up>),
     /// The line has closed, or none could be opened.
     Lost(LinkError),
@@ -197,7 +197,7 @@ impl Link {
         }
     }
 
-    /// Whether a relay that lacks this is not worth staying at even for teammates' voices.
+    /// Whether a relay that lacks this is not worth staying at even for teammates' team updates.
     fn is_useless(&self, missing: Missing) -> bool {
         !self.replica.follower().has_log() || missing == Missing::Bus && self.has_other_doors
     }

@@ -1,4 +1,4 @@
-//! A member's thread: it carries lines to the hub, and their voices to the teams.
+//! A member's thread: it carries lines to the hub, and their team updates to the teams.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -7,11 +7,11 @@ use futures_util::stream::{self, BoxStream, SelectAll};
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
-use tutela_core::gateway::{LineId, Peer};
+use tutela_core::gateway::{ConnectionId, Peer};
 use tutela_core::hubs::AWAY_AFTER_MS;
 use tutela_core::log::{FetchStep, Fetcher};
-use tutela_core::wire::{Down, HEARTBEAT_MS, Missing, PROTOCOL, Run, Up, Voices};
-use tutela_core::{Mark, Moment, Name};
+use tutela_core::wire::{Down, HEARTBEAT_MS, Missing, PROTOCOL, Run, TeamUpdates, Up};
+use tutela_core::{EntryId, Moment, Name};
 
 use super::messages::{self, BEACON, Beacon, ToHub, ToMember, TokenHash};
 use super::search::Search;
@@ -39,7 +39,7 @@ struct Line {
     sent_in_tick: u32,
 }
 
-pub(super) struct Desk {
+pub(super) struct BusMux {
     pub connection: Connection,
     search: Search,
     /// The hub last followed, which may be away.
@@ -48,14 +48,14 @@ pub(super) struct Desk {
     teams: Teams,
     fetcher: Fetcher,
     clock: Clock,
-    lines: HashMap<LineId, Line>,
+    lines: HashMap<ConnectionId, Line>,
     /// Each line's messages, and then `None`.
-    ups: SelectAll<BoxStream<'static, (LineId, Option<Up>)>>,
+    ups: SelectAll<BoxStream<'static, (ConnectionId, Option<Up>)>>,
     beacons: Inbox<Beacon>,
     downs: Inbox<ToMember>,
 }
 
-impl Desk {
+impl BusMux {
     pub async fn open(
         bus: &Bus,
         name: &str,
@@ -152,17 +152,17 @@ impl Desk {
         self.tell(&ToHub::Open(id, token)).await;
     }
 
-    fn close(&mut self, line: LineId) {
+    fn close(&mut self, line: ConnectionId) {
         self.lines.remove(&line);
         self.teams.close(line);
         self.fetcher.close(line);
     }
 
-    async fn take_up(&mut self, id: LineId, message: Option<Up>) {
+    async fn take_up(&mut self, id: ConnectionId, message: Option<Up>) {
         let Some(line) = self.lines.get_mut(&id) else { return };
         match message {
-            Some(Up::Voices(voices)) => {
-                let heard = self.teams.say(id, voices).await;
+            Some(Up::TeamUpdates(updates)) => {
+                let heard = self.teams.say(id, updates).await;
                 self.deliver(heard);
             }
             Some(up) if line.sent_in_tick >= MOST_IN_TICK || bus::is_greedy(&up, &line.down) => {}
@@ -183,7 +183,7 @@ impl Desk {
         }
     }
 
-    async fn fetch(&mut self, line: LineId, mark: Option<Mark>) {
+    async fn fetch(&mut self, line: ConnectionId, mark: Option<EntryId>) {
         let steps = self.fetcher.fetch(line, mark, self.now());
         self.carry_out(steps).await;
     }
@@ -224,9 +224,9 @@ impl Desk {
         }
     }
 
-    fn deliver(&self, heard: Vec<(LineId, Voices)>) {
-        for (id, voices) in heard {
-            self.lines.get(&id).inspect(|line| bus::offer(&line.down, Down::Voices(voices)));
+    fn deliver(&self, heard: Vec<(ConnectionId, TeamUpdates)>) {
+        for (id, updates) in heard {
+            self.lines.get(&id).inspect(|line| bus::offer(&line.down, Down::TeamUpdates(updates)));
         }
     }
 

@@ -5,7 +5,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tutela_core::Name;
 use tutela_core::wire::Run;
 
-use super::desk::{Desk, Order};
+use super::desk::{BusMux, Order};
 use super::messages::{Beacon, TokenHash};
 use super::search::several;
 use super::{Bus, BusError, Connection};
@@ -43,7 +43,7 @@ impl Member {
         let (opened, connection) = oneshot::channel();
         let thread = Arbiter::new().handle();
         thread.spawn(async move {
-            match Desk::open(&bus, name, hub, found).await {
+            match BusMux::open(&bus, name, hub, found).await {
                 Ok(desk) => {
                     opened.send(Ok(desk.connection.clone())).ok();
                     desk.run(ordered).await;

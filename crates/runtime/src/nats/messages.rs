@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
-use tutela_core::gateway::LineId;
+use tutela_core::gateway::ConnectionId;
 use tutela_core::hubs::LogLength;
-use tutela_core::wire::{Down, Run, Up, Voices};
-use tutela_core::{Mark, Name};
+use tutela_core::wire::{Down, Run, TeamUpdates, Up};
+use tutela_core::{EntryId, Name};
 
 /// The SHA-256 of a token's secret. It names the token, and opens nothing.
 pub type TokenHash = ByteArray<32>;
@@ -33,11 +33,11 @@ pub struct Beacon {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToHub {
     /// Asks for a line, unless it is open: an agent's, with its token, or else a simulation's.
-    Open(LineId, Option<TokenHash>),
+    Open(ConnectionId, Option<TokenHash>),
     /// A message on a line.
-    Up(LineId, Up),
+    Up(ConnectionId, Up),
     /// The line has ended.
-    Close(LineId),
+    Close(ConnectionId),
     /// The member's heartbeat.
     Alive,
     /// The member speaks this protocol, which is not the hub's. Every version must be able to read
@@ -49,9 +49,9 @@ pub enum ToHub {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToMember {
     /// One message for several lines.
-    Down(Vec<LineId>, Down),
+    Down(Vec<ConnectionId>, Down),
     /// The hub has hung up.
-    Closed(LineId),
+    Closed(ConnectionId),
 }
 
 /// A relay's request for [`Keys`], on [`for_keys`].
@@ -75,10 +75,10 @@ pub struct Keys {
 /// Between the processes that carry a team's robots, on [`team`].
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToTeam {
-    /// The sender has begun to listen, and asks for the voices held in this layout.
-    Hello(Name, Mark),
+    /// The sender has begun to listen, and asks for the team updates held in this task version.
+    Hello(Name, EntryId),
     /// What teammates say.
-    Voices(Voices),
+    TeamUpdates(TeamUpdates),
 }
 
 /// Where every hub announces itself.

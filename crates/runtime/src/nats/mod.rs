@@ -1,7 +1,7 @@
-//! NATS as the bus. It only carries lines and voices: what is lost on it is mended as on any line.
+//! NATS as the bus. It only carries lines and team updates: what is lost on it is mended as on any line.
 //!
 //! A relay or a simulation is a [`Member`], which finds the hub and carries many lines to it.
-//! Voices go by [`Teams`], and never need the hub.
+//! Team updates go by [`Teams`], and never need the hub.
 
 mod address;
 mod connection;

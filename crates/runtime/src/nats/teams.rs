@@ -1,12 +1,12 @@
-//! Voices between processes: a subject for each team, listened to while it has a robot here.
+//! Team updates between processes: a subject for each team, listened to while it has a robot here.
 
 use std::collections::HashMap;
 
 use futures_util::StreamExt;
 use futures_util::stream::{AbortHandle, Abortable, SelectAll, abortable};
-use tutela_core::gateway::{Exchange, LineId, Peer};
-use tutela_core::wire::{Down, Voice, Voices};
-use tutela_core::{Mark, Moment, Name};
+use tutela_core::gateway::{ConnectionId, Peer, RelayRouter};
+use tutela_core::wire::{Down, TeamUpdate, TeamUpdates};
+use tutela_core::{EntryId, Moment, Name};
 
 use super::messages::{self, ToTeam};
 use super::{Connection, Inbox};
@@ -15,11 +15,11 @@ use crate::Clock;
 /// How long a team is listened to after its last robot here has spoken.
 const LINGER_MS: u64 = 60_000;
 
-/// Carries the voices of one hub's teams between some lines and the bus.
+/// Carries the team updates of one hub's teams between some lines and the bus.
 pub struct Teams {
     connection: Connection,
     hub: Name,
-    exchange: Exchange,
+    exchange: RelayRouter,
     /// When each team last spoke here, and what ends its subscription.
     joined: HashMap<Name, (Moment, AbortHandle)>,
     inboxes: SelectAll<Abortable<Inbox<ToTeam>>>,
@@ -38,12 +38,12 @@ impl Teams {
     }
 
     /// Takes a new line.
-    pub fn open(&mut self, peer: Peer) -> LineId {
+    pub fn open(&mut self, peer: Peer) -> ConnectionId {
         self.exchange.open(peer, self.now())
     }
 
     /// Forgets a line that has ended.
-    pub fn close(&mut self, line: LineId) {
+    pub fn close(&mut self, line: ConnectionId) {
         self.exchange.close(line);
     }
 
@@ -54,7 +54,7 @@ impl Teams {
         self.hub = hub;
     }
 
-    /// Forgets the voices of the robots that a message from the hub says are gone.
+    /// Forgets the team updates of the robots that a message from the hub says are gone.
     pub fn heed(&mut self, message: &Down) {
         self.exchange.heed(message, self.now());
     }
@@ -69,8 +69,12 @@ impl Teams {
     }
 
     /// Takes what robots on a line say, and gives what other lines are to hear.
-    pub async fn say(&mut self, line: LineId, voices: Voices) -> Vec<(LineId, Voices)> {
-        self.exchange.carry(Some(line), voices, self.now());
+    pub async fn say(
+        &mut self,
+        line: ConnectionId,
+        updates: TeamUpdates,
+    ) -> Vec<(ConnectionId, TeamUpdates)> {
+        self.exchange.carry(Some(line), updates, self.now());
         self.pass_on(true).await
     }
 
@@ -83,31 +87,38 @@ impl Teams {
     }
 
     /// Takes a message from the bus, and gives what lines are to hear.
-    pub async fn hear(&mut self, message: ToTeam) -> Vec<(LineId, Voices)> {
+    pub async fn hear(&mut self, message: ToTeam) -> Vec<(ConnectionId, TeamUpdates)> {
         match message {
-            ToTeam::Hello(team, layout) => self.exchange.repeat(&team, layout, self.now()),
-            ToTeam::Voices(voices) => self.exchange.carry(None, voices, self.now()),
+            ToTeam::Hello(team, task_version) => {
+                self.exchange.repeat(&team, task_version, self.now())
+            }
+            ToTeam::TeamUpdates(updates) => self.exchange.carry(None, updates, self.now()),
         }
         self.pass_on(false).await
     }
 
-    async fn pass_on(&mut self, is_spoken_here: bool) -> Vec<(LineId, Voices)> {
+    async fn pass_on(&mut self, is_spoken_here: bool) -> Vec<(ConnectionId, TeamUpdates)> {
         let mut for_lines = Vec::new();
         for (line, mut said) in self.exchange.take_outputs() {
             if let Some(line) = line {
                 for_lines.push((line, said));
                 continue;
             }
-            said.voices.sort_by(|one, other| one.team.cmp(&other.team));
-            for voices in said.voices.chunk_by(|one, other| one.team == other.team) {
-                self.publish(voices, said.layout, is_spoken_here).await;
+            said.updates.sort_by(|one, other| one.team.cmp(&other.team));
+            for updates in said.updates.chunk_by(|one, other| one.team == other.team) {
+                self.publish(updates, said.task_version, is_spoken_here).await;
             }
         }
         for_lines
     }
 
-    async fn publish(&mut self, voices: &[Voice], layout: Mark, is_spoken_here: bool) {
-        let (team, now) = (&voices[0].team, self.now());
+    async fn publish(
+        &mut self,
+        updates: &[TeamUpdate],
+        task_version: EntryId,
+        is_spoken_here: bool,
+    ) {
+        let (team, now) = (&updates[0].team, self.now());
         let subject = messages::team(&self.hub, team);
         if let Some((spoke, _)) = self.joined.get_mut(team) {
             *spoke = if is_spoken_here { now } else { *spoke };
@@ -117,9 +128,9 @@ impl Teams {
             let (inbox, end) = abortable(inbox);
             self.inboxes.push(inbox);
             self.joined.insert(team.clone(), (now, end));
-            self.connection.publish(&subject, &ToTeam::Hello(team.clone(), layout)).await;
+            self.connection.publish(&subject, &ToTeam::Hello(team.clone(), task_version)).await;
         }
-        let voices = Voices { layout, voices: voices.into() };
-        self.connection.publish(&subject, &ToTeam::Voices(voices)).await;
+        let updates = TeamUpdates { task_version, updates: updates.into() };
+        self.connection.publish(&subject, &ToTeam::TeamUpdates(updates)).await;
     }
 }

@@ -5,7 +5,7 @@
 
 use rusqlite::{Connection, OptionalExtension, Result, Row, params};
 use tutela_core::Revision;
-use tutela_core::log::{Entry, Ledger};
+use tutela_core::log::{Entry, LogState};
 
 use super::error::damage;
 use super::witness::Counts;
@@ -109,20 +109,20 @@ pub fn stretch(database: &Connection, from: Revision, limit: usize) -> Result<Ve
     database.prepare_cached(select)?.query_map(bounds, entry)?.collect()
 }
 
-fn add_up(ledger: &mut Option<Ledger>, json: &str) -> Result<()> {
+fn add_up(log_state: &mut Option<LogState>, json: &str) -> Result<()> {
     let entry: Entry = from_json(json)?;
-    match ledger {
-        Some(ledger) => ledger.apply(&entry).map_err(damage)?,
-        None => *ledger = Some(Ledger::read([&entry]).map_err(damage)?),
+    match log_state {
+        Some(log_state) => log_state.apply(&entry).map_err(damage)?,
+        None => *log_state = Some(LogState::read([&entry]).map_err(damage)?),
     }
     Ok(())
 }
 
 /// What the log adds up to, unless it is empty.
-pub fn ledger(database: &Connection) -> Result<Option<Ledger>> {
-    let mut ledger = None;
-    Chain::default().follow(database, |json| add_up(&mut ledger, json))?;
-    Ok(ledger)
+pub fn log_state(database: &Connection) -> Result<Option<LogState>> {
+    let mut log_state = None;
+    Chain::default().follow(database, |json| add_up(&mut log_state, json))?;
+    Ok(log_state)
 }
 
 /// The newest entry that set the task.
@@ -135,8 +135,8 @@ pub fn last_task(database: &Connection) -> Result<Option<Entry>> {
 /// How many entries come before the first that is damaged or makes no sense.
 pub(super) fn count_intact(database: &Connection) -> i64 {
     let mut chain = Chain::default();
-    let mut ledger = None;
-    chain.follow(database, |json| add_up(&mut ledger, json)).ok();
+    let mut log_state = None;
+    chain.follow(database, |json| add_up(&mut log_state, json)).ok();
     chain.length
 }
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tutela_core::crew::{Bodies, Chore, Crew, TeamChange};
-use tutela_core::log::{Entry, Follower, Learned, Ledger, Pauses};
-use tutela_core::practice::{Kept, Trial};
+use tutela_core::host::{Bodies, HostState, StoreOp, TeamChange};
+use tutela_core::log::{Entry, Follower, Learned, LogState, Pauses};
+use tutela_core::practice::{QSnapshot, Trial};
 use tutela_core::recovery::{LogStore, Replica};
 use tutela_core::wire::Run;
-use tutela_core::{Mark, Moment, Name, Revision};
+use tutela_core::{EntryId, Moment, Name, Revision};
 
 use crate::{Checked, Promise};
 
@@ -20,7 +20,7 @@ pub struct Disk {
     /// The entries of a catch-up that are not in use yet.
     held_back: Vec<Arc<Entry>>,
     pauses: Pauses,
-    tables: BTreeMap<Name, Arc<Kept>>,
+    tables: BTreeMap<Name, Arc<QSnapshot>>,
     unsent: Vec<Arc<Trial>>,
     teams: Vec<TeamChange>,
     pub full_until: u64,
@@ -29,7 +29,7 @@ pub struct Disk {
 }
 
 impl Disk {
-    pub fn head(&self) -> Option<Mark> {
+    pub fn head(&self) -> Option<EntryId> {
         self.log.last().map(|entry| entry.mark)
     }
 
@@ -38,20 +38,21 @@ impl Disk {
         Replica::new(follower.with_held_back(&self.held_back))
     }
 
-    /// A crew that goes on from what is stored, if there is a log.
-    pub fn crew(&self, run: Run, now: Moment) -> Checked<Option<Crew>> {
+    /// A host that goes on from what is stored, if there is a log.
+    pub fn state(&self, run: Run, now: Moment) -> Checked<Option<HostState>> {
         if self.log.is_empty() {
             return Ok(None);
         }
-        let ledger = Ledger::read(self.log.iter().map(|entry| &**entry));
-        let mut ledger = ledger.map_err(|error| (Promise::Lessons, error.to_string()))?;
-        ledger.fit_all();
-        let mut crew = Crew::new(run, Bodies::Real, ledger, self.pauses.clone());
-        let tables = self.tables.iter().map(|(name, table)| (name.clone(), Kept::clone(table)));
+        let log_state = LogState::read(self.log.iter().map(|entry| &**entry));
+        let mut log_state = log_state.map_err(|error| (Promise::Lessons, error.to_string()))?;
+        log_state.fit_all();
+        let mut host_state = HostState::new(run, Bodies::Real, log_state, self.pauses.clone());
+        let tables =
+            self.tables.iter().map(|(name, table)| (name.clone(), QSnapshot::clone(table)));
         let unsent = self.unsent.iter().map(|trial| Trial::clone(trial));
-        crew.load_records(tables.collect(), unsent.collect());
-        crew.restore_teams(self.teams.clone(), now);
-        Ok(Some(crew))
+        host_state.load_records(tables.collect(), unsent.collect());
+        host_state.restore_teams(self.teams.clone(), now);
+        Ok(Some(host_state))
     }
 
     fn check_room(&self, now: u64) -> Result<(), DiskFull> {
@@ -75,22 +76,22 @@ impl Disk {
         }
     }
 
-    pub fn store_practice(&mut self, chore: Chore, now: u64) -> Result<(), DiskFull> {
-        match chore {
-            Chore::Keep(robot, table) => {
+    pub fn store_practice(&mut self, store_op: StoreOp, now: u64) -> Result<(), DiskFull> {
+        match store_op {
+            StoreOp::Keep(robot, table) => {
                 self.check_room(now)?;
                 self.tables.insert(robot, table);
             }
-            Chore::Hold(trial) => {
+            StoreOp::Hold(trial) => {
                 self.check_room(now)?;
                 self.unsent.push(trial);
             }
-            Chore::Release(id) => {
+            StoreOp::Release(id) => {
                 self.check_room(now)?;
                 self.unsent.retain(|trial| trial.id != id);
             }
-            Chore::SetAside => self.lose_practice(),
-            Chore::Complain(_) => {}
+            StoreOp::SetAside => self.lose_practice(),
+            StoreOp::Complain(_) => {}
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ mod host;
 mod process;
 
 use tutela_core::Moment;
-use tutela_core::crew::Crew;
+use tutela_core::host::HostState;
 
 use self::disk::Disk;
 use self::host::Host;
@@ -27,8 +27,8 @@ impl Agent {
         Self { number, process: None, disk: Disk::default(), frozen_until: 0 }
     }
 
-    pub fn crew(&self) -> Option<&Crew> {
-        Some(&self.process.as_ref()?.host.as_ref()?.crew)
+    pub fn state(&self) -> Option<&HostState> {
+        Some(&self.process.as_ref()?.host.as_ref()?.host_state)
     }
 
     /// Its robots and the time by its clock, if it runs and has a log.

@@ -1,6 +1,6 @@
-//! A stand-in for an agent's process, round the product's replica and crew.
+//! A stand-in for an agent's process, round the product's replica and host.
 
-use tutela_core::crew::TeamChange;
+use tutela_core::host::TeamChange;
 use tutela_core::log::{Batch, Learned};
 use tutela_core::recovery::{Received, Replica};
 use tutela_core::wire::{Down, HEARTBEAT_MS, Run, Up};
@@ -51,10 +51,10 @@ impl Process {
     }
 
     fn load(&mut self, disk: &Disk, world: &mut World) -> Checked {
-        self.host = disk.crew(self.run, self.clock.read(world.now))?.map(Host::new);
+        self.host = disk.state(self.run, self.clock.read(world.now))?.map(Host::new);
         if let Some(host) = &self.host {
-            world.oracle.check_agent(self.agent, host.ledger())?;
-            world.oracle.finish_fit(self.agent, host.ledger().head());
+            world.oracle.check_agent(self.agent, host.log())?;
+            world.oracle.finish_fit(self.agent, host.log().head());
         }
         Ok(())
     }
@@ -69,7 +69,7 @@ impl Process {
             AtAgent::Closed(closed) if self.connection == Some(closed) => self.disconnect(world),
             AtAgent::Fitted(run, fit, began) if run == self.run => {
                 self.is_fitting = false;
-                self.host.as_mut().expect("it began the fit").crew.install(fit.run());
+                self.host.as_mut().expect("it began the fit").host_state.install(fit.run());
                 world.oracle.finish_fit(self.agent, began);
             }
             AtAgent::Message(connection, message, sent) if self.connection == Some(connection) => {
@@ -93,25 +93,27 @@ impl Process {
         if !matches!(message, Down::Log(_)) {
             world.trace(format_args!("agent {} gets {message:?}", self.agent));
         }
-        match (message, self.host.as_mut().map(|host| &mut host.crew)) {
+        match (message, self.host.as_mut().map(|host| &mut host.host_state)) {
             (Down::Log(batch), _) => self.follow(&batch, sent, disk, world)?,
             (Down::Recovery(message), _) => {
                 let received = self.replica.hear(message, now, &mut disk.log_store(world.now));
                 self.act_on(received, disk, world)?;
             }
-            (Down::Teams(lists), Some(crew)) => crew.take_team_lists(lists, now),
-            (Down::Retired(name), Some(crew)) if crew.to_retire(&name, now).is_some() => {
+            (Down::Teams(lists), Some(host_state)) => host_state.take_team_lists(lists, now),
+            (Down::Retired(name), Some(host_state))
+                if host_state.to_retire(&name, now).is_some() =>
+            {
                 self.host.iter_mut().for_each(|host| host.leave(&name, now));
                 world.oracle.leave(self.agent, &name);
             }
-            (Down::Taken(name), Some(crew)) => crew.yield_name(&name, now),
-            (Down::Monitor(message), Some(crew)) => crew.hear_monitor(message, now),
-            (Down::Voices(voices), Some(crew)) => {
+            (Down::Taken(name), Some(host_state)) => host_state.yield_name(&name, now),
+            (Down::Monitor(message), Some(host_state)) => host_state.hear_monitor(message, now),
+            (Down::TeamUpdates(updates), Some(host_state)) => {
                 world.oracle.agents[self.agent].lags.note(world.now, sent.lag_at(world.now));
-                if voices.layout == crew.ledger().layout() {
-                    world.oracle.teams.reach_agent(self.agent, &voices);
+                if updates.task_version == host_state.log().task_version() {
+                    world.oracle.teams.reach_agent(self.agent, &updates);
                 }
-                crew.hear(voices, now);
+                host_state.hear(updates, now);
             }
             _ => {}
         }
@@ -142,7 +144,7 @@ impl Process {
     pub fn disconnect(&mut self, world: &mut World) {
         let Some(connection) = self.connection.take() else { return };
         if let Some(host) = &mut self.host {
-            host.crew.set_connected(false, self.clock.read(world.now));
+            host.host_state.set_connected(false, self.clock.read(world.now));
         }
         world.trace(format_args!("agent {} drops {:?}", self.agent, connection.id));
         world.close_from_agent(connection);
@@ -182,14 +184,14 @@ impl Process {
         disk.hold_back(self.replica.follower().held_back(), world.now);
         world.oracle.lift_pauses(self.agent);
         send.into_iter().for_each(|message| self.send(message, world));
-        if let Some(Host { crew, .. }) = &mut self.host {
+        if let Some(Host { host_state, .. }) = &mut self.host {
             let now = self.clock.read(world.now);
             if connects {
-                crew.set_connected(true, now);
+                host_state.set_connected(true, now);
             }
             if ahead.is_some() {
                 world.journal.count("agents found ahead of their hub");
-                crew.set_ahead(now);
+                host_state.set_ahead(now);
             }
         }
         if failed.is_some() {
@@ -201,26 +203,26 @@ impl Process {
 
     fn learn(&mut self, learned: &Learned, disk: &Disk, world: &mut World) -> Checked {
         let Some(host) = &mut self.host else { return self.load(disk, world) };
-        let followed = host.crew.learn(learned, self.clock.read(world.now));
+        let followed = host.host_state.learn(learned, self.clock.read(world.now));
         followed.map_err(|error| (Promise::Lessons, error.to_string()))?;
         if learned.anew {
             world.journal.count("logs followed anew");
         }
-        let used = host.ledger().head();
+        let used = host.log().head();
         let stored = disk.head();
         world.trace(format_args!(
             "agent {} uses {}, {:?}",
             self.agent, used.revision, learned.pauses
         ));
         require!(Lessons, Some(used) == stored, "an agent uses {used:?}, and has {stored:?}");
-        world.oracle.check_agent(self.agent, host.ledger())
+        world.oracle.check_agent(self.agent, host.log())
     }
 
     fn report(&mut self, world: &mut World) -> Checked {
         self.alarm = u64::MAX;
         let now = self.clock.read(world.now);
-        let messages = self.host.as_mut().map(|host| host.crew.tell(now)).unwrap_or_default();
-        let is_connected = self.host.as_ref().is_some_and(|host| host.crew.is_connected());
+        let messages = self.host.as_mut().map(|host| host.host_state.tell(now)).unwrap_or_default();
+        let is_connected = self.host.as_ref().is_some_and(|host| host.host_state.is_connected());
         let is_heard = is_connected || self.connection.is_some() && self.replica.is_ahead();
         if self.connection.is_some()
             && world.now - self.heard > self.replica.follower().patience_ms()
@@ -231,8 +233,8 @@ impl Process {
         } else if is_heard {
             for message in messages {
                 check_size(&message)?;
-                if let Up::Voices(voices) = &message {
-                    world.oracle.teams.speak(self.agent, voices);
+                if let Up::TeamUpdates(updates) = &message {
+                    world.oracle.teams.speak(self.agent, updates);
                 }
                 self.send(message, world);
             }
@@ -242,25 +244,26 @@ impl Process {
 
     pub fn wake(&mut self, disk: &mut Disk, world: &mut World) {
         let now = self.clock.read(world.now);
-        let due_ms = self.host.as_ref().map_or(HEARTBEAT_MS, |host| host.crew.due().since(now));
+        let due_ms =
+            self.host.as_ref().map_or(HEARTBEAT_MS, |host| host.host_state.due().since(now));
         if world.now + due_ms < self.alarm {
             self.alarm = world.now + due_ms;
             world.events.add(self.alarm, Event::Agent(self.agent, AtAgent::Alarm));
         }
-        let Some(Host { crew, .. }) = &mut self.host else { return };
-        self.unstored_teams.extend(crew.take_team_changes());
+        let Some(Host { host_state, .. }) = &mut self.host else { return };
+        self.unstored_teams.extend(host_state.take_team_changes());
         disk.store_teams(&mut self.unstored_teams, world.now);
-        for chore in crew.take_chores() {
-            if disk.store_practice(chore, world.now).is_err() {
+        for store_op in host_state.take_store_ops() {
+            if disk.store_practice(store_op, world.now).is_err() {
                 world.oracle.practice.fail_to_store(self.agent);
             }
         }
         if !self.is_fitting
-            && let Some(fit) = crew.next_fit()
+            && let Some(fit) = host_state.next_fit()
         {
             self.is_fitting = true;
             let longest = world.rng.pick(&[20, 300, 2000]);
-            let fitted = AtAgent::Fitted(self.run, fit, crew.ledger().head());
+            let fitted = AtAgent::Fitted(self.run, fit, host_state.log().head());
             world.after(1..longest, Event::Agent(self.agent, fitted));
         }
     }

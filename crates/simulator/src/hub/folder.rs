@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tutela_core::gateway::RegistryChange;
 use tutela_core::log::{Change, Entry};
-use tutela_core::practice::{Kept, Stage, Trial};
+use tutela_core::practice::{QSnapshot, Stage, Trial};
 use tutela_core::wire::FromMonitor;
-use tutela_core::{Mark, Name, Revision};
+use tutela_core::{EntryId, Name, Revision};
 use uuid::Uuid;
 
 use crate::edition::Edition;
@@ -21,12 +21,12 @@ pub struct Folder {
     /// Each with when it was made.
     pub registry: Vec<(RegistryChange, u64)>,
     trials: BTreeSet<Uuid>,
-    tables: BTreeMap<Name, Kept>,
+    tables: BTreeMap<Name, QSnapshot>,
 }
 
 impl Folder {
     pub fn new(edition: Edition, world: &mut World) -> Self {
-        let mark = Mark { revision: Revision(0), stamp: world.rng.bits().cast_signed() };
+        let mark = EntryId { revision: Revision(0), stamp: world.rng.bits().cast_signed() };
         let change = Change::Task(edition.source());
         let first =
             Entry { mark, teacher: "owner".into(), at: jiff::Timestamp::UNIX_EPOCH, change };
@@ -34,7 +34,7 @@ impl Folder {
         Self { log: vec![first], ..Self::default() }
     }
 
-    pub fn head(&self) -> Mark {
+    pub fn head(&self) -> EntryId {
         self.log[self.log.len() - 1].mark
     }
 
@@ -51,7 +51,7 @@ impl Folder {
         if trial.table.upto > self.head().revision || !self.trials.insert(trial.id) {
             return false;
         }
-        let is_newest = |held: &Kept| held.version() <= trial.table.version();
+        let is_newest = |held: &QSnapshot| held.version() <= trial.table.version();
         if trial.stage == Stage::Practise && self.tables.get(&trial.robot).is_none_or(is_newest) {
             self.tables.insert(trial.robot.clone(), trial.table.clone());
         }

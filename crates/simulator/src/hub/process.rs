@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tutela_core::gateway::{self, Gateway, LineId, Output, POOL_SIZE, Peer, RegistryChange};
+use tutela_core::gateway::{self, ConnectionId, Gateway, Output, POOL_SIZE, Peer, RegistryChange};
 use tutela_core::wire::{Down, FromMonitor, Run, ToMonitor, Up};
 
 use super::owner::Owner;
@@ -31,7 +31,7 @@ pub struct Process {
     unstored: Vec<(RegistryChange, u64)>,
     /// When it last had none of those.
     stored_at: u64,
-    open: BTreeMap<LineId, Open>,
+    open: BTreeMap<ConnectionId, Open>,
 }
 
 impl Process {
@@ -45,7 +45,7 @@ impl Process {
         gateway.restore_registry(stored, clock.read(world.now));
         world.trace(format_args!("hub starts at {:?}", folder.head()));
         world.oracle.start_hub(folder.head());
-        world.oracle.history.check_hub(gateway.ledger(), folder)?;
+        world.oracle.history.check_hub(gateway.log(), folder)?;
         Ok(Self {
             gateway,
             clock,
@@ -144,15 +144,15 @@ impl Process {
     }
 
     fn receive(&mut self, from: Connection, message: Up, sent: u64, world: &mut World) -> Checked {
-        let layout = self.gateway.ledger().layout();
+        let task_version = self.gateway.log().task_version();
         match &message {
-            Up::Voices(_) => world.oracle.hub_lags.note(world.now, world.now - sent),
+            Up::TeamUpdates(_) => world.oracle.hub_lags.note(world.now, world.now - sent),
             Up::Report(report) => {
                 self.open.entry(from.id).and_modify(|open| {
                     open.most_questions = report.question_count.max(open.most_questions);
                 });
                 world.journal.record((report.question_count, report.robots.len()));
-                if report.head.layout == layout {
+                if report.head.task_version == task_version {
                     world.oracle.reported.note(from.agent, report, sent, world.now);
                 }
             }
@@ -168,7 +168,7 @@ impl Process {
 
     fn monitor(
         &self,
-        id: LineId,
+        id: ConnectionId,
         message: ToMonitor,
         disk: &mut Disk,
         world: &mut World,
@@ -204,7 +204,7 @@ impl Process {
         }
     }
 
-    fn send(&self, id: LineId, mut message: Down, world: &mut World) {
+    fn send(&self, id: ConnectionId, mut message: Down, world: &mut World) {
         let Some(open) = self.open.get(&id) else { return };
         let most = world.network.conditions.batch_entries;
         if let Down::Log(batch) = &mut message

@@ -129,9 +129,9 @@ impl Writer {
             folder.acknowledged.push((id, last.mark.revision));
         }
         gateway.append(&write.entries, now).map_err(refused)?;
-        world.oracle.history.check_vanished(before, gateway.ledger())?;
+        world.oracle.history.check_vanished(before, gateway.log())?;
         world.oracle.check_settlement(before, &write.entries)?;
-        world.oracle.history.check_hub(gateway.ledger(), folder)
+        world.oracle.history.check_hub(gateway.log(), folder)
     }
 
     /// A write under way may reach the disk, though nobody is told.
@@ -199,7 +199,7 @@ fn plan(
             lessons.iter().cloned().try_for_each(add).map_or(Vec::new(), |()| import.changes)
         }
         Request::Undo(ids) => {
-            let plan = gateway.ledger().plan_undo(ids.iter().copied());
+            let plan = gateway.log().plan_undo(ids.iter().copied());
             let are_known = ids.iter().all(|id| head.has_lesson(*id));
             require!(Lessons, plan.is_ok() == are_known, "undoing {ids:?} gave {plan:?}");
             plan.map(changes).unwrap_or_default()
@@ -209,12 +209,12 @@ fn plan(
             Vec::new()
         }
         Request::Resume(robot) => {
-            vec![gateway.ledger().plan_pause(robot.as_deref(), false).map_err(refused)?]
+            vec![gateway.log().plan_pause(robot.as_deref(), false).map_err(refused)?]
         }
         Request::SavePauses | Request::Retire(_) | Request::Settle(_) => Vec::new(),
         Request::NextEdition => {
             let task = head.edition.next().source().parse().map_err(refused)?;
-            changes(gateway.ledger().plan_task(&task).map_err(refused)?)
+            changes(gateway.log().plan_task(&task).map_err(refused)?)
         }
         Request::Stage(stage) => {
             let change = PracticeChange::Stage { role: Kind::Player.name().into(), stage: *stage };
@@ -257,7 +257,7 @@ fn plan_teach(
         Ok(Plan::Done(revision)) => {
             world.journal.count("answers repeated");
             folder.acknowledged.push((id, revision));
-            world.oracle.history.check_hub(gateway.ledger(), folder)?;
+            world.oracle.history.check_hub(gateway.log(), folder)?;
         }
         Err(Refusal::Conflict(ids)) => {
             let is_right = ids.iter().all(|id| conflicts.contains(id));

@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use tutela_core::log::Ledger;
+use tutela_core::log::LogState;
 use tutela_core::practice::Stage;
 use tutela_core::wire::Status;
-use tutela_core::{Mark, Outcome, Situation, Step};
+use tutela_core::{EntryId, Outcome, Situation, Step};
 use uuid::Uuid;
 
 use super::failures::Failures;
@@ -35,7 +35,7 @@ pub struct Decision {
     pub situation: Situation,
     pub facts: Facts,
     pub outcome: Outcome,
-    head: Mark,
+    head: EntryId,
     barred: Actions,
     action: usize,
     /// What the policy was sure of. In shadow mode the robot may do something else.
@@ -45,18 +45,19 @@ pub struct Decision {
 }
 
 impl Decision {
-    pub fn new(Step { situation, action, outcome }: Step, ledger: &Ledger) -> Self {
-        let role = ledger.task().role(situation.policy.role);
+    pub fn new(Step { situation, action, outcome }: Step, log_state: &LogState) -> Self {
+        let role = log_state.task().role(situation.policy.role);
         let number = |action| action_named(&role.action(action).name);
         let chosen = match outcome {
             Outcome::Shadow { sure, .. } => sure,
             _ => Some(action).filter(|_| outcome.status() == Status::Acting),
         };
-        let behind = chosen.map(|_| ledger.policy(&situation.policy).behind(role, &situation, 64));
+        let behind =
+            chosen.map(|_| log_state.policy(&situation.policy).behind(role, &situation, 64));
         Self {
             facts: facts_of(role, &situation.state),
             outcome,
-            head: ledger.head(),
+            head: log_state.head(),
             barred: actions_of(role, &situation.barred),
             action: number(action),
             chosen: chosen.map(number),

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 use std::ops::Deref;
 
-use tutela_core::Mark;
-use tutela_core::log::Ledger;
+use tutela_core::EntryId;
+use tutela_core::log::LogState;
 use tutela_core::practice::Stage;
 use tutela_core::recovery::Choice;
 use uuid::Uuid;
@@ -77,7 +77,7 @@ pub struct History {
 }
 
 impl History {
-    pub fn add(&mut self, parent: Option<Mark>, mark: Mark, step: u64, intent: Intent) {
+    pub fn add(&mut self, parent: Option<EntryId>, mark: EntryId, step: u64, intent: Intent) {
         let number = self.nodes.len();
         let parent = parent.map(|mark| self.at(mark));
         let (edition, task) = match (&intent, parent) {
@@ -100,7 +100,7 @@ impl History {
     }
 
     /// The log that ends with this entry.
-    pub fn at(&self, mark: Mark) -> Log<'_> {
+    pub fn at(&self, mark: EntryId) -> Log<'_> {
         self.log(self.by_mark[&(mark.revision.0, mark.stamp)])
     }
 
@@ -118,29 +118,29 @@ impl History {
         self.nodes.iter().map(|node| node.edition.number).max().unwrap_or(0)
     }
 
-    pub fn check_ledger(&self, ledger: &Ledger) -> Checked {
-        let head = ledger.head();
-        let found = Vec::from_iter(ledger.live().map(|lesson| lesson.id));
+    pub fn check_log_state(&self, log_state: &LogState) -> Checked {
+        let head = log_state.head();
+        let found = Vec::from_iter(log_state.live().map(|lesson| lesson.id));
         let live = Vec::from_iter(self.at(head).live().map(|lesson| lesson.id));
         require!(Lessons, found == live, "at {head:?} a ledger has {found:?} live, not {live:?}");
         Ok(())
     }
 
-    pub fn check_hub(&self, ledger: &Ledger, folder: &Folder) -> Checked {
-        require!(Lessons, ledger.head() == folder.head(), "the hub is not at its log's end");
+    pub fn check_hub(&self, log_state: &LogState, folder: &Folder) -> Checked {
+        require!(Lessons, log_state.head() == folder.head(), "the hub is not at its log's end");
         for &(id, revision) in &folder.acknowledged {
-            let found = ledger.lesson(id).map(|(lesson, _)| lesson.revision);
+            let found = log_state.lesson(id).map(|(lesson, _)| lesson.revision);
             require!(Lessons, found == Some(revision), "{id} is at {found:?}, not {revision}");
         }
-        self.check_ledger(ledger)
+        self.check_log_state(log_state)
     }
 
     /// A lesson that was live `before` a write goes only if that write undid it, or replaced
     /// something in its own policy.
-    pub fn check_vanished(&self, before: Mark, ledger: &Ledger) -> Checked {
+    pub fn check_vanished(&self, before: EntryId, log_state: &LogState) -> Checked {
         let before = self.at(before);
-        let after = self.at(ledger.head());
-        let still_live = BTreeSet::from_iter(ledger.live().map(|lesson| lesson.id));
+        let after = self.at(log_state.head());
+        let still_live = BTreeSet::from_iter(log_state.live().map(|lesson| lesson.id));
         for gone in before.live().filter(|lesson| !still_live.contains(&lesson.id)) {
             let mut written = after.entries().take_while(|node| node.number != before.number);
             let is_meant = written.any(|node| match &node.intent {

@@ -1,6 +1,6 @@
-//! How long voices have taken on the way. A receiver cannot know that of a first voice.
+//! How long team updates have taken on the way. A receiver cannot know that of a first team update.
 
-/// A voice that came longer ago than this is silent in every edition.
+/// A team update that came longer ago than this is silent in every edition.
 const MEMORY_MS: u64 = 2500;
 /// The bound on silence has room for lags as short as this.
 const SHORT_MS: u64 = 50;

@@ -19,10 +19,10 @@ pub use history::Intent;
 pub use lesson::LessonRecord;
 pub use pauses::{Scopes, scope, scopes_of};
 use tutela_core::gateway::Gateway;
-use tutela_core::log::{Batch, Change, Entry, Ledger};
+use tutela_core::log::{Batch, Change, Entry, LogState};
 use tutela_core::recovery::{Choice, Settlement};
 use tutela_core::wire::Up;
-use tutela_core::{Mark, Revision};
+use tutela_core::{EntryId, Revision};
 
 use self::failures::Failures;
 use self::history::{History, Log, Node};
@@ -46,12 +46,12 @@ pub struct Sent {
     /// The number of its newest entry.
     head: usize,
     paused: Scopes,
-    /// The longest that voices had lately taken to reach it.
+    /// The longest that team updates had lately taken to reach it.
     lag_ms: u64,
 }
 
 impl Sent {
-    /// The longest that a voice in the message may have been on its way.
+    /// The longest that a team update in the message may have been on its way.
     pub fn lag_at(self, now: u64) -> u64 {
         now - self.at + self.lag_ms
     }
@@ -113,13 +113,13 @@ impl Oracle {
         self.history.log(self.hubs_head)
     }
 
-    pub fn start_hub(&mut self, head: Mark) {
+    pub fn start_hub(&mut self, head: EntryId) {
         let log = self.history.at(head);
         self.hubs_head = log.number;
         self.paused = log.paused;
     }
 
-    pub fn store(&mut self, parent: Option<Mark>, mark: Mark, intent: Intent) {
+    pub fn store(&mut self, parent: Option<EntryId>, mark: EntryId, intent: Intent) {
         match &intent {
             Intent::Pause(scope, true) => self.paused |= scope,
             Intent::Pause(scope, false) => self.paused &= !scope,
@@ -136,7 +136,7 @@ impl Oracle {
         self.paused |= scope;
     }
 
-    pub fn lose_hubs_folder(&mut self, head: Mark) {
+    pub fn lose_hubs_folder(&mut self, head: EntryId) {
         self.start_hub(head);
         self.last_loss = self.step;
         self.reported.forget(0);
@@ -144,7 +144,7 @@ impl Oracle {
 
     fn settled_entries(&self, settlement: &Settlement) -> Vec<&Node> {
         let marks = (settlement.from.0..).map(Revision).zip(&settlement.stamps);
-        marks.map(|(revision, &stamp)| self.history.at(Mark { revision, stamp }).head).collect()
+        marks.map(|(revision, &stamp)| self.history.at(EntryId { revision, stamp }).head).collect()
     }
 
     /// What was first meant by an entry of a `write` that carries out the owner's choice.
@@ -166,7 +166,7 @@ impl Oracle {
     }
 
     /// Checks a write that has been stored, if it takes entries back.
-    pub fn check_settlement(&self, before: Mark, write: &[Entry]) -> Checked {
+    pub fn check_settlement(&self, before: EntryId, write: &[Entry]) -> Checked {
         match settlement_in(write).filter(|settlement| settlement.choice == Choice::TakeBack) {
             Some(settlement) => {
                 let lost = self.settled_entries(settlement);
@@ -195,8 +195,8 @@ impl Oracle {
     }
 
     /// Checks the log that an agent's robots decide by from now on.
-    pub fn check_agent(&mut self, agent: usize, ledger: &Ledger) -> Checked {
-        let log = self.history.at(ledger.head());
+    pub fn check_agent(&mut self, agent: usize, log_state: &LogState) -> Checked {
+        let log = self.history.at(log_state.head());
         let knowledge = &mut self.agents[agent].knowledge;
         if let Some(before) = knowledge.head.filter(|&before| !log.has_entry(before)) {
             self.discarded.check_move(self.history.log(before), log)?;
@@ -205,7 +205,7 @@ impl Oracle {
             }
         }
         knowledge.take_up(log, &self.history);
-        self.history.check_ledger(ledger)
+        self.history.check_log_state(log_state)
     }
 
     pub fn lift_pauses(&mut self, agent: usize) {
@@ -215,7 +215,7 @@ impl Oracle {
         }
     }
 
-    pub fn finish_fit(&mut self, agent: usize, began: Mark) {
+    pub fn finish_fit(&mut self, agent: usize, began: EntryId) {
         self.agents[agent].knowledge.fitted = Some(self.history.at(began).number);
     }
 

@@ -1,7 +1,7 @@
 //! Who is in which team, what each has told it, and who could know that.
 
 use tutela_core::Name;
-use tutela_core::wire::{Run, Voice, Voices};
+use tutela_core::wire::{Run, TeamUpdate, TeamUpdates};
 
 use super::reported::Reported;
 use crate::edition::Kind;
@@ -26,8 +26,8 @@ struct Membership {
     robot: usize,
     agent: usize,
     team: usize,
-    /// For each run of its agent, the sequence number of its first voice.
-    first_voices: Vec<(Run, u64)>,
+    /// For each run of its agent, the sequence number of its first team update.
+    first_updates: Vec<(Run, u64)>,
     /// A bit for each agent that has heard it while it had a robot in the team.
     reached_agents: u8,
 }
@@ -80,7 +80,7 @@ impl Teams {
                 robot: robot.number,
                 agent: robot.agent,
                 team,
-                first_voices: Vec::new(),
+                first_updates: Vec::new(),
                 reached_agents: 0,
             });
         }
@@ -128,32 +128,37 @@ impl Teams {
         }
     }
 
-    /// Calls `each` with every voice of a robot that is in its team, and that robot's membership.
-    fn match_voices(&mut self, voices: &Voices, mut each: impl FnMut(&mut Membership, &Voice)) {
-        for voice in voices.voices.iter().filter(|voice| voice.said.is_some()) {
+    /// Calls `each` with every team update of a robot that is in its team, and that robot's membership.
+    fn match_updates(
+        &mut self,
+        updates: &TeamUpdates,
+        mut each: impl FnMut(&mut Membership, &TeamUpdate),
+    ) {
+        for update in updates.updates.iter().filter(|update| update.said.is_some()) {
             for member in &mut self.memberships {
                 let name = &self.speakers[member.robot].name;
-                if *name == voice.robot && *TEAMS[member.team] == *voice.team {
-                    each(member, voice);
+                if *name == update.robot && *TEAMS[member.team] == *update.team {
+                    each(member, update);
                 }
             }
         }
     }
 
-    pub fn speak(&mut self, agent: usize, voices: &Voices) {
-        self.match_voices(voices, |member, voice| {
-            if member.agent == agent && member.first_voices.iter().all(|(run, _)| *run != voice.run)
+    pub fn speak(&mut self, agent: usize, updates: &TeamUpdates) {
+        self.match_updates(updates, |member, update| {
+            if member.agent == agent
+                && member.first_updates.iter().all(|(run, _)| *run != update.run)
             {
-                member.first_voices.push((voice.run, voice.sequence));
+                member.first_updates.push((update.run, update.sequence));
             }
         });
     }
 
-    pub fn reach_agent(&mut self, agent: usize, voices: &Voices) {
+    pub fn reach_agent(&mut self, agent: usize, updates: &TeamUpdates) {
         let is_in = |team| self.speakers.iter().any(|one| one.joined == Some((agent, Some(team))));
         let listens = [0, 1].map(is_in);
-        self.match_voices(voices, |member, voice| {
-            if member.has_spoken(voice) && listens[member.team] {
+        self.match_updates(updates, |member, update| {
+            if member.has_spoken(update) && listens[member.team] {
                 member.reached_agents |= 1 << agent;
             }
         });
@@ -202,8 +207,8 @@ impl Teams {
 }
 
 impl Membership {
-    /// Whether a voice is of this membership, and not a late one of an earlier.
-    fn has_spoken(&self, voice: &Voice) -> bool {
-        self.first_voices.iter().any(|&(run, first)| run == voice.run && first <= voice.sequence)
+    /// Whether a team update is of this membership, and not a late one of an earlier.
+    fn has_spoken(&self, update: &TeamUpdate) -> bool {
+        self.first_updates.iter().any(|&(run, first)| run == update.run && first <= update.sequence)
     }
 }

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use anyhow::Context;
 pub use results::{ChosenBy, RowResult, Summary};
-use tutela_core::crew::RobotId;
+use tutela_core::host::RobotId;
 use tutela_core::task::RoleId;
 use tutela_core::{ActionId, Observation, Outcome, Shown, State, Step};
 use tutela_hub::Hub;
 use tutela_runtime::link::Link;
-use tutela_runtime::{Floor, Pace};
+use tutela_runtime::{HostHandle, Pace};
 
 use crate::sim::launch_host;
 use crate::{SCRIPT, Stop};
@@ -55,20 +55,20 @@ impl Replay<'_> {
     /// Plays the log to its end. Call it inside an [`actix::System`].
     pub async fn run(&self, hub: &Hub) -> anyhow::Result<(Summary, Vec<RowResult>)> {
         let pace = if self.is_scripted { Pace::Lockstep } else { Pace::Live };
-        let floor = launch_host(Link::in_memory(hub.connect()), pace).await?;
-        let began_at = floor.crew().ledger().head().revision;
-        let mut segments = self.segments(&floor).await;
+        let handle = launch_host(Link::in_memory(hub.connect()), pace).await?;
+        let began_at = handle.state().log().head().revision;
+        let mut segments = self.segments(&handle).await;
         let mut results = Vec::with_capacity(self.rows.len());
         let play = async {
             while !segments.is_empty() {
-                let (epoch, played) = (floor.epoch(), results.len());
+                let (epoch, played) = (handle.epoch(), results.len());
                 for segment in &mut segments {
-                    self.play(hub, &floor, segment, &mut results).await?;
+                    self.play(hub, &handle, segment, &mut results).await?;
                 }
                 segments.retain(|segment| !segment.rows.is_empty());
                 self.progress.set_position(results.len() as u64);
                 if results.len() == played {
-                    floor.until(|floor| floor.epoch() > epoch).await;
+                    handle.until(|handle| handle.epoch() > epoch).await;
                 } else if !self.is_scripted && results[played..].iter().any(|it| it.checked) {
                     tokio::time::sleep(CHECK_TIME).await;
                 }
@@ -77,13 +77,13 @@ impl Replay<'_> {
         };
         self.stop.run_until_cancelled(play).await.transpose()?;
         results.sort_by_key(|result| result.row);
-        let summary = results::sum_up(&mut results, self.rows, floor.crew().ledger(), began_at);
-        floor.dismiss().await;
+        let summary = results::sum_up(&mut results, self.rows, handle.state().log(), began_at);
+        handle.dismiss().await;
         Ok((summary, results))
     }
 
-    async fn segments(&self, floor: &Rc<Floor>) -> Vec<Segment> {
-        let turn = floor.turn().await;
+    async fn segments(&self, handle: &Rc<HostHandle>) -> Vec<Segment> {
+        let turn = handle.turn().await;
         let start = |robot| self.rows.len() * robot / self.robots;
         let most = self.steps.map_or(self.rows.len(), |steps| steps as usize);
         let segment = |robot: usize| {
@@ -101,20 +101,20 @@ impl Replay<'_> {
     async fn play(
         &self,
         hub: &Hub,
-        floor: &Rc<Floor>,
+        handle: &Rc<HostHandle>,
         segment: &mut Segment,
         results: &mut Vec<RowResult>,
     ) -> anyhow::Result<()> {
         let row = segment.rows.start;
-        if segment.has_asked && floor.crew().is_asking(segment.robot) {
+        if segment.has_asked && handle.state().is_asking(segment.robot) {
             return Ok(());
         }
-        let step = self.decide(floor, segment.robot, row).await?;
+        let step = self.decide(handle, segment.robot, row).await?;
         let (by, action) = match step.outcome {
             Outcome::Asks(_) if self.is_scripted => {
-                let action = self.teach(hub, floor, &step, row).await?;
+                let action = self.teach(hub, handle, &step, row).await?;
                 // It does what it was told, which ends its question.
-                self.decide(floor, segment.robot, row).await?;
+                self.decide(handle, segment.robot, row).await?;
                 (ChosenBy::Teacher, action)
             }
             Outcome::Alone { .. } | Outcome::Taught if segment.has_asked => {
@@ -128,17 +128,22 @@ impl Replay<'_> {
         };
         let checked = by == ChosenBy::Robot && step.outcome.check().is_some();
         if checked && self.is_scripted {
-            self.teach(hub, floor, &step, row).await?;
+            self.teach(hub, handle, &step, row).await?;
         }
         results.push(RowResult { row, by, action, checked });
         (segment.rows.start, segment.has_asked) = (row + 1, false);
         Ok(())
     }
 
-    async fn decide(&self, floor: &Rc<Floor>, robot: RobotId, row: usize) -> anyhow::Result<Step> {
+    async fn decide(
+        &self,
+        handle: &Rc<HostHandle>,
+        robot: RobotId,
+        row: usize,
+    ) -> anyhow::Result<Step> {
         let context = Some(format!("Row {} of {}", row + 1, self.rows.len()));
         let shown = Some(Box::new(Shown { context, picture: None }));
-        let (turn, mut decided) = (floor.turn().await, Vec::new());
+        let (turn, mut decided) = (handle.turn().await, Vec::new());
         turn.observe(robot, Observation { shown, ..self.rows[row].0.clone().into() }, 1);
         turn.collect(&mut decided).await;
         let step = decided.pop().and_then(|decided| decided.step);
@@ -149,16 +154,16 @@ impl Replay<'_> {
     async fn teach(
         &self,
         hub: &Hub,
-        floor: &Floor,
+        handle: &HostHandle,
         step: &Step,
         row: usize,
     ) -> anyhow::Result<ActionId> {
         let action = self.rows[row].1.with_context(|| format!("row {} has no action", row + 1))?;
-        let task = floor.crew().ledger().task().clone();
+        let task = handle.state().log().task().clone();
         let mut lesson = step.situation.lesson(&task, action);
         lesson.chose =
             step.outcome.check().map(|_| task.role(self.role).action(step.action).name.clone());
-        floor.caught_up(hub.record(SCRIPT, self.import, lesson).await?).await;
+        handle.caught_up(hub.record(SCRIPT, self.import, lesson).await?).await;
         Ok(action)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use serde::Serialize;
-use tutela_core::log::Ledger;
+use tutela_core::log::LogState;
 use tutela_core::{ActionId, Revision, State};
 
 /// Who chose a row's action.
@@ -51,11 +51,11 @@ pub struct Summary {
 pub(super) fn sum_up(
     results: &mut [RowResult],
     rows: &[(State, Option<ActionId>)],
-    ledger: &Ledger,
+    log_state: &LogState,
     began_at: Revision,
 ) -> Summary {
     let mut answered = HashMap::<_, usize>::new();
-    for lesson in ledger.live_after(began_at).filter(|lesson| lesson.chose.is_some()) {
+    for lesson in log_state.live_after(began_at).filter(|lesson| lesson.chose.is_some()) {
         *answered.entry(&lesson.situation.state).or_default() += 1;
     }
     for result in results.iter_mut().filter(|result| result.checked) {
@@ -70,7 +70,7 @@ pub(super) fn sum_up(
         checked: alone().filter(|result| result.checked).count(),
         alone: alone().count(),
         wrong: alone().filter(is_wrong).count(),
-        lessons: ledger.live_after(began_at).count(),
+        lessons: log_state.live_after(began_at).count(),
     }
 }
 

@@ -13,13 +13,13 @@ pub(super) async fn run<S: Simulation>(shard: &mut Shard<S>, plan: &Plan) -> any
     let period = Duration::from_millis(shard.simulation.tick_ms()).div_f64(plan.speed);
     let mut ticks = tokio::time::interval(period.max(Duration::from_micros(1)));
     ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
-    let floor = shard.floor.clone();
+    let handle = shard.handle.clone();
     let mut settled = None;
     while !shard.is_done() {
         tokio::select! {
             () = plan.stop.cancelled() => break,
-            () = floor.until(|floor| settled != Some(floor.epoch())) => {
-                settled = Some(floor.epoch());
+            () = handle.until(|handle| settled != Some(handle.epoch())) => {
+                settled = Some(handle.epoch());
                 shard.play(Round::Retry).await?;
             }
             _ = ticks.tick(), if shard.is_moving() => shard.play(Round::Tick).await?,

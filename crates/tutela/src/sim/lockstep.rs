@@ -55,32 +55,32 @@ pub(super) async fn follow<S: Simulation>(
     plan: &Plan,
     CommandChannel(mut commands, statuses): CommandChannel,
 ) -> anyhow::Result<()> {
-    let floor = shard.floor.clone();
+    let handle = shard.handle.clone();
     let mut batch = TickBatch::new(tick_batch::ticks(&*shard.simulation, plan));
     let (mut reported, mut needed_teacher) = (Instant::now(), false);
     while let Some(command) = commands.recv().await {
         match command {
             Command::Settle(revision) => {
-                floor.caught_up(revision).await;
+                handle.caught_up(revision).await;
                 batch.settle(shard).await?;
             }
             Command::Next | Command::WindDown => batch.next(),
             Command::Play => {}
         }
         let plays = !matches!(command, Command::Settle(_));
-        while plays && !batch.is_whole(shard) && !floor.crew().has_questions() {
+        while plays && !batch.is_whole(shard) && !handle.state().has_questions() {
             batch.step(shard).await?;
             if plan.stop.is_cancelled() {
                 return Ok(());
             }
-            if reported.elapsed() > REPORT_EVERY && !floor.crew().needs_teacher() {
-                floor.report().await;
+            if reported.elapsed() > REPORT_EVERY && !handle.state().needs_teacher() {
+                handle.report().await;
                 reported = Instant::now();
             }
         }
-        let needs_teacher = floor.crew().needs_teacher();
+        let needs_teacher = handle.state().needs_teacher();
         if std::mem::replace(&mut needed_teacher, needs_teacher) || needs_teacher {
-            floor.report().await;
+            handle.report().await;
         }
         let status = ShardStatus {
             decisions: shard.totals.decisions,

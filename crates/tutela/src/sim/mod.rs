@@ -115,11 +115,11 @@ async fn host<S: Simulation>(
             (news, Some(link.dial(access.clone())?))
         }
     };
-    let floor = launch_host(news, pace).await?;
+    let handle = launch_host(news, pace).await?;
     // A robot's token speaks only for names below its own.
     let token = identity.and_then(|identity| identity.borrow().as_deref().map(String::from));
     let prefix: String = token.iter().chain(&plan.prefix).map(|part| format!("{part}/")).collect();
-    let mut shard = Shard::new(simulation, floor, plan, worlds, &prefix).await?;
+    let mut shard = Shard::new(simulation, handle, plan, worlds, &prefix).await?;
     match drive {
         Drive::Lockstep(commands) => lockstep::follow(&mut shard, plan, commands).await?,
         Drive::Phases(hub, hosts) => phases::run(&mut shard, &hub, &hosts, is_first, plan).await?,

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use tokio::sync::Barrier;
-use tutela_core::crew::{Crew, RobotId};
+use tutela_core::host::{HostState, RobotId};
 use tutela_core::practice::Stage;
 use tutela_hub::Hub;
 use tutela_worlds::{Phase, Simulation, World};
@@ -48,12 +48,12 @@ pub(super) async fn play<S: Simulation>(
     is_first: bool,
     stop: &Stop,
 ) -> anyhow::Result<()> {
-    let (floor, is_guided) = (shard.floor.clone(), phase.stage == Stage::Imitate);
+    let (handle, is_guided) = (shard.handle.clone(), phase.stage == Stage::Imitate);
     if stop.is_cancelled() {
         return Ok(());
     }
-    floor.caught_up(hub.set_stage(SCRIPT, None, phase.stage).await?).await;
-    floor.sync_records().await;
+    handle.caught_up(hub.set_stage(SCRIPT, None, phase.stage).await?).await;
+    handle.sync_records().await;
     // With nothing to play, no world is left holding still for a robot that waits.
     shard
         .worlds
@@ -64,7 +64,7 @@ pub(super) async fn play<S: Simulation>(
     let playing = if is_guided { usize::from(is_first) } else { usize::MAX };
     shard.worlds.borrow_mut().iter_mut().take(playing).for_each(|world| world.begin(phase));
 
-    let mut settled = floor.epoch();
+    let mut settled = handle.epoch();
     for tick in 0_u64.. {
         let is_busy = shard
             .worlds
@@ -76,40 +76,40 @@ pub(super) async fn play<S: Simulation>(
             break;
         }
         if tick.is_multiple_of(REPORT_TICKS) {
-            floor.report().await;
-            floor.sync_records().await;
+            handle.report().await;
+            handle.sync_records().await;
         }
         if is_guided {
             guide(shard, hub).await?;
         }
         let decisions = shard.totals.decisions;
-        floor.advance(shard.simulation.tick_ms());
+        handle.advance(shard.simulation.tick_ms());
         shard.play(Round::Tick).await?;
-        if std::mem::replace(&mut settled, floor.epoch()) != floor.epoch() {
+        if std::mem::replace(&mut settled, handle.epoch()) != handle.epoch() {
             shard.play(Round::Retry).await?;
         }
-        if shard.totals.decisions == decisions && is_held_up(&floor.crew(), phase) {
-            floor.report().await;
+        if shard.totals.decisions == decisions && is_held_up(&handle.state(), phase) {
+            handle.report().await;
             tokio::time::sleep(WHILE_PAUSED).await;
         }
     }
-    floor.sync_records().await;
+    handle.sync_records().await;
     Ok(())
 }
 
 /// Whether someone at the dashboard has paused robots, or set another stage.
-fn is_held_up(crew: &Crew, phase: Phase) -> bool {
-    let stage = crew.ledger().schooling().stage(crew.role(FIRST)).0;
-    crew.pauses().fleet() || crew.pauses().robots().len() > 0 || stage != phase.stage
+fn is_held_up(host_state: &HostState, phase: Phase) -> bool {
+    let stage = host_state.log().practice_log().stage(host_state.role(FIRST)).0;
+    host_state.pauses().fleet() || host_state.pauses().robots().len() > 0 || stage != phase.stage
 }
 
 /// Presses the scripted teacher's key, unless the robot is already guided to that action.
 async fn guide<S: Simulation>(shard: &Shard<S>, hub: &Hub) -> anyhow::Result<()> {
     let key = shard.worlds.borrow_mut()[0].guide(0);
-    let held = shard.floor.crew().guided_to(FIRST, shard.floor.now());
+    let held = shard.handle.state().guided_to(FIRST, shard.handle.now());
     if let Some(action) = key.filter(|_| key != held) {
-        let name = shard.floor.crew().name(FIRST).clone();
-        let action = shard.floor.crew().role(FIRST).action(action).name.clone();
+        let name = shard.handle.state().name(FIRST).clone();
+        let action = shard.handle.state().role(FIRST).action(action).name.clone();
         hub.guide(SCRIPT, &name, &action, GUIDE_MS, false).await?;
     }
     Ok(())

@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
 use tokio::sync::mpsc;
-use tutela_core::crew::{Bodies, Crew, RobotId};
+use tutela_core::host::{Bodies, HostState, RobotId};
 use tutela_core::wire::Status;
-use tutela_core::{ActionId, Mark, Observation, Outcome, Revision, Step};
+use tutela_core::{ActionId, EntryId, Observation, Outcome, Revision, Step};
 use tutela_runtime::link::News;
-use tutela_runtime::{Decided, Floor, Host, Pace, Turn};
+use tutela_runtime::{Decided, Host, HostGuard, HostHandle, Pace};
 use tutela_worlds::{Member, Simulation, World};
 
 use super::Plan;
@@ -52,7 +52,7 @@ struct RobotStatus {
 
 pub(super) struct Shard<S: Simulation> {
     pub simulation: Arc<S>,
-    pub floor: Rc<Floor>,
+    pub handle: Rc<HostHandle>,
     pub worlds: Rc<RefCell<Vec<S::World>>>,
     modes: Vec<Mode>,
     /// How many worlds are in each mode.
@@ -60,7 +60,7 @@ pub(super) struct Shard<S: Simulation> {
     robots: Vec<RobotStatus>,
     decided: Vec<Decided>,
     /// The hub's task, as last found to be the simulation's.
-    layout: Option<Mark>,
+    task_version: Option<EntryId>,
     began_at: Revision,
     progress: indicatif::ProgressBar,
     pub totals: Totals,
@@ -72,10 +72,10 @@ pub(super) struct Shard<S: Simulation> {
 pub(crate) async fn launch_host(
     news: mpsc::Receiver<News>,
     pace: Pace,
-) -> anyhow::Result<Rc<Floor>> {
-    let floor = Host::launch(news, None, Bodies::Simulated, pace).await?;
-    floor.connected().await;
-    Ok(floor)
+) -> anyhow::Result<Rc<HostHandle>> {
+    let handle = Host::launch(news, None, Bodies::Simulated, pace).await?;
+    handle.connected().await;
+    Ok(handle)
 }
 
 /// A seed for one world or robot, unrelated to its neighbours'.
@@ -84,12 +84,12 @@ fn seed_for(seed: u64, what: &str, number: usize) -> u64 {
 }
 
 /// A world speaks in positions, where one value too few would shift all the others.
-fn check(crew: &Crew, robot: RobotId, observation: &Observation) -> anyhow::Result<()> {
-    let role = crew.role(robot);
+fn check(host_state: &HostState, robot: RobotId, observation: &Observation) -> anyhow::Result<()> {
+    let role = host_state.role(robot);
     ensure!(
         role.admits_observed(&observation.observed),
         "robot `{}` observed {:?}, which does not fit the {} features that role `{}` observes",
-        crew.name(robot),
+        host_state.name(robot),
         observation.observed,
         role.observed,
         role.name
@@ -100,30 +100,30 @@ fn check(crew: &Crew, robot: RobotId, observation: &Observation) -> anyhow::Resu
 impl<S: Simulation> Shard<S> {
     pub async fn new(
         simulation: Arc<S>,
-        floor: Rc<Floor>,
+        handle: Rc<HostHandle>,
         plan: &Plan,
         numbers: Range<usize>,
         prefix: &str,
     ) -> anyhow::Result<Self> {
         let size = simulation.robots_per_world();
         let status = RobotStatus { steps_left: plan.steps.unwrap_or(u32::MAX), is_waiting: true };
-        let began_at = floor.crew().ledger().head().revision;
+        let began_at = handle.state().log().head().revision;
         let mut shard = Self {
             worlds: Rc::new(RefCell::new(Vec::with_capacity(numbers.len()))),
             modes: vec![Mode::Held; numbers.len()],
             mode_counts: [0, 0, numbers.len(), 0],
             robots: vec![status; numbers.len() * size],
             decided: Vec::new(),
-            layout: None,
+            task_version: None,
             began_at,
             progress: plan.progress.clone(),
             totals: Totals::default(),
             watched: None,
-            floor: floor.clone(),
+            handle: handle.clone(),
             simulation,
         };
         for number in numbers {
-            let turn = floor.turn().await;
+            let turn = handle.turn().await;
             shard.check_task()?;
             let world = shard.simulation.world(number, seed_for(plan.seed, "world", number));
             let world = world.map_err(|error| anyhow!(error))?;
@@ -131,14 +131,14 @@ impl<S: Simulation> Shard<S> {
                 let Member { name, role, team } = world.member(robot);
                 let (name, team) =
                     (format!("{prefix}{name}"), team.map(|it| prefix.to_owned() + &it));
-                ensure!(floor.crew().robot(&name).is_none(), "two robots are named `{name}`");
+                ensure!(handle.state().robot(&name).is_none(), "two robots are named `{name}`");
                 let seed = seed_for(plan.seed, "robot", number * size + robot);
                 turn.join(name.into(), role, team.as_deref(), seed);
             }
             shard.worlds.borrow_mut().push(world);
         }
         let worlds = shard.worlds.clone();
-        floor.paint_with(move |robot| {
+        handle.paint_with(move |robot| {
             let scene = worlds.borrow()[robot.index() / size].scene(robot.index() % size);
             scene.map(|scene| scene.to_string())
         });
@@ -204,9 +204,9 @@ impl<S: Simulation> Shard<S> {
         if due.is_empty() {
             return Ok(());
         }
-        let floor = self.floor.clone();
+        let handle = self.handle.clone();
         let decisions = self.totals.decisions;
-        let turn = floor.turn().await;
+        let turn = handle.turn().await;
         self.check_task()?;
         due.iter().try_for_each(|&world| self.observe(&turn, world, round == Round::Tick))?;
         turn.collect(&mut self.decided).await;
@@ -217,23 +217,23 @@ impl<S: Simulation> Shard<S> {
     }
 
     /// Gives a world's robots their observations.
-    fn observe(&mut self, turn: &Turn<'_>, number: usize, ticks: bool) -> anyhow::Result<()> {
+    fn observe(&mut self, turn: &HostGuard<'_>, number: usize, ticks: bool) -> anyhow::Result<()> {
         let size = self.simulation.robots_per_world();
         let world = &mut self.worlds.borrow_mut()[number];
         if ticks {
             world.tick().map_err(|error| anyhow!(error))?;
         }
         let id = |member| RobotId((number * size + member) as u32);
-        for frame in world.frames(&|member| self.floor.crew().name(id(member)).clone()) {
+        for frame in world.frames(&|member| self.handle.state().name(id(member)).clone()) {
             turn.track(id(0), &frame);
         }
         for (member, status) in self.robots[number * size..][..size].iter_mut().enumerate() {
             let robot = id(member);
-            let is_due = ticks || status.is_waiting && !self.floor.crew().is_asking(robot);
+            let is_due = ticks || status.is_waiting && !self.handle.state().is_asking(robot);
             if is_due && status.steps_left > 0 {
                 status.is_waiting = false;
                 if let Some(observation) = world.observe(member) {
-                    check(&self.floor.crew(), robot, &observation)?;
+                    check(&self.handle.state(), robot, &observation)?;
                     turn.observe(robot, observation, status.steps_left);
                 }
             }
@@ -287,14 +287,14 @@ impl<S: Simulation> Shard<S> {
 
     /// A world speaks in positions, so the hub's task must have the simulation's.
     fn check_task(&mut self) -> anyhow::Result<()> {
-        let crew = self.floor.crew();
-        let (ledger, own) = (crew.ledger(), self.simulation.task());
-        if self.layout.replace(ledger.layout()) != Some(ledger.layout()) {
+        let host_state = self.handle.state();
+        let (log_state, own) = (host_state.log(), self.simulation.task());
+        if self.task_version.replace(log_state.task_version()) != Some(log_state.task_version()) {
             ensure!(
-                ledger.task().same_layout(own),
+                log_state.task().same_task_version(own),
                 "the hub's task `{}` does not have the roles, features and actions of this world's \
                  `{}`; `tutela init --world` writes the task to serve",
-                ledger.task().name,
+                log_state.task().name,
                 own.name
             );
         }
@@ -304,9 +304,9 @@ impl<S: Simulation> Shard<S> {
     pub async fn finish(mut self) -> Totals {
         self.worlds.borrow().iter().for_each(|world| world.count(&mut self.totals.counts));
         self.totals.robots = self.robots.len();
-        self.totals.read(&self.floor.crew(), self.began_at, self.floor.now());
-        self.floor.hand_in_trials().await;
-        self.floor.dismiss().await;
+        self.totals.read(&self.handle.state(), self.began_at, self.handle.now());
+        self.handle.hand_in_trials().await;
+        self.handle.dismiss().await;
         self.totals
     }
 }

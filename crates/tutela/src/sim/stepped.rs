@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use anyhow::ensure;
 use tempfile::TempDir;
-use tutela_core::crew::{Crew, RobotId};
 use tutela_core::gateway::Question;
+use tutela_core::host::{HostState, RobotId};
 use tutela_core::{ActionId, Lesson, Moment, Revision, Step};
 use tutela_hub::{Config, Hub};
 use tutela_runtime::Pace;
@@ -37,8 +37,8 @@ impl<S: Simulation> Stepped<S> {
         let (data, task) = (folder.path().into(), simulation.task().clone());
         let config = Config { data, task, listen: None, world_clock: true, durable: false };
         let hub = Hub::start(config).await?;
-        let floor = launch_host(Link::in_memory(hub.connect()), Pace::Lockstep).await?;
-        let mut shard = Shard::new(Arc::new(simulation), floor, plan, 0..plan.worlds, "").await?;
+        let handle = launch_host(Link::in_memory(hub.connect()), Pace::Lockstep).await?;
+        let mut shard = Shard::new(Arc::new(simulation), handle, plan, 0..plan.worlds, "").await?;
         shard.watched = Some(Vec::new());
         shard.play(Round::Retry).await?;
         Ok(Self { shard, hub, stop: plan.stop.clone(), started, has_asked: false, _folder: folder })
@@ -55,18 +55,18 @@ impl<S: Simulation> Stepped<S> {
     }
 
     /// The robots and their log. Do not hold this across an `await`.
-    pub fn crew(&self) -> Ref<'_, Crew> {
-        self.shard.floor.crew()
+    pub fn state(&self) -> Ref<'_, HostState> {
+        self.shard.handle.state()
     }
 
     /// The time on the world's clock.
     pub fn now_ms(&self) -> u64 {
-        self.shard.floor.now().since(Moment::default())
+        self.shard.handle.now().since(Moment::default())
     }
 
     /// The time that robots have spent waiting, added up.
     pub fn waited_ms(&self) -> u64 {
-        self.crew().tallies(self.shard.floor.now()).iter().map(|tally| tally.waited_ms).sum()
+        self.state().tallies(self.shard.handle.now()).iter().map(|tally| tally.waited_ms).sum()
     }
 
     /// The worlds' own totals so far.
@@ -85,7 +85,7 @@ impl<S: Simulation> Stepped<S> {
     pub async fn tick(&mut self) -> anyhow::Result<()> {
         ensure!(!self.stop.is_cancelled(), "stopped before the end");
         self.shard.watched.iter_mut().for_each(Vec::clear);
-        self.shard.floor.advance(self.shard.simulation.tick_ms());
+        self.shard.handle.advance(self.shard.simulation.tick_ms());
         self.shard.play(Round::Tick).await
     }
 
@@ -110,10 +110,10 @@ impl<S: Simulation> Stepped<S> {
 
     /// The first `limit` questions and checks in the hub's queue.
     pub async fn questions(&mut self, limit: usize) -> anyhow::Result<Vec<Question>> {
-        if !self.has_asked && !self.crew().needs_teacher() {
+        if !self.has_asked && !self.state().needs_teacher() {
             return Ok(Vec::new());
         }
-        self.shard.floor.report().await;
+        self.shard.handle.report().await;
         let questions = self.hub.questions(limit).await?;
         self.has_asked = !questions.is_empty();
         Ok(questions)
@@ -133,7 +133,7 @@ impl<S: Simulation> Stepped<S> {
         for lesson in lessons {
             revision = revision.max(script::teach(&self.hub, lesson).await?);
         }
-        self.shard.floor.caught_up(revision).await;
+        self.shard.handle.caught_up(revision).await;
         self.shard.play(Round::Retry).await
     }
 

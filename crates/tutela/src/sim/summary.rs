@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use tutela_core::crew::Crew;
+use tutela_core::host::HostState;
 use tutela_core::{Moment, Revision};
 use tutela_worlds::{Counts, Simulation};
 
@@ -25,16 +25,16 @@ pub(super) struct Totals {
 }
 
 impl Totals {
-    /// Takes what the crew has counted, and the lessons after `began_at`.
-    pub fn read(&mut self, crew: &Crew, began_at: Revision, now: Moment) {
-        for tally in crew.tallies(now) {
+    /// Takes what the host has counted, and the lessons after `began_at`.
+    pub fn read(&mut self, host_state: &HostState, began_at: Revision, now: Moment) {
+        for tally in host_state.tallies(now) {
             self.messages += tally.messages;
             self.waited_ms += tally.waited_ms;
         }
-        let (ledger, roles) = (crew.ledger(), &crew.ledger().task().roles);
-        self.lessons_live = roles.iter().map(|role| ledger.count(role.id)).sum();
+        let (log_state, roles) = (host_state.log(), &host_state.log().task().roles);
+        self.lessons_live = roles.iter().map(|role| log_state.count(role.id)).sum();
         self.lessons_by_role = roles.iter().map(|role| (role.name.clone(), 0)).collect();
-        for lesson in ledger.live_after(began_at) {
+        for lesson in log_state.live_after(began_at) {
             self.lessons_by_role[lesson.situation.policy.role.index()] += 1;
         }
     }

@@ -59,7 +59,7 @@ impl TickBatch {
         }
         self.played = Some(played);
         shard
-            .floor
+            .handle
             .set_clock(Moment::default() + (self.past + played) * shard.simulation.tick_ms());
         let round = if played == 0 { Round::Retry } else { Round::Tick };
         shard.play_block(self.block, round).await

@@ -38,7 +38,7 @@ impl Simulation for Lifts {
     }
 
     fn world(&self, number: usize, seed: u64) -> Result<Shaft, WorldError> {
-        Ok(Shaft { number, floor: 0, call: seed % FLOORS, served: 0 })
+        Ok(Shaft { number, handle: 0, call: seed % FLOORS, served: 0 })
     }
 
     fn script(&self, question: &Situation) -> Option<ActionId> {
@@ -52,7 +52,7 @@ impl Simulation for Lifts {
 
 pub struct Shaft {
     number: usize,
-    floor: u64,
+    handle: u64,
     call: u64,
     served: u64,
 }
@@ -63,15 +63,15 @@ impl World for Shaft {
     }
 
     fn observe(&mut self, _robot: usize) -> Option<Observation> {
-        let calls = [self.call > self.floor, self.call < self.floor];
+        let calls = [self.call > self.handle, self.call < self.handle];
         Some(State::from_iter(calls.map(Into::into)).into())
     }
 
     fn act(&mut self, _robot: usize, action: ActionId) {
         match action {
-            UP => self.floor = (self.floor + 1).min(FLOORS - 1),
-            DOWN => self.floor = self.floor.saturating_sub(1),
-            OPEN if self.floor == self.call => {
+            UP => self.handle = (self.handle + 1).min(FLOORS - 1),
+            DOWN => self.handle = self.handle.saturating_sub(1),
+            OPEN if self.handle == self.call => {
                 (self.call, self.served) = ((self.call + 3) % FLOORS, self.served + 1);
             }
             _ => {}

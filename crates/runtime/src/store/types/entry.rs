@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tutela_core::log::{Change, Entry};
 use tutela_core::practice::{Guided, PracticeChange};
-use tutela_core::{Mark, Name, Revision};
+use tutela_core::{EntryId, Name, Revision};
 use uuid::Uuid;
 
 use super::Storable;
@@ -14,14 +14,14 @@ use super::trial::{StoredExperience, StoredStage};
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredEntry {
-    mark: StoredMark,
+    mark: StoredEntryId,
     teacher: Name,
     at: jiff::Timestamp,
     change: StoredChange,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct StoredMark {
+pub struct StoredEntryId {
     revision: u64,
     stamp: i64,
 }
@@ -61,19 +61,19 @@ impl Storable for Entry {
     }
 
     fn from_stored(StoredEntry { mark, teacher, at, change }: StoredEntry) -> Self {
-        Self { mark: Mark::from_stored(mark), teacher, at, change: Change::from_stored(change) }
+        Self { mark: EntryId::from_stored(mark), teacher, at, change: Change::from_stored(change) }
     }
 }
 
-impl Storable for Mark {
-    type Stored = StoredMark;
+impl Storable for EntryId {
+    type Stored = StoredEntryId;
 
-    fn to_stored(&self) -> StoredMark {
+    fn to_stored(&self) -> StoredEntryId {
         let Self { revision: Revision(revision), stamp } = *self;
-        StoredMark { revision, stamp }
+        StoredEntryId { revision, stamp }
     }
 
-    fn from_stored(StoredMark { revision, stamp }: StoredMark) -> Self {
+    fn from_stored(StoredEntryId { revision, stamp }: StoredEntryId) -> Self {
         Self { revision: Revision(revision), stamp }
     }
 }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use tutela_core::recovery::{Choice, ForeignPauses, Revocation, Settlement};
-use tutela_core::{Mark, Name, Revision};
+use tutela_core::{EntryId, Name, Revision};
 
 use super::Storable;
-use super::entry::StoredMark;
+use super::entry::StoredEntryId;
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredRevocation {
@@ -21,7 +21,7 @@ pub struct StoredSettlement {
 }
 
 /// Whom each is for, the entry as of which it holds, and whether it is carried.
-pub type StoredForeignPauses = Vec<(Option<Name>, StoredMark, bool)>;
+pub type StoredForeignPauses = Vec<(Option<Name>, StoredEntryId, bool)>;
 
 impl Storable for Revocation {
     type Stored = StoredRevocation;
@@ -64,7 +64,7 @@ impl Storable for ForeignPauses {
     fn from_stored(stored: StoredForeignPauses) -> Self {
         let mut pauses = Self::default();
         for (scope, since, is_carried) in stored {
-            let since = Mark::from_stored(since);
+            let since = EntryId::from_stored(since);
             if is_carried { pauses.carry(scope, since) } else { pauses.insert(scope, since) }
         }
         pauses

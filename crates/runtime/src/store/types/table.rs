@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tutela_core::Revision;
-use tutela_core::practice::{Kept, Row};
+use tutela_core::practice::{QSnapshot, Row};
 use tutela_learn::q::Entry;
 use uuid::Uuid;
 
@@ -33,7 +33,7 @@ struct StoredValue {
     taught: u32,
 }
 
-impl Storable for Kept {
+impl Storable for QSnapshot {
     type Stored = StoredTable;
 
     fn to_stored(&self) -> StoredTable {

@@ -1,7 +1,7 @@
 //! A trial's trajectories, as stored.
 
 use serde::{Deserialize, Serialize};
-use tutela_core::practice::{Point, Spot, Trail};
+use tutela_core::practice::{Point, Spot, Trajectory};
 use tutela_core::{ActionId, Name};
 
 use super::Storable;
@@ -21,7 +21,7 @@ pub struct StoredPoint(u32, Option<u16>, Vec<Option<StoredPose>>);
 /// x, y and the heading.
 type StoredPose = (f32, f32, Option<f32>);
 
-impl Storable for Trail {
+impl Storable for Trajectory {
     type Stored = StoredTrajectory;
 
     fn to_stored(&self) -> StoredTrajectory {

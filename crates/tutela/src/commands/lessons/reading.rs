@@ -19,7 +19,9 @@ pub async fn list(query: LessonQuery, options: &Options) -> anyhow::Result<()> {
     }
     let list = match options.remote()? {
         Some(remote) => remote.list(query).await?,
-        None => query.run(&Folder::open(&options.data.path()?)?.ledger()?).map_err(Error::from)?,
+        None => {
+            query.run(&Folder::open(&options.data.path()?)?.log_state()?).map_err(Error::from)?
+        }
     };
     if options.json {
         return terminal::print(serde_json::to_string(&list)?);
@@ -50,10 +52,10 @@ pub async fn export(options: &Options) -> anyhow::Result<()> {
         let file = remote.export(format, options.role.as_deref()).await?;
         return to_stdout(|out| out.write_all(&file));
     }
-    let ledger = Folder::open(&options.data.path()?)?.ledger()?;
+    let log_state = Folder::open(&options.data.path()?)?.log_state()?;
     let query = LessonQuery { role: options.role.clone(), ..LessonQuery::default() };
-    let list = query.run(&ledger).map_err(Error::from)?;
-    to_stdout(|out| write_lessons(ledger.task(), &list.lessons, format, out))
+    let list = query.run(&log_state).map_err(Error::from)?;
+    to_stdout(|out| write_lessons(log_state.task(), &list.lessons, format, out))
 }
 
 /// A reader that has had enough, such as `head`, is no error.

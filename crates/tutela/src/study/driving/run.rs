@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 use serde::Serialize;
-use tutela_core::crew::RobotId;
+use tutela_core::host::RobotId;
 use tutela_core::policy::Verdict;
 use tutela_core::task::RoleId;
 use tutela_core::{ActionId, ActionSet, Lesson, PolicyKey, Situation};
@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
 
     /// Has a robot whose question nobody will answer act on its best guess.
     fn guess_if_asking(&mut self) -> Option<(Situation, ActionId)> {
-        let situation = self.fleet.crew().oldest_question()?.clone();
+        let situation = self.fleet.state().oldest_question()?.clone();
         let (action, _) = self.guess(&situation);
         self.fleet.steer(ROBOT, action);
         Some((situation, action))
@@ -144,8 +144,8 @@ impl<'a> Run<'a> {
 
     /// The policy's best action, and whether it is sure.
     fn guess(&self, situation: &Situation) -> (ActionId, bool) {
-        let crew = self.fleet.crew();
-        let (policy, role) = (crew.ledger().policy(&POLICY), crew.role(ROBOT));
+        let host_state = self.fleet.state();
+        let (policy, role) = (host_state.log().policy(&POLICY), host_state.role(ROBOT));
         let verdict = policy.judge(role, situation);
         let guess = verdict.guess().or_else(|| policy.guess(role, situation));
         (guess.map_or(role.while_waiting, |it| it.action), matches!(verdict, Verdict::Sure(_)))
@@ -160,7 +160,7 @@ impl<'a> Run<'a> {
     }
 
     fn lessons(&self) -> usize {
-        self.fleet.crew().ledger().count(POLICY.role)
+        self.fleet.state().log().count(POLICY.role)
     }
 
     fn room(&self) -> usize {

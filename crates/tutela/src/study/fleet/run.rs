@@ -70,7 +70,7 @@ async fn next<S: Simulation>(
     // those that lead its own order.
     if method == Method::FirstCome
         && let Some(first) = first.as_mut().filter(|first| first.reason != Reason::Check)
-        && let Some(oldest) = fleet.crew().oldest_question()
+        && let Some(oldest) = fleet.state().oldest_question()
     {
         first.situation = oldest.clone();
     }

@@ -2,7 +2,7 @@
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
-use tutela_core::practice::{Spot, Trail};
+use tutela_core::practice::{Spot, Trajectory};
 use tutela_worlds::soccer::pitch::{GOAL_WIDTH_M, LENGTH_M, WIDTH_M};
 
 use super::run::{PLAYS, Run};
@@ -11,7 +11,7 @@ use crate::study::report::{Canvas, Figure, HUES, INK, MUTED, font};
 const CELL: (i32, i32) = (280, 210);
 const COLUMNS: usize = 3;
 const PIXELS_PER_METRE: f64 = 60.0;
-/// A trail names the robot first, and then the ball.
+/// A trajectory names the robot first, and then the ball.
 const OBJECTS: [&str; 2] = ["Robot", "Ball"];
 
 fn centre(cell: usize) -> (i32, i32) {
@@ -40,7 +40,7 @@ fn line(object: usize) -> ShapeStyle {
     HUES[object].stroke_width(if object == 0 { 3 } else { 2 })
 }
 
-fn pitch(canvas: &Canvas<'_>, play: usize, goal: Option<&Trail>) -> anyhow::Result<()> {
+fn pitch(canvas: &Canvas<'_>, play: usize, goal: Option<&Trajectory>) -> anyhow::Result<()> {
     let (across, down) = centre(play);
     let pixels = |metres: f64| (metres * PIXELS_PER_METRE).round() as i32;
     let at = |x: f64, y: f64| (across + pixels(x), down - pixels(y));

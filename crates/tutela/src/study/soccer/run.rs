@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use serde::Serialize;
 use tutela_core::State;
-use tutela_core::practice::{Ending, QTable, Stage, Trail, Trial};
+use tutela_core::practice::{Ending, QTable, Stage, Trajectory, Trial};
 use tutela_hub::views::TrialQuery;
 use tutela_worlds::soccer::{Behaviour, Features, Play, Strikers, Teacher};
 use tutela_worlds::{Phase, Simulation};
@@ -58,7 +58,7 @@ pub(super) struct Run {
     pub tables: Vec<QTable>,
     /// For each play, the last evaluation's first goal.
     #[serde(skip)]
-    pub goals: [Option<Trail>; PLAYS],
+    pub goals: [Option<Trajectory>; PLAYS],
 }
 
 impl Run {

@@ -1,0 +1,62 @@
+//! A host's running totals.
+
+use crate::task::{RoleId, Task};
+use crate::wire::{Status, Tally};
+use crate::{Moment, Outcome, Step};
+
+#[derive(Clone, Default)]
+struct OfRole {
+    tally: Tally,
+    /// The ends of all waits less their starts. The waits that are open lack their ends.
+    waited_ms: i64,
+}
+
+pub(super) struct Counts(Vec<OfRole>);
+
+impl Counts {
+    pub fn new(task: &Task) -> Self {
+        Self(vec![OfRole::default(); task.roles.len()])
+    }
+
+    /// Moves a robot between statuses. `None` is outside the host.
+    pub fn shift(&mut self, role: RoleId, from: Option<Status>, to: Option<Status>, now: Moment) {
+        let counts = &mut self.0[role.index()];
+        if let Some(from) = from {
+            counts.tally.robots[from as usize] -= 1;
+            counts.waited_ms += if from == Status::Waiting { now.0 } else { 0 };
+        }
+        if let Some(to) = to {
+            counts.tally.robots[to as usize] += 1;
+            counts.waited_ms -= if to == Status::Waiting { now.0 } else { 0 };
+        }
+    }
+
+    pub fn message(&mut self, role: RoleId) {
+        self.0[role.index()].tally.messages += 1;
+    }
+
+    pub fn step(&mut self, step: &Step, is_message: bool) {
+        let tally = &mut self.0[step.situation.policy.role.index()].tally;
+        match step.outcome {
+            Outcome::Alone { .. } => tally.decisions += 1,
+            Outcome::Taught | Outcome::Guided => {
+                tally.decisions += 1;
+                tally.helped += 1;
+            }
+            Outcome::Shadow { sure, .. } if !is_message => {
+                tally.shadow_seen += 1;
+                tally.shadow_sure += u64::from(sure.is_some());
+                tally.shadow_agreed += u64::from(sure == Some(step.action));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn tallies(&self, now: Moment) -> Vec<Tally> {
+        let until_now = |counts: &OfRole| {
+            let open = counts.tally.robots[Status::Waiting as usize] as i64;
+            Tally { waited_ms: (counts.waited_ms + open * now.0).max(0) as u64, ..counts.tally }
+        };
+        self.0.iter().map(until_now).collect()
+    }
+}

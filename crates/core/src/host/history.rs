@@ -1,0 +1,148 @@
+//! A robot's last few decisions, packed into a ring of bytes.
+
+use crate::task::{Kind, Role};
+use crate::wire::{DecisionSource, TimelineEntry};
+use crate::{ActionId, Moment, Step, Value};
+
+const DEEDS: [DecisionSource; 5] = [
+    DecisionSource::Asked,
+    DecisionSource::Taught,
+    DecisionSource::Alone,
+    DecisionSource::Shadow,
+    DecisionSource::Paused,
+];
+
+// An entry is its time and count, and then what equal decisions have in common: the deed, the
+// action, a bit for each barred action, and the state.
+const COUNT: usize = 8;
+const SHARED: usize = 9;
+const SOURCE: usize = 10;
+const ACTION: usize = 11;
+const BARRED: usize = 13;
+
+fn size(kind: &Kind) -> usize {
+    match kind {
+        Kind::Bool => 1,
+        Kind::Choice { .. } => 2,
+        Kind::Number { .. } => 8,
+    }
+}
+
+fn state_offset(role: &Role) -> usize {
+    BARRED + role.actions.len().div_ceil(8)
+}
+
+fn width(role: &Role) -> usize {
+    state_offset(role) + role.features.iter().map(|feature| size(&feature.kind)).sum::<usize>()
+}
+
+/// Writes a decision as an entry.
+pub(super) fn pack(
+    entry: &mut Vec<u8>,
+    role: &Role,
+    step: &Step,
+    source: DecisionSource,
+    now: Moment,
+) {
+    let [low, high] = step.action.0.to_le_bytes();
+    entry.clear();
+    entry.extend_from_slice(&now.0.to_le_bytes());
+    entry.extend_from_slice(&[1, 0, source as u8, low, high]);
+    entry.resize(state_offset(role), 0);
+    for action in step.situation.barred.iter() {
+        entry[BARRED + action.index() / 8] |= 1 << (action.index() % 8);
+    }
+    for (feature, value) in role.features.iter().zip(&step.situation.state) {
+        let level = || value.choice().map_or(0, |level| level as u16 + 1);
+        match feature.kind {
+            Kind::Bool => entry.push(level() as u8),
+            Kind::Choice { .. } => entry.extend_from_slice(&level().to_le_bytes()),
+            Kind::Number { .. } => {
+                entry.extend_from_slice(&value.get().unwrap_or(f64::NAN).to_le_bytes());
+            }
+        }
+    }
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}
+
+fn unpack(entry: &[u8], role: &Role, now: Moment) -> TimelineEntry {
+    let is_barred =
+        |action: &ActionId| entry[BARRED + action.index() / 8] >> (action.0 % 8) & 1 == 1;
+    let mut at = state_offset(role);
+    let state = role.features.iter().map(|feature| {
+        let bits = little_endian(&entry[at..at + size(&feature.kind)]);
+        at += size(&feature.kind);
+        match feature.kind {
+            Kind::Number { .. } => f64::from_bits(bits).into(),
+            _ => (bits as usize).checked_sub(1).map_or(Value::NULL, Value::from),
+        }
+    });
+    TimelineEntry {
+        age_ms: now.since(Moment(little_endian(&entry[..COUNT]) as i64)),
+        count: entry[COUNT],
+        state: state.collect(),
+        barred: role.action_ids().filter(is_barred).collect(),
+        action: ActionId(little_endian(&entry[ACTION..BARRED]) as u16),
+        source: DEEDS[usize::from(entry[SOURCE])],
+        shared: entry[SHARED] == 1,
+    }
+}
+
+/// A robot's last few decisions. Equal ones in a row take one entry, so a long wait pushes
+/// nothing out.
+pub(super) struct History {
+    bytes: Vec<u8>,
+    /// Where the oldest entry starts.
+    oldest: u32,
+    depth: u16,
+}
+
+impl History {
+    pub fn new(depth: u16) -> Self {
+        Self { bytes: Vec::new(), oldest: 0, depth }
+    }
+
+    fn newest(&self, width: usize) -> Option<usize> {
+        let end = if self.oldest == 0 { self.bytes.len() } else { self.oldest as usize };
+        end.checked_sub(width)
+    }
+
+    pub fn push(&mut self, entry: &mut [u8], shared: bool) {
+        let (width, oldest) = (entry.len(), self.oldest as usize);
+        entry[SHARED] = shared.into();
+        if let Some(at) = self.newest(width)
+            && self.bytes[at + SOURCE..at + width] == entry[SOURCE..]
+        {
+            self.bytes[at + COUNT] = self.bytes[at + COUNT].saturating_add(1);
+        } else if self.bytes.len() < usize::from(self.depth) * width {
+            self.bytes.reserve_exact(usize::from(self.depth) * width - self.bytes.len());
+            self.bytes.extend_from_slice(entry);
+        } else {
+            self.bytes[oldest..oldest + width].copy_from_slice(entry);
+            self.oldest =
+                if oldest + width == self.bytes.len() { 0 } else { (oldest + width) as u32 };
+        }
+    }
+
+    /// Keeps `depth` entries from now on.
+    pub fn resize(&mut self, role: &Role, depth: u16) {
+        self.bytes.rotate_left(self.oldest as usize);
+        self.bytes.drain(..self.bytes.len().saturating_sub(usize::from(depth) * width(role)));
+        self.bytes.shrink_to(usize::from(depth) * width(role));
+        (self.oldest, self.depth) = (0, depth);
+    }
+
+    pub fn last(&self, role: &Role, now: Moment) -> Option<TimelineEntry> {
+        self.newest(width(role)).map(|at| unpack(&self.bytes[at..], role, now))
+    }
+
+    /// Every entry, oldest first.
+    pub fn timeline(&self, role: &Role, now: Moment) -> Vec<TimelineEntry> {
+        let (newer, older) = self.bytes.split_at(self.oldest as usize);
+        let entries = older.chunks(width(role)).chain(newer.chunks(width(role)));
+        entries.map(|entry| unpack(entry, role, now)).collect()
+    }
+}

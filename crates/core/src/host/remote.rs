@@ -1,0 +1,84 @@
+//! A teammate on another host, as its team updates tell of it.
+
+use super::offset::Offset;
+use crate::wire::{HEARTBEAT_MS, Run, TeamUpdate};
+use crate::{Moment, Value};
+
+/// An observation reaches a teammate with the next heartbeat, so silence is declared this much
+/// later than on the robot's own host.
+pub const SILENCE_SLACK_MS: u64 = HEARTBEAT_MS + 50;
+/// The hub is asked after a teammate that has not observed for this long.
+const QUIET_MS: u64 = 1000;
+
+/// Whether a robot that was there at `seen` went after that, as far as the link lets one tell.
+pub(super) fn went_after(went: Moment, seen: Moment) -> bool {
+    seen <= went + SILENCE_SLACK_MS
+}
+
+pub(super) struct Remote {
+    pub update: TeamUpdate,
+    offset: Offset,
+    /// The run before this one, whose late team updates must not count.
+    former: Option<Run>,
+    /// When the hub says that it went. That holds until it observes again.
+    dismissed: Option<Moment>,
+}
+
+impl Remote {
+    pub fn new(update: TeamUpdate, now: Moment) -> Self {
+        Self { offset: Offset::new(update.clock_ms, now), former: None, dismissed: None, update }
+    }
+
+    /// When it last observed, by our clock.
+    pub fn seen(&self) -> Moment {
+        self.spoke().ago(self.update.quiet_ms)
+    }
+
+    /// When its latest team update was sent, by our clock.
+    pub fn spoke(&self) -> Moment {
+        self.offset.ours(self.update.clock_ms)
+    }
+
+    /// Whether it has neither left nor been dismissed.
+    pub fn is_member(&self) -> bool {
+        self.update.said.is_some() && self.dismissed.is_none_or(|at| !went_after(at, self.seen()))
+    }
+
+    /// Whether it is a member that may have gone without our hearing of it.
+    pub fn is_quiet(&self, now: Moment) -> bool {
+        self.is_member() && now.since(self.seen()) > QUIET_MS
+    }
+
+    /// Takes the hub's word that it went at `at`, and says whether that holds.
+    pub fn dismiss(&mut self, at: Moment) -> bool {
+        self.dismissed = self.dismissed.max(Some(at));
+        !self.is_member()
+    }
+
+    pub fn is_silent(&self, silent_after_ms: u64, now: Moment) -> bool {
+        self.update.quiet_ms > silent_after_ms
+            || now.since(self.seen()) > silent_after_ms.saturating_add(SILENCE_SLACK_MS)
+    }
+
+    /// What it says of a spoken feature: nothing if it has left, and null if it is silent.
+    pub fn says(&self, spoken: usize, silent_after_ms: u64, now: Moment) -> Option<Value> {
+        let said = self.update.said.as_ref().filter(|_| self.is_member())?;
+        Some(if self.is_silent(silent_after_ms, now) { Value::NULL } else { said[spoken] })
+    }
+
+    /// Takes `update`, unless it is older than the one held.
+    pub fn hear(&mut self, update: TeamUpdate, silent_after_ms: u64, now: Moment) {
+        if update.run == self.update.run {
+            self.offset.note(update.clock_ms, now);
+            if update.sequence > self.update.sequence {
+                self.offset.watch_for_stall(update.clock_ms, now);
+                self.update = update;
+            }
+            return;
+        }
+        let is_late = self.former == Some(update.run) && !self.is_silent(silent_after_ms, now);
+        if !is_late && now.ago(update.quiet_ms) >= self.seen() {
+            *self = Self { former: Some(self.update.run), ..Self::new(update, now) };
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! What a log adds up to: the task, the lessons, their policies and the pauses.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+use super::lessons::{Lessons, Standing, Turnover};
+use super::{Change, Entry, EntryId, Pauses, Revision, Withdrawn};
+use crate::policy::{Fit, Fitted, Guess, Policies, Policy, Verdict};
+use crate::practice::{PracticeChange, PracticeLog};
+use crate::task::{Remap, RoleId, Task, TaskChangeError};
+use crate::{ActionId, Lesson, Name, PolicyKey, Situation, Taught};
+
+/// An entry that cannot follow the ones before it. A hub never writes one.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the log cannot be read at revision {revision}: {cause}")]
+pub struct LogError {
+    revision: Revision,
+    cause: String,
+}
+
+/// What a log adds up to. Hub and hosts each keep one, and agree.
+pub struct LogState {
+    task: Arc<Task>,
+    task_version: EntryId,
+    head: EntryId,
+    lessons: Lessons,
+    policies: Policies,
+    pauses: Pauses,
+    withdrawn: Withdrawn,
+    practice_log: PracticeLog,
+}
+
+impl LogState {
+    /// Adds up a log from its start.
+    pub fn read<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Result<Self, LogError> {
+        let failed = |cause: String| LogError { revision: Revision(0), cause };
+        let mut entries = entries.into_iter();
+        let Some(Entry { mark, change: Change::Task(source), .. }) = entries.next() else {
+            return Err(failed("it does not start with a task".into()));
+        };
+        let task = Arc::new(source.parse::<Task>().map_err(|error| failed(error.to_string()))?);
+        let mut log_state = Self {
+            policies: Policies::new(&task),
+            task,
+            task_version: *mark,
+            head: *mark,
+            lessons: Lessons::default(),
+            pauses: Pauses::default(),
+            withdrawn: Withdrawn::default(),
+            practice_log: PracticeLog::default(),
+        };
+        entries.try_for_each(|entry| log_state.apply(entry))?;
+        Ok(log_state)
+    }
+
+    /// Follows the next entry. After an error the log state is as it was.
+    pub fn apply(&mut self, entry: &Entry) -> Result<(), LogError> {
+        let revision = entry.mark.revision;
+        match &entry.change {
+            _ if revision != self.head.revision.next() => {
+                Err(format!("it follows revision {}", self.head.revision))
+            }
+            Change::Task(source) => self.retask(source, entry.mark),
+            Change::Teach(lesson) => self.teach(lesson, entry),
+            Change::Undo(ids) => {
+                for &id in ids {
+                    let turnover = self.lessons.undo(id, revision);
+                    self.turn_over(turnover, revision);
+                }
+                Ok(())
+            }
+            Change::Pause { .. } | Change::Revoke(_) | Change::Settle(_) => Ok(()),
+            Change::Practice(change) => {
+                self.practice_log.apply(change, &self.task, revision);
+                // The others end a stage, a trial or a table that may be of any age.
+                if !matches!(**change, PracticeChange::Guided(_)) {
+                    self.withdrawn.add(Revision(0), revision);
+                }
+                Ok(())
+            }
+        }
+        .map_err(|cause| LogError { revision, cause })?;
+        self.pauses.apply(entry);
+        self.head = entry.mark;
+        Ok(())
+    }
+
+    fn teach(&mut self, lesson: &Lesson, entry: &Entry) -> Result<(), String> {
+        let is_known = |id: &Uuid| self.lessons.get(*id).is_some();
+        let id = lesson.id.filter(|id| !is_known(id)).ok_or("its lesson has no id of its own")?;
+        if !lesson.replaces.iter().all(is_known) {
+            return Err("it replaces a lesson that was never taught".into());
+        }
+        let (situation, action) = lesson.meaning(&self.task).map_err(|misfit| misfit.0)?;
+        let role = self.task.role(situation.policy.role);
+        let taught = Taught {
+            id,
+            action,
+            replaces: lesson.replaces.as_slice().into(),
+            chose: lesson.chose.as_deref().and_then(|name| role.action_named(name).ok()),
+            revision: entry.mark.revision,
+            teacher: entry.teacher.clone(),
+            at: entry.at,
+            import: lesson.import,
+            situation,
+        };
+        let turnover = self.lessons.add(Arc::new(taught));
+        self.turn_over(turnover, entry.mark.revision);
+        Ok(())
+    }
+
+    fn turn_over(&mut self, turnover: Turnover, revision: Revision) {
+        for lesson in turnover.gone {
+            self.policies.remove(&self.task, &lesson, revision);
+            self.withdrawn.add(lesson.revision, revision);
+        }
+        for lesson in turnover.come {
+            self.policies.add(&self.task, lesson, revision);
+        }
+    }
+
+    fn retask(&mut self, source: &str, mark: EntryId) -> Result<(), String> {
+        let task = source.parse::<Task>().map_err(|error| error.to_string())?;
+        let remaps = self.remaps(&task).map_err(|error| error.to_string())?;
+        let alike = self.task.roles.iter().zip(&task.roles);
+        let alike = alike.filter_map(|(old, new)| old.learns_like(new).then_some(old.id));
+        let alike: BTreeSet<RoleId> = alike.collect();
+        let is_affected = |lesson: &Taught| !alike.contains(&lesson.situation.policy.role);
+        for lesson in self.lessons.kept_mut().filter(|lesson| is_affected(lesson)) {
+            *lesson = Arc::new(lesson.remapped(&remaps[&lesson.situation.policy.role]));
+        }
+        let namesakes = self.task.roles.iter().map(|role| task.role_named(&role.name).ok());
+        self.lessons.move_roles(&Vec::from_iter(namesakes.map(|role| Some(role?.id))));
+        self.policies.retask(&task, &alike);
+        self.practice_log.retask(&task);
+        (self.task, self.task_version) = (Arc::new(task), mark);
+        let come = self.live().filter(|lesson| is_affected(lesson)).cloned().collect();
+        self.turn_over(Turnover { gone: Vec::new(), come }, mark.revision);
+        Ok(())
+    }
+
+    /// How each role that has lessons or guided trials carries over to `task`. The others may
+    /// change freely.
+    pub(super) fn remaps(&self, task: &Task) -> Result<BTreeMap<RoleId, Remap>, TaskChangeError> {
+        let mut remaps = BTreeMap::new();
+        for (lesson, standing) in self.lessons_after(Revision(0)) {
+            let role = lesson.situation.policy.role;
+            if !matches!(standing, Standing::Undone(_)) && !remaps.contains_key(&role) {
+                remaps.insert(role, Remap::new(&self.task, self.task.role(role), task)?);
+            }
+        }
+        for role in &self.task.roles {
+            if self.practice_log.live().any(|(_, guided)| guided.role == role.name) {
+                remaps.insert(role.id, Remap::new(&self.task, role, task)?);
+            }
+        }
+        Ok(remaps)
+    }
+
+    /// The current task.
+    pub fn task(&self) -> &Arc<Task> {
+        &self.task
+    }
+
+    /// The entry that set the current task. Positions mean the same wherever this is equal.
+    pub fn task_version(&self) -> EntryId {
+        self.task_version
+    }
+
+    /// The newest entry.
+    pub fn head(&self) -> EntryId {
+        self.head
+    }
+
+    /// Who is paused.
+    pub fn pauses(&self) -> &Pauses {
+        &self.pauses
+    }
+
+    /// The past revisions that hold something which has since been taken back.
+    pub fn withdrawn(&self) -> &Withdrawn {
+        &self.withdrawn
+    }
+
+    /// The stages, the guided trials and the tables that were put back.
+    pub fn practice_log(&self) -> &PracticeLog {
+        &self.practice_log
+    }
+
+    /// Pauses `robot`, or else the fleet, without an entry: for when none can be stored.
+    pub fn pause_unsaved(&mut self, robot: Option<Name>) {
+        self.pauses.pause(robot, self.head.revision);
+    }
+
+    /// The lesson with this id. An undone one may be in an older task's positions.
+    pub fn lesson(&self, id: Uuid) -> Option<(&Arc<Taught>, Standing)> {
+        self.lessons.get(id)
+    }
+
+    /// A lesson that is not of `policy`, among `id` and those that replacing it would reach.
+    pub(super) fn stranger_in_chain(&self, id: Uuid, policy: &PolicyKey) -> Option<Uuid> {
+        self.lessons.stranger_in_chain(id, policy)
+    }
+
+    /// Every lesson taught after `revision`, oldest first.
+    pub fn lessons_after(
+        &self,
+        revision: Revision,
+    ) -> impl DoubleEndedIterator<Item = (&Arc<Taught>, Standing)> {
+        self.lessons.after(revision)
+    }
+
+    /// The live lessons taught after `revision`, oldest first.
+    pub fn live_after(&self, revision: Revision) -> impl DoubleEndedIterator<Item = &Arc<Taught>> {
+        let lessons = self.lessons_after(revision);
+        lessons.filter_map(|(lesson, standing)| (standing == Standing::Live).then_some(lesson))
+    }
+
+    /// The live lessons, oldest first.
+    pub fn live(&self) -> impl DoubleEndedIterator<Item = &Arc<Taught>> {
+        self.live_after(Revision(0))
+    }
+
+    /// How many live lessons a role has.
+    pub fn count(&self, role: RoleId) -> usize {
+        self.policies.count(role)
+    }
+
+    /// A policy, which is empty if nothing was taught to it.
+    pub fn policy(&self, key: &PolicyKey) -> &Policy {
+        self.policies.get(key)
+    }
+
+    /// What the policy makes of a situation. Guided trials come before lessons, and practice is
+    /// not the log state's to know.
+    pub fn judge(&self, situation: &Situation) -> Verdict {
+        let Situation { policy, state, barred } = situation;
+        let role = self.task.role(policy.role);
+        let allows = |action: usize| role.allows(ActionId(action as u16), state, barred);
+        match self.practice_log.taught(policy).and_then(|table| table.greedy(state, allows)) {
+            Some(action) => {
+                Verdict::Sure(Guess { action: ActionId(action as u16), confidence: 1.0 })
+            }
+            None => self.policy(policy).judge(role, situation),
+        }
+    }
+
+    /// The newest revision up to which a policy is fully fitted.
+    pub fn fitted_to(&self, key: &PolicyKey) -> Revision {
+        self.policies.fitted_to(key).unwrap_or(self.head.revision)
+    }
+
+    /// The policy that has been behind its lessons for longest, if any is.
+    pub fn unfitted(&self) -> Option<&PolicyKey> {
+        self.policies.unfitted()
+    }
+
+    /// The work that would bring a policy up to date, if it needs any. It can run on any thread.
+    pub fn fit(&self, key: &PolicyKey) -> Option<Fit> {
+        self.policies.fitted_to(key)?;
+        let lessons = self.policy(key).lessons().cloned().collect();
+        let (task, key) = (self.task.clone(), key.clone());
+        Some(Fit { task, revision: self.head.revision, key, lessons })
+    }
+
+    /// Takes the result of a fit, unless it is of another log or holds a lesson that has gone.
+    pub fn install(&mut self, fitted: Fitted) {
+        if Arc::ptr_eq(&fitted.task, &self.task) {
+            self.policies.install(&self.task, fitted);
+        }
+    }
+
+    /// A log state with the same task and guided trials, for [`fit_to`](Self::fit_to).
+    pub fn without_lessons(&self) -> Self {
+        Self {
+            task: self.task.clone(),
+            lessons: Lessons::default(),
+            policies: Policies::new(&self.task),
+            pauses: self.pauses.clone(),
+            withdrawn: Withdrawn::default(),
+            practice_log: self.practice_log.clone(),
+            ..*self
+        }
+    }
+
+    /// Fits the policies to live lessons of the log state that this one came from, so that it judges
+    /// as that one would, on any thread.
+    pub fn fit_to(&mut self, lessons: Vec<Arc<Taught>>) {
+        self.turn_over(Turnover { gone: Vec::new(), come: lessons }, self.head.revision);
+        self.fit_all();
+    }
+
+    /// Fits every policy here and now.
+    pub fn fit_all(&mut self) {
+        while let Some(fit) = self.unfitted().and_then(|key| self.fit(key)) {
+            self.install(fit.run());
+        }
+    }
+}
