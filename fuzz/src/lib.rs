@@ -1,12 +1,12 @@
 //! A hub and an agent in mid-run, for the fuzz targets to feed.
 
-use tutela_core::gateway::{Clock, ConnectionId, Gateway, Output, Peer};
-use tutela_core::host::{Bodies, HostState};
+use tutela_core::gateway::{ConnectionId, Gateway, Output, Peer};
+use tutela_core::host::HostState;
 use tutela_core::log::{Change, Entry, Follower, LogState, Pauses};
 use tutela_core::task::{RoleId, Task};
 use tutela_core::wire::{Down, Query, Run, Up};
 use tutela_core::{
-    ActionId, Decider, EntryId, Moment, Observation, Revision, Situation, State, Value,
+    ActionId, Decider, EntryId, Mode, Moment, Observation, Revision, Situation, State, Value,
 };
 use uuid::Uuid;
 
@@ -30,8 +30,8 @@ impl Rig {
         let (mark, at) = (EntryId { revision: Revision(0), stamp: 0 }, jiff::Timestamp::UNIX_EPOCH);
         let first = Entry { mark, teacher: "ann".into(), at, change: Change::Task(source.into()) };
         let (log_state, now) = (LogState::read([&first]).unwrap(), Moment(0));
-        let mut gateway = Gateway::new(&first, Clock::Wall).unwrap();
-        let mut host_state = HostState::new(Run(1), Bodies::Real, log_state, Pauses::default());
+        let mut gateway = Gateway::new(&first, Mode::Real).unwrap();
+        let mut host_state = HostState::new(Run(1), Mode::Real, log_state, Pauses::default());
         host_state.set_connected(true, now);
         let join =
             |role: u16| host_state.join(format!("r{role}").into(), RoleId(role), Some("t"), now);

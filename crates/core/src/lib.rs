@@ -11,9 +11,9 @@ pub mod hubs;
 mod lesson;
 pub mod limits;
 pub mod log;
+mod mode;
 pub mod monitor;
 pub mod name;
-
 pub mod policy;
 pub mod practice;
 mod reading;
@@ -29,6 +29,7 @@ pub use action::{ActionId, ActionSet};
 pub use decide::{Decider, Observation, Outcome, Shown, Step};
 pub use lesson::{Lesson, PolicyKey, Situation, Taught};
 pub use log::{EntryId, Revision};
+pub use mode::Mode;
 pub use name::Name;
 pub use reading::{Reading, Readings};
 pub use state::{State, Value};

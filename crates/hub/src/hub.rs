@@ -8,11 +8,11 @@ use actix::{Actor, Addr, Arbiter, ArbiterHandle};
 use actix_web::dev::ServerHandle;
 use actix_web::web::Data;
 use tokio::sync::{Mutex, watch};
-use tutela_core::gateway::{Clock, Found, Gateway, Question};
+use tutela_core::gateway::{Found, Gateway, Question};
 use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::task::Task;
 use tutela_core::wire::Query;
-use tutela_core::{EntryId, Moment, Revision};
+use tutela_core::{EntryId, Mode, Moment, Revision};
 use tutela_runtime::bus::{self, HostEnd};
 use tutela_runtime::store::formats::FLEET;
 
@@ -230,13 +230,13 @@ fn load(
     log: &mut LogFile,
     Config { data, task, world_clock, .. }: &Config,
 ) -> Result<Gateway, Error> {
-    let clock = if *world_clock { Clock::World } else { Clock::Wall };
+    let mode = if *world_clock { Mode::Lockstep } else { Mode::Real };
     let (start, at) = (Moment::default(), jiff::Timestamp::now());
     let mut rules: Option<Gateway> = None;
     log.read(|entries| {
         Ok(match &mut rules {
             Some(rules) => rules.append(entries, start),
-            None => rules.insert(Gateway::new(&entries[0], clock)?).append(&entries[1..], start),
+            None => rules.insert(Gateway::new(&entries[0], mode)?).append(&entries[1..], start),
         }?)
     })?;
     let Some(mut rules) = rules else {
@@ -244,7 +244,7 @@ fn load(
         let first =
             [Entry { mark, teacher: OWNER.into(), at, change: Change::Task(task.source.clone()) }];
         log.append(&first)?;
-        return Ok(Gateway::new(&first[0], clock)?);
+        return Ok(Gateway::new(&first[0], mode)?);
     };
     let plan = rules.log().plan_task(task).map_err(|it| Error::TaskChange(data.clone(), it))?;
     if let Plan::Write(change) = plan {

@@ -7,11 +7,10 @@ use std::error::Error;
 use std::time::Duration;
 
 use tokio::io::AsyncReadExt;
-use tutela_core::host::Bodies;
 use tutela_core::task::RoleId;
-use tutela_core::{Observation, Revision, State, Value};
+use tutela_core::{Mode, Observation, Revision, State, Value};
+use tutela_runtime::Host;
 use tutela_runtime::link::{Access, Link};
-use tutela_runtime::{Host, Pace};
 
 #[actix::main]
 async fn main() -> Result<(), Box<dyn Error>> {
@@ -22,7 +21,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     for number in 0..count {
         let (link, news) = Link::new(None);
         link.dial(access.clone())?;
-        let handle = Host::launch(news, None, Bodies::Real, Pace::Live).await?;
+        let handle = Host::launch(news, None, Mode::Real).await?;
         let robot = handle.turn().await.join(format!("r{number}").into(), RoleId(0), None, number);
         let unknown = State::from_elem(Value::NULL, handle.state().role(robot).observed);
         floors.push(handle.clone());

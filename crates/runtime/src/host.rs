@@ -5,21 +5,13 @@ use std::time::Duration;
 
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
 use tokio::sync::mpsc;
-use tutela_core::host::{Bodies, HostState};
+use tutela_core::Mode;
+use tutela_core::host::HostState;
 use tutela_core::log::{Learned, LogState, Pauses};
 use tutela_core::wire::{Down, Query, Run, Up};
 
 use crate::HostHandle;
 use crate::link::{LinkError, News};
-
-/// Whose time a host keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pace {
-    /// The machine's. The host reports by itself.
-    Live,
-    /// Its driver's, which also says when to report, so that a run can be repeated exactly.
-    Lockstep,
-}
 
 /// The robots of one thread.
 pub struct Host {
@@ -36,8 +28,7 @@ impl Host {
     pub async fn launch(
         mut news: mpsc::Receiver<News>,
         stored: Option<(LogState, Pauses)>,
-        bodies: Bodies,
-        pace: Pace,
+        mode: Mode,
     ) -> Result<Rc<HostHandle>, LinkError> {
         let (mut log_state, pauses) = match stored {
             Some(stored) => stored,
@@ -45,9 +36,9 @@ impl Host {
         };
         log_state.fit_all();
         let run = Run(uuid::Uuid::new_v4().as_u64_pair().1);
-        let handle = Rc::new(HostHandle::new(HostState::new(run, bodies, log_state, pauses), pace));
+        let handle = Rc::new(HostHandle::new(HostState::new(run, mode, log_state, pauses), mode));
         let host = Self { handle: handle.clone(), is_fitting: false }.start();
-        if pace == Pace::Live {
+        if !mode.is_lockstep() {
             actix::spawn(speak(handle.clone()));
         }
         let pumped = handle.clone();
@@ -85,7 +76,7 @@ impl Host {
         self.is_fitting = true;
         let handle = self.handle.clone();
         // In lockstep nobody minds a slow decision, and most of a model is never used.
-        let is_live = handle.pace == Pace::Live;
+        let is_live = !handle.mode.is_lockstep();
         let run = move || if is_live { fit.run().prepared() } else { fit.run() };
         let install = async move {
             let fitted = tokio::task::spawn_blocking(run).await?;

@@ -18,4 +18,4 @@ mod team_file;
 
 pub use clock::Clock;
 pub use handle::{Decided, HostGuard, HostHandle};
-pub use host::{Host, Pace};
+pub use host::Host;

@@ -6,13 +6,12 @@ use std::process::{Command, Output};
 use std::rc::Rc;
 
 use tokio::sync::mpsc;
-use tutela_core::host::Bodies;
 use tutela_core::log::{Change, Entry, LogState, Pauses};
 use tutela_core::task::RoleId;
 use tutela_core::wire::{Down, Query};
-use tutela_core::{EntryId, Revision, State};
+use tutela_core::{EntryId, Mode, Revision, State};
 use tutela_runtime::link::News;
-use tutela_runtime::{Host, HostHandle, Pace, panics};
+use tutela_runtime::{Host, HostHandle, panics};
 
 const TASK: &str = "name = 't'
     [roles.r]
@@ -45,7 +44,7 @@ async fn launch() -> (Rc<HostHandle>, mpsc::Sender<News>) {
     let first = Entry { mark, teacher: "t".into(), at, change: Change::Task(TASK.into()) };
     let stored = Some((LogState::read([&first]).unwrap(), Pauses::default()));
     let (sender, news) = mpsc::channel(1);
-    (Host::launch(news, stored, Bodies::Simulated, Pace::Lockstep).await.unwrap(), sender)
+    (Host::launch(news, stored, Mode::Lockstep).await.unwrap(), sender)
 }
 
 #[actix::test]

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use super::question::{limit, may_ask};
-use super::{Clock, Peer, Question, QuestionId};
+use super::{Peer, Question, QuestionId};
 use crate::log::LogState;
 use crate::policy::Reason;
 use crate::wire::Check;
-use crate::{Moment, Situation};
+use crate::{Mode, Moment, Situation};
 
 /// The most checks on offer.
 pub const POOL_SIZE: usize = 16;
@@ -25,7 +25,7 @@ struct Drawn {
 }
 
 pub(super) struct Checks {
-    clock: Clock,
+    mode: Mode,
     pool: Vec<Drawn>,
     /// The lowest tickets of this round, while checks come faster than they are answered. Giving a
     /// free place to whoever reports next would favour small hosts.
@@ -37,9 +37,9 @@ pub(super) struct Checks {
 }
 
 impl Checks {
-    pub fn new(clock: Clock) -> Self {
+    pub fn new(mode: Mode) -> Self {
         let (pool, candidates, round, evicted) = Default::default();
-        Self { clock, pool, candidates, is_crowded: false, round, evicted, passed_over: 0 }
+        Self { mode, pool, candidates, is_crowded: false, round, evicted, passed_over: 0 }
     }
 
     pub fn offer(
@@ -61,7 +61,7 @@ impl Checks {
                 continue;
             }
             let drawn = Drawn { id, check, at: now };
-            if self.clock == Clock::World {
+            if self.mode.is_lockstep() {
                 // The order in which hosts' reports arrive must not matter.
                 let evicted = keep_lowest(&mut self.pool, drawn);
                 evicted.into_iter().for_each(|drawn| self.remember(drawn));
@@ -143,7 +143,7 @@ impl Checks {
             waiting: 0,
             robots: vec![check.robot.clone()],
             silent: Vec::new(),
-            waited_ms: if self.clock == Clock::World { 0 } else { now.since(*at) },
+            waited_ms: if self.mode.is_lockstep() { 0 } else { now.since(*at) },
             context: check.context.clone(),
             picture: check.picture.clone(),
             held_by: None,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::fleet::drop_unsound_robots;
 use super::line::HostId;
 use super::team_router::fits;
-use super::{Clock, ConnectionId, Gateway, Output, Peer, Soft};
+use super::{ConnectionId, Gateway, Output, Peer, Soft};
 use crate::wire::{Down, Query, Report, TeamUpdates, Up};
 use crate::{EntryId, Moment};
 
@@ -105,7 +105,7 @@ impl Gateway {
         queue.replace(&host, &mut report, &self.log_state, now);
         checks.offer(std::mem::take(&mut report.checks), &host.peer, &self.log_state, now);
         freed.report(&host, &report);
-        let may_fall_silent = self.clock == Clock::Wall || host.peer != Peer::Local;
+        let may_fall_silent = !self.mode.is_lockstep() || host.peer != Peer::Local;
         let task = self.log_state.task();
         let growth = fleet.report(&host, line, may_fall_silent, report, task, now);
         autonomy.add(&growth, now);

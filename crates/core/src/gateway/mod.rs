@@ -49,20 +49,11 @@ use uuid::Uuid;
 use crate::log::{Change, Entry, LogError, LogState, Standing};
 use crate::task::Task;
 use crate::wire::HEARTBEAT_MS;
-use crate::{Lesson, Moment, Name};
-
-/// Whose time orders the queue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Clock {
-    /// The hub's own.
-    Wall,
-    /// A simulation's, known only from its reports, so that a run can be repeated.
-    World,
-}
+use crate::{Lesson, Mode, Moment, Name};
 
 /// All that the hub knows and decides.
 pub struct Gateway {
-    clock: Clock,
+    mode: Mode,
     log_state: LogState,
     log_cache: log_cache::LogCache,
     /// Pauses that hold, and that the log lacks. `None` is the fleet's.
@@ -91,10 +82,10 @@ struct Soft {
 }
 
 impl Soft {
-    fn new(task: &Task, clock: Clock) -> Self {
+    fn new(task: &Task, mode: Mode) -> Self {
         Self {
-            queue: queue::Queue::new(clock),
-            checks: checks::Checks::new(clock),
+            queue: queue::Queue::new(mode),
+            checks: checks::Checks::new(mode),
             holds: holds::Holds::default(),
             fleet: fleet::Fleet::new(task),
             autonomy: autonomy::Autonomy::new(task),
@@ -106,13 +97,13 @@ impl Soft {
 
 impl Gateway {
     /// Starts from a log's first entry. [`append`](Self::append) the rest.
-    pub fn new(first: &Entry, clock: Clock) -> Result<Self, LogError> {
+    pub fn new(first: &Entry, mode: Mode) -> Result<Self, LogError> {
         let log_state = LogState::read([first])?;
         let mut log_cache = log_cache::LogCache::default();
         log_cache.push(first);
         log_cache.publish();
         Ok(Self {
-            clock,
+            mode,
             log_cache,
             unsaved: BTreeSet::new(),
             record: record::Record::default(),
@@ -123,7 +114,7 @@ impl Gateway {
             recovery: recovering::Recovery::new(first),
             beat: Moment::default(),
             beats: 0,
-            soft: Soft::new(log_state.task(), clock),
+            soft: Soft::new(log_state.task(), mode),
             log_state,
         })
     }

@@ -6,13 +6,13 @@ use foldhash::HashMap;
 
 use super::line::HostId;
 use super::question::{limit, may_ask};
-use super::{Clock, Question, QuestionId};
+use super::{Question, QuestionId};
 use crate::log::LogState;
 use crate::name::check_name;
 use crate::policy::{Reason, Verdict};
 use crate::task::RoleId;
 use crate::wire::{Asked, Picture, Report};
-use crate::{Moment, Name, Revision, Situation};
+use crate::{Mode, Moment, Name, Revision, Situation};
 
 /// The largest crowd counts as having waited this much longer. So no question that comes more than
 /// this after a lone robot's goes before it.
@@ -64,7 +64,7 @@ impl Open {
 }
 
 pub(super) struct Queue {
-    clock: Clock,
+    mode: Mode,
     open: HashMap<QuestionId, Open>,
     /// Each host's questions, and how many more it has than it sent.
     hosts: HashMap<HostId, (Vec<QuestionId>, u64)>,
@@ -73,14 +73,14 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub fn new(clock: Clock) -> Self {
+    pub fn new(mode: Mode) -> Self {
         let (open, hosts, last_new) = Default::default();
-        Self { clock, open, hosts, picture_bytes: 0, last_new }
+        Self { mode, open, hosts, picture_bytes: 0, last_new }
     }
 
     /// A world's time stands still between its reports.
     fn time(&self, now: Moment) -> Moment {
-        if self.clock == Clock::World { Moment::default() } else { now }
+        if self.mode.is_lockstep() { Moment::default() } else { now }
     }
 
     /// Takes the questions out of `report`, in place of the host's last.

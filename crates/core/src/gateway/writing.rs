@@ -128,7 +128,7 @@ impl Gateway {
                 }
             }
             Change::Task(_) => {
-                self.soft = Soft::new(self.log_state.task(), self.clock);
+                self.soft = Soft::new(self.log_state.task(), self.mode);
                 self.show_registered(now);
                 self.record.outdate();
                 self.disputes.retask(&self.log_state);

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Bodies, HostState, RobotId, history};
+use super::{HostState, RobotId, history};
 use crate::policy::Reason;
 use crate::task::{RoleId, Scope, Source};
 use crate::wire::{Check, DecisionSource};
@@ -83,7 +83,7 @@ impl HostState {
             value.is_null() && matches!(feature.source, Source::Heard { .. })
         };
         let is_new = now.since(seat.joined) < self.log_state.task().silent_after_ms;
-        self.bodies == Bodies::Real
+        !self.mode.is_simulated()
             && seat.team.is_some()
             && self.role(robot).features.iter().zip(state).any(is_unheard)
             && (is_new || self.awaits_list(robot))

@@ -41,7 +41,7 @@ use self::waiting::Waiting;
 use crate::log::{LogState, Pauses};
 use crate::task::Role;
 use crate::wire::{Run, Tally};
-use crate::{Moment, Name};
+use crate::{Mode, Moment, Name};
 
 /// A robot's position in its host. It is given to another after the robot has left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -54,19 +54,10 @@ impl RobotId {
     }
 }
 
-/// What a host's robots are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Bodies {
-    /// Programs behind an agent. They may go quiet, and have teammates on other hosts.
-    Real,
-    /// Parts of a world. They stay alive, and each team is whole on its host.
-    Simulated,
-}
-
 /// The robots of one host.
 pub struct HostState {
     run: Run,
-    bodies: Bodies,
+    mode: Mode,
     log_state: LogState,
     /// Not the log state's, because a pause may come ahead of its entry or from another log.
     pauses: Pauses,
@@ -91,10 +82,10 @@ pub struct HostState {
 
 impl HostState {
     /// A host with no robots yet.
-    pub fn new(run: Run, bodies: Bodies, log_state: LogState, pauses: Pauses) -> Self {
+    pub fn new(run: Run, mode: Mode, log_state: LogState, pauses: Pauses) -> Self {
         Self {
             run,
-            bodies,
+            mode,
             counts: Counts::new(log_state.task()),
             log_state,
             pauses,

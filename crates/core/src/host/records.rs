@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use uuid::Uuid;
 
-use super::{Bodies, HostState, RobotId};
+use super::{HostState, RobotId};
 use crate::log::LogState;
 use crate::practice::{MAX_TRIAL_BYTES, PracticeLog, QSnapshot, QTable, Stage, Trial};
 use crate::task::Learner;
@@ -227,7 +227,7 @@ impl HostState {
         if !self.is_connected() {
             return messages;
         }
-        if self.bodies == Bodies::Real && (is_heartbeat || has_new_team) {
+        if !self.mode.is_simulated() && (is_heartbeat || has_new_team) {
             let teams: Vec<_> = self.teams.take_unwatched(is_heartbeat);
             messages.extend(teams.chunks(TEAMS_PER_MESSAGE).map(|it| ToMonitor::Watch(it.into())));
         }

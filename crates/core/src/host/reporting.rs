@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use super::{Bodies, HostState};
+use super::HostState;
 use crate::wire::{Asked, Check, HEARTBEAT_MS, Head, Report, Up};
 use crate::{Moment, Name, Revision};
 
@@ -193,7 +193,7 @@ impl HostState {
                 task_version: self.log_state.task_version(),
                 revision: self.log_state.head().revision,
                 paused: self.pauses.as_of(None),
-                simulated: self.bodies == Bodies::Simulated,
+                simulated: self.mode.is_simulated(),
             },
             tallies: self.tallies(now),
             questions: self.questions(now),

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::history::History;
 use super::teams::TeamId;
 use super::viewing::usual_depth;
-use super::{Bodies, HostState, RobotId};
+use super::{HostState, RobotId};
 use crate::task::RoleId;
 use crate::wire::Status;
 use crate::{Moment, Name, Value};
@@ -41,7 +41,7 @@ impl HostState {
         self.outbox.forget_left(&name);
         self.speaking.welcome(&name, team);
         let team = team.map(|team| self.teams.join(team, robot, &name));
-        if let Some(team) = team.filter(|_| self.bodies == Bodies::Real) {
+        if let Some(team) = team.filter(|_| !self.mode.is_simulated()) {
             self.membership.join(
                 &self.teams.get(team).name,
                 &name,
@@ -61,7 +61,7 @@ impl HostState {
             history: History::new(usual_depth(robot)),
         });
         self.speak_soon(robot);
-        self.records.has_new_team |= team.is_some() && self.bodies == Bodies::Real;
+        self.records.has_new_team |= team.is_some() && !self.mode.is_simulated();
         robot
     }
 
@@ -133,12 +133,12 @@ impl HostState {
     }
 
     pub(super) fn is_silent(&self, seat: &Seat, now: Moment) -> bool {
-        self.bodies == Bodies::Real && now.since(seat.seen) > self.log_state.task().silent_after_ms
+        !self.mode.is_simulated() && now.since(seat.seen) > self.log_state.task().silent_after_ms
     }
 
     /// Shows the robots whose programs have gone quiet as offline.
     pub(super) fn notice_silence(&mut self, now: Moment) {
-        if self.bodies == Bodies::Real {
+        if !self.mode.is_simulated() {
             self.restate(now, |host, seat| host.is_silent(seat, now).then_some(Status::Offline));
         }
     }

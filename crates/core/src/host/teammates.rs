@@ -3,7 +3,7 @@
 
 use super::members::Knowledge;
 use super::membership::TeamChange;
-use super::{Bodies, HostState, RobotId};
+use super::{HostState, RobotId};
 use crate::task::{RoleId, Source};
 use crate::wire::{MOST_MISSING_ASKED, TeamLists, TeamQuery, Up};
 use crate::{Moment, Name, Value};
@@ -77,7 +77,7 @@ impl HostState {
 
     /// Whether a robot's team has, or may have, a member of `role` of which nothing was heard.
     pub(super) fn has_unheard(&self, robot: RobotId, role: RoleId) -> bool {
-        if self.bodies == Bodies::Simulated {
+        if self.mode.is_simulated() {
             return false;
         }
         let members = self.team(robot).and_then(|team| self.membership.members(team));

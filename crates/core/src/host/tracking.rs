@@ -1,6 +1,6 @@
 //! What a host knows of its teams' poses, and the rewards that it reads off them.
 
-use super::{Bodies, HostState, RobotId};
+use super::{HostState, RobotId};
 use crate::Moment;
 use crate::monitor::{Earned, Frame, Track, TrackingState};
 use crate::task::RewardKind;
@@ -25,7 +25,7 @@ impl HostState {
     /// The latest poses of a robot's team, if it is tracked. A world's are never old.
     pub fn tracking_state(&self, robot: RobotId, now: Moment) -> Option<TrackingState> {
         let track = self.track(robot)?;
-        Some(if self.bodies == Bodies::Real {
+        Some(if !self.mode.is_simulated() {
             track.tracking_state(now)
         } else {
             track.last().clone()
@@ -34,7 +34,7 @@ impl HostState {
 
     pub(crate) fn tracker(&self, robot: RobotId, now: Moment) -> Tracker {
         let (seat, rewards) = (&self.seats[robot.index()], &self.role(robot).rewards);
-        if self.bodies == Bodies::Simulated || seat.team.is_none() || rewards.is_empty() {
+        if self.mode.is_simulated() || seat.team.is_none() || rewards.is_empty() {
             return Tracker::Sound;
         }
         let Some(track) = self.track(robot) else { return Tracker::Unheard };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::remote::Remote;
-use super::{Bodies, HostState, RobotId};
+use super::{HostState, RobotId};
 use crate::wire::{TeamUpdate, TeamUpdates};
 use crate::{Moment, State};
 
@@ -85,7 +85,7 @@ impl HostState {
     }
 
     pub(super) fn speak_soon(&mut self, robot: RobotId) {
-        if self.bodies == Bodies::Real && self.seats[robot.index()].team.is_some() {
+        if !self.mode.is_simulated() && self.seats[robot.index()].team.is_some() {
             self.speaking.soon.insert(robot);
         }
     }
@@ -112,7 +112,7 @@ impl HostState {
 
     fn update(&mut self, robot: RobotId, now: Moment) -> Option<TeamUpdate> {
         let seat = self.seats.get(robot.index())?;
-        if self.bodies == Bodies::Simulated || self.is_taken(robot, now) {
+        if self.mode.is_simulated() || self.is_taken(robot, now) {
             return None;
         }
         self.speaking.sequence += 1;
@@ -131,7 +131,7 @@ impl HostState {
     /// The team updates that have changed, or at a heartbeat all of them.
     pub(super) fn updates(&mut self, is_heartbeat: bool, now: Moment) -> Vec<TeamUpdates> {
         let mut robots = std::mem::take(&mut self.speaking.soon);
-        if is_heartbeat && self.bodies == Bodies::Real {
+        if is_heartbeat && !self.mode.is_simulated() {
             robots.extend(self.seats.iter().map(|(index, _)| RobotId(index as u32)));
             let is_kept =
                 |remote: &Remote| remote.is_member() || now.since(remote.spoke()) < TOMBSTONE_MS;

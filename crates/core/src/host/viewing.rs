@@ -2,7 +2,7 @@
 
 use std::ops::Bound;
 
-use super::{Bodies, HostState, RobotId};
+use super::{HostState, RobotId};
 use crate::wire::{Query, Reply, RobotView};
 use crate::{Moment, State, Value};
 
@@ -49,7 +49,7 @@ impl HostState {
     /// The robots for a report: a world's first few, or the next few of an agent.
     pub(super) fn some_views(&mut self, now: Moment) -> Vec<RobotView> {
         let limit = self.fewer_if_wide(FEW).min(self.count());
-        if self.bodies == Bodies::Simulated {
+        if self.mode.is_simulated() {
             let first = self.seats.iter().take(limit);
             return first.map(|(index, _)| self.view(RobotId(index as u32), now)).collect();
         }

@@ -1,11 +1,11 @@
 //! A gateway with a clock, a store that never fails, and hosts that say what they are told to.
 
-use tutela_core::gateway::{Clock, ConnectionId, Gateway, Output, Peer, Question};
+use tutela_core::gateway::{ConnectionId, Gateway, Output, Peer, Question};
 use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::policy::Reason;
 use tutela_core::task::RoleId;
 use tutela_core::wire::{Asked, Down, Head, Report, RobotView, Run, Status, Tally, Up};
-use tutela_core::{ActionId, EntryId, Lesson, Moment, PolicyKey, Revision, Situation};
+use tutela_core::{ActionId, EntryId, Lesson, Mode, Moment, PolicyKey, Revision, Situation};
 use uuid::Uuid;
 
 pub const TASK: &str = r#"
@@ -75,14 +75,14 @@ pub fn has(name: &str, age_ms: u64) -> impl Fn(&mut Report) {
 
 impl Bench {
     pub fn new() -> Self {
-        Self::on(Clock::Wall)
+        Self::on(Mode::Real)
     }
 
-    pub fn on(clock: Clock) -> Self {
+    pub fn on(mode: Mode) -> Self {
         let (mark, change) =
             (EntryId { revision: Revision(0), stamp: 7 }, Change::Task(TASK.into()));
         let first = Entry { mark, teacher: "t".into(), at: Default::default(), change };
-        Self { gateway: Gateway::new(&first, clock).unwrap(), now: Moment(0), ids: 0, stamp: 7 }
+        Self { gateway: Gateway::new(&first, mode).unwrap(), now: Moment(0), ids: 0, stamp: 7 }
     }
 
     pub fn join(&mut self, run: u64) -> Host {

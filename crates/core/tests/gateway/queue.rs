@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use tutela_core::gateway::{CROWD_HEAD_START_MS, Clock, HOLD_MS, Peer, Seat};
+use tutela_core::gateway::{CROWD_HEAD_START_MS, HOLD_MS, Peer, Seat};
 use tutela_core::wire::Asked;
-use tutela_core::{Revision, Value};
+use tutela_core::{Mode, Revision, Value};
 use uuid::Uuid;
 
 use crate::bench::{Bench, LEFT, asked};
@@ -79,7 +79,7 @@ fn a_picture_is_kept_while_its_question_lasts() {
 
 #[test]
 fn teachers_get_different_questions_and_a_lapsed_hold_returns() {
-    let mut bench = Bench::on(Clock::World);
+    let mut bench = Bench::on(Mode::Lockstep);
     let mut host = bench.join_as(Peer::Local, 1);
     bench.ask(&mut host, vec![asked(1.0, 9, 0), asked(2.0, 1, 0)]);
     let [ann, bob, eve] =
@@ -102,7 +102,7 @@ fn teachers_get_different_questions_and_a_lapsed_hold_returns() {
 #[test]
 fn on_a_worlds_clock_neither_real_time_nor_arrival_changes_the_queue() {
     let queue = |order: [u64; 3], gap_ms| {
-        let mut bench = Bench::on(Clock::World);
+        let mut bench = Bench::on(Mode::Lockstep);
         for front in order {
             let mut host = bench.join_as(Peer::Local, front + gap_ms);
             bench.ask(&mut host, vec![asked(front as f64, 1, 10), asked(9.0, 1, front)]);

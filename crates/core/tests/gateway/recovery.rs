@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use tutela_core::gateway::{Clock, Gateway, Output, Peer};
+use tutela_core::gateway::{Gateway, Output, Peer};
 use tutela_core::log::{Change, Entry, LogState, Pauses};
 use tutela_core::recovery::{
     Choice, Counts, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Revocation,
 };
 use tutela_core::wire::{Down, Up};
-use tutela_core::{EntryId, Lesson, Revision};
+use tutela_core::{EntryId, Lesson, Mode, Revision};
 use uuid::Uuid;
 
 use crate::bench::{Bench, Host, LEFT, RIGHT, TASK, has};
@@ -83,7 +83,7 @@ fn whole_log(hub: &Bench) -> Vec<Entry> {
 fn backup(hub: &Bench) -> Bench {
     let log = whole_log(hub);
     let mut copy = Bench::new();
-    copy.gateway = Gateway::new(&log[0], Clock::Wall).unwrap();
+    copy.gateway = Gateway::new(&log[0], Mode::Real).unwrap();
     copy.gateway.append(&log[1..], copy.now).unwrap();
     copy.stamp = hub.stamp + 1;
     copy.ids = hub.ids + 1_000_000;
@@ -241,7 +241,7 @@ fn robots_stay_visible_at_a_new_folder_with_the_same_task() {
     let mut first = whole_log(&hub).remove(0);
     first.mark.stamp = 100;
     let mut new = backup(&hub);
-    new.gateway = Gateway::new(&first, Clock::Wall).unwrap();
+    new.gateway = Gateway::new(&first, Mode::Real).unwrap();
     agent.meet(&mut new);
 
     let host = agent.host.as_mut().unwrap();

@@ -1,11 +1,11 @@
 //! Who is in a team, across restarts of the hub and of agents.
 
 use serde_json::json;
-use tutela_core::Moment;
-use tutela_core::gateway::{Clock, ConnectionId, Gateway, Output, Peer, RegistryChange};
+use tutela_core::gateway::{ConnectionId, Gateway, Output, Peer, RegistryChange};
 use tutela_core::host::TeamChange;
 use tutela_core::policy::Reason::Missing;
 use tutela_core::wire::Down;
+use tutela_core::{Mode, Moment};
 
 use crate::rig::{Host, Log, Reply, does, task};
 
@@ -37,7 +37,7 @@ struct Fleet {
 }
 
 fn start_hub(log: &Log) -> Gateway {
-    let mut hub = Gateway::new(&log.entries[0], Clock::Wall).unwrap();
+    let mut hub = Gateway::new(&log.entries[0], Mode::Real).unwrap();
     let rest = Vec::from_iter(log.entries[1..].iter().map(|entry| (**entry).clone()));
     hub.append(&rest, Moment(0)).unwrap();
     hub

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, from_value, json};
-use tutela_core::host::{Bodies, HostState, RobotId};
+use tutela_core::host::{HostState, RobotId};
 use tutela_core::log::{Change, Entry, Import, Learned, LogState, Pauses, Plan, Refusal};
 use tutela_core::policy::Reason;
 use tutela_core::task::{Task, TaskChangeError};
 use tutela_core::wire::{Run, TeamList, TeamLists, TeamUpdates, Up};
-use tutela_core::{Decider, EntryId, Lesson, Moment, Observation, Outcome, Revision};
+use tutela_core::{Decider, EntryId, Lesson, Mode, Moment, Observation, Outcome, Revision};
 use uuid::Uuid;
 
 /// A task whose one role, `r`, has these settings and observes these features.
@@ -97,7 +97,7 @@ impl Log {
     pub fn host_of_run(&self, run: u64) -> Host {
         let mut log_state = LogState::read(self.entries.iter().map(|entry| &**entry)).unwrap();
         log_state.fit_all();
-        let mut host_state = HostState::new(Run(run), Bodies::Real, log_state, Pauses::default());
+        let mut host_state = HostState::new(Run(run), Mode::Real, log_state, Pauses::default());
         host_state.set_connected(true, Moment(0));
         Host { host_state, now: Moment(0), deciders: BTreeMap::new() }
     }

@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use serde_json::json;
 use tempfile::TempDir;
-use tutela_core::Lesson;
-use tutela_core::host::Bodies;
+use tutela_core::{Lesson, Mode};
 use tutela_hub::{Bridge, Config, Folder, Hub, Listen, Relay};
 use tutela_runtime::link::{Access, Link};
 use tutela_runtime::nats::Member;
-use tutela_runtime::{Host, HostHandle, Pace};
+use tutela_runtime::{Host, HostHandle};
 
 use crate::cluster::Cluster;
 
@@ -38,10 +37,10 @@ fn loopback() -> Listen {
 }
 
 pub async fn until(mut holds: impl AsyncFnMut() -> bool) {
-    let mut pace = tokio::time::interval(Duration::from_millis(20));
+    let mut mode = tokio::time::interval(Duration::from_millis(20));
     let wait = async {
         while !holds().await {
-            pace.tick().await;
+            mode.tick().await;
         }
     };
     tokio::time::timeout(DEADLINE, wait).await.unwrap();
@@ -85,7 +84,7 @@ impl Rig {
                 dial(Relay::start(self.member(node).await, &loopback()).await.unwrap().url())
             }
         };
-        let launch = Host::launch(news, None, Bodies::Real, Pace::Live);
+        let launch = Host::launch(news, None, Mode::Real);
         tokio::time::timeout(DEADLINE, launch).await.unwrap().unwrap()
     }
 }

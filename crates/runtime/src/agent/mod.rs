@@ -10,17 +10,17 @@ use std::rc::Rc;
 use std::time::Duration;
 
 pub use line::{Line, Request};
-use tutela_core::Name;
-use tutela_core::host::{Bodies, RobotId};
+use tutela_core::host::RobotId;
 use tutela_core::limits::{MAX_NAME_BYTES, MAX_ROBOTS_OF_TOKEN};
 use tutela_core::name::speaks_for;
 use tutela_core::task::{Misfit, Role, Task};
 use tutela_core::wire::HEARTBEAT_MS;
+use tutela_core::{Mode, Name};
 
 use self::reply::{Code, Refusal, Reply};
 use crate::link::{Access, Identity, Link, LinkError, LogCopy};
 use crate::practice_store::PracticeStore;
-use crate::{Host, HostGuard, HostHandle, Pace, team_file};
+use crate::{Host, HostGuard, HostHandle, team_file};
 
 /// The most robots that one agent carries.
 pub const MAX_ROBOTS: usize = 100_000;
@@ -53,7 +53,7 @@ impl Agent {
             .named(name_of(data))
             .dial(access)
             .map_err(|error| LinkError::Access(error.to_string()))?;
-        let handle = Host::launch(news, stored, Bodies::Real, Pace::Live).await?;
+        let handle = Host::launch(news, stored, Mode::Real).await?;
         handle.practice_store.replace(Some(PracticeStore::load(data, &mut handle.state_mut())?));
         handle.state_mut().restore_teams(teams, handle.now());
         handle.team_file.set(team_file).ok();

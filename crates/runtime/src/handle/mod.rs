@@ -11,10 +11,9 @@ use tokio::sync::{Mutex, Notify, mpsc};
 pub use turn::HostGuard;
 use tutela_core::host::{HostState, RobotId};
 use tutela_core::wire::{HEARTBEAT_MS, Up};
-use tutela_core::{Moment, Revision, Step};
+use tutela_core::{Mode, Moment, Revision, Step};
 
 use crate::Clock;
-use crate::Pace;
 use crate::practice_store::PracticeStore;
 use crate::robot::Robot;
 use crate::team_file::TeamFile;
@@ -33,7 +32,7 @@ type Painter = Box<dyn Fn(RobotId) -> Option<String>>;
 /// A host's host and clock, and the way to its robots.
 pub struct HostHandle {
     host_state: RefCell<HostState>,
-    pub(crate) pace: Pace,
+    pub(crate) mode: Mode,
     clock: Clock,
     now: Cell<Moment>,
     robots: RefCell<Vec<Option<Addr<Robot>>>>,
@@ -59,10 +58,10 @@ pub struct HostHandle {
 }
 
 impl HostHandle {
-    pub(crate) fn new(host_state: HostState, pace: Pace) -> Self {
+    pub(crate) fn new(host_state: HostState, mode: Mode) -> Self {
         Self {
             host_state: RefCell::new(host_state),
-            pace,
+            mode,
             clock: Clock::start(),
             now: Cell::default(),
             robots: RefCell::default(),
@@ -114,7 +113,7 @@ impl HostHandle {
     /// Waits for the floor. While a turn lasts, task and policies stay as they are.
     pub async fn turn(self: &Rc<Self>) -> HostGuard<'_> {
         let guard = self.turns.lock().await;
-        if self.pace == Pace::Live {
+        if !self.mode.is_lockstep() {
             self.now.set(self.clock.now());
         }
         HostGuard::new(self, guard)

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tutela_core::host::{Bodies, HostState, StoreOp, TeamChange};
+use tutela_core::host::{HostState, StoreOp, TeamChange};
 use tutela_core::log::{Entry, Follower, Learned, LogState, Pauses};
 use tutela_core::practice::{QSnapshot, Trial};
 use tutela_core::recovery::{LogStore, Replica};
 use tutela_core::wire::Run;
-use tutela_core::{EntryId, Moment, Name, Revision};
+use tutela_core::{EntryId, Mode, Moment, Name, Revision};
 
 use crate::{Checked, Promise};
 
@@ -46,7 +46,7 @@ impl Disk {
         let log_state = LogState::read(self.log.iter().map(|entry| &**entry));
         let mut log_state = log_state.map_err(|error| (Promise::Lessons, error.to_string()))?;
         log_state.fit_all();
-        let mut host_state = HostState::new(run, Bodies::Real, log_state, self.pauses.clone());
+        let mut host_state = HostState::new(run, Mode::Real, log_state, self.pauses.clone());
         let tables =
             self.tables.iter().map(|(name, table)| (name.clone(), QSnapshot::clone(table)));
         let unsent = self.unsent.iter().map(|trial| Trial::clone(trial));

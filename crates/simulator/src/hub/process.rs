@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tutela_core::gateway::{self, ConnectionId, Gateway, Output, POOL_SIZE, Peer, RegistryChange};
+use tutela_core::Mode;
+use tutela_core::gateway::{ConnectionId, Gateway, Output, POOL_SIZE, Peer, RegistryChange};
 use tutela_core::wire::{Down, FromMonitor, Run, ToMonitor, Up};
 
 use super::owner::Owner;
@@ -39,7 +40,7 @@ impl Process {
         let clock = Clock::start(world.now, &mut world.rng);
         let run = Run(world.rng.bits());
         let unreadable = |error| (Promise::Lessons, format!("{error}"));
-        let mut gateway = Gateway::new(&folder.log[0], gateway::Clock::Wall).map_err(unreadable)?;
+        let mut gateway = Gateway::new(&folder.log[0], Mode::Real).map_err(unreadable)?;
         gateway.append(&folder.log[1..], clock.read(world.now)).map_err(unreadable)?;
         let stored = folder.registry.iter().map(|(change, at)| (change.clone(), world.now - at));
         gateway.restore_registry(stored, clock.read(world.now));

@@ -10,10 +10,10 @@ use anyhow::Context;
 pub use results::{ChosenBy, RowResult, Summary};
 use tutela_core::host::RobotId;
 use tutela_core::task::RoleId;
-use tutela_core::{ActionId, Observation, Outcome, Shown, State, Step};
+use tutela_core::{ActionId, Mode, Observation, Outcome, Shown, State, Step};
 use tutela_hub::Hub;
+use tutela_runtime::HostHandle;
 use tutela_runtime::link::Link;
-use tutela_runtime::{HostHandle, Pace};
 
 use crate::sim::launch_host;
 use crate::{SCRIPT, Stop};
@@ -54,8 +54,8 @@ struct Segment {
 impl Replay<'_> {
     /// Plays the log to its end. Call it inside an [`actix::System`].
     pub async fn run(&self, hub: &Hub) -> anyhow::Result<(Summary, Vec<RowResult>)> {
-        let pace = if self.is_scripted { Pace::Lockstep } else { Pace::Live };
-        let handle = launch_host(Link::in_memory(hub.connect()), pace).await?;
+        let mode = if self.is_scripted { Mode::Lockstep } else { Mode::Simulated };
+        let handle = launch_host(Link::in_memory(hub.connect()), mode).await?;
         let began_at = handle.state().log().head().revision;
         let mut segments = self.segments(&handle).await;
         let mut results = Vec::with_capacity(self.rows.len());

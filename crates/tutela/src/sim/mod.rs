@@ -22,8 +22,8 @@ pub(crate) use shard::launch_host;
 pub use stepped::Stepped;
 pub use summary::Summary;
 use tokio::sync::{Barrier, oneshot};
+use tutela_core::Mode;
 use tutela_hub::Hub;
-use tutela_runtime::Pace;
 use tutela_runtime::link::{Access, Link};
 use tutela_runtime::nats::Member;
 use tutela_worlds::Simulation;
@@ -105,7 +105,7 @@ async fn host<S: Simulation>(
     worlds: Range<usize>,
     drive: Drive,
 ) -> anyhow::Result<Totals> {
-    let pace = if matches!(drive, Drive::Live) { Pace::Live } else { Pace::Lockstep };
+    let mode = if matches!(drive, Drive::Live) { Mode::Simulated } else { Mode::Lockstep };
     let is_first = worlds.start == 0;
     let (news, identity) = match teaching {
         Teaching::Script(hub) | Teaching::Here(hub) => (Link::in_memory(hub.connect()), None),
@@ -115,7 +115,7 @@ async fn host<S: Simulation>(
             (news, Some(link.dial(access.clone())?))
         }
     };
-    let handle = launch_host(news, pace).await?;
+    let handle = launch_host(news, mode).await?;
     // A robot's token speaks only for names below its own.
     let token = identity.and_then(|identity| identity.borrow().as_deref().map(String::from));
     let prefix: String = token.iter().chain(&plan.prefix).map(|part| format!("{part}/")).collect();

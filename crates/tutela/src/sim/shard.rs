@@ -8,11 +8,11 @@ use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
 use tokio::sync::mpsc;
-use tutela_core::host::{Bodies, HostState, RobotId};
+use tutela_core::host::{HostState, RobotId};
 use tutela_core::wire::Status;
-use tutela_core::{ActionId, EntryId, Observation, Outcome, Revision, Step};
+use tutela_core::{ActionId, EntryId, Mode, Observation, Outcome, Revision, Step};
 use tutela_runtime::link::News;
-use tutela_runtime::{Decided, Host, HostGuard, HostHandle, Pace};
+use tutela_runtime::{Decided, Host, HostGuard, HostHandle};
 use tutela_worlds::{Member, Simulation, World};
 
 use super::Plan;
@@ -23,7 +23,7 @@ use super::summary::Totals;
 const BLOCK: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum Activity {
     /// None of its robots waits.
     Running,
     /// Some wait.
@@ -54,8 +54,8 @@ pub(super) struct Shard<S: Simulation> {
     pub simulation: Arc<S>,
     pub handle: Rc<HostHandle>,
     pub worlds: Rc<RefCell<Vec<S::World>>>,
-    modes: Vec<Mode>,
-    /// How many worlds are in each mode.
+    modes: Vec<Activity>,
+    /// How many worlds are in each activity.
     mode_counts: [usize; 4],
     robots: Vec<RobotStatus>,
     decided: Vec<Decided>,
@@ -71,9 +71,9 @@ pub(super) struct Shard<S: Simulation> {
 /// Starts a host of simulated robots, and waits until it has reached its hub.
 pub(crate) async fn launch_host(
     news: mpsc::Receiver<News>,
-    pace: Pace,
+    mode: Mode,
 ) -> anyhow::Result<Rc<HostHandle>> {
-    let handle = Host::launch(news, None, Bodies::Simulated, pace).await?;
+    let handle = Host::launch(news, None, mode).await?;
     handle.connected().await;
     Ok(handle)
 }
@@ -110,7 +110,7 @@ impl<S: Simulation> Shard<S> {
         let began_at = handle.state().log().head().revision;
         let mut shard = Self {
             worlds: Rc::new(RefCell::new(Vec::with_capacity(numbers.len()))),
-            modes: vec![Mode::Held; numbers.len()],
+            modes: vec![Activity::Held; numbers.len()],
             mode_counts: [0, 0, numbers.len(), 0],
             robots: vec![status; numbers.len() * size],
             decided: Vec::new(),
@@ -147,17 +147,18 @@ impl<S: Simulation> Shard<S> {
 
     /// Whether any world has a robot that is not waiting.
     pub fn is_moving(&self) -> bool {
-        self.mode_counts[Mode::Running as usize] + self.mode_counts[Mode::Stalled as usize] > 0
+        self.mode_counts[Activity::Running as usize] + self.mode_counts[Activity::Stalled as usize]
+            > 0
     }
 
     /// Whether every robot has made its last decision.
     pub fn is_done(&self) -> bool {
-        self.mode_counts[Mode::Done as usize] == self.modes.len()
+        self.mode_counts[Activity::Done as usize] == self.modes.len()
     }
 
     /// Whether every robot of one world has.
     pub fn has_finished(&self, world: usize) -> bool {
-        self.modes[world] == Mode::Done
+        self.modes[world] == Activity::Done
     }
 
     /// Winds the worlds down, and says whether any still has work in hand.
@@ -195,8 +196,8 @@ impl<S: Simulation> Shard<S> {
     /// Plays a round in the worlds of one block. Past the last block there are none.
     pub async fn play_block(&mut self, number: usize, round: Round) -> anyhow::Result<()> {
         let modes = match round {
-            Round::Tick => [Mode::Running, Mode::Stalled],
-            Round::Retry => [Mode::Stalled, Mode::Held],
+            Round::Tick => [Activity::Running, Activity::Stalled],
+            Round::Retry => [Activity::Stalled, Activity::Held],
         };
         let block =
             number * self.block_size()..self.modes.len().min((number + 1) * self.block_size());
@@ -275,14 +276,14 @@ impl<S: Simulation> Shard<S> {
         let size = self.simulation.robots_per_world();
         let left =
             || self.robots[world * size..][..size].iter().filter(|status| status.steps_left > 0);
-        let mode = match (left().any(|it| it.is_waiting), left().any(|it| !it.is_waiting)) {
-            (false, true) => Mode::Running,
-            (true, true) => Mode::Stalled,
-            (true, false) => Mode::Held,
-            (false, false) => Mode::Done,
+        let activity = match (left().any(|it| it.is_waiting), left().any(|it| !it.is_waiting)) {
+            (false, true) => Activity::Running,
+            (true, true) => Activity::Stalled,
+            (true, false) => Activity::Held,
+            (false, false) => Activity::Done,
         };
-        self.mode_counts[std::mem::replace(&mut self.modes[world], mode) as usize] -= 1;
-        self.mode_counts[mode as usize] += 1;
+        self.mode_counts[std::mem::replace(&mut self.modes[world], activity) as usize] -= 1;
+        self.mode_counts[activity as usize] += 1;
     }
 
     /// A world speaks in positions, so the hub's task must have the simulation's.

@@ -8,9 +8,8 @@ use anyhow::ensure;
 use tempfile::TempDir;
 use tutela_core::gateway::Question;
 use tutela_core::host::{HostState, RobotId};
-use tutela_core::{ActionId, Lesson, Moment, Revision, Step};
+use tutela_core::{ActionId, Lesson, Mode, Moment, Revision, Step};
 use tutela_hub::{Config, Hub};
-use tutela_runtime::Pace;
 use tutela_runtime::link::Link;
 use tutela_worlds::{Counts, Phase, Simulation, World};
 
@@ -37,7 +36,7 @@ impl<S: Simulation> Stepped<S> {
         let (data, task) = (folder.path().into(), simulation.task().clone());
         let config = Config { data, task, listen: None, world_clock: true, durable: false };
         let hub = Hub::start(config).await?;
-        let handle = launch_host(Link::in_memory(hub.connect()), Pace::Lockstep).await?;
+        let handle = launch_host(Link::in_memory(hub.connect()), Mode::Lockstep).await?;
         let mut shard = Shard::new(Arc::new(simulation), handle, plan, 0..plan.worlds, "").await?;
         shard.watched = Some(Vec::new());
         shard.play(Round::Retry).await?;
