@@ -118,6 +118,7 @@ impl Gateway {
             fits(update, self.log_state.task())
                 && peer.speaks_for(&update.robot)
                 && !self.is_retired(update, now)
+                && !self.is_from_former_agent(update)
                 && !self.soft.fleet.refuses(&update.robot, &host)
         });
         self.soft.team_router.relay(line, updates, now, &mut self.lines);

@@ -7,8 +7,8 @@ use super::registry::{Registration, RegistryChange, covers_any};
 use super::{ConnectionId, Gateway};
 use crate::name::{check_name, speaks_for};
 use crate::wire::{
-    Down, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamLists, TeamQuery,
-    TeamUpdate,
+    Down, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamList, TeamLists,
+    TeamQuery, TeamUpdate,
 };
 use crate::{Moment, Name};
 
@@ -183,6 +183,24 @@ impl Gateway {
             && self.registry.retired(&update.robot).is_some_and(|at| observed < at)
     }
 
+    /// Whether a robot's updates put it in a team after the registry says that it `went`. An update
+    /// can come before its report, and the agent that a robot has left without a word goes on
+    /// reporting it as active for a while.
+    fn is_still_in(&self, team: &str, robot: &str, went: Moment) -> bool {
+        let observed = |team: &str| self.soft.team_router.observed(team, robot);
+        let other_team = self.registry.member(robot).and_then(|member| member.team.as_deref());
+        let elsewhere = other_team.and_then(observed).unwrap_or(went);
+        observed(team) > Some(went.min(elsewhere))
+    }
+
+    /// Whether an update says that a robot has left, though it is in that team on another agent.
+    pub(super) fn is_from_former_agent(&self, update: &TeamUpdate) -> bool {
+        let has_moved = |member: &Registration| {
+            member.run != update.run && member.team.as_ref() == Some(&update.team)
+        };
+        update.said.is_none() && self.registry.member(&update.robot).is_some_and(has_moved)
+    }
+
     /// Tells an agent who is in its teams.
     pub(super) fn list_teams(&mut self, line: ConnectionId, queries: Vec<TeamQuery>, now: Moment) {
         let Some(asker) = self.lines.open.get_mut(&line) else { return };
@@ -198,13 +216,12 @@ impl Gateway {
             for name in query.missing.iter().filter(|name| !self.registry.knows(name)) {
                 asker.note_stranger(name);
             }
-            let mut list = self.registry.list(query, room, self.log_state.task(), now);
-            // A robot's team update can arrive in a team before the report that puts it there.
-            list.gone.retain(|(name, age_ms)| {
-                self.soft.team_router.observed(&list.team, name) <= Some(now.ago(*age_ms))
-            });
+            let list = self.registry.list(query, room, self.log_state.task(), now);
             room -= list.members.len();
             lists.push(list);
+        }
+        for TeamList { team, gone, .. } in &mut lists {
+            gone.retain(|(name, age_ms)| !self.is_still_in(team, name, now.ago(*age_ms)));
         }
         self.lines.send(
             line,

@@ -55,6 +55,11 @@ impl Remote {
         !self.is_member()
     }
 
+    /// Takes the hub's word that it is a member after all.
+    pub fn readmit(&mut self) {
+        self.dismissed = None;
+    }
+
     pub fn is_silent(&self, silent_after_ms: u64, now: Moment) -> bool {
         self.update.quiet_ms > silent_after_ms
             || now.since(self.seen()) > silent_after_ms.saturating_add(SILENCE_SLACK_MS)

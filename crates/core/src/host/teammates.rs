@@ -3,6 +3,7 @@
 
 use super::members::Knowledge;
 use super::membership::TeamChange;
+use super::remote::Remote;
 use super::{HostState, RobotId};
 use crate::task::{RoleId, Source};
 use crate::wire::{MOST_MISSING_ASKED, TeamLists, TeamQuery, Up};
@@ -34,6 +35,9 @@ impl HostState {
                 if is_unheard || is_dismissed {
                     self.membership.leave(&list.team, robot, now, now);
                 }
+            }
+            for (robot, _) in &list.members {
+                team.remote_mut(robot).into_iter().for_each(Remote::readmit);
             }
             self.membership.take_list(&list, self.log_state.task(), now);
             // The departure of a twin with the same name may have taken one of these out.
