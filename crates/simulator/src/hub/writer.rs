@@ -166,7 +166,9 @@ impl Write {
                     let lesson = lesson.expect("an imported lesson keeps an id that is free");
                     Intent::Teach(LessonRecord::new(stored.id.unwrap_or_default(), lesson, edition))
                 }
-                (_, Request::Undo(ids)) => Intent::Undo(ids.clone()),
+                (_, Request::Undo(ids)) => {
+                    Intent::Undo(world.oracle.history.at(head).not_undone(ids))
+                }
                 (_, Request::NextEdition) => Intent::Task(edition.next()),
                 (change, request) => unreachable!("{request:?} wrote {change:?}"),
             };

@@ -136,7 +136,7 @@ impl Oracle {
         let edition = self.history.at(decision.head).edition;
         let mut observed = [RED, FULL, PERSON, GAP, BUSY].into_iter().filter(|&at| edition.has(at));
         // A stuck robot's question keeps one reading, so that noise does not make many of it.
-        let is_stuck = decision.barred != robot.masked;
+        let is_stuck = decision.barred & self.robots[robot.number].failures.ever_failed != 0;
         let is_noise = |(kept, sensed): (f64, f64)| (kept - sensed).abs() <= 0.01 + 0.06 * sensed;
         let is_steadied = is_stuck && facts[GAP].zip(line.sensed[GAP]).is_some_and(is_noise);
         let is_sensed = observed.all(|at| facts[at] == line.sensed[at] || at == GAP && is_steadied);
@@ -160,6 +160,7 @@ impl Oracle {
         let lessons = Vec::from_iter(log.live().filter(|lesson| lesson.policy() == policy));
         let ruling = rule(&lessons, &decision.facts, decision.forbidden(), edition);
         let Some(chosen) = decision.chosen else { return check_wait(decision.outcome, ruling) };
+        require!(TakenBack, agent.knowledge.is_at_a_head(), "acted on a log that no hub announced");
         if robot.kind == Kind::Player {
             require!(Support, log.stage != Stage::Imitate, "acted with no guide");
             return Ok("decisions by a q role");

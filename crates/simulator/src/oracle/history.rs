@@ -196,6 +196,12 @@ impl<'a> Log<'a> {
         self.lessons().any(|lesson| lesson.id == id)
     }
 
+    /// Those of `ids` that no entry has undone. Undoing a lesson again does nothing.
+    pub fn not_undone(self, ids: &[Uuid]) -> Vec<Uuid> {
+        let undone = BTreeSet::from_iter(self.entries().flat_map(Node::undone));
+        ids.iter().filter(|id| !undone.contains(id)).copied().collect()
+    }
+
     /// The entries of the live lessons, oldest first.
     pub fn live_entries(self) -> impl Iterator<Item = &'a Node> {
         let find = || find_live(self.entries()).iter().map(|node| node.number).collect();

@@ -28,6 +28,11 @@ impl Knowledge {
         *oldest = hubs_head.min(*oldest);
     }
 
+    /// Whether a hub has said that its log ended where this one does.
+    pub fn is_at_a_head(&self) -> bool {
+        self.head.is_some_and(|head| self.offered_at.get(&head) == Some(&head))
+    }
+
     /// Notes that its robots decide by `log` from now on.
     pub fn take_up(&mut self, log: Log, history: &History) {
         let before = self.head.replace(log.number).map(|head| history.log(head));

@@ -123,6 +123,9 @@ impl Oracle {
         match &intent {
             Intent::Pause(scope, true) => self.paused |= scope,
             Intent::Pause(scope, false) => self.paused &= !scope,
+            Intent::Settle(Choice::TakeBack, lost) => {
+                lost.iter().for_each(|&entry| self.discarded.take_back(&self.history.log(entry)));
+            }
             Intent::Settle(Choice::Discard, lost) => {
                 lost.iter().for_each(|&entry| self.discarded.add(&self.history.log(entry)));
             }

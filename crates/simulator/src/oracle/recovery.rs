@@ -26,6 +26,11 @@ impl Discarded {
         }
     }
 
+    /// Notes an entry that is taken back. A lesson that it undoes need not come back with it.
+    pub fn take_back(&mut self, entry: &Node) {
+        self.lessons.extend(entry.undone());
+    }
+
     pub fn has(&self, entry: usize) -> bool {
         self.entries.contains(&entry)
     }
