@@ -1,7 +1,7 @@
 //! A hub and an agent in mid-run, for the fuzz targets to feed.
 
 use tutela_core::gateway::{ConnectionId, Gateway, Output, Peer};
-use tutela_core::host::HostState;
+use tutela_core::host::{HostState, Reach};
 use tutela_core::log::{Change, Entry, Follower, LogState, Pauses};
 use tutela_core::task::{RoleId, Task};
 use tutela_core::wire::{Down, Query, Run, Up};
@@ -32,7 +32,7 @@ impl Rig {
         let (log_state, now) = (LogState::read([&first]).unwrap(), Moment(0));
         let mut gateway = Gateway::new(&first, Mode::Real).unwrap();
         let mut host_state = HostState::new(Run(1), Mode::Real, log_state, Pauses::default());
-        host_state.set_connected(true, now);
+        host_state.set_reach(Reach::Hub, now);
         let join =
             |role: u16| host_state.join(format!("r{role}").into(), RoleId(role), Some("t"), now);
         let roles = 0..gateway.log().task().roles.len() as u16;
@@ -50,7 +50,7 @@ impl Rig {
         let decider = &mut self.deciders[decider];
         self.host_state.listen(decider.robot(), Some(&observation.observed), self.now);
         let role = self.host_state.role(decider.robot()).clone();
-        decider.decide(&mut self.host_state, observation, self.now, u32::MAX, |step| {
+        self.host_state.decide(decider, observation, self.now, u32::MAX, |step| {
             assert!(role.admits(&step.situation.state));
         });
     }
@@ -99,7 +99,7 @@ impl Rig {
             }
             Down::Monitor(message) => self.host_state.hear_monitor(message, self.now),
             Down::Recovery(_) => {}
-            Down::Away(_) => self.host_state.set_hub_away(self.now),
+            Down::Away(_) => self.host_state.set_reach(Reach::Teammates, self.now),
         }
         None
     }

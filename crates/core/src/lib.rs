@@ -4,7 +4,7 @@
 //! arguments, so the same code runs in the actors and, on a virtual clock, in tests.
 
 mod action;
-mod decide;
+pub mod decide;
 pub mod gateway;
 pub mod host;
 pub mod hubs;
@@ -12,12 +12,12 @@ mod lesson;
 pub mod limits;
 pub mod log;
 mod mode;
-pub mod monitor;
 pub mod name;
 pub mod policy;
 pub mod practice;
 mod reading;
 pub mod recovery;
+mod robot_id;
 pub mod share;
 mod state;
 mod state_index;

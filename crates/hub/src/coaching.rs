@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tutela_core::log::Change;
-use tutela_core::monitor::{Frame, Taken};
-use tutela_core::practice::{PracticeChange, PracticeLog, QSnapshot, Stage, Trial};
+use tutela_core::practice::{Frame, PracticeChange, PracticeLog, QSnapshot, Stage, Taken, Trial};
 use tutela_core::task::{Learner, Misfit, Role, Scope, Task};
 use tutela_core::wire::{Guide, Progress, Query};
 use tutela_core::{Name, Revision};

@@ -7,7 +7,7 @@ use std::time::Duration;
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
 use tokio::sync::mpsc::WeakSender;
 use tutela_core::gateway::{ConnectionId, Peer};
-use tutela_core::monitor::{Frame, Taken, TrackingState, Tracks};
+use tutela_core::practice::{Frame, Taken, TrackingState, Tracks};
 use tutela_core::share::Shares;
 use tutela_core::task::{Misfit, Task};
 use tutela_core::wire::{Down, FromMonitor, ToMonitor};

@@ -1,8 +1,9 @@
 //! The monitor's records on disk. The file is made when there is first something to store.
 
 use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
-use tutela_core::monitor::{REMEMBERED_FRAMES, Tracks};
-use tutela_core::practice::{Ending, QSnapshot, Stage, Trajectory, Trial};
+use tutela_core::practice::{
+    Ending, QSnapshot, REMEMBERED_FRAMES, Stage, Tracks, Trajectory, Trial,
+};
 use tutela_core::{Name, Revision};
 use tutela_runtime::store::{Database, StoreError, StoreFile, from_blob, put, to_blob};
 use uuid::Uuid;

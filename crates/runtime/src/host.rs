@@ -6,7 +6,7 @@ use std::time::Duration;
 use actix::{Actor, ActorFutureExt, AsyncContext, Context, Handler, Message, WrapFuture};
 use tokio::sync::mpsc;
 use tutela_core::Mode;
-use tutela_core::host::HostState;
+use tutela_core::host::{HostState, Reach};
 use tutela_core::log::{Learned, LogState, Pauses};
 use tutela_core::wire::{Down, Query, Run, Up};
 
@@ -55,7 +55,10 @@ impl Host {
     }
 
     fn connect(&self, uplink: Option<mpsc::Sender<Up>>) {
-        self.handle.state_mut().set_connected(uplink.is_some(), self.handle.now());
+        self.handle.state_mut().set_reach(
+            if uplink.is_some() { Reach::Hub } else { Reach::Nobody },
+            self.handle.now(),
+        );
         self.handle.uplink.replace(uplink);
         self.handle.uplink_tried.set(true);
         self.handle.note_change();
@@ -120,11 +123,11 @@ impl Handler<News> for Host {
             News::Connected(uplink) => self.connect(Some(uplink)),
             News::HubAway(uplink) => {
                 self.connect(Some(uplink));
-                self.handle.state_mut().set_hub_away(now);
+                self.handle.state_mut().set_reach(Reach::Teammates, now);
             }
             News::Ahead(uplink) => {
                 self.connect(Some(uplink));
-                self.handle.state_mut().set_ahead(now);
+                self.handle.state_mut().set_reach(Reach::HubBehind, now);
             }
             News::Lost(_) => self.connect(None),
             News::Learned(learned) => self.learn(&learned, context),

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use rusqlite::{Connection, params};
 use tutela_core::Name;
-use tutela_core::host::{HostState, StoreOp};
-use tutela_core::practice::{MAX_TRIAL_BYTES, QSnapshot, Trial};
+use tutela_core::host::HostState;
+use tutela_core::practice::{MAX_TRIAL_BYTES, QSnapshot, StoreOp, Trial};
 
 use crate::store::formats::PRACTICE;
 use crate::store::{LazyDatabase, Storable, StoreError, StoreFile, from_blob, put, to_blob};
@@ -23,7 +23,7 @@ impl PracticeStore {
         let database = LazyDatabase::new(StoreFile::new(folder, &PRACTICE));
         let read = |database: &Connection| Ok((tables(database)?, unsent(database)?));
         let (tables, unsent) = database.load(read, delete_unreadable, AFTER_DAMAGE)?;
-        host_state.load_records(tables, unsent);
+        host_state.restore_practice(tables, unsent);
         Ok(Self(database))
     }
 

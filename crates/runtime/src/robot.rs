@@ -34,7 +34,7 @@ impl Handler<Observe> for Robot {
         let (handle, robot) = (&self.handle, self.decider.robot());
         let post = |step| handle.post(Decided { robot, step: Some(step) });
         let decide =
-            || self.decider.decide(&mut handle.state_mut(), observation, handle.now(), most, post);
+            || handle.state_mut().decide(&mut self.decider, observation, handle.now(), most, post);
         if contain(decide).is_none() {
             tracing::error!(robot = ?handle.state().name(robot), "a robot panicked while deciding");
             handle.post(Decided { robot, step: None });
@@ -52,7 +52,7 @@ impl Handler<Interrupt> for Robot {
     type Result = ();
 
     fn handle(&mut self, _: Interrupt, _: &mut Context<Self>) {
-        if contain(|| self.decider.interrupt(&mut self.handle.state_mut())).is_none() {
+        if contain(|| self.handle.state_mut().interrupt(&mut self.decider)).is_none() {
             let host_state = self.handle.state();
             tracing::error!(robot = ?host_state.name(self.decider.robot()), "a robot has lost its trial");
         }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tutela_core::monitor::Frame;
-use tutela_core::practice::Stage;
+use tutela_core::practice::{Frame, Stage};
 use tutela_core::task::{RoleId, Task};
 use tutela_core::{ActionId, Name, Observation, Outcome, Situation};
 

@@ -1,15 +1,48 @@
 //! Actions that keep failing.
 
+use super::View;
 use super::noise::{Standstill, differ_only_in_measurements};
+use crate::policy::Verdict;
 use crate::task::Role;
 use crate::{ActionId, ActionSet, EntryId, Situation, State};
 
 /// The most failures that are looked back over to tell whether a robot is stuck.
 const MOST_STEPS: usize = 16;
 
+/// Watches one robot for actions that keep failing. It takes no room until one has failed.
+#[derive(Default)]
+pub(super) struct FailureWatch(Option<Box<Failures>>);
+
+impl FailureWatch {
+    /// Bars what keeps failing in `situation`, and says whether there is any.
+    pub fn bar(&mut self, view: &View, situation: &mut Situation, failed: bool) -> bool {
+        if !failed && self.0.is_none() {
+            return false;
+        }
+        let role = view.role;
+        let task_version = view.log.task_version();
+        let choice = view.history.last_choice(role);
+        let last = match &choice {
+            Some((_, action)) if failed => LastAction::Failed(*action),
+            Some((_, action)) if !role.action(*action).is_message() => LastAction::Succeeded,
+            _ => LastAction::None,
+        };
+        let begun = || Some(Box::new(Failures::new(task_version, choice?.0)));
+        let held = self.0.take().or_else(begun);
+        self.0 = held.filter(|held| held.hold_in(task_version, role, &situation.state, last));
+        let Some(failures) = &mut self.0 else { return false };
+        failures.count(role, &situation.state, last);
+        let is_stuck = failures.bar(role, situation);
+        if is_stuck && !matches!(view.log.judge(situation), Verdict::Sure(_)) {
+            failures.steady(&mut situation.state);
+        }
+        is_stuck
+    }
+}
+
 /// What came of a robot's last decision.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum LastAction {
+enum LastAction {
     Failed(ActionId),
     Succeeded,
     /// It waited, or sent a message.
@@ -17,7 +50,7 @@ pub(super) enum LastAction {
 }
 
 /// What has failed in the state that a robot is in. It is forgotten when the state changes.
-pub(super) struct Failures {
+struct Failures {
     task_version: EntryId,
     state: State,
     /// The action that failed last, and how often in a row.
@@ -30,7 +63,7 @@ pub(super) struct Failures {
 }
 
 impl Failures {
-    pub fn new(task_version: EntryId, state: State) -> Self {
+    fn new(task_version: EntryId, state: State) -> Self {
         let recent = vec![state.clone()];
         Self {
             task_version,
@@ -43,13 +76,7 @@ impl Failures {
     }
 
     /// Whether the robot is still where these happened. After a success, no change counts as noise.
-    pub fn hold_in(
-        &self,
-        task_version: EntryId,
-        role: &Role,
-        state: &State,
-        last: LastAction,
-    ) -> bool {
+    fn hold_in(&self, task_version: EntryId, role: &Role, state: &State, last: LastAction) -> bool {
         if self.task_version != task_version
             || !differ_only_in_measurements(role, &self.state, state)
         {
@@ -63,7 +90,7 @@ impl Failures {
     }
 
     /// Counts the last action, if it failed, and bars it once it has failed often enough.
-    pub fn count(&mut self, role: &Role, state: &State, last: LastAction) {
+    fn count(&mut self, role: &Role, state: &State, last: LastAction) {
         let LastAction::Failed(action) = last else {
             self.streak = None;
             return;
@@ -89,7 +116,7 @@ impl Failures {
     }
 
     /// Bars what keeps failing, and says whether there is any.
-    pub fn bar(&self, role: &Role, situation: &mut Situation) -> bool {
+    fn bar(&self, role: &Role, situation: &mut Situation) -> bool {
         self.barred.iter().for_each(|action| situation.barred.insert(action));
         // A question needs at least one answer.
         if !role.action_ids().any(|action| role.allows(action, &situation.state, &situation.barred))
@@ -102,7 +129,7 @@ impl Failures {
 
     /// Takes the noise out of a stuck robot's state, so that it has one question, which one lesson
     /// answers.
-    pub fn steady(&self, state: &mut State) {
+    fn steady(&self, state: &mut State) {
         self.standstill.iter().for_each(|standstill| standstill.steady(state));
     }
 }

@@ -53,7 +53,7 @@ pub struct Step {
 pub enum Outcome {
     /// Its policy is sure.
     Alone {
-        /// The ticket, if the teacher is to check this.
+        /// Its rank among checks, if it was drawn for one.
         check: Option<u32>,
     },
     /// Its policy is sure, now that its question was answered.
@@ -70,7 +70,7 @@ pub enum Outcome {
     /// Its trial is over.
     Ends {
         /// Whether the monitor or `max_steps` ended it, rather than the robot's own program.
-        is_news: bool,
+        is_unannounced: bool,
         /// Whether it is paused too.
         is_paused: bool,
     },
@@ -78,7 +78,7 @@ pub enum Outcome {
     Shadow {
         /// What the policy would have done, if it is sure.
         sure: Option<ActionId>,
-        /// The ticket, if the teacher is to look at this.
+        /// Its rank among checks, if the teacher is to look at it.
         check: Option<u32>,
     },
 }
@@ -103,7 +103,7 @@ impl Outcome {
         }
     }
 
-    /// The ticket, if the teacher is to look at the decision.
+    /// The decision's rank among checks, if the teacher is to look at it.
     pub fn check(self) -> Option<u32> {
         match self {
             Self::Alone { check } | Self::Shadow { check, .. } => check,

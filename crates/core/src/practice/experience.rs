@@ -38,7 +38,7 @@ pub(super) fn parameters(role: &Role) -> Parameters {
 pub(super) fn replay(table: &mut QTable, stretches: &[Stretch], role: &Role) {
     for stretch in stretches {
         let mut traces = Traces::default();
-        stretch.iter().for_each(|it| table.practise(it, &mut traces, &parameters(role)));
+        stretch.iter().for_each(|step| table.practise(step, &mut traces, &parameters(role)));
     }
 }
 
@@ -46,13 +46,14 @@ impl Experience {
     pub(super) fn new(role: &Role, stretches: &[Stretch]) -> Self {
         let mut states = IndexSet::<State, RandomState>::default();
         let mut number = |state: &State| states.insert_full(state.clone()).0;
-        let mut numbered = |it: &Transition<State>| Transition {
-            state: number(&it.state),
-            action: it.action,
-            reward: it.reward,
-            next: it.next.as_ref().map(&mut number),
+        let mut numbered = |step: &Transition<State>| Transition {
+            state: number(&step.state),
+            action: step.action,
+            reward: step.reward,
+            next: step.next.as_ref().map(&mut number),
         };
-        let stretches = stretches.iter().map(|it| it.iter().map(&mut numbered).collect()).collect();
+        let stretches =
+            stretches.iter().map(|stretch| stretch.iter().map(&mut numbered).collect()).collect();
         Self {
             states: states.iter().map(|state| role.readings(state)).collect(),
             actions: role.actions.iter().map(|action| action.name.clone()).collect(),
@@ -63,17 +64,21 @@ impl Experience {
     /// The stretches in `role`'s positions, without what no longer fits them.
     fn placed(&self, role: &Role) -> Vec<Stretch> {
         let states: Vec<_> = self.states.iter().map(|state| placed(role, state)).collect();
-        let actions: Vec<_> = self.actions.iter().map(|it| role.action_named(it).ok()).collect();
+        let actions: Vec<_> =
+            self.actions.iter().map(|name| role.action_named(name).ok()).collect();
         let state = |number: usize| states.get(number)?.clone();
-        let transition = |it: &Transition<usize>| {
+        let transition = |step: &Transition<usize>| {
             Some(Transition {
-                state: state(it.state)?,
-                action: (*actions.get(it.action)?)?.index(),
-                reward: it.reward,
-                next: it.next.map_or(Some(None), |next| state(next).map(Some))?,
+                state: state(step.state)?,
+                action: (*actions.get(step.action)?)?.index(),
+                reward: step.reward,
+                next: step.next.map_or(Some(None), |next| state(next).map(Some))?,
             })
         };
-        self.stretches.iter().map(|it| it.iter().filter_map(transition).collect()).collect()
+        self.stretches
+            .iter()
+            .map(|stretch| stretch.iter().filter_map(transition).collect())
+            .collect()
     }
 
     /// Teaches `table` as a guided trial does.
@@ -88,7 +93,7 @@ impl Experience {
 
     pub(super) fn is_sound(&self) -> bool {
         self.states.iter().all(is_discrete)
-            && self.stretches.iter().flatten().all(|it| it.reward.is_finite())
+            && self.stretches.iter().flatten().all(|step| step.reward.is_finite())
     }
 
     pub(super) fn weight(&self) -> usize {

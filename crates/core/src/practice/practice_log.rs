@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{Experience, QSnapshot, QTable, Stage, Trial};
-use crate::task::{Learner, Role, Scope, Task};
+use crate::task::{Role, Scope, Task};
 use crate::{Name, PolicyKey, Revision};
 
 /// What an entry of the log does for `q` roles.
@@ -65,7 +65,7 @@ impl Guided {
     }
 }
 
-/// The part of a log state that `q` roles use.
+/// The part of the log that `q` roles use.
 #[derive(Clone, Default)]
 pub struct PracticeLog {
     /// Each with the entry that set it.
@@ -106,7 +106,7 @@ impl PracticeLog {
 
     fn teach(&mut self, guided: &Guided, task: &Task) {
         let role = task.role_named(&guided.role).ok();
-        let Some(role) = role.filter(|role| role.learner == Learner::Q) else { return };
+        let Some(role) = role.filter(|role| role.learns_from_rewards()) else { return };
         let blank = || Arc::new(QTable::new(role.actions.len()));
         let table = self.taught.entry(key(role, &guided.robot)).or_insert_with(blank);
         guided.experience.imitate(Arc::make_mut(table), role);
@@ -159,7 +159,7 @@ impl PracticeLog {
         let is_gone = |(at, guided): &(Revision, Arc<Guided>)| {
             *at <= upto && self.undone_at(guided.id) > Some(upto) && guided.teaches(role, robot)
         };
-        self.restored.get(robot).is_some_and(|it| it.role == role.name && it.upto > upto)
+        self.restored.get(robot).is_some_and(|table| table.role == role.name && table.upto > upto)
             || self.guided.iter().any(is_gone)
     }
 
@@ -170,8 +170,8 @@ impl PracticeLog {
         robot: &str,
         own: Option<&'a QSnapshot>,
     ) -> Option<&'a QSnapshot> {
-        let mut tables = own.into_iter().chain(self.restored.get(robot).map(|it| &**it));
-        tables.find(|it| it.role == role.name && !self.is_void(role, robot, it.upto))
+        let mut tables = own.into_iter().chain(self.restored.get(robot).map(|table| &**table));
+        tables.find(|table| table.role == role.name && !self.is_void(role, robot, table.upto))
     }
 
     /// A robot's table now, and its history as of `head`. `own` is what it last kept.
@@ -194,7 +194,7 @@ impl PracticeLog {
         (Arc::new(table), QSnapshot { upto: head.max(base.upto), ..base.history() })
     }
 
-    pub(super) fn teaching<'a>(
+    fn teaching<'a>(
         &'a self,
         role: &'a Role,
         robot: &'a str,
@@ -221,9 +221,11 @@ impl PracticeLog {
     ) -> QSnapshot {
         let stands = |id: Uuid| id != undone && self.undone_at(id).is_none();
         let guided = self.teaching(role, robot);
-        let mut guided =
-            guided.filter(|(_, it)| stands(it.id) && !current.lacks.contains(&it.id)).peekable();
-        let (mut table, mut practised) = (QTable::new(role.actions.len()), 0);
+        let mut guided = guided
+            .filter(|(_, trial)| stands(trial.id) && !current.lacks.contains(&trial.id))
+            .peekable();
+        let mut table = QTable::new(role.actions.len());
+        let mut practised = 0;
         for trial in practice.iter().filter(|trial| stands(trial.id)) {
             while let Some((_, earlier)) = guided.next_if(|(at, _)| *at <= trial.table.upto) {
                 earlier.experience.imitate(&mut table, role);
@@ -233,5 +235,37 @@ impl PracticeLog {
         }
         guided.for_each(|(_, later)| later.experience.imitate(&mut table, role));
         QSnapshot { practised, ..current.history() }.holding(role, &table)
+    }
+
+    /// A table that was learned under the log `old`, as of this log's `head`. Revisions differ
+    /// between the two, so guided trials are matched by id. There is none if this log has replaced
+    /// the table, or has undone a trial that it holds.
+    pub(super) fn carried(
+        &self,
+        old: &Self,
+        role: &Role,
+        robot: &str,
+        kept: &QSnapshot,
+        head: Revision,
+    ) -> Option<QSnapshot> {
+        let restored = |practice_log: &Self| {
+            let (_, table) = practice_log.restored().find(|(name, _)| ***name == *robot)?;
+            Some(QSnapshot { upto: Revision(0), ..(**table).clone() })
+        };
+        let held = old.teaching(role, robot).filter(|(at, _)| *at <= kept.upto);
+        let held: Vec<_> = held.map(|(_, guided)| guided.id).collect();
+        let is_void = old.is_void(role, robot, kept.upto)
+            || held.iter().any(|id| self.undone_at(*id).is_some() && !kept.lacks.contains(id))
+            || restored(self).is_some_and(|table| Some(table) != restored(old));
+        if is_void {
+            return None;
+        }
+        let mut table = kept.table(role);
+        for (_, guided) in self.teaching(role, robot) {
+            if !held.contains(&guided.id) {
+                guided.experience.imitate(&mut table, role);
+            }
+        }
+        Some(QSnapshot { upto: head, ..kept.history() }.holding(role, &table))
     }
 }

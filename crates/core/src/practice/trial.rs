@@ -1,14 +1,35 @@
-//! A trial that has ended.
+//! A trial that has ended, and what a robot says about its course.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{End, Experience, QSnapshot, Stage, Trajectory};
+use super::{Experience, QSnapshot, Stage, Trajectory};
 use crate::Name;
 
 /// The largest trial that is recorded, with its table.
 pub const MAX_TRIAL_BYTES: usize = 2 << 20;
+
+/// How a robot's own program ends a trial.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum End {
+    /// Nothing follows the last state.
+    Terminated,
+    /// It was cut off, so the last state still has a value.
+    Truncated,
+}
+
+/// What an observation tells the `q` learner.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Feedback {
+    /// The robot's own reward since its last observation. It is finite.
+    pub reward: f64,
+    /// Whether this observation is the trial's last.
+    pub end: Option<End>,
+    /// Whether `allowed` left out `while_waiting`. That is never barred, but nor is it explored.
+    pub shuns_waiting: bool,
+}
 
 /// How a trial ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -34,7 +55,7 @@ impl From<End> for Ending {
 /// One run from a start to an end, as a host gives it to the monitor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
-    /// Makes sending it again harmless. A guided trial's is the ticket of its first guide.
+    /// Makes sending it again harmless. A guided trial's is the id that came with its first guide.
     pub id: Uuid,
     /// Who.
     pub robot: Name,

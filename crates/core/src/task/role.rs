@@ -115,6 +115,11 @@ pub enum Checks {
 }
 
 impl Role {
+    /// Whether its robots practise, with a Q table.
+    pub fn learns_from_rewards(&self) -> bool {
+        self.learner == Learner::Q
+    }
+
     /// The action with this id.
     pub fn action(&self, id: ActionId) -> &Action {
         &self.actions[id.index()]

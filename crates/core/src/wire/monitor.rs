@@ -6,8 +6,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use crate::Name;
-use crate::monitor::TrackingState;
-use crate::practice::{QSnapshot, Trial};
+use crate::practice::{QSnapshot, TrackingState, Trial};
 
 /// From a host to the monitor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

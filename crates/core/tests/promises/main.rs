@@ -4,6 +4,7 @@
 
 mod catching_up;
 mod changes;
+mod decider;
 mod deciding;
 mod failing;
 mod following;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use tutela_core::gateway::{ConnectionId, Gateway, Output, Peer, RegistryChange};
-use tutela_core::host::TeamChange;
+use tutela_core::host::{Reach, TeamChange};
 use tutela_core::policy::Reason::Missing;
 use tutela_core::wire::Down;
 use tutela_core::{Mode, Moment};
@@ -86,12 +86,12 @@ impl Fleet {
 
     fn connect(&mut self, agent: usize) {
         self.agents[agent].line = Some(self.hub.open(Peer::Owner, self.now));
-        self.agents[agent].host.host_state.set_connected(true, self.now);
+        self.agents[agent].host.host_state.set_reach(Reach::Hub, self.now);
     }
 
     fn cut(&mut self, agent: usize) {
         self.agents[agent].line.take().into_iter().for_each(|line| self.hub.close(line));
-        self.agents[agent].host.host_state.set_connected(false, self.now);
+        self.agents[agent].host.host_state.set_reach(Reach::Nobody, self.now);
     }
 
     fn restart_hub(&mut self) {
@@ -107,7 +107,7 @@ impl Fleet {
         let home = &mut self.agents[HOME];
         home.host = self.log.host_of_run(self.now.0 as u64);
         home.host.now = self.now;
-        home.host.host_state.set_connected(false, self.now);
+        home.host.host_state.set_reach(Reach::Nobody, self.now);
         home.host.host_state.restore_teams(home.disk.clone(), self.now);
         self.start_robots();
     }

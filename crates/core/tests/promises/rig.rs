@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, from_value, json};
-use tutela_core::host::{HostState, RobotId};
+use tutela_core::host::{HostState, Reach, RobotId};
 use tutela_core::log::{Change, Entry, Import, Learned, LogState, Pauses, Plan, Refusal};
 use tutela_core::policy::Reason;
 use tutela_core::task::{Task, TaskChangeError};
@@ -98,7 +98,7 @@ impl Log {
         let mut log_state = LogState::read(self.entries.iter().map(|entry| &**entry)).unwrap();
         log_state.fit_all();
         let mut host_state = HostState::new(Run(run), Mode::Real, log_state, Pauses::default());
-        host_state.set_connected(true, Moment(0));
+        host_state.set_reach(Reach::Hub, Moment(0));
         Host { host_state, now: Moment(0), deciders: BTreeMap::new() }
     }
 }
@@ -181,8 +181,7 @@ impl Host {
             ..observed.into()
         };
         let (decider, mut steps) = (self.deciders.get_mut(&robot).unwrap(), Vec::new());
-        decider
-            .decide(&mut self.host_state, observation, self.now, u32::MAX, |step| steps.push(step));
+        self.host_state.decide(decider, observation, self.now, u32::MAX, |step| steps.push(step));
         let last = steps.last().unwrap();
         let reply = match last.outcome {
             Outcome::Asks(reason) => Reply::Asks(reason),

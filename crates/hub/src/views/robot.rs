@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use tutela_core::gateway::Found;
-use tutela_core::monitor::Tracking;
+use tutela_core::practice::Tracking;
 use tutela_core::task::{Learner, Role, Task};
 use tutela_core::wire::{DecisionSource, RobotView, Status, TimelineEntry};
 use tutela_core::{Name, Readings, Revision};

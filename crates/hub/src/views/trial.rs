@@ -2,8 +2,7 @@
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use tutela_core::monitor::Pose;
-use tutela_core::practice::{Ending, Point, QTable, Row, Spot, Stage, Trajectory};
+use tutela_core::practice::{CompactPose, Ending, Point, Pose, QTable, Row, Stage, Trajectory};
 use tutela_core::task::{Role, Scope, Task};
 use tutela_core::{Name, PolicyKey, Readings, State};
 use utoipa::{IntoParams, ToSchema};
@@ -132,8 +131,8 @@ impl From<Trajectory> for TrajectoryView {
     fn from(Trajectory { names, actions, points, .. }: Trajectory) -> Self {
         // To a tenth of a millimetre, so that JSON is not filled with the noise of widening.
         let wide = |value: f32| (f64::from(value) * 1e4).round() / 1e4;
-        let named = |(name, spot): (&Name, Option<Spot>)| {
-            let Spot(x, y, heading) = spot?;
+        let named = |(name, spot): (&Name, Option<CompactPose>)| {
+            let CompactPose(x, y, heading) = spot?;
             Some((name.to_string(), Pose { x: wide(x), y: wide(y), heading: heading.map(wide) }))
         };
         let moment = |Point(step, action, spots)| Moment {

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 use tutela_core::host::HostState;
-use tutela_core::monitor::Tracking;
 use tutela_core::policy::{Guess, Reason};
+use tutela_core::practice::Tracking;
 use tutela_core::task::{Misfit, Role};
 use tutela_core::wire::Status;
 use tutela_core::{Moment, Outcome, Revision};
@@ -96,7 +96,7 @@ impl<'a> Reply<'a> {
             revision: host_state.log().fitted_to(policy),
             connected: host_state.is_connected(),
             sent: messages.iter().flat_map(|it| &it.step).map(|step| name(step.action)).collect(),
-            trial_ended: matches!(step.outcome, Outcome::Ends { is_news: true, .. }),
+            trial_ended: matches!(step.outcome, Outcome::Ends { is_unannounced: true, .. }),
             tracking: host_state
                 .tracking_state(*id, now)
                 .map(|tracking_state| tracking_state.tracking(host_state.log().task())),

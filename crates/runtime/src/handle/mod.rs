@@ -153,7 +153,7 @@ impl HostHandle {
 
     /// Waits until the monitor has given the host its tables and recorded its trials, or is out of
     /// reach. A lockstep host does neither by itself.
-    pub async fn sync_records(&self) {
+    pub async fn sync_practice(&self) {
         let mut is_heartbeat = false;
         while self.state().lacks_tables() || self.state().has_unsent() {
             let (messages, epoch) = (self.state_mut().tell_monitor(is_heartbeat), self.epoch());
@@ -173,7 +173,7 @@ impl HostHandle {
         let robots: Vec<_> = self.state().practising().collect();
         turn.interrupt(&robots).await;
         drop(turn);
-        tokio::time::timeout(PATIENCE, self.sync_records()).await.ok();
+        tokio::time::timeout(PATIENCE, self.sync_practice()).await.ok();
     }
 
     /// Ends all robots, and tells the hub that they are gone.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use actix::Actor;
 use tokio::sync::MutexGuard;
 use tutela_core::host::RobotId;
-use tutela_core::monitor::Frame;
+use tutela_core::practice::Frame;
 use tutela_core::task::RoleId;
 use tutela_core::{Decider, Name, Observation, Value};
 

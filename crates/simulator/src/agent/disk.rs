@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tutela_core::host::{HostState, StoreOp, TeamChange};
+use tutela_core::host::{HostState, TeamChange};
 use tutela_core::log::{Entry, Follower, Learned, LogState, Pauses};
-use tutela_core::practice::{QSnapshot, Trial};
+use tutela_core::practice::{QSnapshot, StoreOp, Trial};
 use tutela_core::recovery::{LogStore, Replica};
 use tutela_core::wire::Run;
 use tutela_core::{EntryId, Mode, Moment, Name, Revision};
@@ -50,7 +50,7 @@ impl Disk {
         let tables =
             self.tables.iter().map(|(name, table)| (name.clone(), QSnapshot::clone(table)));
         let unsent = self.unsent.iter().map(|trial| Trial::clone(trial));
-        host_state.load_records(tables.collect(), unsent.collect());
+        host_state.restore_practice(tables.collect(), unsent.collect());
         host_state.restore_teams(self.teams.clone(), now);
         Ok(Some(host_state))
     }

@@ -42,7 +42,7 @@ impl Host {
 
     pub fn leave(&mut self, name: &str, now: Moment) {
         if let Some(mut decider) = self.deciders.remove(name) {
-            decider.interrupt(&mut self.host_state);
+            self.host_state.interrupt(&mut decider);
             self.host_state.leave(decider.robot(), now);
         }
     }
@@ -57,8 +57,7 @@ impl Host {
         self.host_state.listen(decider.robot(), Some(&observation.observed), now);
         let mut steps = Vec::new();
         if !self.host_state.is_taken(decider.robot(), now) {
-            decider
-                .decide(&mut self.host_state, observation, now, u32::MAX, |step| steps.push(step));
+            self.host_state.decide(decider, observation, now, u32::MAX, |step| steps.push(step));
         }
         steps
     }

@@ -1,6 +1,6 @@
 //! A stand-in for an agent's process, round the product's replica and host.
 
-use tutela_core::host::TeamChange;
+use tutela_core::host::{Reach, TeamChange};
 use tutela_core::log::{Batch, Learned};
 use tutela_core::recovery::{Received, Replica};
 use tutela_core::wire::{Down, HEARTBEAT_MS, Run, Up};
@@ -144,7 +144,7 @@ impl Process {
     pub fn disconnect(&mut self, world: &mut World) {
         let Some(connection) = self.connection.take() else { return };
         if let Some(host) = &mut self.host {
-            host.host_state.set_connected(false, self.clock.read(world.now));
+            host.host_state.set_reach(Reach::Nobody, self.clock.read(world.now));
         }
         world.trace(format_args!("agent {} drops {:?}", self.agent, connection.id));
         world.close_from_agent(connection);
@@ -187,11 +187,11 @@ impl Process {
         if let Some(Host { host_state, .. }) = &mut self.host {
             let now = self.clock.read(world.now);
             if connects {
-                host_state.set_connected(true, now);
+                host_state.set_reach(Reach::Hub, now);
             }
             if ahead.is_some() {
                 world.journal.count("agents found ahead of their hub");
-                host_state.set_ahead(now);
+                host_state.set_reach(Reach::HubBehind, now);
             }
         }
         if failed.is_some() {

@@ -53,7 +53,7 @@ pub(super) async fn play<S: Simulation>(
         return Ok(());
     }
     handle.caught_up(hub.set_stage(SCRIPT, None, phase.stage).await?).await;
-    handle.sync_records().await;
+    handle.sync_practice().await;
     // With nothing to play, no world is left holding still for a robot that waits.
     shard
         .worlds
@@ -77,7 +77,7 @@ pub(super) async fn play<S: Simulation>(
         }
         if tick.is_multiple_of(REPORT_TICKS) {
             handle.report().await;
-            handle.sync_records().await;
+            handle.sync_practice().await;
         }
         if is_guided {
             guide(shard, hub).await?;
@@ -93,7 +93,7 @@ pub(super) async fn play<S: Simulation>(
             tokio::time::sleep(WHILE_PAUSED).await;
         }
     }
-    handle.sync_records().await;
+    handle.sync_practice().await;
     Ok(())
 }
 

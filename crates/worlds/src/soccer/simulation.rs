@@ -1,7 +1,7 @@
 //! Strikers, each on a pitch of its own, playing one trial after another.
 
 use serde_json::json;
-use tutela_core::monitor;
+use tutela_core::practice;
 use tutela_core::practice::{End, Feedback, Stage};
 use tutela_core::task::{RoleId, Task};
 use tutela_core::{ActionId, Name, Observation, Outcome, Value};
@@ -178,13 +178,13 @@ impl World for Pitch {
         Ok(())
     }
 
-    fn frames(&mut self, name: &dyn Fn(usize) -> Name) -> Vec<monitor::Frame> {
+    fn frames(&mut self, name: &dyn Fn(usize) -> Name) -> Vec<practice::Frame> {
         let tracked = |Frame { robot, ball, goal }| {
             let (x, y) = robot.position.into();
-            let robot = monitor::Pose { x, y, heading: Some(robot.heading_rad) };
-            let ball = monitor::Pose { x: ball.x, y: ball.y, heading: None };
+            let robot = practice::Pose { x, y, heading: Some(robot.heading_rad) };
+            let ball = practice::Pose { x: ball.x, y: ball.y, heading: None };
             let events = Vec::from_iter(goal.then(|| GOAL.into()));
-            monitor::Frame { poses: vec![(name(0), robot), (self.ball.clone(), ball)], events }
+            practice::Frame { poses: vec![(name(0), robot), (self.ball.clone(), ball)], events }
         };
         self.frames.drain(..).map(tracked).collect()
     }

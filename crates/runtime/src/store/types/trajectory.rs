@@ -1,7 +1,7 @@
 //! A trial's trajectories, as stored.
 
 use serde::{Deserialize, Serialize};
-use tutela_core::practice::{Point, Spot, Trajectory};
+use tutela_core::practice::{CompactPose, Point, Trajectory};
 use tutela_core::{ActionId, Name};
 
 use super::Storable;
@@ -46,12 +46,13 @@ impl Storable for Point {
 
     fn to_stored(&self) -> StoredPoint {
         let Self(step, action, spots) = self;
-        let poses = spots.iter().map(|spot| spot.map(|Spot(x, y, heading)| (x, y, heading)));
+        let poses = spots.iter().map(|spot| spot.map(|CompactPose(x, y, heading)| (x, y, heading)));
         StoredPoint(*step, action.map(|action| action.0), poses.collect())
     }
 
     fn from_stored(StoredPoint(step, action, poses): StoredPoint) -> Self {
-        let spots = poses.into_iter().map(|pose| pose.map(|(x, y, heading)| Spot(x, y, heading)));
+        let spots =
+            poses.into_iter().map(|pose| pose.map(|(x, y, heading)| CompactPose(x, y, heading)));
         Self(step, action.map(ActionId), spots.collect())
     }
 }

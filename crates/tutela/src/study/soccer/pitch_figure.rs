@@ -2,7 +2,7 @@
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
-use tutela_core::practice::{Spot, Trajectory};
+use tutela_core::practice::{CompactPose, Trajectory};
 use tutela_worlds::soccer::pitch::{GOAL_WIDTH_M, LENGTH_M, WIDTH_M};
 
 use super::run::{PLAYS, Run};
@@ -57,7 +57,7 @@ fn pitch(canvas: &Canvas<'_>, play: usize, goal: Option<&Trajectory>) -> anyhow:
     for object in (0..OBJECTS.len()).rev() {
         let points = goal.into_iter().flat_map(|trail| &trail.points);
         let spots = points.filter_map(|point| *point.2.get(object)?);
-        let mut path: Vec<_> = spots.map(|Spot(x, y, _)| at(x.into(), y.into())).collect();
+        let mut path: Vec<_> = spots.map(|CompactPose(x, y, _)| at(x.into(), y.into())).collect();
         path.dedup();
         if let Some(&start) = path.first() {
             canvas.draw(&Circle::new(start, 5, HUES[object].filled()))?;

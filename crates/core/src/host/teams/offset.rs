@@ -1,14 +1,16 @@
 //! How another host's clock stands to ours.
 
-use super::remote::SILENCE_SLACK_MS;
 use crate::Moment;
 use crate::wire::HEARTBEAT_MS;
 
-/// For this long, team updates must come evenly before a sudden lateness is put down to the sender's clock.
+/// An observation reaches a teammate with the next heartbeat, so silence is declared this much
+/// later than on the robot's own host.
+pub const SILENCE_SLACK_MS: u64 = HEARTBEAT_MS + 50;
+/// Updates must come evenly for this long before a sudden lateness is blamed on the sender's clock.
 const STEADY_MS: u64 = 3000;
 
-/// Our clock less the sender's, as of its quickest team update. A team update that was held up on the way is
-/// thereby known to be old.
+/// Our clock less the sender's, as of its quickest team update. An update that was held up on the
+/// way is thereby known to be old.
 pub(super) struct Offset {
     ms: i64,
     /// When the offset was last let grow, which it must since clocks drift.
@@ -38,7 +40,7 @@ impl Offset {
         self.ms = self.ms.saturating_add_unsigned(seconds).min(now.0.saturating_sub(clock_ms));
     }
 
-    /// Starts afresh if the sender's clock has stood still. Its team updates are then suddenly late, and
+    /// Starts afresh if the sender's clock has stood still. Its updates are then suddenly late, and
     /// all by the same amount, whereas a queue on the way grows by degrees and drains in a rush.
     pub fn watch_for_stall(&mut self, clock_ms: i64, now: Moment) {
         let difference = now.0.saturating_sub(clock_ms);

@@ -10,7 +10,7 @@ const STALE_LIST_MS: u64 = 1000;
 
 /// How an agent knows who is in a team.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Knowledge {
+pub(in crate::host) enum Knowledge {
     /// It has never had the hub's list.
     #[default]
     None,
@@ -21,12 +21,12 @@ pub(super) enum Knowledge {
 }
 
 #[derive(Default)]
-pub(super) struct Members {
+pub(in crate::host) struct Members {
     pub knowledge: Knowledge,
     /// Where the hub's list is to go on, if it comes in parts.
     pub cursor: Option<Name>,
     roles: BTreeMap<Name, RoleId>,
-    /// Those that are neither here nor have a team update, each with when it was known to be a member.
+    /// Those that are neither on this host nor heard from, each with when it was known to be one.
     unheard: BTreeMap<Name, Moment>,
     /// Those that have just left, and when.
     left: BTreeMap<Name, Moment>,
@@ -46,13 +46,13 @@ impl Members {
         self.unheard.get(name).copied()
     }
 
-    /// Notes a member that is here or has a team update. Says whether that is news.
+    /// Notes a member that is on this host or heard from. Says whether that changes anything.
     pub fn hear(&mut self, name: &Name, role: RoleId) -> bool {
         self.unheard.remove(name);
         self.roles.insert(name.clone(), role) != Some(role)
     }
 
-    /// Notes a member by the word of the hub or the disk. Says whether that is news.
+    /// Notes a member by the word of the hub or the disk. Says whether that changes anything.
     pub fn expect(&mut self, name: &Name, role: RoleId, now: Moment) -> bool {
         let has_just_left = self.left.get(name).is_some_and(|at| now.since(*at) < STALE_LIST_MS);
         if has_just_left || self.roles.contains_key(name) && !self.unheard.contains_key(name) {
@@ -62,7 +62,7 @@ impl Members {
         self.roles.insert(name.clone(), role) != Some(role)
     }
 
-    /// Notes that a member's team update is lost, though it has not left.
+    /// Notes that a member is not heard from any more, though it has not left.
     pub fn miss(&mut self, name: &Name, since: Moment) {
         if self.roles.contains_key(name) {
             self.unheard.insert(name.clone(), since);

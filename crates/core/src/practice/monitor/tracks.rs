@@ -1,18 +1,11 @@
-//! The monitor's rules: tracking frames in, poses and rewards out.
-//!
-//! Rewards travel as running totals, so a robot may read them at any rate, and a lost or doubled
-//! message neither loses a reward nor pays it twice.
-
-mod frame;
-mod track;
+//! Every team that the hub's monitor tracks, and the frames that it has already taken.
 
 use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::HashSet;
-pub use frame::{Frame, MAX_THINGS, Pose};
-pub use track::{Earned, Track, TrackedObject, Tracking, TrackingState};
 use uuid::Uuid;
 
+use super::{Frame, Track, TrackingState};
 use crate::name::check_name;
 use crate::task::{Misfit, RewardKind, Task};
 use crate::{EntryId, Moment, Name};

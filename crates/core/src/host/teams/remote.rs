@@ -1,12 +1,9 @@
 //! A teammate on another host, as its team updates tell of it.
 
-use super::offset::Offset;
-use crate::wire::{HEARTBEAT_MS, Run, TeamUpdate};
+use super::offset::{Offset, SILENCE_SLACK_MS};
+use crate::wire::{Run, TeamUpdate};
 use crate::{Moment, Value};
 
-/// An observation reaches a teammate with the next heartbeat, so silence is declared this much
-/// later than on the robot's own host.
-pub const SILENCE_SLACK_MS: u64 = HEARTBEAT_MS + 50;
 /// The hub is asked after a teammate that has not observed for this long.
 const QUIET_MS: u64 = 1000;
 
@@ -15,7 +12,7 @@ pub(super) fn went_after(went: Moment, seen: Moment) -> bool {
     seen <= went + SILENCE_SLACK_MS
 }
 
-pub(super) struct Remote {
+pub(in crate::host) struct Remote {
     pub update: TeamUpdate,
     offset: Offset,
     /// The run before this one, whose late team updates must not count.

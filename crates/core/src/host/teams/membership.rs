@@ -38,7 +38,7 @@ pub enum TeamChange {
 }
 
 #[derive(Default)]
-pub(super) struct Membership {
+pub(in crate::host) struct Membership {
     teams: BTreeMap<Name, Members>,
     /// The teams that have a robot here.
     active: BTreeSet<Name>,
@@ -125,26 +125,26 @@ impl Membership {
         self.changes.push(TeamChange::Forgotten(team));
     }
 
-    /// Notes a member that is here, or whose team update is.
+    /// Notes a member that is on this host or heard from.
     pub fn hear(&mut self, team: &Name, robot: &Name, role: &Role) {
         if self.teams.get_mut(team).is_some_and(|members| members.hear(robot, role.id)) {
             self.changes.push(joined(team, robot, role));
         }
     }
 
-    /// Notes that a member's team update is lost, though it has not left.
+    /// Notes that a member is not heard from any more, though it has not left.
     pub fn miss(&mut self, team: &Name, robot: &Name, since: Moment) {
         if let Some(members) = self.teams.get_mut(team) {
             members.miss(robot, since);
         }
     }
 
-    /// Notes that a robot went from `team` at `at`. That is old news of one that is unheard, and
-    /// was known to be a member later.
+    /// Notes that a robot went from `team` at `at`. That does not count if it is unheard, and was
+    /// known to be a member later.
     pub fn leave(&mut self, team: &Name, robot: &Name, at: Moment, now: Moment) {
         let Some(members) = self.teams.get_mut(team) else { return };
-        let is_news = members.unheard_since(robot).is_none_or(|since| went_after(at, since));
-        if is_news && members.remove(robot) {
+        let counts = members.unheard_since(robot).is_none_or(|since| went_after(at, since));
+        if counts && members.remove(robot) {
             members.note_left(robot, now);
             self.changes.push(TeamChange::Left { team: team.clone(), robot: robot.clone() });
         }

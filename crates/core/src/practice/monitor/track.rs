@@ -65,12 +65,17 @@ pub struct Earned {
 impl TrackingState {
     /// A robot's totals in this epoch.
     pub fn earned(&self, role: RoleId, robot: &str) -> Earned {
-        let Some(at) = self.events.iter().position(|it| it.0 == role) else {
+        let Some(at) = self.events.iter().position(|(paid, ..)| *paid == role) else {
             return Earned::default();
         };
         let progress = self.things.get(robot).and_then(|thing| thing.progress.get(at));
         let (_, events, ends) = self.events[at];
         Earned { progress: progress.copied().unwrap_or(0.0), events, ends }
+    }
+
+    /// Whether it says at least as much as `other`.
+    pub(crate) fn covers(&self, other: &Self) -> bool {
+        self.epoch == other.epoch && self.sequence >= other.sequence
     }
 
     /// The poses, without those that the tracker had lost by its last frame.
@@ -94,19 +99,16 @@ pub struct Track {
 impl Track {
     /// A track with no frames yet.
     pub fn new(team: Name, task_version: EntryId, epoch: u64, now: Moment) -> Self {
-        let (things, events) = Default::default();
-        Self {
-            tracking_state: TrackingState {
-                team,
-                task_version,
-                epoch,
-                sequence: 0,
-                age_ms: 0,
-                things,
-                events,
-            },
-            at: now,
-        }
+        let tracking_state = TrackingState {
+            team,
+            task_version,
+            epoch,
+            sequence: 0,
+            age_ms: 0,
+            things: IndexMap::default(),
+            events: SmallVec::new(),
+        };
+        Self { tracking_state, at: now }
     }
 
     /// A copy of a track that is kept elsewhere.
@@ -154,7 +156,8 @@ impl Track {
             let progress = SmallVec::from_elem(0.0, events.len());
             let new = TrackedObject { pose: *pose, unseen_ms: 0, progress };
             let thing = things.entry(name.clone()).or_insert(new);
-            (thing.pose, thing.unseen_ms) = (*pose, 0);
+            thing.pose = *pose;
+            thing.unseen_ms = 0;
         }
     }
 
@@ -171,7 +174,9 @@ impl Track {
                 RewardKind::Progress { closer_to, per_metre } => {
                     let seen = frame.poses.iter().find(|(name, _)| **name == **closer_to);
                     let last_seen = || things.get(closer_to.as_str()).map(|thing| thing.pose);
-                    let Some(target) = seen.map(|it| it.1).or_else(last_seen) else { continue };
+                    let Some(target) = seen.map(|(_, pose)| *pose).or_else(last_seen) else {
+                        continue;
+                    };
                     // Both distances are to where the target is now, so only the robot's own move
                     // pays, and kicking the ball away costs nothing.
                     for (name, pose) in &frame.poses {
@@ -184,4 +189,12 @@ impl Track {
         }
         events[at].2 += u64::from(ends);
     }
+}
+
+/// What the robots of a role are paid to approach.
+pub(crate) fn targets(role: &Role) -> impl Iterator<Item = &str> {
+    role.rewards.iter().filter_map(|reward| match &reward.kind {
+        RewardKind::Progress { closer_to, .. } => Some(closer_to.as_str()),
+        RewardKind::Event { .. } => None,
+    })
 }

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::monitor::TrackingState;
-use crate::task::{RewardKind, Role};
+use super::TrackingState;
+use super::monitor::targets;
+use crate::task::Role;
 use crate::{ActionId, Name};
 
 /// A longer trial keeps every second point, then every fourth, and so on.
@@ -14,11 +15,11 @@ const MOST_THINGS: usize = 8;
 
 /// A pose in little room: x and y in metres, and any heading in radians.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Spot(pub f32, pub f32, pub Option<f32>);
+pub struct CompactPose(pub f32, pub f32, pub Option<f32>);
 
-/// A step's number, its action unless the trial had ended, and a spot for each of a trajectory's names.
+/// A step's number, its action unless the trial had ended, and a pose for each tracked name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Point(pub u32, pub Option<ActionId>, pub SmallVec<[Option<Spot>; 2]>);
+pub struct Point(pub u32, pub Option<ActionId>, pub SmallVec<[Option<CompactPose>; 2]>);
 
 /// A trial's trajectories: the latest tracked poses at each step.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,23 +55,21 @@ impl Trajectory {
             self.points.retain(|point| point.0.trailing_zeros() >= self.halvings);
         }
         if action.is_none() || step.trailing_zeros() >= self.halvings {
-            let spot = |name| {
+            let compact = |name| {
                 let pose = tracking_state.things.get(name)?.pose;
-                Some(Spot(pose.x as f32, pose.y as f32, pose.heading.map(|it| it as f32)))
+                Some(CompactPose(
+                    pose.x as f32,
+                    pose.y as f32,
+                    pose.heading.map(|angle| angle as f32),
+                ))
             };
-            self.points.push(Point(step, action, self.names.iter().map(spot).collect()));
+            self.points.push(Point(step, action, self.names.iter().map(compact).collect()));
         }
     }
 
     fn name_more(&mut self, tracking_state: &TrackingState, robot: &Name, role: &Role) {
-        let targets = role.rewards.iter().filter_map(|reward| match &reward.kind {
-            RewardKind::Progress { closer_to, .. } => Some(closer_to.as_str()),
-            RewardKind::Event { .. } => None,
-        });
-        let wanted = [&**robot]
-            .into_iter()
-            .chain(targets)
-            .chain(tracking_state.things.keys().map(|it| &**it));
+        let tracked = tracking_state.things.keys().map(|name| &**name);
+        let wanted = [&**robot].into_iter().chain(targets(role)).chain(tracked);
         for (name, _) in wanted.filter_map(|name| tracking_state.things.get_key_value(name)) {
             if self.names.len() < MOST_THINGS && !self.names.contains(name) {
                 self.names.push(name.clone());
@@ -80,7 +79,7 @@ impl Trajectory {
 
     pub(super) fn weight(&self) -> usize {
         let names =
-            self.names.iter().map(|it| it.len()).chain(self.actions.iter().map(String::len));
+            self.names.iter().map(|name| name.len()).chain(self.actions.iter().map(String::len));
         names.map(|bytes| bytes + 3).sum::<usize>()
             + self.points.iter().map(|point| 12 + 16 * point.2.len()).sum::<usize>()
     }

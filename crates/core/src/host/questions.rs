@@ -1,5 +1,6 @@
 //! Who waits for a lesson, with equal situations merged.
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
@@ -7,23 +8,27 @@ use slab::Slab;
 use smallvec::SmallVec;
 
 use super::RobotId;
+use super::teams::Hearing;
 use crate::log::LogState;
 use crate::policy::{Reason, Verdict};
 use crate::state_index::StateIndex;
 use crate::task::Role;
+use crate::wire::Asked;
 use crate::{ActionSet, Moment, PolicyKey, Shown, Situation};
 
 /// The head start of the question with the largest crowd.
 const CROWD_MS: u64 = 15_000;
+/// The most robots, and the most silent teammates, that a question names.
+const MOST_NAMED: usize = 3;
 
 pub(super) struct Question {
     pub situation: Situation,
-    pub reason: Reason,
+    reason: Reason,
     /// When the first of its robots began to wait.
-    pub since: Moment,
+    since: Moment,
     pub robots: SmallVec<[RobotId; 4]>,
     pub shown: Option<Box<Shown>>,
-    pub picture_sent: bool,
+    picture_sent: bool,
     /// Answered. It lingers, unseen, until its robots have observed again.
     freed: bool,
     /// Breaks ties without regard to the state, so that the first few are a fair sample.
@@ -38,7 +43,7 @@ struct Place {
 }
 
 #[derive(Default)]
-pub(super) struct Waiting {
+pub(super) struct Questions {
     questions: Slab<Question>,
     /// The open questions.
     index: HashMap<(PolicyKey, ActionSet), StateIndex<u32>>,
@@ -50,7 +55,7 @@ fn group(situation: &Situation) -> (PolicyKey, ActionSet) {
     (situation.policy.clone(), situation.barred.clone())
 }
 
-impl Waiting {
+impl Questions {
     /// How many questions are open.
     pub fn count(&self) -> usize {
         self.open
@@ -169,16 +174,47 @@ impl Waiting {
     }
 
     pub fn oldest(&self) -> Option<&Question> {
-        let open = self.questions.iter().map(|(_, question)| question).filter(|it| !it.freed);
+        let open = self.questions.iter().map(|(_, question)| question).filter(|asked| !asked.freed);
         open.min_by_key(|question| (question.since, question.lot))
     }
 
-    pub fn open_mut(&mut self) -> impl Iterator<Item = &mut Question> {
+    /// Has the pictures sent again, as after a report that was lost.
+    pub fn repeat_pictures(&mut self) {
+        self.open_mut().for_each(|question| question.picture_sent = false);
+    }
+
+    /// Up to `limit` questions for a report, which has room for one picture.
+    pub fn for_report(&mut self, limit: usize, hearing: &Hearing) -> Vec<Asked> {
+        let mut has_room = true;
+        let asked = self.most_useful(limit).into_iter().map(|question| {
+            let shown = question.shown.as_deref();
+            let picture = shown.and_then(|shown| shown.picture.clone());
+            let picture = picture.filter(|_| has_room && !question.picture_sent);
+            has_room &= picture.is_none();
+            question.picture_sent |= picture.is_some();
+            let named = || question.robots.iter().take(MOST_NAMED).copied();
+            let state = &question.situation.state;
+            let silent = named().flat_map(|robot| hearing.silent_teammates(robot, state));
+            Asked {
+                situation: question.situation.clone(),
+                reason: question.reason,
+                waiting: question.robots.len() as u64,
+                robots: named().map(|robot| hearing.robots[robot].name.clone()).collect(),
+                silent: BTreeSet::from_iter(silent.take(MOST_NAMED)).into_iter().cloned().collect(),
+                waited_ms: hearing.now.since(question.since),
+                context: shown.and_then(|shown| shown.context.clone()),
+                picture,
+            }
+        });
+        asked.collect()
+    }
+
+    fn open_mut(&mut self) -> impl Iterator<Item = &mut Question> {
         self.questions.iter_mut().map(|(_, question)| question).filter(|question| !question.freed)
     }
 
     /// Up to `limit` open questions, in the queue's order.
-    pub fn most_useful(&mut self, limit: usize) -> Vec<&mut Question> {
+    fn most_useful(&mut self, limit: usize) -> Vec<&mut Question> {
         let mut open: Vec<_> = self.open_mut().collect();
         let crowd = open.iter().map(|question| question.robots.len() as u64).max().unwrap_or(1);
         let rank = |question: &&mut Question| {

@@ -2,9 +2,9 @@
 
 use crate::task::{Kind, Role};
 use crate::wire::{DecisionSource, TimelineEntry};
-use crate::{ActionId, Moment, Step, Value};
+use crate::{ActionId, Moment, Outcome, State, Step, Value};
 
-const DEEDS: [DecisionSource; 5] = [
+const SOURCES: [DecisionSource; 5] = [
     DecisionSource::Asked,
     DecisionSource::Taught,
     DecisionSource::Alone,
@@ -12,7 +12,7 @@ const DEEDS: [DecisionSource; 5] = [
     DecisionSource::Paused,
 ];
 
-// An entry is its time and count, and then what equal decisions have in common: the deed, the
+// An entry is its time and count, and then what equal decisions have in common: the source, the
 // action, a bit for each barred action, and the state.
 const COUNT: usize = 8;
 const SHARED: usize = 9;
@@ -37,17 +37,18 @@ fn width(role: &Role) -> usize {
 }
 
 /// Writes a decision as an entry.
-pub(super) fn pack(
-    entry: &mut Vec<u8>,
-    role: &Role,
-    step: &Step,
-    source: DecisionSource,
-    now: Moment,
-) {
+fn pack(entry: &mut Vec<u8>, role: &Role, step: &Step, is_shared: bool, now: Moment) {
+    let source = match step.outcome {
+        Outcome::Alone { .. } => DecisionSource::Alone,
+        Outcome::Taught | Outcome::Guided => DecisionSource::Taught,
+        Outcome::Asks(_) | Outcome::Waits(_) | Outcome::Ends { .. } => DecisionSource::Asked,
+        Outcome::Paused => DecisionSource::Paused,
+        Outcome::Shadow { .. } => DecisionSource::Shadow,
+    };
     let [low, high] = step.action.0.to_le_bytes();
     entry.clear();
     entry.extend_from_slice(&now.0.to_le_bytes());
-    entry.extend_from_slice(&[1, 0, source as u8, low, high]);
+    entry.extend_from_slice(&[1, is_shared.into(), source as u8, low, high]);
     entry.resize(state_offset(role), 0);
     for action in step.situation.barred.iter() {
         entry[BARRED + action.index() / 8] |= 1 << (action.index() % 8);
@@ -86,14 +87,14 @@ fn unpack(entry: &[u8], role: &Role, now: Moment) -> TimelineEntry {
         state: state.collect(),
         barred: role.action_ids().filter(is_barred).collect(),
         action: ActionId(little_endian(&entry[ACTION..BARRED]) as u16),
-        source: DEEDS[usize::from(entry[SOURCE])],
+        source: SOURCES[usize::from(entry[SOURCE])],
         shared: entry[SHARED] == 1,
     }
 }
 
 /// A robot's last few decisions. Equal ones in a row take one entry, so a long wait pushes
 /// nothing out.
-pub(super) struct History {
+pub struct History {
     bytes: Vec<u8>,
     /// Where the oldest entry starts.
     oldest: u32,
@@ -101,6 +102,7 @@ pub(super) struct History {
 }
 
 impl History {
+    /// An empty history with room for `depth` entries.
     pub fn new(depth: u16) -> Self {
         Self { bytes: Vec::new(), oldest: 0, depth }
     }
@@ -110,9 +112,18 @@ impl History {
         end.checked_sub(width)
     }
 
-    pub fn push(&mut self, entry: &mut [u8], shared: bool) {
-        let (width, oldest) = (entry.len(), self.oldest as usize);
-        entry[SHARED] = shared.into();
+    /// Adds a decision. `entry` is a buffer to pack it in, which spares an allocation.
+    pub fn push(
+        &mut self,
+        entry: &mut Vec<u8>,
+        role: &Role,
+        step: &Step,
+        is_shared: bool,
+        now: Moment,
+    ) {
+        pack(entry, role, step, is_shared, now);
+        let width = entry.len();
+        let oldest = self.oldest as usize;
         if let Some(at) = self.newest(width)
             && self.bytes[at + SOURCE..at + width] == entry[SOURCE..]
         {
@@ -132,9 +143,18 @@ impl History {
         self.bytes.rotate_left(self.oldest as usize);
         self.bytes.drain(..self.bytes.len().saturating_sub(usize::from(depth) * width(role)));
         self.bytes.shrink_to(usize::from(depth) * width(role));
-        (self.oldest, self.depth) = (0, depth);
+        self.oldest = 0;
+        self.depth = depth;
     }
 
+    /// The state and action of the last decision, if the robot acted on it.
+    pub fn last_choice(&self, role: &Role) -> Option<(State, ActionId)> {
+        let last = self.last(role, Moment::default())?;
+        matches!(last.source, DecisionSource::Alone | DecisionSource::Taught)
+            .then_some((last.state, last.action))
+    }
+
+    /// The newest entry.
     pub fn last(&self, role: &Role, now: Moment) -> Option<TimelineEntry> {
         self.newest(width(role)).map(|at| unpack(&self.bytes[at..], role, now))
     }

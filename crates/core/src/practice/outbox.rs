@@ -1,0 +1,244 @@
+//! A host's own Q tables, and its trials on their way to the monitor.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use uuid::Uuid;
+
+use super::{MAX_TRIAL_BYTES, PracticeLog, QSnapshot, QTable, RobotContext, Stage, Trial};
+use crate::log::LogState;
+use crate::wire::ToMonitor;
+use crate::{Name, Revision};
+
+/// The room for trials while the hub is away. Past it the oldest go, but never a guided one.
+const UNSENT_BYTES: usize = 64 << 20;
+
+/// What an agent is to do in its data folder.
+#[derive(Debug)]
+pub enum StoreOp {
+    /// Store a robot's table.
+    Keep(Name, Arc<QSnapshot>),
+    /// Store a trial until the monitor has it.
+    Hold(Arc<Trial>),
+    /// Delete that trial.
+    Release(Uuid),
+    /// Set everything aside, since it is of another log.
+    SetAside,
+    /// Say that a trial of this robot is too large to record.
+    Complain(Name),
+}
+
+/// A request that is repeated, ever more rarely, until it is answered.
+#[derive(Default)]
+struct Request {
+    /// The heartbeats since it was first sent.
+    beats: Option<u32>,
+}
+
+impl Request {
+    fn is_due(&mut self, is_heartbeat: bool) -> bool {
+        let Some(beats) = &mut self.beats else { return self.beats.replace(0).is_none() };
+        *beats += u32::from(is_heartbeat);
+        is_heartbeat && *beats >= 4 && (beats.is_power_of_two() || beats.is_multiple_of(32))
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct TrialOutbox {
+    tables: HashMap<Name, Arc<QSnapshot>>,
+    unsent: VecDeque<Arc<Trial>>,
+    unsent_bytes: usize,
+    unsent_guided: usize,
+    sending: Request,
+    /// The name after which tables are being recalled on this connection, until all have come.
+    recalling: Option<(Option<Name>, Request)>,
+    has_recalled: bool,
+    /// Whether the host has joined a team that the monitor has yet to be asked about.
+    pub has_new_team: bool,
+    store_ops: Vec<StoreOp>,
+}
+
+impl TrialOutbox {
+    /// Starts a new connection, on which everything is asked again.
+    pub fn reconnect(&mut self) {
+        self.sending = Request::default();
+        self.recalling = Some(Default::default());
+    }
+
+    pub fn set_aside(&mut self) {
+        *self = Self { store_ops: vec![StoreOp::SetAside], ..Self::default() };
+        self.reconnect();
+    }
+
+    /// Sets everything aside, and goes on with as much as holds under `log_state`, whose log has
+    /// taken back the `old` one.
+    pub fn carry_over(&mut self, old: &PracticeLog, log_state: &LogState) {
+        let tables = std::mem::take(&mut self.tables);
+        let unsent = std::mem::take(&mut self.unsent);
+        self.set_aside();
+        for (robot, table) in tables {
+            if let Some(table) = carried(old, log_state, &robot, &table) {
+                self.keep(robot, table);
+            }
+        }
+        for trial in unsent {
+            if let Some(table) = carried(old, log_state, &trial.robot, &trial.table) {
+                self.send(Trial { table, ..Arc::unwrap_or_clone(trial) });
+            }
+        }
+    }
+
+    /// Goes on from what an agent has stored. Its log ends at `head`.
+    pub fn load(&mut self, tables: Vec<(Name, QSnapshot)>, unsent: Vec<Trial>, head: Revision) {
+        for (robot, mut table) in tables {
+            table.rewind(head);
+            self.tables.insert(robot, Arc::new(table));
+        }
+        for mut trial in unsent {
+            trial.table.rewind(head);
+            self.hold(Arc::new(trial));
+        }
+    }
+
+    pub fn take_store_ops(&mut self) -> Vec<StoreOp> {
+        std::mem::take(&mut self.store_ops)
+    }
+
+    /// Whether the monitor has yet to give the host its tables.
+    pub fn lacks_tables(&self, log: &LogState) -> bool {
+        !self.has_recalled && practises(log)
+    }
+
+    pub fn has_unsent(&self) -> bool {
+        !self.unsent.is_empty()
+    }
+
+    /// Whether a robot's table is about to come, or to learn the trial that it was guided through.
+    pub fn awaits_table(&self, RobotContext { name, log, .. }: &RobotContext) -> bool {
+        let is_own = |trial: &Arc<Trial>| trial.stage == Stage::Imitate && trial.robot == **name;
+        self.lacks_tables(log) && !self.tables.contains_key(*name)
+            || self.unsent_guided > 0 && self.unsent.iter().any(is_own)
+    }
+
+    /// A robot's table as of the log's head, and its history.
+    pub fn table(&self, robot: &RobotContext) -> (Arc<QTable>, QSnapshot) {
+        let own = self.tables.get(robot.name).map(|table| &**table);
+        robot.log.practice_log().table(robot.role, robot.name, own, robot.log.head().revision)
+    }
+
+    /// Keeps what a robot has learned in a trial, and sends the trial to the monitor.
+    pub fn add(&mut self, trial: Trial) {
+        if trial.stage == Stage::Practise {
+            self.keep(trial.robot.clone(), trial.table.clone());
+        }
+        if trial.weight() > MAX_TRIAL_BYTES {
+            return self.store_ops.push(StoreOp::Complain(trial.robot));
+        }
+        self.send(trial);
+    }
+
+    /// Whether something for the monitor should not wait for the heartbeat.
+    pub fn is_urgent(&self, log: &LogState) -> bool {
+        let is_unasked = self.recalling.as_ref().is_some_and(|(_, recall)| recall.beats.is_none());
+        self.has_new_team
+            || self.has_unsent() && self.sending.beats.is_none()
+            || is_unasked && practises(log)
+    }
+
+    /// Adds the requests that are due to `messages`.
+    pub fn take_due(&mut self, log: &LogState, is_heartbeat: bool, messages: &mut Vec<ToMonitor>) {
+        if let Some((after, request)) = &mut self.recalling
+            && practises(log)
+            && request.is_due(is_heartbeat)
+        {
+            messages.push(ToMonitor::Recall(after.clone()));
+        }
+        if self.has_unsent() && self.sending.is_due(is_heartbeat) {
+            messages.push(ToMonitor::Trials(self.batch()));
+        }
+    }
+
+    /// Lets go of the trials up to this one, which the monitor has recorded.
+    pub fn acknowledge(&mut self, id: Uuid) {
+        let Some(last) = self.unsent.iter().position(|trial| trial.id == id) else { return };
+        (0..=last).for_each(|_| self.release(0));
+        self.sending = Request::default();
+    }
+
+    /// Takes a page of the monitor's tables, and says whether it is the one that was asked for.
+    pub fn recall(
+        &mut self,
+        after: Option<Name>,
+        page: Vec<(Name, QSnapshot)>,
+        more: bool,
+    ) -> bool {
+        if self.recalling.as_ref().is_none_or(|(asked, _)| *asked != after) {
+            return false;
+        }
+        let last = page.last().map(|(robot, _)| robot.clone());
+        self.recalling = more.then(|| (last, Request::default()));
+        self.has_recalled |= !more;
+        for (robot, table) in page {
+            if self.tables.get(&robot).is_none_or(|own| own.version() < table.version()) {
+                self.keep(robot, table);
+            }
+        }
+        true
+    }
+
+    fn send(&mut self, trial: Trial) {
+        let trial = Arc::new(trial);
+        self.store_ops.push(StoreOp::Hold(trial.clone()));
+        self.hold(trial);
+    }
+
+    fn keep(&mut self, robot: Name, table: QSnapshot) {
+        let table = Arc::new(table);
+        self.store_ops.push(StoreOp::Keep(robot.clone(), table.clone()));
+        self.tables.insert(robot, table);
+    }
+
+    fn hold(&mut self, trial: Arc<Trial>) {
+        self.unsent_bytes += trial.weight();
+        self.unsent_guided += usize::from(trial.stage == Stage::Imitate);
+        self.unsent.push_back(trial);
+        while self.unsent_bytes > UNSENT_BYTES
+            && let Some(oldest) = self.unsent.iter().position(|trial| trial.stage != Stage::Imitate)
+        {
+            self.release(oldest);
+        }
+    }
+
+    fn release(&mut self, at: usize) {
+        let Some(trial) = self.unsent.remove(at) else { return };
+        self.unsent_bytes -= trial.weight();
+        self.unsent_guided -= usize::from(trial.stage == Stage::Imitate);
+        self.store_ops.push(StoreOp::Release(trial.id));
+    }
+
+    /// The oldest trials, as many as make one message.
+    fn batch(&self) -> Vec<Arc<Trial>> {
+        let mut bytes = 0;
+        let fits = |trial: &&Arc<Trial>| {
+            bytes += trial.weight();
+            bytes <= MAX_TRIAL_BYTES
+        };
+        self.unsent.iter().take_while(fits).cloned().collect()
+    }
+}
+
+fn practises(log: &LogState) -> bool {
+    log.task().roles.iter().any(|role| role.learns_from_rewards())
+}
+
+/// A table that was learned under an `old` log, as it holds under `log_state`, if it does.
+pub(super) fn carried(
+    old: &PracticeLog,
+    log_state: &LogState,
+    robot: &str,
+    table: &QSnapshot,
+) -> Option<QSnapshot> {
+    let role = log_state.task().role_named(&table.role).ok()?;
+    log_state.practice_log().carried(old, role, robot, table, log_state.head().revision)
+}
