@@ -180,7 +180,7 @@ impl Hub {
 
     /// A line for a host in this process.
     pub fn connect(&self) -> HostEnd {
-        let (host_end, hub_end) = bus::line();
+        let (host_end, hub_end) = bus::connection();
         self.0.gateway.do_send(With(Box::new(|gateway| gateway.open_local(hub_end))));
         host_end
     }

@@ -22,16 +22,16 @@ async fn main() -> Result<(), Box<dyn Error>> {
         let (link, news) = Link::new(None);
         link.dial(access.clone())?;
         let handle = Host::launch(news, None, Mode::Real).await?;
-        let robot = handle.turn().await.join(format!("r{number}").into(), RoleId(0), None, number);
+        let robot = handle.lock().await.join(format!("r{number}").into(), RoleId(0), None, number);
         let unknown = State::from_elem(Value::NULL, handle.state().role(robot).observed);
         floors.push(handle.clone());
         actix::spawn(async move {
             let mut seconds = tokio::time::interval(Duration::from_secs(1));
             loop {
                 seconds.tick().await;
-                let turn = handle.turn().await;
-                turn.observe(robot, Observation::from(unknown.clone()), 1);
-                turn.collect(&mut Vec::new()).await;
+                let guard = handle.lock().await;
+                guard.observe(robot, Observation::from(unknown.clone()), 1);
+                guard.collect(&mut Vec::new()).await;
             }
         });
     }

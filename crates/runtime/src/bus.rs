@@ -1,13 +1,13 @@
-//! The bus: a bounded line between one host and the hub, whatever carries it.
+//! The bus: a bounded connection between one host and the hub, whatever carries it.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::mpsc;
 use tutela_core::wire::{Down, Up};
 
-/// The most messages that wait on a line in each direction.
+/// The most messages that wait on a connection in each direction.
 const CAPACITY: usize = 64;
-/// A line with this many messages waiting is not keeping up.
+/// A connection with this many messages waiting is not keeping up.
 const BUSY_BACKLOG: usize = 8;
 
 /// The largest message on a socket: an entry or a picture of 1 MiB, with room to spare.
@@ -19,7 +19,7 @@ pub const LINK_PATH: &str = "/api/link";
 /// The header in which an agent gives its [`PROTOCOL`](tutela_core::wire::PROTOCOL).
 pub const PROTOCOL_HEADER: &str = "tutela-protocol";
 
-/// One end of a line. Dropping it hangs up.
+/// One end of a connection. Dropping it hangs up.
 ///
 /// The hub only ever uses `try_send`, so a slow host slows nobody. Every message may be lost: a
 /// gap in the log is fetched again, and the rest is repeated.
@@ -30,30 +30,32 @@ pub struct End<Out, In> {
     pub rx: mpsc::Receiver<In>,
 }
 
-/// A host's end of a line.
+/// A host's end of a connection.
 pub type HostEnd = End<Up, Down>;
-/// The hub's end of a line.
+/// The hub's end of a connection.
 pub type HubEnd = End<Down, Up>;
 
-/// A line in memory.
-pub fn line() -> (HostEnd, HubEnd) {
-    let (up, down) = (mpsc::channel(CAPACITY), mpsc::channel(CAPACITY));
+/// A connection in memory.
+pub fn connection() -> (HostEnd, HubEnd) {
+    let up = mpsc::channel(CAPACITY);
+    let down = mpsc::channel(CAPACITY);
     (End { tx: up.0, rx: down.1 }, End { tx: down.0, rx: up.1 })
 }
 
-/// Sends a message if the line has room. A busy host's line must not fill with heartbeats and then
-/// lose a lesson, so those get only half of it.
-pub fn offer(line: &mpsc::Sender<Down>, message: Down) {
+/// Sends a message if the connection has room. A busy host's connection must not fill with
+/// heartbeats and then lose a lesson, so those get only half of it.
+pub fn offer(sender: &mpsc::Sender<Down>, message: Down) {
     let is_beat = matches!(&message, Down::Log(batch) if batch.entries.is_empty())
         || matches!(message, Down::Away(_));
-    if !is_beat || line.capacity() > line.max_capacity() / 2 {
-        line.try_send(message).ok();
+    if !is_beat || sender.capacity() > sender.max_capacity() / 2 {
+        sender.try_send(message).ok();
     }
 }
 
-/// Whether `message` asks for more of the log on a line whose host is not reading what it has.
-pub fn is_greedy(message: &Up, line: &mpsc::Sender<Down>) -> bool {
-    matches!(message, Up::Fetch(_)) && line.max_capacity() - line.capacity() >= BUSY_BACKLOG
+/// Whether `message` asks for more of the log on a connection whose host is not reading what it
+/// has.
+pub fn is_greedy(message: &Up, sender: &mpsc::Sender<Down>) -> bool {
+    matches!(message, Up::Fetch(_)) && sender.max_capacity() - sender.capacity() >= BUSY_BACKLOG
 }
 
 /// A message as MessagePack.

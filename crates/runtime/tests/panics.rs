@@ -10,7 +10,7 @@ use tutela_core::log::{Change, Entry, LogState, Pauses};
 use tutela_core::task::RoleId;
 use tutela_core::wire::{Down, Query};
 use tutela_core::{EntryId, Mode, Revision, State};
-use tutela_runtime::link::News;
+use tutela_runtime::link::LinkEvent;
 use tutela_runtime::{Host, HostHandle, panics};
 
 const TASK: &str = "name = 't'
@@ -38,7 +38,7 @@ fn assert_ended_loudly(output: &Output) {
     assert_eq!(output.status.code(), Some(panics::STATUS));
 }
 
-async fn launch() -> (Rc<HostHandle>, mpsc::Sender<News>) {
+async fn launch() -> (Rc<HostHandle>, mpsc::Sender<LinkEvent>) {
     let mark = EntryId { revision: Revision(0), stamp: 0 };
     let at = jiff::Timestamp::UNIX_EPOCH;
     let first = Entry { mark, teacher: "t".into(), at, change: Change::Task(TASK.into()) };
@@ -54,14 +54,14 @@ async fn a_panic_in_one_robot_is_reported_and_stops_no_other() {
         return assert!(output.status.success(), "{output:?}");
     }
     let (handle, _news) = launch().await;
-    let turn = handle.turn().await;
-    let [broken, sound] = ["a", "b"].map(|name| turn.join(name.into(), RoleId(0), None, 0));
+    let guard = handle.lock().await;
+    let [broken, sound] = ["a", "b"].map(|name| guard.join(name.into(), RoleId(0), None, 0));
 
     // No driver lets a state without values through, and deciding on one panics.
-    turn.observe(broken, State::new().into(), 1);
-    turn.observe(sound, State::from_slice(&[true.into()]).into(), 1);
+    guard.observe(broken, State::new().into(), 1);
+    guard.observe(sound, State::from_slice(&[true.into()]).into(), 1);
     let mut decided = Vec::new();
-    turn.collect(&mut decided).await;
+    guard.collect(&mut decided).await;
     let outcomes = decided.iter().map(|decided| (decided.robot, decided.step.is_some()));
     assert_eq!(Vec::from_iter(outcomes), [(broken, false), (sound, true)]);
 }
@@ -72,11 +72,11 @@ async fn a_panic_in_a_hosts_handler_ends_the_process() {
         return assert_ended_loudly(&output);
     }
     let (handle, news) = launch().await;
-    handle.turn().await.join("a".into(), RoleId(0), None, 0);
-    handle.paint_with(|_| panic!("planted"));
+    handle.lock().await.join("a".into(), RoleId(0), None, 0);
+    handle.draw_scenes_with(|_| panic!("planted"));
     // The channel holds one, so the last is taken only after the first has been handled.
     for _ in 0..3 {
-        news.send(News::Down(Down::Query(1, Query::Robot("a".into())))).await.ok();
+        news.send(LinkEvent::Down(Down::Query(1, Query::Robot("a".into())))).await.ok();
     }
 }
 

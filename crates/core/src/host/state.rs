@@ -397,7 +397,8 @@ impl HostState {
         Ok(())
     }
 
-    /// The next fit to run, if a policy lags its lessons. None is run on a log that may not be used.
+    /// The next fit to run, if a policy lags its lessons. None is run on a log that may not be
+    /// used.
     pub fn next_fit(&self) -> Option<Fit> {
         self.log.fit(self.log.unfitted().filter(|_| !self.pauses.is_outdated())?)
     }

@@ -1,10 +1,10 @@
 //! Reads a role's `rewards` and `q` tables.
 
 use super::node::{Node, Parsed};
-use super::{Learner, QSettings, Reward, RewardKind, Role};
+use super::{QSettings, Reward, RewardKind, Role};
 
 pub(super) fn add(node: &Node, role: &mut Role) -> Parsed<()> {
-    if role.learner != Learner::Q {
+    if !role.learns_from_rewards() {
         return match node.get("rewards").or_else(|| node.get("q")) {
             Some(table) => Err(table.error("this table needs `learner = \"q\"`")),
             None => Ok(()),

@@ -93,7 +93,7 @@ impl From<&Role> for RoleView {
             sure_above: role.sure_above,
             retired: role.retired.clone(),
             rewards: role.rewards.clone(),
-            q: (role.learner == Learner::Q).then_some(role.q),
+            q: role.learns_from_rewards().then_some(role.q),
         }
     }
 }

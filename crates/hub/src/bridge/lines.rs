@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, watch};
 use tutela_core::gateway::{ConnectionId, Peer};
 use tutela_core::wire::{Down, Mismatch, PROTOCOL, Run};
 use tutela_runtime::Clock;
-use tutela_runtime::nats::messages::{self, ToHub, ToMember, TokenHash};
+use tutela_runtime::nats::messages::{self, ToClient, ToHub, TokenHash};
 use tutela_runtime::nats::{Connection, Inbox};
 
 use super::beacon::Admitted;
@@ -98,7 +98,7 @@ impl Connections {
     ) -> Result<(), Error> {
         let robot = token.map_or(Some(None), |token| self.admitted.borrow().get(&token).cloned());
         let Some(peer) = robot.map(|robot| robot.map_or(Peer::Owner, Peer::Robot)) else {
-            self.connection.publish(&messages::to_member(run), &ToMember::Closed(id)).await;
+            self.connection.publish(&messages::to_client(run), &ToClient::Closed(id)).await;
             return Ok(());
         };
         let (sender, mut downs) = mpsc::channel(BACKLOG);
@@ -116,7 +116,7 @@ impl Connections {
             // Unconstrained, since a task that has used up its turn finds every channel empty.
             tokio::task::unconstrained(self.downs.next()).now_or_never()?
         });
-        let mut outgoing = BTreeMap::<Run, Vec<ToMember>>::new();
+        let mut outgoing = BTreeMap::<Run, Vec<ToClient>>::new();
         for (run, id, line, message) in std::iter::once(first).chain(waiting).take(BATCH) {
             let member = self.members.get_mut(&run);
             let Some(member) = member.filter(|it| it.lines.get(&id) == Some(&line)) else {
@@ -124,21 +124,21 @@ impl Connections {
             };
             let queue = outgoing.entry(run).or_default();
             match (queue.last_mut(), message) {
-                (Some(ToMember::Down(ids, Down::Log(last))), Some(Down::Log(batch)))
+                (Some(ToClient::Down(ids, Down::Log(last))), Some(Down::Log(batch)))
                     if Arc::ptr_eq(last, &batch) =>
                 {
                     ids.push(id);
                 }
-                (_, Some(message)) => queue.push(ToMember::Down(vec![id], message)),
+                (_, Some(message)) => queue.push(ToClient::Down(vec![id], message)),
                 (_, None) => {
                     member.lines.remove(&id);
-                    queue.push(ToMember::Closed(id));
+                    queue.push(ToClient::Closed(id));
                 }
             }
         }
         for (run, queue) in outgoing {
             for message in queue {
-                self.connection.publish(&messages::to_member(run), &message).await;
+                self.connection.publish(&messages::to_client(run), &message).await;
             }
         }
     }

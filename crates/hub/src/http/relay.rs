@@ -11,7 +11,7 @@ use rustls::ServerConfig;
 use tutela_core::wire::{Mismatch, PROTOCOL};
 use tutela_runtime::bus::{HostEnd, LINK_PATH};
 use tutela_runtime::nats::messages::TokenHash;
-use tutela_runtime::nats::{Finding, Member};
+use tutela_runtime::nats::{BusClient, Finding};
 
 use super::access::bearer;
 use super::connection::Connection;
@@ -25,14 +25,14 @@ use crate::tokens::hash;
 pub fn serve(
     listener: TcpListener,
     tls: Option<ServerConfig>,
-    member: Member,
+    client: BusClient,
     keyring: Keyring,
 ) -> io::Result<ServerHandle> {
-    let (member, keyring) = (Data::new(member), Data::new(keyring));
+    let (client, keyring) = (Data::new(client), Data::new(keyring));
     let versions = Data::new(VersionCheck::new("relay"));
     let server = server::serve(listener, tls, move |config| {
         config
-            .app_data(member.clone())
+            .app_data(client.clone())
             .app_data(keyring.clone())
             .app_data(versions.clone())
             .route(LINK_PATH, web::get().to(link))
@@ -48,13 +48,13 @@ fn unavailable(message: &str) -> Problem {
     Problem::new(StatusCode::SERVICE_UNAVAILABLE, "unavailable", message)
 }
 
-fn hub_mismatch(member: &Member) -> Option<Mismatch> {
-    let Finding::OtherVersion(hub) = *member.finding().borrow() else { return None };
+fn hub_mismatch(client: &BusClient) -> Option<Mismatch> {
+    let Finding::OtherVersion(hub) = *client.finding().borrow() else { return None };
     Some(Mismatch(("hub", hub), ("relay", PROTOCOL)))
 }
 
 async fn link(
-    member: Data<Member>,
+    client: Data<BusClient>,
     keyring: Data<Keyring>,
     versions: Data<VersionCheck>,
     request: HttpRequest,
@@ -69,7 +69,7 @@ async fn link(
         Admission::Refused => return Err(refused("this token is wrong, revoked, or no robot's")),
         Admission::Unknown => {
             versions.check(&request, None)?;
-            return Err(match hub_mismatch(&member) {
+            return Err(match hub_mismatch(&client) {
                 Some(mismatch) => version::refusal(mismatch),
                 None => unavailable("the relay has no hub to check the token"),
             });
@@ -77,13 +77,13 @@ async fn link(
     };
     if let Err(refusal) = versions.check(&request, Some(robot.as_deref().unwrap_or(OWNER))) {
         // A line that closes at once lets the hub list the agent as unreached.
-        member.line(Some((token, robot))).await;
+        client.connect(Some((token, robot))).await;
         return Err(refusal);
     }
     Connection::of(&request).assign(digest);
     let (response, session, stream) = accept(&request, payload, robot.as_deref())?;
     actix_web::rt::spawn(async move {
-        if let Some(HostEnd { tx, rx }) = member.line(Some((token, robot.clone()))).await {
+        if let Some(HostEnd { tx, rx }) = client.connect(Some((token, robot.clone()))).await {
             let take = async |message| tx.send(message).await.is_ok();
             tokio::select! {
                 () = listen(stream, session.clone(), take) => {}
@@ -99,8 +99,8 @@ async fn link(
 }
 
 /// A relay is of use while the hub is down, so that is no failure here.
-async fn health(member: Data<Member>, keyring: Data<Keyring>) -> Result<&'static str, Problem> {
-    match (member.connection().is_up(), keyring.is_filled()) {
+async fn health(client: Data<BusClient>, keyring: Data<Keyring>) -> Result<&'static str, Problem> {
+    match (client.connection().is_up(), keyring.is_filled()) {
         (false, _) => Err(unavailable("the relay cannot reach the bus")),
         (true, false) => Err(unavailable("the relay has not yet heard from a hub")),
         (true, true) => Ok("ok\n"),

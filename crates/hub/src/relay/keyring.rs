@@ -9,7 +9,7 @@ use tokio::time::timeout;
 use tutela_core::Name;
 use tutela_core::wire::Run;
 use tutela_runtime::nats::messages::{self, Keys, KeysWanted, TokenHash};
-use tutela_runtime::nats::{Finding, Inbox, Member};
+use tutela_runtime::nats::{BusClient, Finding, Inbox};
 
 use super::certificate::Borrowed;
 use crate::Error;
@@ -36,18 +36,26 @@ pub struct Keyring {
 }
 
 impl Keyring {
-    /// Keeps a copy up to date, on this thread, until `member` leaves.
-    pub(super) async fn start(member: &Member, tls: Option<Arc<Borrowed>>) -> Result<Self, Error> {
-        let connection = member.connection();
+    /// Keeps a copy up to date, on this thread, until `client` leaves.
+    pub(super) async fn start(
+        client: &BusClient,
+        tls: Option<Arc<Borrowed>>,
+    ) -> Result<Self, Error> {
+        let connection = client.connection();
         let answers = connection.inbox(&messages::keys(connection.run())).await?;
         let keyring = Self::default();
-        actix::spawn(keyring.clone().refresh(member.clone(), answers, tls));
+        actix::spawn(keyring.clone().refresh(client.clone(), answers, tls));
         Ok(keyring)
     }
 
-    async fn refresh(self, member: Member, mut answers: Inbox<Keys>, tls: Option<Arc<Borrowed>>) {
+    async fn refresh(
+        self,
+        client: BusClient,
+        mut answers: Inbox<Keys>,
+        tls: Option<Arc<Borrowed>>,
+    ) {
         let wanted = KeysWanted { public_key: tls.as_ref().map(|tls| tls.public_key.clone()) };
-        let mut finding = member.finding();
+        let mut finding = client.finding();
         let (mut asked, mut held): (Option<Run>, Option<(Run, u64)>) = (None, None);
         loop {
             tokio::select! {
@@ -57,7 +65,7 @@ impl Keyring {
                         self.confirmed.send_modify(|count| *count += 1);
                     } else {
                         asked = Some(hub);
-                        member.connection().publish(&messages::for_keys(hub), &wanted).await;
+                        client.connection().publish(&messages::for_keys(hub), &wanted).await;
                     }
                 }
                 Some((hub, keys)) = answers.next() => if asked == Some(hub) {

@@ -7,7 +7,7 @@ use std::net::TcpListener;
 use std::sync::Arc;
 
 use actix_web::dev::ServerHandle;
-use tutela_runtime::nats::Member;
+use tutela_runtime::nats::BusClient;
 
 use self::certificate::Borrowed;
 pub(crate) use self::keyring::{Admission, Keyring};
@@ -22,10 +22,10 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// Lets agents in to the hub that `member` finds. Call it inside an actix `System`.
+    /// Lets agents in to the hub that `client` finds. Call it inside an actix `System`.
     ///
     /// Off loopback it speaks TLS: with the given certificate, or else with one from the hub.
-    pub async fn start(member: Member, Listen { address, tls }: &Listen) -> Result<Self, Error> {
+    pub async fn start(client: BusClient, Listen { address, tls }: &Listen) -> Result<Self, Error> {
         let (tls, borrowed) = match tls {
             Some((certificate, key)) => (Some(Identity::read(certificate, key)?.config), None),
             None if address.ip().to_canonical().is_loopback() => (None, None),
@@ -37,9 +37,9 @@ impl Relay {
         let listener = TcpListener::bind(address).map_err(refusal(*address))?;
         let address = listener.local_addr().map_err(refusal(*address))?;
         let scheme = if tls.is_some() { "https" } else { "http" };
-        let keyring = Keyring::start(&member, borrowed).await?;
+        let keyring = Keyring::start(&client, borrowed).await?;
         let server =
-            http::relay::serve(listener, tls, member, keyring).map_err(refusal(address))?;
+            http::relay::serve(listener, tls, client, keyring).map_err(refusal(address))?;
         Ok(Self { url: format!("{scheme}://{}", reachable(address)), server })
     }
 

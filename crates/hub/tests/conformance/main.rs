@@ -76,11 +76,11 @@ async fn decide(
     team: &str,
     seen: Observation,
 ) -> Step {
-    let (turn, mut decided) = (host.turn().await, Vec::new());
+    let (guard, mut decided) = (host.lock().await, Vec::new());
     let known = host.state().robot(name);
-    let robot = known.unwrap_or_else(|| turn.join(name.into(), role, Some(team), 1));
-    turn.observe(robot, seen, u32::MAX);
-    turn.collect(&mut decided).await;
+    let robot = known.unwrap_or_else(|| guard.join(name.into(), role, Some(team), 1));
+    guard.observe(robot, seen, u32::MAX);
+    guard.collect(&mut decided).await;
     decided.pop().unwrap().step.unwrap()
 }
 
@@ -155,7 +155,7 @@ async fn teammates_hear_each_other_and_nobody_else_does(carrier: Carrier) {
         }
     }
     let leader = one.state().robot("leader").unwrap();
-    one.turn().await.leave(leader);
+    one.lock().await.leave(leader);
     until(async || heard("follower", "a.b.*").await.is_null()).await;
 }
 

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use tutela_core::{Lesson, Mode};
 use tutela_hub::{Bridge, Config, Folder, Hub, Listen, Relay};
 use tutela_runtime::link::{Access, Link};
-use tutela_runtime::nats::Member;
+use tutela_runtime::nats::BusClient;
 use tutela_runtime::{Host, HostHandle};
 
 use crate::cluster::Cluster;
@@ -61,11 +61,11 @@ impl Rig {
         Self { hub, carrier, bus, dir }
     }
 
-    async fn member(&self, node: usize) -> Member {
+    async fn client(&self, node: usize) -> BusClient {
         let bus = self.bus.as_ref().unwrap().0.bus("relay", node);
-        let member = Member::join(bus, "test", None).await.unwrap();
-        tokio::time::timeout(DEADLINE, member.found()).await.unwrap().unwrap();
-        member
+        let client = BusClient::join(bus, "test", None).await.unwrap();
+        tokio::time::timeout(DEADLINE, client.found()).await.unwrap().unwrap();
+        client
     }
 
     /// A host that has the log so far. `node` is the server that it uses, if there are any.
@@ -79,9 +79,9 @@ impl Rig {
         let news = match self.carrier {
             Carrier::Memory => Link::in_memory(self.hub.connect()),
             Carrier::WebSocket => dial(self.hub.url().unwrap()),
-            Carrier::Nats => Link::on_bus(self.member(node).await),
+            Carrier::Nats => Link::on_bus(self.client(node).await),
             Carrier::Relay => {
-                dial(Relay::start(self.member(node).await, &loopback()).await.unwrap().url())
+                dial(Relay::start(self.client(node).await, &loopback()).await.unwrap().url())
             }
         };
         let launch = Host::launch(news, None, Mode::Real);

@@ -95,11 +95,15 @@ impl<'a> Reply<'a> {
             confidence: guess.map_or(0.0, |guess| guess.confidence),
             revision: host_state.log().fitted_to(policy),
             connected: host_state.is_connected(),
-            sent: messages.iter().flat_map(|it| &it.step).map(|step| name(step.action)).collect(),
+            sent: messages
+                .iter()
+                .flat_map(|sent| &sent.step)
+                .map(|step| name(step.action))
+                .collect(),
             trial_ended: matches!(step.outcome, Outcome::Ends { is_unannounced: true, .. }),
             tracking: host_state
                 .tracking_state(*id, now)
-                .map(|tracking_state| tracking_state.tracking(host_state.log().task())),
+                .map(|poses| poses.tracking(host_state.log().task())),
         })
     }
 

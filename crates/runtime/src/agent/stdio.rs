@@ -1,8 +1,9 @@
 //! Standard input and output, read and written on the agent's own thread.
 //!
-//! Tokio's stdio goes through other threads, which triples a round trip. Its pipes set `O_NONBLOCK`,
-//! which every process that shares the pipe would then have, even after this one is killed. So
-//! the descriptors stay blocking, and are used only when `poll` says that they are ready.
+//! Tokio's stdio goes through other threads, which triples a round trip. Its pipes set
+//! `O_NONBLOCK`, which every process that shares the pipe would then have, even after this one is
+//! killed. So the descriptors stay blocking, and are used only when `poll` says that they are
+//! ready.
 
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;

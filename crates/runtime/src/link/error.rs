@@ -1,7 +1,5 @@
 //! Why a link is down.
 
-use std::path::PathBuf;
-
 use tutela_core::log::LogError;
 use tutela_core::wire::{Mismatch, Missing, PROTOCOL};
 
@@ -44,14 +42,6 @@ pub enum LinkError {
     /// A file in the agent's folder cannot be used.
     #[error(transparent)]
     Store(#[from] StoreError),
-    /// The agent's own folder cannot be used.
-    #[error("{}: {cause}", .folder.display())]
-    Folder {
-        /// Which.
-        folder: PathBuf,
-        /// Why.
-        cause: String,
-    },
 }
 
 fn relay_trouble(missing: Missing) -> String {

@@ -55,9 +55,9 @@ pub(super) async fn better_address(
 }
 
 /// Whether the hub at `url` has this entry or has settled it, if it answers.
-async fn knows(url: &Url, token: &str, tls: &Arc<ClientConfig>, mark: EntryId) -> Option<bool> {
+async fn knows(url: &Url, token: &str, tls: &Arc<ClientConfig>, id: EntryId) -> Option<bool> {
     let (mut socket, _) = connect(url, token, tls).await.ok()?;
-    let probe = Message::binary(bus::encode(&Up::Recovery(FromHost::Probe(vec![mark]))));
+    let probe = Message::binary(bus::encode(&Up::Recovery(FromHost::Probe(vec![id]))));
     while let Ok(message) = socket.next().await? {
         let Message::Binary(bytes) = message else { continue };
         match bus::decode(&bytes).ok()? {

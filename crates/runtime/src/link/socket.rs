@@ -1,14 +1,12 @@
-//! Lines over a WebSocket, opened again whenever they close.
+//! One connection over a WebSocket.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use backon::{BackoffBuilder, ExponentialBuilder};
 use futures_util::{SinkExt, StreamExt};
 use percent_encoding::percent_decode;
 use rustls::ClientConfig;
 use tokio::net::TcpStream;
-use tokio::sync::watch;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Error, Message};
 use tokio_tungstenite::{Connector, MaybeTlsStream, WebSocketStream};
@@ -16,100 +14,14 @@ use tutela_core::Name;
 use tutela_core::wire::PROTOCOL;
 use url::Url;
 
-use super::failback::better_address;
-use super::{Access, Link, LinkError, News};
-use crate::Clock;
+use super::LinkError;
 use crate::bus::{self, HubEnd, LINK_PATH, MAX_MESSAGE_BYTES, PROTOCOL_HEADER};
 
-/// The header in which a hub names the robot token that opened a line.
+/// The header in which a hub names the robot token that opened a connection.
 const ROBOT_HEADER: &str = "tutela-robot";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// A line that lasts this long was a success, so the next try comes at once.
-const STEADY: Duration = Duration::from_secs(2);
-
-/// The name of a link's token, if it is a robot's. It speaks for that robot and those below it.
-pub type Identity = watch::Receiver<Option<Name>>;
 
 type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
-
-impl Link {
-    /// Keeps a line open to one of the addresses, on a thread of its own, so that neither network
-    /// nor disk ever delays a decision.
-    pub fn dial(mut self, access: Access) -> std::io::Result<Identity> {
-        let known = self.storage.copy().and_then(|copy| copy.identity(&access.token_hash()));
-        let (identity, receiver) = watch::channel(known);
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let redial = move || runtime.block_on(self.redial(&access, &identity));
-        std::thread::Builder::new().name("link".into()).spawn(redial)?;
-        Ok(receiver)
-    }
-
-    async fn redial(mut self, access: &Access, identity: &watch::Sender<Option<Name>>) {
-        let backoff = ExponentialBuilder::new()
-            .with_min_delay(Duration::from_millis(50))
-            .with_max_delay(Duration::from_millis(700))
-            .with_jitter()
-            .without_max_times();
-        let (mut delays, mut logged, tls) = (backoff.build(), String::new(), access.tls());
-        self.has_other_doors = access.urls().len() > 1;
-        let urls = access.urls();
-        let mut current = 0;
-        loop {
-            let url = &urls[current];
-            let mut better = None;
-            let error = match connect(url, access.token(), &tls).await {
-                Ok((socket, name)) => {
-                    tracing::info!("connected to {url}");
-                    if let Some(copy) = self.storage.copy() {
-                        // If the disk is full, following the log is about to say so.
-                        copy.store_identity(&access.token_hash(), name.as_deref()).ok();
-                    }
-                    identity.send_replace(name);
-                    let (began, (ours, theirs)) = (Clock::start(), bus::line());
-                    let position = self.position.subscribe();
-                    let failback = better_address(access.clone(), current, tls.clone(), position);
-                    let carrier = tokio::spawn(async move {
-                        tokio::select! {
-                            () = carry(socket, theirs) => None,
-                            index = failback => Some(index),
-                        }
-                    });
-                    let error = self.follow(ours, true).await;
-                    carrier.abort();
-                    better = carrier.await.ok().flatten();
-                    if began.elapsed() > STEADY {
-                        (delays, logged) = (backoff.build(), String::new());
-                    }
-                    error
-                }
-                // One frozen relay must not end an agent's first start.
-                Err(LinkError::Quiet) if self.has_other_doors => {
-                    let cause = "it does not answer".into();
-                    LinkError::Unreachable { url: url.to_string(), cause }
-                }
-                Err(error) => error,
-            };
-            if self.is_done() {
-                return;
-            }
-            current = better.unwrap_or((current + 1) % urls.len());
-            if better.is_some() {
-                tracing::info!("leaving {url} for {}", urls[current]);
-                self.tell(News::Lost(error)).await;
-                continue;
-            }
-            if self.replica.follower().has_log()
-                && logged != error.to_string()
-                && logged.is_empty() | !error.may_pass()
-            {
-                logged = error.to_string();
-                tracing::warn!("{error}; going on with what is known, and trying again");
-            }
-            self.tell(News::Lost(error)).await;
-            tokio::time::sleep(delays.next().unwrap_or_default()).await;
-        }
-    }
-}
 
 pub(super) async fn connect(
     url: &Url,
@@ -127,7 +39,7 @@ pub(super) async fn connect(
         .read_buffer_size(16 << 10)
         .max_message_size(Some(MAX_MESSAGE_BYTES));
     let connector = Some(Connector::Rustls(tls.clone()));
-    // Without Nagle's delay, which would hold a teammate's news for 40 ms.
+    // Without Nagle's delay, which would hold a team update for 40 ms.
     let opening =
         tokio_tungstenite::connect_async_tls_with_config(request, Some(config), true, connector);
     match tokio::time::timeout(CONNECT_TIMEOUT, opening).await {
@@ -163,7 +75,7 @@ pub(super) async fn connect(
 }
 
 /// Carries messages both ways until either side ends.
-async fn carry(socket: Socket, HubEnd { tx, mut rx }: HubEnd) {
+pub(super) async fn carry(socket: Socket, HubEnd { tx, mut rx }: HubEnd) {
     let (mut sink, mut stream) = socket.split();
     let up = async {
         while let Some(message) = rx.recv().await {

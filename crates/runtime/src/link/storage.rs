@@ -6,7 +6,8 @@ use tutela_core::Revision;
 use tutela_core::log::{Entry, Learned};
 use tutela_core::recovery::{LogStore, MemoryLog};
 
-use super::{LinkError, LogCopy};
+use super::LinkError;
+use crate::store::LogCopy;
 
 /// Where a link keeps the log, so that it can offer it to a hub that has lost some.
 pub(super) enum Storage {
@@ -32,7 +33,7 @@ impl LogStore for Storage {
 
     fn store(&mut self, learned: &Learned) -> Result<(), LinkError> {
         match self {
-            Self::Copy(copy) => copy.store(learned),
+            Self::Copy(copy) => Ok(copy.store(learned)?),
             Self::Memory(log) => log.store(learned).map_err(|never| match never {}),
             Self::Nowhere => Ok(()),
         }
@@ -40,7 +41,7 @@ impl LogStore for Storage {
 
     fn read(&mut self, from: Revision, limit: usize) -> Result<Vec<Arc<Entry>>, LinkError> {
         match self {
-            Self::Copy(copy) => copy.read(from, limit),
+            Self::Copy(copy) => Ok(copy.read(from, limit)?),
             Self::Memory(log) => log.read(from, limit).map_err(|never| match never {}),
             Self::Nowhere => Ok(Vec::new()),
         }

@@ -29,26 +29,27 @@ pub struct Beacon {
     pub log: LogLength,
 }
 
-/// From a member to the hub, on [`to_hub`].
+/// From a client to the hub, on [`to_hub`].
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToHub {
-    /// Asks for a line, unless it is open: an agent's, with its token, or else a simulation's.
+    /// Asks for a connection, unless it is open: an agent's, with its token, or else a
+    /// simulation's.
     Open(ConnectionId, Option<TokenHash>),
-    /// A message on a line.
+    /// A message on a connection.
     Up(ConnectionId, Up),
-    /// The line has ended.
+    /// The connection has ended.
     Close(ConnectionId),
-    /// The member's heartbeat.
+    /// The client's heartbeat.
     Alive,
-    /// The member speaks this protocol, which is not the hub's. Every version must be able to read
+    /// The client speaks this protocol, which is not the hub's. Every version must be able to read
     /// this, and the `protocol` and `name` of a [`Beacon`].
     OtherVersion(u32),
 }
 
-/// From the hub to a member, on [`to_member`].
+/// From the hub to a client, on [`to_client`].
 #[derive(Debug, Serialize, Deserialize)]
-pub enum ToMember {
-    /// One message for several lines.
+pub enum ToClient {
+    /// One message for several connections.
     Down(Vec<ConnectionId>, Down),
     /// The hub has hung up.
     Closed(ConnectionId),
@@ -66,7 +67,7 @@ pub struct KeysWanted {
 pub struct Keys {
     /// As in the hub's [`Beacon`].
     pub edition: u64,
-    /// The tokens that may open a line, each with its name if it is a robot's.
+    /// The tokens that may open a connection, each with its name if it is a robot's.
     pub tokens: BTreeMap<TokenHash, Option<Name>>,
     /// A certificate for the relay's key, and then the hub's, which signed it.
     pub chain: Vec<ByteBuf>,
@@ -84,9 +85,9 @@ pub enum ToTeam {
 /// Where every hub announces itself.
 pub const BEACON: &str = "tutela.hub.beacon";
 
-/// Where a member gets the log, and all else from the hub.
-pub fn to_member(member: Run) -> String {
-    format!("tutela.hub.log.{:x}", member.0)
+/// Where a client gets the log, and all else from the hub.
+pub fn to_client(client: Run) -> String {
+    format!("tutela.hub.log.{:x}", client.0)
 }
 
 /// Where a relay gets its keys.
@@ -94,7 +95,7 @@ pub fn keys(relay: Run) -> String {
     format!("tutela.hub.keys.{:x}", relay.0)
 }
 
-/// Where a hub hears its members.
+/// Where a hub hears its clients.
 pub fn to_hub(hub: Run) -> String {
     format!("tutela.host.{:x}", hub.0)
 }

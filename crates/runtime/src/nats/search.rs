@@ -5,9 +5,21 @@ use tutela_core::hubs::{AWAY_AFTER_MS, Choice, Hubs};
 use tutela_core::wire::{Mismatch, PROTOCOL, Run};
 use tutela_core::{Moment, Name};
 
-use super::Finding;
 use super::messages::Beacon;
 use crate::Clock;
+
+/// How the search for a hub stands.
+#[derive(Clone, Debug)]
+pub enum Finding {
+    /// No hub that could be followed is there.
+    Nobody,
+    /// The hub, with its latest beacon.
+    Hub(Run, Beacon),
+    /// The only hub there is of another version, and speaks this protocol.
+    OtherVersion(u32),
+    /// There are several, with these names.
+    Several(Vec<Name>),
+}
 
 pub(super) struct Search {
     hubs: Hubs,
@@ -47,8 +59,8 @@ impl Search {
     pub fn hub(&mut self, has_bus: bool) -> Option<(Run, Name)> {
         let (finding, trouble) = match self.hubs.choose(self.now()) {
             Choice::Hub(run, name) => {
-                if let Some(news) = self.news(self.following(&name)) {
-                    tracing::info!("{news}");
+                if let Some(text) = self.if_unsaid(self.following(&name)) {
+                    tracing::info!("{text}");
                 }
                 return Some((run, name));
             }
@@ -63,8 +75,8 @@ impl Search {
         };
         self.found.send_replace(finding);
         let has_listened = has_bus && self.now().since(Moment(0)) > AWAY_AFTER_MS;
-        if has_listened && let Some(news) = self.news(trouble) {
-            tracing::warn!("{news}");
+        if has_listened && let Some(text) = self.if_unsaid(trouble) {
+            tracing::warn!("{text}");
         }
         None
     }
@@ -75,7 +87,7 @@ impl Search {
         (self.now().since(heard) <= AWAY_AFTER_MS).then_some((run, protocol))
     }
 
-    fn news(&mut self, text: String) -> Option<&str> {
+    fn if_unsaid(&mut self, text: String) -> Option<&str> {
         (std::mem::replace(&mut self.said, text) != self.said).then_some(&self.said)
     }
 

@@ -15,11 +15,11 @@ use crate::Clock;
 /// How long a team is listened to after its last robot here has spoken.
 const LINGER_MS: u64 = 60_000;
 
-/// Carries the team updates of one hub's teams between some lines and the bus.
+/// Carries the team updates of one hub's teams between some hosts and the bus.
 pub struct Teams {
     connection: Connection,
     hub: Name,
-    exchange: RelayRouter,
+    router: RelayRouter,
     /// When each team last spoke here, and what ends its subscription.
     joined: HashMap<Name, (Moment, AbortHandle)>,
     inboxes: SelectAll<Abortable<Inbox<ToTeam>>>,
@@ -29,52 +29,60 @@ pub struct Teams {
 impl Teams {
     /// The teams of the hub with this name.
     pub fn new(connection: Connection, hub: Name) -> Self {
-        let (exchange, joined, inboxes) = Default::default();
-        Self { connection, hub, exchange, joined, inboxes, clock: Clock::start() }
+        Self {
+            connection,
+            hub,
+            router: RelayRouter::default(),
+            joined: HashMap::new(),
+            inboxes: SelectAll::new(),
+            clock: Clock::start(),
+        }
     }
 
     fn now(&self) -> Moment {
         self.clock.now()
     }
 
-    /// Takes a new line.
+    /// Takes a new host.
     pub fn open(&mut self, peer: Peer) -> ConnectionId {
-        self.exchange.open(peer, self.now())
+        self.router.open(peer, self.now())
     }
 
-    /// Forgets a line that has ended.
-    pub fn close(&mut self, line: ConnectionId) {
-        self.exchange.close(line);
+    /// Forgets a host that has ended.
+    pub fn close(&mut self, host: ConnectionId) {
+        self.router.close(host);
     }
 
     /// Leaves all teams for those of another hub.
     pub(super) fn move_to(&mut self, hub: Name) {
-        self.joined.drain().for_each(|(team, _)| self.exchange.forget(&team));
+        self.joined.drain().for_each(|(team, _)| self.router.forget(&team));
         self.inboxes.clear();
         self.hub = hub;
     }
 
     /// Forgets the team updates of the robots that a message from the hub says are gone.
     pub fn heed(&mut self, message: &Down) {
-        self.exchange.heed(message, self.now());
+        self.router.heed(message, self.now());
     }
 
     /// Leaves the teams that have had no robot here for a while.
     pub fn sweep(&mut self) {
         let now = self.now();
-        for (team, (_, end)) in self.joined.extract_if(|_, it| now.since(it.0) > LINGER_MS) {
+        for (team, (_, end)) in
+            self.joined.extract_if(|_, (spoke, _)| now.since(*spoke) > LINGER_MS)
+        {
             end.abort();
-            self.exchange.forget(&team);
+            self.router.forget(&team);
         }
     }
 
-    /// Takes what robots on a line say, and gives what other lines are to hear.
+    /// Takes what the robots of a host say, and gives what other hosts are to hear.
     pub async fn say(
         &mut self,
-        line: ConnectionId,
+        host: ConnectionId,
         updates: TeamUpdates,
     ) -> Vec<(ConnectionId, TeamUpdates)> {
-        self.exchange.carry(Some(line), updates, self.now());
+        self.router.carry(Some(host), updates, self.now());
         self.pass_on(true).await
     }
 
@@ -86,22 +94,22 @@ impl Teams {
         }
     }
 
-    /// Takes a message from the bus, and gives what lines are to hear.
+    /// Takes a message from the bus, and gives what hosts are to hear.
     pub async fn hear(&mut self, message: ToTeam) -> Vec<(ConnectionId, TeamUpdates)> {
         match message {
             ToTeam::Hello(team, task_version) => {
-                self.exchange.repeat(&team, task_version, self.now())
+                self.router.repeat(&team, task_version, self.now())
             }
-            ToTeam::TeamUpdates(updates) => self.exchange.carry(None, updates, self.now()),
+            ToTeam::TeamUpdates(updates) => self.router.carry(None, updates, self.now()),
         }
         self.pass_on(false).await
     }
 
     async fn pass_on(&mut self, is_spoken_here: bool) -> Vec<(ConnectionId, TeamUpdates)> {
-        let mut for_lines = Vec::new();
-        for (line, mut said) in self.exchange.take_outputs() {
-            if let Some(line) = line {
-                for_lines.push((line, said));
+        let mut for_hosts = Vec::new();
+        for (host, mut said) in self.router.take_outputs() {
+            if let Some(host) = host {
+                for_hosts.push((host, said));
                 continue;
             }
             said.updates.sort_by(|one, other| one.team.cmp(&other.team));
@@ -109,7 +117,7 @@ impl Teams {
                 self.publish(updates, said.task_version, is_spoken_here).await;
             }
         }
-        for_lines
+        for_hosts
     }
 
     async fn publish(
@@ -118,7 +126,8 @@ impl Teams {
         task_version: EntryId,
         is_spoken_here: bool,
     ) {
-        let (team, now) = (&updates[0].team, self.now());
+        let team = &updates[0].team;
+        let now = self.now();
         let subject = messages::team(&self.hub, team);
         if let Some((spoke, _)) = self.joined.get_mut(team) {
             *spoke = if is_spoken_here { now } else { *spoke };

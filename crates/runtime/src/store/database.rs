@@ -1,5 +1,7 @@
 //! A stored file that is open for writing.
 
+use std::path::PathBuf;
+
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::error::is_damage;
@@ -12,13 +14,38 @@ pub struct Database {
     connection: Connection,
 }
 
-impl Database {
-    pub(super) fn new(file: StoreFile, connection: Connection) -> Result<Self, StoreError> {
-        let database = Self { file, connection };
+impl StoreFile {
+    /// Checks the file, and opens it for writing. A new one is made, and an older one upgraded.
+    ///
+    /// A commit waits for the disk if the file is to be `durable`.
+    pub fn open(&self, durable: bool) -> Result<Database, StoreError> {
+        if self.was_made() {
+            self.check()?;
+        }
+        self.open_checked(durable)
+    }
+
+    /// As [`open`](Self::open), for a file that this process has already checked.
+    pub fn open_checked(&self, durable: bool) -> Result<Database, StoreError> {
+        let database =
+            Database { file: self.clone(), connection: self.connect_to_newest(durable)? };
         database.witness(database.read(Counts::of)?);
         Ok(database)
     }
 
+    /// Sets the file aside, and puts what is intact of it in its place, after `amend` has seen
+    /// that. Returns the folder with the damaged file, unless there was none to keep.
+    pub fn repair(
+        &self,
+        amend: impl FnOnce(&Connection) -> rusqlite::Result<()>,
+    ) -> Result<Option<PathBuf>, StoreError> {
+        let aside = self.replace_with_salvage(amend)?;
+        self.open_checked(true)?;
+        Ok(aside)
+    }
+}
+
+impl Database {
     /// Reads, and names the file in any error.
     pub fn read<T>(
         &self,

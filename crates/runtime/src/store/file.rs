@@ -14,7 +14,7 @@ use super::reading::{self, BUSY_TIMEOUT, WAL, WAL_INDEX, beside};
 use super::salvage::salvage;
 use super::schema::{self, Contents};
 use super::witness::{self, Counts, Witness};
-use super::{Database, Format, StoreError, entries};
+use super::{Format, StoreError, entries};
 
 /// A file of some format in some folder. It need not exist yet.
 #[derive(Clone, Debug)]
@@ -68,18 +68,8 @@ impl StoreFile {
         read().map_err(|cause| self.error(cause))
     }
 
-    /// Checks the file, and opens it for writing. A new one is made, and an older one upgraded.
-    ///
-    /// A commit waits for the disk if the file is to be `durable`.
-    pub fn open(&self, durable: bool) -> Result<Database> {
-        if self.was_made() {
-            self.check()?;
-        }
-        self.open_checked(durable)
-    }
-
-    /// As [`open`](Self::open), for a file that this process has already checked.
-    pub fn open_checked(&self, durable: bool) -> Result<Database> {
+    /// A connection for writing. A new file is made, and an older one upgraded.
+    pub(super) fn connect_to_newest(&self, durable: bool) -> Result<Connection> {
         if !self.was_made() {
             self.create()?;
         }
@@ -88,7 +78,7 @@ impl StoreFile {
         if version < self.format.newest() {
             self.upgrade(&mut connection, version)?;
         }
-        Database::new(self.clone(), connection)
+        Ok(connection)
     }
 
     /// Checks the file and copies it into `folder` in the format that it has, while others may be
@@ -104,9 +94,7 @@ impl StoreFile {
         witness.and_then(|file| file.sync_all()).map_err(|cause| copy.io_error(cause))
     }
 
-    /// Sets the file aside, and puts what is intact of it in its place, after `amend` has seen
-    /// that. Returns the folder with the damaged file, unless there was none to keep.
-    pub fn repair(
+    pub(super) fn replace_with_salvage(
         &self,
         amend: impl FnOnce(&Connection) -> rusqlite::Result<()>,
     ) -> Result<Option<PathBuf>> {
@@ -123,9 +111,7 @@ impl StoreFile {
             draft.keep(&self.path)?;
             Ok(aside)
         };
-        let aside = replace().map_err(|cause| self.io_error(cause))?;
-        self.open_checked(true)?;
-        Ok(aside)
+        replace().map_err(|cause| self.io_error(cause))
     }
 
     /// Moves the file, which must be closed, into a new folder that is named for `reason`.

@@ -2,6 +2,7 @@
 //!
 //! `docs/formats.md` describes them, and how to change one.
 
+mod agent;
 mod background;
 mod checksum;
 mod database;
@@ -17,6 +18,8 @@ mod schema;
 mod types;
 mod witness;
 
+pub use agent::LogCopy;
+pub(crate) use agent::{AgentStores, TeamStore, open_teams};
 pub use background::{BackgroundWriter, RowChange};
 pub use checksum::put;
 pub use database::Database;

@@ -24,7 +24,8 @@ pub(super) fn beside(database: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// A plain read-only connection would make a write-ahead log and its index, or fail if it could not.
+/// A plain read-only connection would make a write-ahead log and its index, or fail if it could
+/// not.
 pub(super) fn connect(path: &Path) -> Result<Connection> {
     if !beside(path, WAL).exists() {
         return open(path, "immutable=1");

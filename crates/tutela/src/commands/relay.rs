@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use tutela_hub::{Listen, Relay};
-use tutela_runtime::nats::Member;
+use tutela_runtime::nats::BusClient;
 
 use crate::bus::BusOptions;
 use crate::failure::bad_input;
@@ -31,13 +31,13 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let missing = || bad_input(anyhow!("a bus is needed: give --bus, or set TUTELA_BUS"));
     let bus = args.bus.bus()?.ok_or_else(missing)?;
     let stop = terminal::stop_on_signal()?;
-    let member = Member::join(bus, "tutela relay", args.bus.hub()).await?;
+    let client = BusClient::join(bus, "tutela relay", args.bus.hub()).await?;
     let listen = Listen { address: args.listen, tls: args.tls_cert.zip(args.tls_key) };
-    let relay = Relay::start(member.clone(), &listen).await?;
+    let relay = Relay::start(client.clone(), &listen).await?;
     eprintln!("Relaying at {}", relay.url());
-    stop.run_until_cancelled(member.found()).await.transpose()?;
+    stop.run_until_cancelled(client.found()).await.transpose()?;
     stop.cancelled().await;
     relay.stop().await;
-    member.leave().await;
+    client.leave().await;
     Ok(())
 }

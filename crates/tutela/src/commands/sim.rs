@@ -6,7 +6,7 @@ use anyhow::ensure;
 use tutela::Stop;
 use tutela::sim::{Plan, Teaching};
 use tutela_core::task::{Scope, Task};
-use tutela_runtime::nats::Member;
+use tutela_runtime::nats::BusClient;
 use tutela_worlds::Simulation;
 use tutela_worlds::ball_sorting::{self, BallSorting};
 use tutela_worlds::driving::Roads;
@@ -141,10 +141,10 @@ async fn simulate(simulation: impl Simulation, args: &Args, stop: Stop) -> anyho
             if args.hub.is_given() {
                 tracing::warn!("on a bus this runs no hub, so the hub's options are ignored");
             }
-            let member = Member::join(bus, "tutela sim", args.bus.hub()).await?;
-            let Some(found) = stop.run_until_cancelled(member.found()).await else { return Ok(()) };
+            let client = BusClient::join(bus, "tutela sim", args.bus.hub()).await?;
+            let Some(found) = stop.run_until_cancelled(client.found()).await else { return Ok(()) };
             found?;
-            (Teaching::OnBus(member), None)
+            (Teaching::OnBus(client), None)
         }
         (None, None) => {
             let started = args.hub.start(simulation.task(), teacher).await?;
@@ -167,8 +167,8 @@ async fn simulate(simulation: impl Simulation, args: &Args, stop: Stop) -> anyho
     };
     let summary = tutela::sim::run(Arc::new(simulation), teaching.clone(), plan).await;
     progress.finish_and_clear();
-    if let Teaching::OnBus(member) = teaching {
-        member.leave().await;
+    if let Teaching::OnBus(client) = teaching {
+        client.leave().await;
     }
     if let Some(started) = started {
         started.hub.stop().await;

@@ -83,13 +83,13 @@ impl Replay<'_> {
     }
 
     async fn segments(&self, handle: &Rc<HostHandle>) -> Vec<Segment> {
-        let turn = handle.turn().await;
+        let guard = handle.lock().await;
         let start = |robot| self.rows.len() * robot / self.robots;
         let most = self.steps.map_or(self.rows.len(), |steps| steps as usize);
         let segment = |robot: usize| {
             let seed = self.seed.wrapping_add((robot as u64) << 32);
             Segment {
-                robot: turn.join(format!("robot-{}", robot + 1).into(), self.role, None, seed),
+                robot: guard.join(format!("robot-{}", robot + 1).into(), self.role, None, seed),
                 rows: start(robot)..start(robot + 1).min(start(robot) + most),
                 has_asked: false,
             }
@@ -143,9 +143,9 @@ impl Replay<'_> {
     ) -> anyhow::Result<Step> {
         let context = Some(format!("Row {} of {}", row + 1, self.rows.len()));
         let shown = Some(Box::new(Shown { context, picture: None }));
-        let (turn, mut decided) = (handle.turn().await, Vec::new());
-        turn.observe(robot, Observation { shown, ..self.rows[row].0.clone().into() }, 1);
-        turn.collect(&mut decided).await;
+        let (guard, mut decided) = (handle.lock().await, Vec::new());
+        guard.observe(robot, Observation { shown, ..self.rows[row].0.clone().into() }, 1);
+        guard.collect(&mut decided).await;
         let step = decided.pop().and_then(|decided| decided.step);
         step.with_context(|| format!("the robot panicked at row {}", row + 1))
     }

@@ -25,7 +25,7 @@ use tokio::sync::{Barrier, oneshot};
 use tutela_core::Mode;
 use tutela_hub::Hub;
 use tutela_runtime::link::{Access, Link};
-use tutela_runtime::nats::Member;
+use tutela_runtime::nats::BusClient;
 use tutela_worlds::Simulation;
 
 use self::shard::Shard;
@@ -41,7 +41,7 @@ pub enum Teaching {
     /// The same at a hub elsewhere.
     Elsewhere(Access),
     /// The same at a hub on a NATS bus.
-    OnBus(Member),
+    OnBus(BusClient),
 }
 
 /// Runs a fleet to its end. Call it inside an [`actix::System`].
@@ -109,7 +109,7 @@ async fn host<S: Simulation>(
     let is_first = worlds.start == 0;
     let (news, identity) = match teaching {
         Teaching::Script(hub) | Teaching::Here(hub) => (Link::in_memory(hub.connect()), None),
-        Teaching::OnBus(member) => (Link::on_bus(member.clone()), None),
+        Teaching::OnBus(client) => (Link::on_bus(client.clone()), None),
         Teaching::Elsewhere(access) => {
             let (link, news) = Link::new(None);
             (news, Some(link.dial(access.clone())?))

@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use tutela_core::host::{HostState, RobotId};
 use tutela_core::wire::Status;
 use tutela_core::{ActionId, EntryId, Mode, Observation, Outcome, Revision, Step};
-use tutela_runtime::link::News;
+use tutela_runtime::link::LinkEvent;
 use tutela_runtime::{Decided, Host, HostGuard, HostHandle};
 use tutela_worlds::{Member, Simulation, World};
 
@@ -54,9 +54,9 @@ pub(super) struct Shard<S: Simulation> {
     pub simulation: Arc<S>,
     pub handle: Rc<HostHandle>,
     pub worlds: Rc<RefCell<Vec<S::World>>>,
-    modes: Vec<Activity>,
+    activities: Vec<Activity>,
     /// How many worlds are in each activity.
-    mode_counts: [usize; 4],
+    activity_counts: [usize; 4],
     robots: Vec<RobotStatus>,
     decided: Vec<Decided>,
     /// The hub's task, as last found to be the simulation's.
@@ -70,10 +70,10 @@ pub(super) struct Shard<S: Simulation> {
 
 /// Starts a host of simulated robots, and waits until it has reached its hub.
 pub(crate) async fn launch_host(
-    news: mpsc::Receiver<News>,
+    events: mpsc::Receiver<LinkEvent>,
     mode: Mode,
 ) -> anyhow::Result<Rc<HostHandle>> {
-    let handle = Host::launch(news, None, mode).await?;
+    let handle = Host::launch(events, None, mode).await?;
     handle.connected().await;
     Ok(handle)
 }
@@ -110,8 +110,8 @@ impl<S: Simulation> Shard<S> {
         let began_at = handle.state().log().head().revision;
         let mut shard = Self {
             worlds: Rc::new(RefCell::new(Vec::with_capacity(numbers.len()))),
-            modes: vec![Activity::Held; numbers.len()],
-            mode_counts: [0, 0, numbers.len(), 0],
+            activities: vec![Activity::Held; numbers.len()],
+            activity_counts: [0, 0, numbers.len(), 0],
             robots: vec![status; numbers.len() * size],
             decided: Vec::new(),
             task_version: None,
@@ -123,7 +123,7 @@ impl<S: Simulation> Shard<S> {
             simulation,
         };
         for number in numbers {
-            let turn = handle.turn().await;
+            let guard = handle.lock().await;
             shard.check_task()?;
             let world = shard.simulation.world(number, seed_for(plan.seed, "world", number));
             let world = world.map_err(|error| anyhow!(error))?;
@@ -133,12 +133,12 @@ impl<S: Simulation> Shard<S> {
                     (format!("{prefix}{name}"), team.map(|it| prefix.to_owned() + &it));
                 ensure!(handle.state().robot(&name).is_none(), "two robots are named `{name}`");
                 let seed = seed_for(plan.seed, "robot", number * size + robot);
-                turn.join(name.into(), role, team.as_deref(), seed);
+                guard.join(name.into(), role, team.as_deref(), seed);
             }
             shard.worlds.borrow_mut().push(world);
         }
         let worlds = shard.worlds.clone();
-        handle.paint_with(move |robot| {
+        handle.draw_scenes_with(move |robot| {
             let scene = worlds.borrow()[robot.index() / size].scene(robot.index() % size);
             scene.map(|scene| scene.to_string())
         });
@@ -147,18 +147,19 @@ impl<S: Simulation> Shard<S> {
 
     /// Whether any world has a robot that is not waiting.
     pub fn is_moving(&self) -> bool {
-        self.mode_counts[Activity::Running as usize] + self.mode_counts[Activity::Stalled as usize]
+        self.activity_counts[Activity::Running as usize]
+            + self.activity_counts[Activity::Stalled as usize]
             > 0
     }
 
     /// Whether every robot has made its last decision.
     pub fn is_done(&self) -> bool {
-        self.mode_counts[Activity::Done as usize] == self.modes.len()
+        self.activity_counts[Activity::Done as usize] == self.activities.len()
     }
 
     /// Whether every robot of one world has.
     pub fn has_finished(&self, world: usize) -> bool {
-        self.modes[world] == Activity::Done
+        self.activities[world] == Activity::Done
     }
 
     /// Winds the worlds down, and says whether any still has work in hand.
@@ -182,7 +183,7 @@ impl<S: Simulation> Shard<S> {
     }
 
     pub fn block_count(&self) -> usize {
-        self.modes.len().div_ceil(self.block_size())
+        self.activities.len().div_ceil(self.block_size())
     }
 
     /// Plays a round in every world.
@@ -195,22 +196,23 @@ impl<S: Simulation> Shard<S> {
 
     /// Plays a round in the worlds of one block. Past the last block there are none.
     pub async fn play_block(&mut self, number: usize, round: Round) -> anyhow::Result<()> {
-        let modes = match round {
+        let activities = match round {
             Round::Tick => [Activity::Running, Activity::Stalled],
             Round::Retry => [Activity::Stalled, Activity::Held],
         };
         let block =
-            number * self.block_size()..self.modes.len().min((number + 1) * self.block_size());
-        let due: Vec<_> = block.filter(|&world| modes.contains(&self.modes[world])).collect();
+            number * self.block_size()..self.activities.len().min((number + 1) * self.block_size());
+        let due: Vec<_> =
+            block.filter(|&world| activities.contains(&self.activities[world])).collect();
         if due.is_empty() {
             return Ok(());
         }
         let handle = self.handle.clone();
         let decisions = self.totals.decisions;
-        let turn = handle.turn().await;
+        let guard = handle.lock().await;
         self.check_task()?;
-        due.iter().try_for_each(|&world| self.observe(&turn, world, round == Round::Tick))?;
-        turn.collect(&mut self.decided).await;
+        due.iter().try_for_each(|&world| self.observe(&guard, world, round == Round::Tick))?;
+        guard.collect(&mut self.decided).await;
         self.act();
         due.into_iter().for_each(|world| self.classify(world));
         self.progress.inc(self.totals.decisions - decisions);
@@ -218,7 +220,7 @@ impl<S: Simulation> Shard<S> {
     }
 
     /// Gives a world's robots their observations.
-    fn observe(&mut self, turn: &HostGuard<'_>, number: usize, ticks: bool) -> anyhow::Result<()> {
+    fn observe(&mut self, guard: &HostGuard<'_>, number: usize, ticks: bool) -> anyhow::Result<()> {
         let size = self.simulation.robots_per_world();
         let world = &mut self.worlds.borrow_mut()[number];
         if ticks {
@@ -226,7 +228,7 @@ impl<S: Simulation> Shard<S> {
         }
         let id = |member| RobotId((number * size + member) as u32);
         for frame in world.frames(&|member| self.handle.state().name(id(member)).clone()) {
-            turn.track(id(0), &frame);
+            guard.track(id(0), &frame);
         }
         for (member, status) in self.robots[number * size..][..size].iter_mut().enumerate() {
             let robot = id(member);
@@ -235,7 +237,7 @@ impl<S: Simulation> Shard<S> {
                 status.is_waiting = false;
                 if let Some(observation) = world.observe(member) {
                     check(&self.handle.state(), robot, &observation)?;
-                    turn.observe(robot, observation, status.steps_left);
+                    guard.observe(robot, observation, status.steps_left);
                 }
             }
         }
@@ -282,8 +284,9 @@ impl<S: Simulation> Shard<S> {
             (true, false) => Activity::Held,
             (false, false) => Activity::Done,
         };
-        self.mode_counts[std::mem::replace(&mut self.modes[world], activity) as usize] -= 1;
-        self.mode_counts[activity as usize] += 1;
+        self.activity_counts[std::mem::replace(&mut self.activities[world], activity) as usize] -=
+            1;
+        self.activity_counts[activity as usize] += 1;
     }
 
     /// A world speaks in positions, so the hub's task must have the simulation's.

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 use tutela_core::log::{Change, Entry};
 use tutela_core::practice::{Guided, PracticeChange};
-use tutela_core::{EntryId, Name, Revision};
+use tutela_core::{EntryId, Name};
 use uuid::Uuid;
 
 use super::Storable;
+use super::entry_id::StoredEntryId;
 use super::lesson::StoredLesson;
 use super::recovery::{StoredRevocation, StoredSettlement};
 use super::table::StoredTable;
@@ -18,12 +19,6 @@ pub struct StoredEntry {
     teacher: Name,
     at: jiff::Timestamp,
     change: StoredChange,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct StoredEntryId {
-    revision: u64,
-    stamp: i64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,19 +57,6 @@ impl Storable for Entry {
 
     fn from_stored(StoredEntry { mark, teacher, at, change }: StoredEntry) -> Self {
         Self { mark: EntryId::from_stored(mark), teacher, at, change: Change::from_stored(change) }
-    }
-}
-
-impl Storable for EntryId {
-    type Stored = StoredEntryId;
-
-    fn to_stored(&self) -> StoredEntryId {
-        let Self { revision: Revision(revision), stamp } = *self;
-        StoredEntryId { revision, stamp }
-    }
-
-    fn from_stored(StoredEntryId { revision, stamp }: StoredEntryId) -> Self {
-        Self { revision: Revision(revision), stamp }
     }
 }
 

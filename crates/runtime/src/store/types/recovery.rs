@@ -5,7 +5,7 @@ use tutela_core::recovery::{Choice, ForeignPauses, Revocation, Settlement};
 use tutela_core::{EntryId, Name, Revision};
 
 use super::Storable;
-use super::entry::StoredEntryId;
+use super::entry_id::StoredEntryId;
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredRevocation {

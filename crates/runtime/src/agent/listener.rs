@@ -38,12 +38,14 @@ impl Agent {
             }
             std::fs::remove_file(path)?;
         }
-        let (listener, _bound) = (UnixListener::bind(path)?, Bound(path));
+        let listener = UnixListener::bind(path)?;
+        let _bound = Bound(path);
         std::fs::set_permissions(path, PermissionsExt::from_mode(0o660))?;
         loop {
             match listener.accept().await {
                 Ok((stream, _)) => {
-                    let (agent, (input, output)) = (self.clone(), stream.into_split());
+                    let agent = self.clone();
+                    let (input, output) = stream.into_split();
                     actix::spawn(async move { agent.converse(input, output).await });
                 }
                 // Out of file descriptors, most likely. The robots that are connected go on.
@@ -61,7 +63,8 @@ impl Agent {
         mut output: impl AsyncWrite + Unpin,
     ) -> io::Result<()> {
         let mut input = tokio::io::BufReader::new(input);
-        let (mut line, mut replies) = (Vec::new(), Vec::new());
+        let mut line = Vec::new();
+        let mut replies = Vec::new();
         while read_line(&mut input, &mut line).await? {
             self.answer(&line, &mut replies).await;
             replies.push(b'\n');

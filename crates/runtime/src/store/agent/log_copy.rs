@@ -14,10 +14,9 @@ use serde::de::DeserializeOwned;
 use tutela_core::log::{Entry, Follower, Learned, LogState, Pauses};
 use tutela_core::{EntryId, Name, Revision};
 
-use super::LinkError;
 use super::held_back::HeldBack;
 use crate::store::formats::AGENT;
-use crate::store::{LazyDatabase, StoreFile, entries, from_json, put, to_json};
+use crate::store::{LazyDatabase, StoreError, StoreFile, entries, from_json, put, to_json};
 
 const PAUSES: &str = "pauses";
 /// How many of the log's entries are in use. Without this fact, all are.
@@ -34,20 +33,20 @@ pub struct LogCopy {
     database: LazyDatabase,
     facts: Facts,
     /// The last entry in use.
-    mark: Option<EntryId>,
+    last: Option<EntryId>,
     held_back: HeldBack,
     pauses: Pauses,
     _lock: File,
 }
 
-fn placed(folder: &Path) -> impl Fn(io::Error) -> LinkError + use<> {
+fn placed(folder: &Path) -> impl Fn(io::Error) -> StoreError + use<> {
     let folder = folder.to_owned();
-    move |cause| LinkError::Folder { folder: folder.clone(), cause: cause.to_string() }
+    move |cause| StoreError::File(folder.clone(), cause)
 }
 
 impl LogCopy {
     /// Opens or makes a data folder, and reads the log in it, if there is an intact one.
-    pub fn open(folder: &Path) -> Result<(Self, Option<(LogState, Pauses)>), LinkError> {
+    pub fn open(folder: &Path) -> Result<(Self, Option<(LogState, Pauses)>), StoreError> {
         let _lock = lock(folder).map_err(placed(folder))?;
         let mut database = LazyDatabase::new(StoreFile::new(folder, &AGENT));
         let read = |database: &Connection| {
@@ -59,65 +58,66 @@ impl LogCopy {
             database.load(read, keep_only_pauses, AFTER_DAMAGE)?;
         match database.open() {
             Ok(_) => {}
-            Err(error) if log_state.is_none() => return Err(error.into()),
+            Err(error) if log_state.is_none() => return Err(error),
             Err(error) => {
                 tracing::warn!("{error}; deciding from the stored log, and storing nothing")
             }
         }
-        let mark = log_state.as_ref().map(LogState::head);
+        let last = log_state.as_ref().map(LogState::head);
         let stored = log_state.map(|log_state| (log_state, pauses.clone()));
         Ok((
-            Self { folder: folder.to_owned(), database, facts, mark, held_back, pauses, _lock },
+            Self { folder: folder.to_owned(), database, facts, last, held_back, pauses, _lock },
             stored,
         ))
     }
 
-    pub(super) fn follower(&self) -> Follower {
-        Follower::new(self.mark, self.pauses.clone()).with_held_back(self.held_back.entries())
+    pub(crate) fn follower(&self) -> Follower {
+        Follower::new(self.last, self.pauses.clone()).with_held_back(self.held_back.entries())
     }
 
     /// Stores what is new, all or nothing.
-    pub(super) fn store(&mut self, learned: &Learned) -> Result<(), LinkError> {
+    pub(crate) fn store(&mut self, learned: &Learned) -> Result<(), StoreError> {
         let database = self.database.open()?;
         if learned.anew
-            && let Some(last) = self.mark
+            && let Some(last) = self.last
         {
             let count = last.revision.next().0 as usize;
             let old = database.read(|database| entries::stretch(database, Revision(0), count))?;
             set_aside(&old, &self.folder).map_err(placed(&self.folder))?;
         }
-        let mark = learned.entries.last().map(|entry| entry.mark).or(self.mark);
+        let last = learned.entries.last().map(|entry| entry.mark).or(self.last);
         database.write(|database| {
             self.held_back.write(database, &learned.entries)?;
-            put_in_use(database, mark)?;
+            put_in_use(database, last)?;
             put_fact(database, PAUSES, &to_json(&learned.pauses))
         })?;
         self.held_back.note_written(&learned.entries);
         self.held_back.release(learned.entries.len());
-        self.mark = mark;
+        self.last = last;
         self.pauses = learned.pauses.clone();
         Ok(())
     }
 
     /// Stores entries that follow the last one in use, without taking them into use.
-    pub(super) fn hold_back(&mut self, next: &[Arc<Entry>]) -> Result<(), LinkError> {
+    pub(crate) fn hold_back(&mut self, next: &[Arc<Entry>]) -> Result<(), StoreError> {
         if !self.held_back.has(next) {
             self.database.open()?.write(|database| {
                 self.held_back.write(database, next)?;
-                put_in_use(database, self.mark)
+                put_in_use(database, self.last)
             })?;
             self.held_back.note_written(next);
         }
         Ok(())
     }
 
-    /// Up to `limit` of the entries in use, starting with the one at `from`. A read-only disk will do.
-    pub(super) fn read(
+    /// Up to `limit` of the entries in use, starting with the one at `from`. A read-only disk will
+    /// do.
+    pub(crate) fn read(
         &mut self,
         from: Revision,
         limit: usize,
-    ) -> Result<Vec<Arc<Entry>>, LinkError> {
-        let in_use = self.mark.map_or(0, |mark| mark.revision.next().0);
+    ) -> Result<Vec<Arc<Entry>>, StoreError> {
+        let in_use = self.last.map_or(0, |id| id.revision.next().0);
         let limit = limit.min(in_use.saturating_sub(from.0) as usize);
         let read = |database: &Connection| entries::stretch(database, from, limit);
         let entries = match self.database.open() {
@@ -128,16 +128,16 @@ impl LogCopy {
     }
 
     /// The name that the hub last gave for the token with this hash.
-    pub(super) fn identity(&self, token_hash: &str) -> Option<Name> {
+    pub(crate) fn identity(&self, token_hash: &str) -> Option<Name> {
         let (hash, name): (String, _) = self.fact("identity")?;
         (hash == token_hash).then_some(name)?
     }
 
-    pub(super) fn store_identity(
+    pub(crate) fn store_identity(
         &mut self,
         token_hash: &str,
         name: Option<&str>,
-    ) -> Result<(), LinkError> {
+    ) -> Result<(), StoreError> {
         self.set_fact("identity", &(token_hash, name))
     }
 
@@ -145,7 +145,7 @@ impl LogCopy {
         serde_json::from_str(self.facts.get(name)?).ok()
     }
 
-    fn set_fact(&mut self, name: &str, value: &impl Serialize) -> Result<(), LinkError> {
+    fn set_fact(&mut self, name: &str, value: &impl Serialize) -> Result<(), StoreError> {
         let json = serde_json::json!(value).to_string();
         if self.facts.get(name) != Some(&json) {
             self.database.open()?.write(|database| put_fact(database, name, &json))?;
@@ -181,7 +181,7 @@ fn put_fact(database: &Connection, name: &str, json: &str) -> rusqlite::Result<(
 }
 
 fn put_in_use(database: &Connection, last: Option<EntryId>) -> rusqlite::Result<()> {
-    let count = last.map_or(0, |mark| mark.revision.next().0);
+    let count = last.map_or(0, |id| id.revision.next().0);
     put_fact(database, IN_USE, &count.to_string())
 }
 

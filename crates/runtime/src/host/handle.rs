@@ -1,122 +1,103 @@
-//! What a host shares with its robots and their driver, all on one thread.
+//! The way to a running host: its state, its clock and its connection to the hub.
 
-mod turn;
-
-use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 use std::time::Duration;
 
-use actix::Addr;
 use tokio::sync::{Mutex, Notify, mpsc};
-pub use turn::HostGuard;
-use tutela_core::host::{HostState, RobotId};
+use tutela_core::host::{HostState, Reach, RobotId};
 use tutela_core::wire::{HEARTBEAT_MS, Up};
-use tutela_core::{Mode, Moment, Revision, Step};
+use tutela_core::{Mode, Moment, Revision};
 
+use super::guard::{HostGuard, RobotActors};
+use super::shared::Shared;
 use crate::Clock;
-use crate::practice_store::PracticeStore;
-use crate::robot::Robot;
-use crate::team_file::TeamFile;
-
-/// One decision of one robot.
-pub struct Decided {
-    /// Who.
-    pub robot: RobotId,
-    /// What, or `None` if the robot panicked.
-    pub step: Option<Step>,
-}
+use crate::store::AgentStores;
 
 /// Draws a robot's scene, as JSON text.
-type Painter = Box<dyn Fn(RobotId) -> Option<String>>;
+type DrawScene = Box<dyn Fn(RobotId) -> Option<String>>;
 
-/// A host's host and clock, and the way to its robots.
+/// The way to a running host.
 pub struct HostHandle {
-    host_state: RefCell<HostState>,
-    pub(crate) mode: Mode,
+    pub(super) shared: Rc<Shared>,
+    pub(super) mode: Mode,
     clock: Clock,
-    now: Cell<Moment>,
-    robots: RefCell<Vec<Option<Addr<Robot>>>>,
-    /// The robots share a thread with their driver, so they answer here rather than by mail.
-    decided: RefCell<Vec<Decided>>,
-    deciding: Cell<usize>,
-    all_decided: Notify,
-    turns: Mutex<()>,
+    robots: RobotActors,
+    lock: Mutex<()>,
     /// Counts the lessons, pauses and fits that have come.
     epoch: Cell<u64>,
     changed: Notify,
-    /// When the host will next speak, and how to make that sooner.
-    pub(crate) alarm: Cell<Moment>,
-    pub(crate) stirred: Notify,
-    pub(crate) uplink: RefCell<Option<mpsc::Sender<Up>>>,
+    uplink: RefCell<Option<mpsc::Sender<Up>>>,
     /// Whether the link has yet succeeded or failed.
     pub(crate) uplink_tried: Cell<bool>,
-    pub(crate) painter: RefCell<Option<Painter>>,
-    /// Where an agent stores its Q tables.
-    pub(crate) practice_store: RefCell<Option<PracticeStore>>,
-    /// Where an agent stores who is in its teams.
-    pub(crate) team_file: OnceCell<TeamFile>,
+    pub(super) draw_scene: RefCell<Option<DrawScene>>,
 }
 
 impl HostHandle {
-    pub(crate) fn new(host_state: HostState, mode: Mode) -> Self {
+    pub(super) fn new(state: HostState, mode: Mode) -> Self {
+        let shared = Shared {
+            state: RefCell::new(state),
+            now: Cell::default(),
+            batch: Default::default(),
+            report_timer: Default::default(),
+            stores: RefCell::default(),
+        };
         Self {
-            host_state: RefCell::new(host_state),
+            shared: Rc::new(shared),
             mode,
             clock: Clock::start(),
-            now: Cell::default(),
             robots: RefCell::default(),
-            decided: RefCell::default(),
-            deciding: Cell::new(0),
-            all_decided: Notify::new(),
-            turns: Mutex::new(()),
+            lock: Mutex::new(()),
             epoch: Cell::new(0),
             changed: Notify::new(),
-            alarm: Cell::default(),
-            stirred: Notify::new(),
             uplink: RefCell::default(),
             uplink_tried: Cell::new(false),
-            painter: RefCell::default(),
-            practice_store: RefCell::default(),
-            team_file: OnceCell::new(),
+            draw_scene: RefCell::default(),
         }
+    }
+
+    /// Has practice and teams stored from here on.
+    pub(crate) fn store_in(&self, stores: AgentStores) {
+        self.shared.stores.replace(Some(stores));
     }
 
     /// The host's robots and log. Do not hold this across an `await`.
     pub fn state(&self) -> Ref<'_, HostState> {
-        self.host_state.borrow()
+        self.shared.state.borrow()
     }
 
     pub(crate) fn state_mut(&self) -> RefMut<'_, HostState> {
-        self.host_state.borrow_mut()
+        self.shared.state.borrow_mut()
     }
 
-    /// The time at which the current turn began.
+    /// The time at which the host was last locked.
     pub fn now(&self) -> Moment {
-        self.now.get()
+        self.shared.now.get()
     }
 
     /// Sets a lockstep host's clock.
     pub fn set_clock(&self, now: Moment) {
-        self.now.set(now);
+        self.shared.now.set(now);
     }
 
     /// Moves a lockstep host's clock on.
     pub fn advance(&self, ms: u64) {
-        self.now.set(self.now() + ms);
+        self.shared.now.set(self.now() + ms);
     }
 
-    /// Has the dashboard's pictures of robots drawn by `painter`.
-    pub fn paint_with(&self, painter: impl Fn(RobotId) -> Option<String> + 'static) {
-        self.painter.replace(Some(Box::new(painter)));
+    /// Has the dashboard's pictures of robots drawn by `draw`.
+    pub fn draw_scenes_with(&self, draw: impl Fn(RobotId) -> Option<String> + 'static) {
+        self.draw_scene.replace(Some(Box::new(draw)));
     }
 
-    /// Waits for the floor. While a turn lasts, task and policies stay as they are.
-    pub async fn turn(self: &Rc<Self>) -> HostGuard<'_> {
-        let guard = self.turns.lock().await;
+    /// Waits for the right to drive the robots. While the guard lives, task and policies stay as
+    /// they are.
+    pub async fn lock(&self) -> HostGuard<'_> {
+        let _lock = self.lock.lock().await;
         if !self.mode.is_lockstep() {
-            self.now.set(self.clock.now());
+            self.shared.now.set(self.clock.now());
         }
-        HostGuard::new(self, guard)
+        HostGuard { shared: &self.shared, robots: &self.robots, _lock }
     }
 
     /// A number that grows whenever waiting robots may have cause to think again.
@@ -140,7 +121,7 @@ impl HostHandle {
         .await;
     }
 
-    /// Waits until the host has a line to the hub.
+    /// Waits until the host is connected to the hub.
     pub async fn connected(&self) {
         self.until(|handle| handle.state().is_connected()).await;
     }
@@ -156,7 +137,8 @@ impl HostHandle {
     pub async fn sync_practice(&self) {
         let mut is_heartbeat = false;
         while self.state().lacks_tables() || self.state().has_unsent() {
-            let (messages, epoch) = (self.state_mut().tell_monitor(is_heartbeat), self.epoch());
+            let messages = self.state_mut().tell_monitor(is_heartbeat);
+            let epoch = self.epoch();
             for message in messages {
                 self.send(Up::Monitor(message)).await;
             }
@@ -167,12 +149,12 @@ impl HostHandle {
     }
 
     /// Cuts short the trials under way, and gives the monitor a moment to record them all.
-    pub async fn hand_in_trials(self: &Rc<Self>) {
+    pub async fn hand_in_trials(&self) {
         const PATIENCE: Duration = Duration::from_secs(2);
-        let turn = self.turn().await;
+        let guard = self.lock().await;
         let robots: Vec<_> = self.state().practising().collect();
-        turn.interrupt(&robots).await;
-        drop(turn);
+        guard.interrupt(&robots).await;
+        drop(guard);
         tokio::time::timeout(PATIENCE, self.sync_practice()).await.ok();
     }
 
@@ -184,10 +166,18 @@ impl HostHandle {
         self.robots.take();
     }
 
-    /// Tells the hub that the host has no robots and is about to end, if the line has room.
-    pub(crate) fn offer_bye(&self) {
-        if let Some(uplink) = &*self.uplink.borrow() {
-            uplink.try_send(Up::Bye(self.state().run())).ok();
+    /// Takes a new connection, or the loss of one.
+    pub(super) fn connect(&self, reach: Reach, uplink: Option<mpsc::Sender<Up>>) {
+        self.state_mut().set_reach(reach, self.now());
+        self.uplink.replace(uplink);
+        self.uplink_tried.set(true);
+        self.note_change();
+    }
+
+    /// Sends a message if there is room. What is dropped is said again at a later heartbeat.
+    pub(crate) fn offer(&self, message: Up) {
+        if self.uplink.borrow().as_ref().is_some_and(|uplink| uplink.try_send(message).is_err()) {
+            self.state_mut().repeat_pictures();
         }
     }
 
@@ -198,19 +188,8 @@ impl HostHandle {
         }
     }
 
-    pub(crate) fn note_change(&self) {
+    pub(super) fn note_change(&self) {
         self.epoch.set(self.epoch.get() + 1);
         self.changed.notify_waiters();
-    }
-
-    pub(crate) fn post(&self, decided: Decided) {
-        self.decided.borrow_mut().push(decided);
-    }
-
-    pub(crate) fn finish_one(&self) {
-        self.deciding.set(self.deciding.get() - 1);
-        if self.deciding.get() == 0 {
-            self.all_decided.notify_one();
-        }
     }
 }

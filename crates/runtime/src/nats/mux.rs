@@ -1,4 +1,4 @@
-//! A member's thread: it carries lines to the hub, and their team updates to the teams.
+//! A client's thread: it carries hosts' messages to the hub, and their team updates to the teams.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -13,15 +13,15 @@ use tutela_core::log::{FetchStep, Fetcher};
 use tutela_core::wire::{Down, HEARTBEAT_MS, Missing, PROTOCOL, Run, TeamUpdates, Up};
 use tutela_core::{EntryId, Moment, Name};
 
-use super::messages::{self, BEACON, Beacon, ToHub, ToMember, TokenHash};
+use super::messages::{self, BEACON, Beacon, ToClient, ToHub, TokenHash};
 use super::search::Search;
 use super::{Bus, BusError, Connection, Finding, Inbox, Teams};
 use crate::Clock;
 use crate::bus::{self, HubEnd};
 
 const TICK: Duration = Duration::from_millis(HEARTBEAT_MS * 4 / 5);
-/// The most messages of one line that go to the hub in a tick: several times what a host sends.
-/// All lines share the hub's subject, so one that floods would crowd out the rest.
+/// The most messages of one host that go to the hub in a tick: several times what a host sends.
+/// All hosts share the hub's subject, so one that floods would crowd out the rest.
 const MOST_IN_TICK: u32 = 256;
 
 pub(super) enum Order {
@@ -29,10 +29,10 @@ pub(super) enum Order {
     Leave(oneshot::Sender<()>),
 }
 
-struct Line {
+struct HostConnection {
     token: Option<TokenHash>,
     down: mpsc::Sender<Down>,
-    /// Until when the hub counts as being on this line.
+    /// Until when the hub counts as being there.
     trusted_until: Moment,
     /// Whether the hub's present run has answered on it.
     is_answered: bool,
@@ -48,11 +48,11 @@ pub(super) struct BusMux {
     teams: Teams,
     fetcher: Fetcher,
     clock: Clock,
-    lines: HashMap<ConnectionId, Line>,
-    /// Each line's messages, and then `None`.
+    hosts: HashMap<ConnectionId, HostConnection>,
+    /// Each host's messages, and then `None`.
     ups: SelectAll<BoxStream<'static, (ConnectionId, Option<Up>)>>,
     beacons: Inbox<Beacon>,
-    downs: Inbox<ToMember>,
+    downs: Inbox<ToClient>,
 }
 
 impl BusMux {
@@ -70,10 +70,10 @@ impl BusMux {
             teams: Teams::new(connection.clone(), Name::default()),
             fetcher: Fetcher::default(),
             clock: Clock::start(),
-            lines: HashMap::new(),
+            hosts: HashMap::new(),
             ups: SelectAll::new(),
             beacons: connection.inbox(BEACON).await?,
-            downs: connection.inbox(&messages::to_member(connection.run())).await?,
+            downs: connection.inbox(&messages::to_client(connection.run())).await?,
             connection,
         })
     }
@@ -84,7 +84,7 @@ impl BusMux {
         let _done = loop {
             tokio::select! {
                 order = orders.recv() => match order {
-                    Some(Order::Open(token, end)) => self.open_line(token, end).await,
+                    Some(Order::Open(token, end)) => self.open_host(token, end).await,
                     Some(Order::Leave(done)) => break Some(done),
                     None => break None,
                 },
@@ -93,7 +93,7 @@ impl BusMux {
                     self.follow();
                 }
                 Some((run, message)) = self.downs.next() => self.take_down(run, message).await,
-                Some((line, message)) = self.ups.next() => self.take_up(line, message).await,
+                Some((host, message)) = self.ups.next() => self.take_up(host, message).await,
                 message = self.teams.next() => {
                     let heard = self.teams.hear(message).await;
                     self.deliver(heard);
@@ -106,13 +106,13 @@ impl BusMux {
 
     async fn leave(&mut self) {
         // Unconstrained, since a task that has used up its turn finds every channel empty.
-        while let Some(Some((line, message))) =
+        while let Some(Some((host, message))) =
             tokio::task::unconstrained(self.ups.next()).now_or_never()
         {
-            self.take_up(line, message).await;
+            self.take_up(host, message).await;
         }
-        for line in std::mem::take(&mut self.lines).into_keys() {
-            self.tell(&ToHub::Close(line)).await;
+        for host in std::mem::take(&mut self.hosts).into_keys() {
+            self.tell(&ToHub::Close(host)).await;
         }
         self.connection.flush().await;
     }
@@ -128,11 +128,11 @@ impl BusMux {
         }
         self.fetcher = Fetcher::default();
         // A host must know where one run's messages end. One with no room for that is hung up on.
-        let deaf = self.lines.extract_if(|_, line| {
-            std::mem::take(&mut line.is_answered)
-                && line.down.try_send(Down::Away(Missing::Hub)).is_err()
+        let deaf = self.hosts.extract_if(|_, host| {
+            std::mem::take(&mut host.is_answered)
+                && host.down.try_send(Down::Away(Missing::Hub)).is_err()
         });
-        deaf.for_each(|(line, _)| self.teams.close(line));
+        deaf.for_each(|(host, _)| self.teams.close(host));
     }
 
     async fn tell(&mut self, message: &ToHub) {
@@ -141,39 +141,41 @@ impl BusMux {
         }
     }
 
-    async fn open_line(&mut self, token: Option<(TokenHash, Option<Name>)>, end: HubEnd) {
-        let (HubEnd { tx: down, mut rx }, (token, robot)) = (end, token.unzip());
+    async fn open_host(&mut self, token: Option<(TokenHash, Option<Name>)>, end: HubEnd) {
+        let HubEnd { tx: down, mut rx } = end;
+        let (token, robot) = token.unzip();
         let id = self.teams.open(robot.flatten().map_or(Peer::Owner, Peer::Robot));
         let ups = stream::poll_fn(move |task| rx.poll_recv(task)).map(Some);
         self.ups.push(ups.chain(stream::iter([None])).map(move |up| (id, up)).boxed());
-        let trusted_until = self.clock.now() + AWAY_AFTER_MS;
-        let line = Line { token, down, trusted_until, is_answered: false, sent_in_tick: 0 };
-        self.lines.insert(id, line);
+        let trusted_until = self.now() + AWAY_AFTER_MS;
+        let host =
+            HostConnection { token, down, trusted_until, is_answered: false, sent_in_tick: 0 };
+        self.hosts.insert(id, host);
         self.tell(&ToHub::Open(id, token)).await;
     }
 
-    fn close(&mut self, line: ConnectionId) {
-        self.lines.remove(&line);
-        self.teams.close(line);
-        self.fetcher.close(line);
+    fn close(&mut self, host: ConnectionId) {
+        self.hosts.remove(&host);
+        self.teams.close(host);
+        self.fetcher.close(host);
     }
 
     async fn take_up(&mut self, id: ConnectionId, message: Option<Up>) {
-        let Some(line) = self.lines.get_mut(&id) else { return };
+        let Some(host) = self.hosts.get_mut(&id) else { return };
         match message {
             Some(Up::TeamUpdates(updates)) => {
                 let heard = self.teams.say(id, updates).await;
                 self.deliver(heard);
             }
-            Some(up) if line.sent_in_tick >= MOST_IN_TICK || bus::is_greedy(&up, &line.down) => {}
+            Some(up) if host.sent_in_tick >= MOST_IN_TICK || bus::is_greedy(&up, &host.down) => {}
             // What is kept may be stale while the hub is away. The host asks again on its return.
-            Some(Up::Fetch(_)) if !self.has_hub || self.clock.now() > line.trusted_until => {}
-            Some(Up::Fetch(mark)) => {
-                line.sent_in_tick += 1;
-                self.fetch(id, mark).await;
+            Some(Up::Fetch(_)) if !self.has_hub || self.clock.now() > host.trusted_until => {}
+            Some(Up::Fetch(after)) => {
+                host.sent_in_tick += 1;
+                self.fetch(id, after).await;
             }
             Some(message) => {
-                line.sent_in_tick += 1;
+                host.sent_in_tick += 1;
                 self.tell(&ToHub::Up(id, message)).await;
             }
             None => {
@@ -183,17 +185,17 @@ impl BusMux {
         }
     }
 
-    async fn fetch(&mut self, line: ConnectionId, mark: Option<EntryId>) {
-        let steps = self.fetcher.fetch(line, mark, self.now());
+    async fn fetch(&mut self, host: ConnectionId, after: Option<EntryId>) {
+        let steps = self.fetcher.fetch(host, after, self.now());
         self.carry_out(steps).await;
     }
 
     async fn carry_out(&mut self, steps: impl IntoIterator<Item = FetchStep>) {
         for step in steps {
             match step {
-                FetchStep::Ask(id, mark) => self.tell(&ToHub::Up(id, Up::Fetch(mark))).await,
+                FetchStep::Ask(id, after) => self.tell(&ToHub::Up(id, Up::Fetch(after))).await,
                 FetchStep::Answer(id, batch) => {
-                    self.lines.get(&id).inspect(|line| bus::offer(&line.down, Down::Log(batch)));
+                    self.hosts.get(&id).inspect(|host| bus::offer(&host.down, Down::Log(batch)));
                 }
             }
         }
@@ -203,21 +205,22 @@ impl BusMux {
         self.clock.now()
     }
 
-    async fn take_down(&mut self, sender: Run, message: ToMember) {
+    async fn take_down(&mut self, sender: Run, message: ToClient) {
         match message {
             _ if self.hub.as_ref().is_none_or(|(hub, _)| *hub != sender) => {}
-            ToMember::Closed(line) => self.close(line),
-            ToMember::Down(mut lines, message) => {
-                lines.retain(|id| self.lines.contains_key(id));
+            ToClient::Closed(host) => self.close(host),
+            ToClient::Down(mut hosts, message) => {
+                hosts.retain(|id| self.hosts.contains_key(id));
                 self.teams.heed(&message);
-                let trusted_until = self.clock.now() + AWAY_AFTER_MS;
-                for id in &lines {
-                    let Some(line) = self.lines.get_mut(id) else { continue };
-                    (line.trusted_until, line.is_answered) = (trusted_until, true);
-                    bus::offer(&line.down, message.clone());
+                let trusted_until = self.now() + AWAY_AFTER_MS;
+                for id in &hosts {
+                    let Some(host) = self.hosts.get_mut(id) else { continue };
+                    host.trusted_until = trusted_until;
+                    host.is_answered = true;
+                    bus::offer(&host.down, message.clone());
                 }
                 if let Down::Log(batch) = message {
-                    let steps = self.fetcher.hear(&lines, &batch, self.now());
+                    let steps = self.fetcher.hear(&hosts, &batch, self.now());
                     self.carry_out(steps).await;
                 }
             }
@@ -226,17 +229,17 @@ impl BusMux {
 
     fn deliver(&self, heard: Vec<(ConnectionId, TeamUpdates)>) {
         for (id, updates) in heard {
-            self.lines.get(&id).inspect(|line| bus::offer(&line.down, Down::TeamUpdates(updates)));
+            self.hosts.get(&id).inspect(|host| bus::offer(&host.down, Down::TeamUpdates(updates)));
         }
     }
 
-    /// Tells each line that the hub is not on that it is away, and asks the hub to take it up.
+    /// Tells each host that does not hear the hub that it is away, and asks the hub to accept it.
     async fn tick(&mut self) {
         self.follow();
         self.teams.sweep();
-        let (now, has_bus) = (self.clock.now(), self.connection.is_up());
+        let now = self.now();
         let missing = match self.search.other_version().filter(|_| !self.has_hub) {
-            _ if !has_bus => Missing::Bus,
+            _ if !self.connection.is_up() => Missing::Bus,
             Some((hub, protocol)) => {
                 let notice = ToHub::OtherVersion(PROTOCOL);
                 self.connection.publish(&messages::to_hub(hub), &notice).await;
@@ -245,14 +248,14 @@ impl BusMux {
             None => Missing::Hub,
         };
         let mut messages = vec![ToHub::Alive];
-        for (&id, line) in &mut self.lines {
-            line.sent_in_tick = 0;
-            let is_away = !self.has_hub || now > line.trusted_until;
+        for (&id, host) in &mut self.hosts {
+            host.sent_in_tick = 0;
+            let is_away = !self.has_hub || now > host.trusted_until;
             if is_away {
-                bus::offer(&line.down, Down::Away(missing));
+                bus::offer(&host.down, Down::Away(missing));
             }
-            if self.has_hub && (is_away || !line.is_answered) {
-                messages.push(ToHub::Open(id, line.token));
+            if self.has_hub && (is_away || !host.is_answered) {
+                messages.push(ToHub::Open(id, host.token));
             }
         }
         for message in &messages {

@@ -12,15 +12,15 @@ use crate::store::{BackgroundWriter, LazyDatabase, RowChange, StoreError, StoreF
 const AFTER_DAMAGE: &str = "Robots take their teammates for silent until the hub lists them again";
 
 /// The way to the file.
-pub(crate) type TeamFile = BackgroundWriter<TeamChange>;
+pub(crate) type TeamStore = BackgroundWriter<TeamChange>;
 
 /// Opens the file in `folder`, and reads what it holds.
-pub(crate) fn open(folder: &Path) -> Result<(TeamFile, Vec<TeamChange>), StoreError> {
+pub(crate) fn open(folder: &Path) -> Result<(TeamStore, Vec<TeamChange>), StoreError> {
     let file = || StoreFile::new(folder, &TEAMS);
     // A team that may have lost a member does not count as known.
     let amend = |database: &Connection| database.execute_batch("DELETE FROM listed");
     let stored = LazyDatabase::new(file()).load(read, amend, AFTER_DAMAGE)?;
-    Ok((TeamFile::start(file(), &stored), stored))
+    Ok((TeamStore::start(file(), &stored), stored))
 }
 
 fn read(database: &Connection) -> rusqlite::Result<Vec<TeamChange>> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::{Connection, params};
 use tutela_core::Name;
 use tutela_core::host::HostState;
-use tutela_core::practice::{MAX_TRIAL_BYTES, QSnapshot, StoreOp, Trial};
+use tutela_core::practice::{QSnapshot, StoreOp, Trial};
 
 use crate::store::formats::PRACTICE;
 use crate::store::{LazyDatabase, Storable, StoreError, StoreFile, from_blob, put, to_blob};
@@ -15,7 +15,7 @@ const AFTER_DAMAGE: &str = "What is intact in it is kept, and the hub gives back
 
 /// A file of its own, since the log's copy belongs to the link's thread. It is made when there is
 /// first something to store.
-pub(crate) struct PracticeStore(LazyDatabase);
+pub(super) struct PracticeStore(LazyDatabase);
 
 impl PracticeStore {
     /// Gives `host_state` what is stored in `folder`.
@@ -27,7 +27,7 @@ impl PracticeStore {
         Ok(Self(database))
     }
 
-    /// Does the store operations. If the disk is full the robots go on, and the monitor has their tables.
+    /// If the disk is full the robots go on, and the monitor has their tables.
     pub fn write(&mut self, store_ops: &[StoreOp]) {
         if let Err(error) = self.store(store_ops) {
             tracing::error!("practice cannot be written: {error}");
@@ -103,17 +103,4 @@ fn delete_unless<T: Storable>(
         }
     }
     Ok(())
-}
-
-/// Logs the trials that were too large to record.
-pub(crate) fn complain(store_ops: &[StoreOp]) {
-    for store_op in store_ops {
-        if let StoreOp::Complain(robot) = store_op {
-            tracing::error!(
-                "a trial of `{robot}` is not recorded: with its table it is over {} MiB; use fewer \
-                 states or a lower max_steps",
-                MAX_TRIAL_BYTES >> 20
-            );
-        }
-    }
 }

@@ -3,38 +3,24 @@
 use actix::{Arbiter, ArbiterHandle};
 use tokio::sync::{mpsc, oneshot, watch};
 use tutela_core::Name;
-use tutela_core::wire::Run;
 
-use super::desk::{BusMux, Order};
-use super::messages::{Beacon, TokenHash};
-use super::search::several;
+use super::messages::TokenHash;
+use super::mux::{BusMux, Order};
+use super::search::{Finding, several};
 use super::{Bus, BusError, Connection};
 use crate::bus::{self, HostEnd};
 
-/// How the search for a hub stands.
-#[derive(Clone, Debug)]
-pub enum Finding {
-    /// No hub that could be followed is there.
-    Nobody,
-    /// The hub, with its latest beacon.
-    Hub(Run, Beacon),
-    /// The only hub there is of another version, and speaks this protocol.
-    OtherVersion(u32),
-    /// There are several, with these names.
-    Several(Vec<Name>),
-}
-
-/// A process that carries hosts' lines to a hub over NATS. It has a thread of its own, so busy
-/// hosts never make it look dead.
+/// A process that carries hosts' connections to a hub over NATS. It has a thread of its own, so
+/// busy hosts never make it look dead.
 #[derive(Clone)]
-pub struct Member {
+pub struct BusClient {
     connection: Connection,
     orders: mpsc::Sender<Order>,
     finding: watch::Receiver<Finding>,
     thread: ArbiterHandle,
 }
 
-impl Member {
+impl BusClient {
     /// Starts to look for the hub named `hub`, or else for the only one. Call it inside an actix
     /// `System`.
     pub async fn join(bus: Bus, name: &'static str, hub: Option<Name>) -> Result<Self, BusError> {
@@ -44,9 +30,9 @@ impl Member {
         let thread = Arbiter::new().handle();
         thread.spawn(async move {
             match BusMux::open(&bus, name, hub, found).await {
-                Ok(desk) => {
-                    opened.send(Ok(desk.connection.clone())).ok();
-                    desk.run(ordered).await;
+                Ok(mux) => {
+                    opened.send(Ok(mux.connection.clone())).ok();
+                    mux.run(ordered).await;
                 }
                 Err(error) => drop(opened.send(Err(error))),
             }
@@ -77,15 +63,16 @@ impl Member {
         &self.connection
     }
 
-    /// A line to the hub, which outlasts the hub's restarts: for an agent with this token, named if
-    /// it is a robot's, or else for a host in this process. There is none once the member has left.
-    pub async fn line(&self, token: Option<(TokenHash, Option<Name>)>) -> Option<HostEnd> {
-        let (host_end, hub_end) = bus::line();
+    /// A connection to the hub, which outlasts the hub's restarts: for an agent with this token,
+    /// named if it is a robot's, or else for a host in this process. There is none once the client
+    /// has left.
+    pub async fn connect(&self, token: Option<(TokenHash, Option<Name>)>) -> Option<HostEnd> {
+        let (host_end, hub_end) = bus::connection();
         self.orders.send(Order::Open(token, hub_end)).await.ok()?;
         Some(host_end)
     }
 
-    /// Sends what its lines still hold, hangs them up, and ends its thread.
+    /// Sends what its connections still hold, hangs them up, and ends its thread.
     pub async fn leave(&self) {
         let (done, left) = oneshot::channel();
         self.orders.send(Order::Leave(done)).await.ok();

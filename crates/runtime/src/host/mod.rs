@@ -1,0 +1,12 @@
+//! The `Host` and `Robot` actors, and the handle through which an agent or a world drives them.
+
+mod actor;
+mod guard;
+mod handle;
+mod robot;
+mod shared;
+
+pub use actor::Host;
+pub use guard::HostGuard;
+pub use handle::HostHandle;
+pub use shared::Decided;
