@@ -84,3 +84,45 @@ def test_a_python_robot_leaves_when_its_program_ends_and_falls_silent_when_it_cr
     with pytest.raises(ZeroDivisionError):
         program("crashed", lambda: 1 / 0)
     until(lambda: hub.robots() == {"crashed": "offline"})
+
+
+REPORTING = """
+name = "reporting"
+silent_after_ms = 60000
+[roles.scout]
+actions = ["stop"]
+while_waiting = "stop"
+observes = { blocked = "bool" }
+messages = { report = { blocked = false } }
+[roles.carrier]
+actions = ["stop", "go"]
+while_waiting = "stop"
+hears = { blocked = { role = "scout", feature = "blocked" } }
+"""
+
+
+def test_a_restart_does_not_take_back_what_a_robot_has_sent(rig):
+    hub = rig.hub(REPORTING)
+    for blocked, action in [(True, "stop"), (False, "go")]:
+        hub.teacher.teach({"blocked": blocked}, action, role="carrier")
+    for sent, action in [(False, "report"), (True, "stop")]:
+        hub.teacher.teach({"blocked": True, "sent_blocked": sent}, action, role="scout")
+    as_scout = {"robot": "scout", "role": "scout", "team": "t"}
+    as_carrier = {"robot": "carrier", "role": "carrier", "team": "t"}
+    heeds = {"do": "stop", "status": "acting"}
+    scout, carrier = rig.agent(hub), rig.agent(hub)
+    scout.expect({"sent": ["report"]}, {"blocked": True}, **as_scout)
+    carrier.expect(heeds, {}, **as_carrier)
+
+    assert scout.process.stop() == 0
+    scout.start()
+
+    def hears_restart():
+        scout.say(alive=True, state={"blocked": True}, **as_scout)
+        reply = carrier.decide({}, **as_carrier)
+        assert reply["do"] == "stop"
+        return reply.get("reason") == "missing"
+
+    until(hears_restart)
+    assert scout.decide({"blocked": True}, **as_scout)["sent"] == ["report"]
+    carrier.expect(heeds, {}, **as_carrier)

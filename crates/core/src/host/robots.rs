@@ -54,6 +54,8 @@ pub(super) struct Robots {
     taken: BTreeMap<RobotId, Moment>,
     /// Robots with a long history for a while, and until when.
     watched: BTreeMap<RobotId, Moment>,
+    /// The sent features, by name, that a returning robot has yet to bring up to date.
+    unconfirmed: BTreeMap<RobotId, Vec<String>>,
     /// Spares an allocation for each entry of a history.
     scratch: Vec<u8>,
 }
@@ -76,6 +78,7 @@ impl Robots {
             by_name: BTreeMap::new(),
             taken: BTreeMap::new(),
             watched: BTreeMap::new(),
+            unconfirmed: BTreeMap::new(),
             scratch: Vec::new(),
         }
     }
@@ -160,6 +163,7 @@ impl Robots {
         self.by_name.remove(&robot.name);
         self.taken.remove(&id);
         self.watched.remove(&id);
+        self.unconfirmed.remove(&id);
         robot
     }
 
@@ -192,8 +196,42 @@ impl Robots {
         before != status
     }
 
-    /// Counts and remembers a step. A message changes what the robot says.
-    pub fn record(&mut self, id: RobotId, step: &Step, now: Moment) {
+    /// Notes that a robot was in its team before, so that the start values of its sent features
+    /// may contradict what it sent then. The robot itself goes by them, and so sends again.
+    pub fn note_return(&mut self, id: RobotId) {
+        let role = self.role(id);
+        let sent = role.spoken.iter().filter(|feature| feature.index() >= role.observed);
+        let names = Vec::from_iter(sent.map(|feature| role.features[feature.index()].name.clone()));
+        if !names.is_empty() {
+            self.unconfirmed.insert(id, names);
+        }
+    }
+
+    /// What a robot's team hears of one of its spoken features.
+    pub fn told(&self, id: RobotId, spoken: usize) -> Value {
+        let is_unconfirmed = self.unconfirmed.get(&id).is_some_and(|names| {
+            let role = self.role(id);
+            names.contains(&role.features[role.spoken[spoken].index()].name)
+        });
+        if is_unconfirmed { Value::NULL } else { self[id].said[spoken] }
+    }
+
+    /// Confirms the sent features that are up to date in `state`, and says whether there were any.
+    fn confirm(&mut self, id: RobotId, state: &[Value]) -> bool {
+        let Some(names) = self.unconfirmed.get_mut(&id) else { return false };
+        let robot = &self.robots[id.index()];
+        let role = self.task.role(robot.role);
+        let before = names.len();
+        for (&feature, said) in role.spoken.iter().zip(&robot.said) {
+            if *said == state[role.subject(feature).index()] {
+                names.retain(|name| *name != role.features[feature.index()].name);
+            }
+        }
+        names.len() < before
+    }
+
+    /// Counts and remembers a step, and says whether the team has something new to hear.
+    pub fn record(&mut self, id: RobotId, step: &Step, now: Moment) -> bool {
         let robot = &mut self.robots[id.index()];
         let role = self.task.role(robot.role);
         let is_message = role.action(step.action).is_message();
@@ -206,6 +244,7 @@ impl Robots {
             robot.said = role.spoken.iter().map(|feature| state[feature.index()]).collect();
             self.counts.message(robot.role);
         }
+        self.confirm(id, &step.situation.state) || is_message
     }
 
     pub fn is_silent(&self, id: RobotId, now: Moment) -> bool {

@@ -124,7 +124,9 @@ impl HostState {
     pub fn join(&mut self, name: Name, role: RoleId, team: Option<&str>, now: Moment) -> RobotId {
         let robot = self.robots.next_id();
         self.reports.forget_left(&name);
-        self.team_outbox.welcome(&name, team);
+        let had_left = self.team_outbox.welcome(&name, team);
+        let members = team.and_then(|team| self.teams.membership.members(team));
+        let is_member = members.is_some_and(|members| members.roles().contains_key(&name));
         let team = team.map(|team| self.teams.join(team, robot, &name));
         if let Some(team) = team.filter(|_| self.robots.are_real()) {
             let team = self.teams[team].name.clone();
@@ -133,6 +135,9 @@ impl HostState {
         }
         let status = if self.pauses.holds(&name) { Status::Paused } else { Status::Waiting };
         self.robots.add(name, role, team, status, now);
+        if had_left || is_member {
+            self.robots.note_return(robot);
+        }
         self.team_outbox.send_soon(&self.robots, robot);
         robot
     }
@@ -226,7 +231,6 @@ impl HostState {
             if !is_message {
                 return;
             }
-            self.team_outbox.send_soon(&self.robots, decider.robot());
             observation.failed = false;
             observation.feedback.reward = 0.0;
         }
@@ -287,7 +291,9 @@ impl HostState {
     /// Remembers a step, and sends its question or check.
     fn carry_out(&mut self, robot: RobotId, step: &Step, shown: Option<&Shown>, now: Moment) {
         self.set_status(robot, step.outcome.status(), now);
-        self.robots.record(robot, step, now);
+        if self.robots.record(robot, step, now) {
+            self.team_outbox.send_soon(&self.robots, robot);
+        }
         match step.outcome {
             Outcome::Asks(_) | Outcome::Waits(_) => self.wait(robot, step, shown),
             Outcome::Ends { .. } => self.questions.withdraw(robot),

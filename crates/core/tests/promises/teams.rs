@@ -218,3 +218,45 @@ fn a_message_is_sent_once_and_the_robot_decides_again() {
     say(&mut host, "s", false);
     assert_eq!(listen_at(&mut host, 0), does("left"));
 }
+
+/// A log in which a speaker tells that it is full, and a host on which it has just done so.
+fn told_full() -> (Log, Host) {
+    let mut log = log("messages.tell = { full = false }");
+    for (sent, action) in [(false, "tell"), (true, "wait")] {
+        let state = json!({"full": true, "sent_full": sent});
+        log.put(json!({"role": "speaker", "state": state, "action": action})).unwrap();
+    }
+    let mut host = log.host_of_run(2);
+    host.join("s", "speaker", Some("team"));
+    assert_eq!(say(&mut host, "s", true), does("tell wait"));
+    (log, host)
+}
+
+#[test]
+fn after_a_restart_what_a_robot_sent_is_unknown_until_it_sends_again() {
+    let (log, mut speaker) = told_full();
+    let mut listener = log.host_of_run(1);
+    listener.join("r1", "r", Some("team"));
+    listener.hear(speaker.updates());
+    assert_eq!(listen_at(&mut listener, 0), does("left"));
+
+    let mut restarted = log.host_of_run(3);
+    restarted.host_state.restore_teams(speaker.host_state.take_team_changes(), Moment(0));
+    restarted.join("s", "speaker", Some("team"));
+    listener.hear(restarted.updates());
+    assert_eq!(listen_at(&mut listener, 0), Reply::Waits);
+    assert_eq!(say(&mut restarted, "s", true), does("tell wait"));
+    listener.hear(restarted.updates());
+    assert_eq!(listen_at(&mut listener, 0), does("left"));
+}
+
+#[test]
+fn a_robot_that_rejoins_is_heard_at_its_start_value_only_once_it_observes_that() {
+    let (_, mut host) = told_full();
+    host.join("r1", "r", Some("team"));
+    host.host_state.leave(host.host_state.robot("s").unwrap(), host.now);
+    host.join("s", "speaker", Some("team"));
+    assert_eq!(listen_at(&mut host, 0), Reply::Waits);
+    say(&mut host, "s", false);
+    assert_eq!(listen_at(&mut host, 0), does("right"));
+}

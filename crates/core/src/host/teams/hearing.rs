@@ -49,9 +49,9 @@ impl<'a> Hearing<'a> {
         for &mate in team.local.iter().filter(|&&mate| mate != robot && robots[mate].role == role) {
             let is_taken = robots.is_taken(mate, now);
             let is_heard = !is_taken && !robots.is_silent(mate, now);
-            let mate = &robots[mate];
-            if !is_taken || team.remote.iter().all(|holder| holder.update.robot != mate.name) {
-                values.push(if is_heard { mate.said[spoken] } else { Value::NULL });
+            let name = &robots[mate].name;
+            if !is_taken || team.remote.iter().all(|holder| holder.update.robot != *name) {
+                values.push(if is_heard { robots.told(mate, spoken) } else { Value::NULL });
             }
         }
         for remote in team.remote.iter().filter(|remote| remote.update.role == role) {

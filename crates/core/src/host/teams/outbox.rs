@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use super::Teams;
+use crate::Moment;
 use crate::host::RobotId;
 use crate::host::robots::Robots;
 use crate::host::task_change::TaskChange;
 use crate::log::LogState;
 use crate::wire::{Run, TeamUpdate, TeamUpdates, Up};
-use crate::{Moment, State};
 
 /// The heartbeats over which a tombstone is repeated.
 const TOMBSTONE_BEATS: u8 = 8;
@@ -46,10 +46,12 @@ impl TeamOutbox {
         !self.soon.is_empty() || self.has_new_tombstone
     }
 
-    /// Takes back the tombstone of a robot that has returned.
-    pub fn welcome(&mut self, robot: &str, team: Option<&str>) {
+    /// Takes back the tombstone of a robot that has returned, and says whether there was one.
+    pub fn welcome(&mut self, robot: &str, team: Option<&str>) -> bool {
+        let before = self.tombstones.len();
         self.tombstones
             .retain(|(update, _)| *update.robot != *robot || Some(&*update.team) != team);
+        self.tombstones.len() < before
     }
 
     pub fn has_tombstones(&self) -> bool {
@@ -103,7 +105,7 @@ impl TeamOutbox {
             sequence: self.sequence,
             clock_ms: now.0,
             quiet_ms: now.since(robot.seen),
-            said: Some(State::from_slice(&robot.said)),
+            said: Some((0..robot.said.len()).map(|spoken| robots.told(id, spoken)).collect()),
         })
     }
 
