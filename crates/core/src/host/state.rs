@@ -110,11 +110,6 @@ impl HostState {
         self.teams.of(&self.robots, robot).map(|team| &team.name)
     }
 
-    /// Whose policy decides for a robot.
-    pub fn policy_key(&self, robot: RobotId) -> PolicyKey {
-        self.robots.policy_key(robot)
-    }
-
     /// Whether a teacher has told a robot to wait.
     pub fn is_paused(&self, robot: RobotId) -> bool {
         self.pauses.holds(self.name(robot))
@@ -257,7 +252,7 @@ impl HostState {
         let view =
             View { awaits_team, trial, guide: self.practice.guide(robot, now), ..self.view(robot) };
         let barred = observation.barred.clone();
-        let situation = Situation { policy: self.policy_key(robot), state, barred };
+        let situation = Situation { policy: self.robots.policy_key(robot), state, barred };
         let step = decider.decide(&view, situation, observation);
         if let (Some(TrialView::Running { .. }), Some(trial)) = (trial, &mut decider.trial) {
             let (practice, context) = self.practice_of(robot);
@@ -277,7 +272,7 @@ impl HostState {
             is_paused: self.pauses.holds(name),
             is_outdated: self.pauses.is_outdated(),
             awaits_team: false,
-            is_freed: self.is_freed(robot),
+            is_freed: self.questions.is_freed(robot),
             guide: None,
             trial: None,
         }
@@ -340,11 +335,6 @@ impl HostState {
     /// Where robots have waited longest for a lesson.
     pub fn oldest_question(&self) -> Option<&Situation> {
         self.questions.oldest().map(|question| &question.situation)
-    }
-
-    /// Whether a robot's question was answered, and it has not observed since.
-    pub fn is_freed(&self, robot: RobotId) -> bool {
-        self.questions.is_freed(robot)
     }
 
     /// Whether any robot waits for a lesson.
@@ -771,7 +761,7 @@ impl HostState {
             paused_by_name: self.pauses.as_of(Some(&robot.name)),
             state,
             action,
-            revision: self.log.fitted_to(&self.policy_key(id)),
+            revision: self.log.fitted_to(&self.robots.policy_key(id)),
             age_ms: now.since(robot.joined),
         }
     }

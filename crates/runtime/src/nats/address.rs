@@ -59,7 +59,7 @@ impl Bus {
             }
             let host = url.host_str().unwrap_or_default();
             let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-            is_local &= host == "localhost" || address.is_ok_and(|it| it.is_loopback());
+            is_local &= host == "localhost" || address.is_ok_and(|ip| ip.is_loopback());
             needs_tls |= url.scheme() == "tls";
             servers.push(format!("{}://{host}:{}", url.scheme(), url.port().unwrap_or(4222)));
         }
@@ -103,11 +103,14 @@ impl Tls {
         let unusable = |path: &Path, what, cause| {
             BusError(format!("{}: cannot read a PEM {what}: {cause}", path.display()))
         };
-        for path in self.authority.iter().chain(self.identity.as_ref().map(|it| &it.0)) {
-            CertificateDer::from_pem_file(path).map_err(|it| unusable(path, "certificate", it))?;
+        for path in
+            self.authority.iter().chain(self.identity.as_ref().map(|(certificate, _)| certificate))
+        {
+            CertificateDer::from_pem_file(path)
+                .map_err(|why| unusable(path, "certificate", why))?;
         }
         if let Some((_, path)) = &self.identity {
-            PrivateKeyDer::from_pem_file(path).map_err(|it| unusable(path, "key", it))?;
+            PrivateKeyDer::from_pem_file(path).map_err(|why| unusable(path, "key", why))?;
         }
         Ok(())
     }
