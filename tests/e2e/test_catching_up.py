@@ -176,3 +176,20 @@ def test_a_relay_brings_the_log_over_the_bus_once_for_all_its_agents(rig):
         relay.start()
         relay.await_hub()
         assert bytes_for(8) < 3 * for_one
+
+
+def test_a_first_start_goes_on_through_many_dropped_connections_that_each_bring_some_log(rig):
+    hub = rig.hub(COUNTER)
+    import_tickets(hub, 6000)
+    hub.teacher.teach(KEPT, "serve")
+    meter = Meter()
+
+    def drop_now_and_then(data):
+        if meter(data) and meter.bytes > 150_000:
+            meter.bytes = 0
+            proxy.drop_clients()
+        return data
+
+    with Proxy(hub, rewrite=drop_now_and_then) as proxy:
+        rig.agent(hub, url=proxy.url).expect({"do": "serve"}, KEPT)
+        assert len(proxy.connections) > 7

@@ -8,6 +8,14 @@ import pytest
 import tutela
 from bus import Relay, Simulation, logged, plain_server
 from harness import NOBODY, VISITOR, until
+from test_catching_up import (
+    COUNTER,
+    KEPT,
+    REGRETTED,
+    absent_agent,
+    import_tickets,
+    stalled_catch_up,
+)
 
 RED = {"visitor": True, "light": "red"}
 
@@ -196,3 +204,68 @@ def test_a_simulation_gives_a_restored_hub_its_lessons_back(rig, bus):
     restore(hub, backup)
     assert hub.teacher.take_back(missing(hub).id)["lessons"] == 1
     assert [lesson.state for lesson in hub.teacher.lessons()] == [question.state]
+
+
+def test_a_backup_does_not_end_the_wait_for_an_undo_until_its_owner_discards_that(rig):
+    hub = rig.hub(COUNTER)
+    hub.teacher.teach(KEPT, "serve")
+    regretted = hub.teacher.teach(REGRETTED, "refuse")
+    data = absent_agent(rig, hub)
+    older = rig.hub(COUNTER, data=back_up(rig, hub))
+    import_tickets(hub, 2000)
+    hub.teacher.undo(regretted.id)
+    with stalled_catch_up(rig, hub, data) as (agent, meter):
+        agent.expect({"do": "wait"}, REGRETTED)
+        agent.kill()
+        meter.lift()
+
+    agent = rig.agent(older, data=data)
+    assert agent.expect({"connected": True}, REGRETTED)["do"] == "wait"
+    gap = missing(older)
+    assert (gap.source, gap.stops_robots) == ("announced", True)
+    assert "an undo or a replacement" in rig.run("recover", "--data", older.data)
+    with pytest.raises(tutela.Refused, match="no connected agent holds"):
+        older.teacher.take_back(gap.id)
+    assert agent.decide(REGRETTED)["do"] == "wait"
+    rig.run("recover", "--discard", gap.id, "--data", older.data)
+    agent.expect({"do": "refuse"}, REGRETTED)
+    older.restart()
+    assert older.teacher.missing() == []
+
+
+def test_a_new_agent_waits_at_a_hub_that_lacks_an_undo_until_the_reporter_is_revoked(rig):
+    hub = rig.hub()
+    holder = rig.agent(hub, token=hub.add_token("r1"))
+    undone = hub.teacher.teach(VISITOR, "open")
+    backup = back_up(rig, hub)
+    holder.follow(hub.teacher.undo(undone.id), VISITOR)
+    restore(hub, backup)
+    assert missing(hub).agent == "r1"
+    holder.kill()
+    until(lambda: missing(hub).source == "away")
+
+    new = rig.agent(hub)
+    assert new.decide(VISITOR, "r2")["do"] == "wait"
+    rig.run("token", "revoke", "r1", "--data", hub.data)
+    until(lambda: new.decide(VISITOR, "r2")["do"] == "open")
+
+
+@pytest.mark.parametrize("has_relay", [False, True])
+def test_an_agent_whose_token_the_backup_lacks_is_shown_as_refused_and_unreached(rig, has_relay):
+    options = []
+    if has_relay:
+        server, url = plain_server(rig)
+        server.start()
+        options = ["--bus", url]
+    hub = rig.hub(options=options)
+    backup = back_up(rig, hub)
+    url = Relay(rig, options).await_hub().url if has_relay else hub.url
+    agent = rig.agent(hub, url=url, token=hub.add_token("r1"))
+    agent.expect({"connected": True}, VISITOR)
+    assert hub.teacher.status()["refused_agents"] == []
+
+    restore(hub, backup)
+    until(lambda: hub.teacher.status()["refused_agents"] == ["127.0.0.1"])
+    assert hub.teacher.status()["unreached"]["count"] == 0
+    hub.teacher.pause()
+    assert hub.teacher.status()["unreached"]["robots"] == ["refused agent at 127.0.0.1"]

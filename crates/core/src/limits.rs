@@ -24,3 +24,5 @@ pub const MAX_PAUSED_ROBOTS: usize = 1024;
 pub const MAX_ROBOTS_OF_TOKEN: usize = 4096;
 /// The most that a hub fetches back from an agent at once, as JSON.
 pub const MAX_RECOVERED_BYTES: usize = 1 << 30;
+/// The most entries that a host waits for, each announced on another connection.
+pub const MAX_AWAITED_ENTRIES: usize = 16;

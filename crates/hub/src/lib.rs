@@ -14,6 +14,7 @@ mod monitor;
 mod reading;
 mod recording;
 mod recovery;
+mod refused_agents;
 mod relay;
 mod repair;
 mod retiring;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tutela_core::log::Entry;
-use tutela_core::recovery::{Choice, Counts, Fetched, Gap, RecoveryError};
+use tutela_core::recovery::{Choice, Counts, Fetched, RecoveryError};
 use tutela_core::{Name, Revision};
 use utoipa::ToSchema;
 
@@ -33,7 +33,9 @@ impl From<RecoveryError> for Error {
     fn from(error: RecoveryError) -> Self {
         match error {
             RecoveryError::NoGap(_) => Self::NotFound(error.to_string()),
-            RecoveryError::Gone | RecoveryError::Superseded => Self::NotNow(error.to_string()),
+            RecoveryError::Gone | RecoveryError::NoHolder | RecoveryError::Superseded => {
+                Self::NotNow(error.to_string())
+            }
             _ => Self::Invalid(error.to_string()),
         }
     }
@@ -92,11 +94,15 @@ impl Hub {
     pub(crate) async fn keep_warning_of_gaps(self) {
         let mut known = Vec::new();
         while let Ok(gaps) = self.with(|gateway| gateway.rules.gaps()).await {
-            for Gap { agent, counts, .. } in gaps.iter().filter(|gap| !known.contains(&gap.id)) {
+            for gap in gaps.iter().filter(|gap| !known.contains(&gap.id)) {
+                let effect = match gap.stops_robots {
+                    true => "Robots that lack this wait",
+                    false => "Its robots learn nothing here",
+                };
                 tracing::warn!(
-                    "this hub lacks {counts} that an agent with the token `{agent}` holds. Its \
-                     robots learn nothing here until you choose, on the dashboard or with `tutela \
-                     recover`"
+                    "this hub lacks {}. {effect} until you choose, on the dashboard or with \
+                     `tutela recover`",
+                    gap.describe()
                 );
             }
             known = gaps.into_iter().map(|gap| gap.id).collect();

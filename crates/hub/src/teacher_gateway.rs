@@ -18,6 +18,7 @@ use tutela_runtime::bus::{self, HubEnd};
 
 use crate::fleet_file::FleetFile;
 use crate::monitor::{FromHost, Monitor};
+use crate::refused_agents::RefusedAgents;
 use crate::views::{Snapshot, Status};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -32,6 +33,7 @@ pub struct TeacherGateway {
     pub retractions: u64,
     /// The robots, and as `None` the fleet, for which a pause was asked after the last resume.
     pub last_asked_to_pause: HashSet<Option<Name>>,
+    pub refused_agents: RefusedAgents,
     clock: Clock,
     monitor: Addr<Monitor>,
     fleet_file: FleetFile,
@@ -52,6 +54,7 @@ impl TeacherGateway {
             store_error: None,
             retractions: 0,
             last_asked_to_pause: HashSet::new(),
+            refused_agents: RefusedAgents::default(),
             clock: Clock::start(),
             monitor,
             fleet_file,
@@ -111,7 +114,8 @@ impl TeacherGateway {
     }
 
     pub fn status(&self) -> Status {
-        Status::new(&self.rules, self.store_error.clone(), self.now())
+        let refused = self.refused_agents.recent(self.now());
+        Status::new(&self.rules, self.store_error.clone(), refused, self.now())
     }
 
     /// What the live feed sends, as JSON.

@@ -104,18 +104,21 @@
  * @property {string[]} paused_robots
  * @property {{count: number, robots: string[]}} unreached
  * @property {string[]} unidentified_agents
+ * @property {string[]} refused_agents
  * @property {string | null} store_error
  * @property {Gap[]} missing
  * @property {Record<string, RoleStatus>} roles
  */
 
 /**
- * Entries that an agent holds and the hub lacks.
+ * Entries that an agent knows of and the hub lacks.
  * @typedef {object} Gap
  * @property {string} id
  * @property {string} agent
  * @property {number} agents
  * @property {string[]} robots
+ * @property {"connected" | "away" | "announced"} source
+ * @property {boolean} stops_robots
  * @property {number} entries
  * @property {number} lessons
  * @property {number} replacements

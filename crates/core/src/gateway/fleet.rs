@@ -33,6 +33,16 @@ pub struct Unreached {
     pub robots: Vec<Name>,
 }
 
+impl Unreached {
+    /// Counts one more, and names it if there is room.
+    pub fn add(&mut self, name: Name) {
+        self.count = self.count.saturating_add(1);
+        if self.robots.len() < MOST_NAMED {
+            self.robots.push(name);
+        }
+    }
+}
+
 struct Host {
     line: ConnectionId,
     head: Head,

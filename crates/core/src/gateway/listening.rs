@@ -134,16 +134,21 @@ impl Gateway {
         self.lines.outputs.push(Output::HangUp(line));
     }
 
+    fn log_after(&mut self, after: Option<EntryId>) -> Down {
+        let loss = self.recovery.offers.loss();
+        Down::Log(Arc::new(self.log_cache.after(after, &self.log_state, loss)))
+    }
+
     fn send_log(&mut self, line: ConnectionId, after: Option<EntryId>) {
-        self.lines.send(line, Down::Log(Arc::new(self.log_cache.after(after, &self.log_state))));
+        let batch = self.log_after(after);
+        self.lines.send(line, batch);
     }
 
     /// Sends every host what follows `after`. After the newest entry, that is a heartbeat.
     pub(super) fn push_log(&mut self, after: EntryId) {
         if !self.lines.open.is_empty() {
-            self.lines.send_to_all(&Down::Log(Arc::new(
-                self.log_cache.after(Some(after), &self.log_state),
-            )));
+            let batch = self.log_after(Some(after));
+            self.lines.send_to_all(&batch);
         }
     }
 

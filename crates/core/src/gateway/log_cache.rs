@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::EntryId;
-use crate::log::{Batch, Entry, LogState};
+use crate::log::{Batch, Entry, KnownLoss, LogState};
 
 /// A batch holds this much, or else one larger entry.
 const BATCH_BYTES: usize = 64 << 10;
@@ -38,7 +38,7 @@ impl LogCache {
     }
 
     /// What follows `mark`, or the log's start if it has no such entry.
-    pub fn after(&mut self, mark: Option<EntryId>, log_state: &LogState) -> Batch {
+    pub fn after(&mut self, mark: Option<EntryId>, log_state: &LogState, loss: KnownLoss) -> Batch {
         let position = mark.and_then(|mark| {
             let at = usize::try_from(mark.revision.0).ok()?;
             (self.entries.get(at)?.0 == mark).then_some(self.published.min(at + 1))
@@ -49,6 +49,7 @@ impl LogCache {
             head: self.entries[self.published - 1].0,
             pauses: log_state.pauses().clone(),
             withdrawn: log_state.withdrawn().clone(),
+            loss,
             unknown: mark.filter(|_| position.is_none()),
         }
     }

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 
 use super::{ConnectionId, Gateway, Peer};
 use crate::hubs::LogLength;
+use crate::limits::MAX_AWAITED_ENTRIES;
 use crate::log::{Change, Entry};
 use crate::recovery::{
     Choice, Draft, Fetched, FromHost, FromHub, Gap, Index, Offers, RecoveryError, Transfer,
@@ -18,9 +19,11 @@ use crate::{EntryId, Moment, Name, Revision};
 #[derive(Default)]
 pub(super) struct Recovery {
     pub index: Index,
-    offers: Offers,
+    pub offers: Offers,
     /// Only the owner starts one, and each takes the place of the last.
     transfer: Option<Transfer>,
+    /// In place of a transfer, the choice to discard what no host can send.
+    unfetched: Option<Fetched>,
     transfers: u64,
 }
 
@@ -34,12 +37,12 @@ impl Recovery {
     pub fn follow(&mut self, entry: &Entry) {
         self.index.add(entry);
         if matches!(entry.change, Change::Settle(_)) {
-            self.offers.retain(|offer| !self.index.knows(offer.first));
+            self.offers.settle(&self.index);
         }
     }
 
     pub fn close(&mut self, line: ConnectionId) {
-        self.offers.remove(line);
+        self.offers.close(line);
         self.transfer
             .iter_mut()
             .filter(|transfer| transfer.line == line)
@@ -56,7 +59,7 @@ impl Recovery {
 }
 
 impl Gateway {
-    /// The entries that connected hosts hold and the log lacks.
+    /// The entries that hosts have reported and the log lacks.
     pub fn gaps(&self) -> Vec<Gap> {
         self.recovery.offers.gaps()
     }
@@ -82,7 +85,11 @@ impl Gateway {
     pub fn choose(&mut self, gap: &str, choice: Choice, now: Moment) -> Result<u64, RecoveryError> {
         let found = self.recovery.offers.find(gap);
         let (line, offer) = found.ok_or_else(|| RecoveryError::NoGap(gap.into()))?;
-        self.recovery.transfer = Some(Transfer::new(line, offer, choice, now));
+        if line.is_none() && choice == Choice::TakeBack {
+            return Err(RecoveryError::NoHolder);
+        }
+        self.recovery.transfer = line.map(|line| Transfer::new(line, offer, choice, now));
+        self.recovery.unfetched = line.is_none().then(|| Fetched::unfetched(offer));
         self.recovery.transfers += 1;
         self.request_entries(now);
         Ok(self.recovery.transfers)
@@ -92,6 +99,9 @@ impl Gateway {
     pub fn take_fetched(&mut self, transfer: u64) -> Option<Result<Fetched, RecoveryError>> {
         if transfer != self.recovery.transfers {
             return Some(Err(RecoveryError::Superseded));
+        }
+        if let Some(unfetched) = self.recovery.unfetched.take() {
+            return Some(Ok(unfetched));
         }
         self.recovery.transfer.take_if(|transfer| transfer.is_over()).map(Transfer::finish)
     }
@@ -144,7 +154,15 @@ impl Gateway {
                 })
             }
             FromHost::Holding { kept, pauses } => {
-                index.answer_holding(kept, pauses, &self.log_state)
+                index.answer_holding(kept, offers.get(line), pauses, &self.log_state)
+            }
+            FromHost::Awaiting(awaited) => {
+                let awaited = awaited.into_iter().take(MAX_AWAITED_ENTRIES);
+                let (entries, lost): (Vec<_>, Vec<_>) =
+                    awaited.partition(|entry| index.accounts_for(*entry));
+                lost.into_iter().for_each(|head| offers.announce(peer.clone(), head));
+                let head = self.log_state.head().revision;
+                (!entries.is_empty()).then_some(FromHub::Accounted { entries, head })
             }
         };
         if let Some(reply) = reply {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Batch, Entry, Revision, Withdrawn};
+use super::{Announcement, Entry, Revision};
 
 /// Holds back the entries of a catch-up until they reach a head that the hub has announced.
 ///
@@ -11,9 +11,6 @@ use super::{Batch, Entry, Revision, Withdrawn};
 #[derive(Clone, Debug, Default)]
 pub(super) struct CatchUp {
     entries: Vec<Arc<Entry>>,
-    /// The newest head that the hub has announced on this line, and what it has taken back.
-    head: Revision,
-    withdrawn: Withdrawn,
     /// An earlier head on this line. It is where to stop if the head keeps moving away.
     goal: Option<Revision>,
 }
@@ -23,22 +20,9 @@ impl CatchUp {
         Self { entries, ..Self::default() }
     }
 
-    /// Forgets what the hub said on the last line.
+    /// Forgets the goal of the last line.
     pub fn open(&mut self) {
-        *self = Self::new(std::mem::take(&mut self.entries));
-    }
-
-    /// Notes where the hub stands, unless a newer batch has overtaken this one.
-    pub fn hear(&mut self, batch: &Batch) {
-        if batch.head.revision >= self.head {
-            self.head = batch.head.revision;
-            self.withdrawn.clone_from(&batch.withdrawn);
-        }
-    }
-
-    /// Whether the hub has taken back something that its log held at `revision`.
-    pub fn is_outdated(&self, revision: Revision) -> bool {
-        self.withdrawn.covers(revision)
+        self.goal = None;
     }
 
     pub fn entries(&self) -> &[Arc<Entry>] {
@@ -50,18 +34,20 @@ impl CatchUp {
     }
 
     /// Adds the `next` entries, and gives up those that may be used.
-    pub fn advance(&mut self, next: &[Arc<Entry>]) -> Vec<Arc<Entry>> {
+    pub fn advance(&mut self, next: &[Arc<Entry>], hub: &Announcement) -> Vec<Arc<Entry>> {
         self.entries.extend_from_slice(next);
         let Some(reached) = self.entries.last().map(|entry| entry.mark.revision) else {
             return Vec::new();
         };
-        if reached == self.head {
+        if reached == hub.revision() {
             self.goal = None;
             return std::mem::take(&mut self.entries);
         }
         let passed = self.goal.take_if(|goal| *goal <= reached);
-        self.goal.get_or_insert(self.head);
-        let Some(goal) = passed.filter(|&goal| !self.is_outdated(goal)) else { return Vec::new() };
+        self.goal.get_or_insert(hub.revision());
+        let Some(goal) = passed.filter(|&goal| !hub.withdrawn().covers(goal)) else {
+            return Vec::new();
+        };
         let count = self.entries.partition_point(|entry| entry.mark.revision <= goal);
         self.entries.drain(..count).collect()
     }

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::catch_up::CatchUp;
-use super::{Entry, EntryId, Learned, Pauses, Revision, Withdrawn};
+use super::{Announcement, Batch, Entry, EntryId, Learned, Pauses, Revision};
 use crate::Moment;
 
 /// How long a hub may say nothing before its line counts as dead: a dozen heartbeats.
@@ -13,23 +11,6 @@ const PATIENCE_MS: u64 = 3000;
 const MOST_PATIENCE_MS: u64 = 100_000;
 /// How long a fetch gets to be answered before it is made again.
 const FETCH_AGAIN_MS: u64 = 1000;
-
-/// A stretch of the hub's log. One without entries is a heartbeat.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Batch {
-    /// The entry before the first of `entries`, or `None` if they start the log.
-    pub after: Option<EntryId>,
-    /// Consecutive entries.
-    pub entries: Vec<Arc<Entry>>,
-    /// The last entry of the hub's newest whole write.
-    pub head: EntryId,
-    /// Who is paused as of `head`, so that a pause waits for no backlog and no disk.
-    pub pauses: Pauses,
-    /// What was taken back, so that this too waits for no backlog and no disk.
-    pub withdrawn: Withdrawn,
-    /// The mark that a fetch asked to go on from, if the hub's log has no such entry.
-    pub unknown: Option<EntryId>,
-}
 
 /// What came of a batch, in the order in which to act on it.
 #[derive(Debug, PartialEq)]
@@ -66,6 +47,7 @@ pub struct Follower {
 /// What has happened on the present line.
 #[derive(Clone, Debug, Default)]
 struct Line {
+    announcement: Announcement,
     is_heard: bool,
     /// Whether the hub has shown that its log goes on from the one in use.
     is_same_log: bool,
@@ -199,7 +181,7 @@ impl Follower {
 
     /// Notes where the hub stands, and whether it has taken back anything that the host uses.
     fn take_withdrawn(&mut self, batch: &Batch) {
-        self.catch_up.hear(batch);
+        self.line.announcement.hear(batch);
         if batch.unknown == self.mark && !self.held_back().is_empty() {
             // This hub lacks the entries that were held back, and may still have those in use.
             self.fall_back();
@@ -208,7 +190,7 @@ impl Follower {
         let has_mark = batch.entries.iter().any(|entry| Some(entry.mark) == self.mark);
         self.line.is_same_log |= has_mark || batch.after == self.mark;
         if self.line.is_same_log {
-            self.pauses.set_outdated(self.catch_up.is_outdated(kept.revision));
+            heed(&self.line.announcement, kept.revision, &mut self.pauses);
         }
     }
 
@@ -245,7 +227,9 @@ impl Follower {
     /// What the host may use, now that `next` has come.
     fn usable(&mut self, next: &[Arc<Entry>], caught_up: bool) -> Learned {
         let (anew, entries) = match &mut self.gathering {
-            None if self.line.is_same_log => (false, self.catch_up.advance(next)),
+            None if self.line.is_same_log => {
+                (false, self.catch_up.advance(next, &self.line.announcement))
+            }
             None => (false, Vec::new()),
             Some(gathered) => {
                 gathered.extend_from_slice(next);
@@ -255,7 +239,7 @@ impl Follower {
         let mut pauses = self.pauses.clone();
         entries.iter().for_each(|entry| pauses.apply(entry));
         if let Some(last) = entries.last() {
-            pauses.set_outdated(self.catch_up.is_outdated(last.mark.revision));
+            heed(&self.line.announcement, last.mark.revision, &mut pauses);
         }
         Learned { anew, entries, pauses }
     }
@@ -269,4 +253,10 @@ impl Follower {
         }
         may
     }
+}
+
+/// Decides whether robots that use the hub's log up to `used` have to wait.
+fn heed(hub: &Announcement, used: Revision, pauses: &mut Pauses) {
+    hub.apply(pauses, hub.withdrawn().covers(used));
+    pauses.is_incomplete = hub.loss().ends_at.is_some();
 }

@@ -28,7 +28,7 @@ impl Learned {
             return vec![self];
         }
         let mut meanwhile = self.pauses.clone();
-        meanwhile.set_outdated(true);
+        meanwhile.is_incomplete = true;
         let part = |entries: &[_], pauses| Self { anew: false, entries: entries.to_vec(), pauses };
         let parts = self.entries.chunks(PART).map(|entries| part(entries, meanwhile.clone()));
         parts.chain([part(&[], self.pauses)]).collect()

@@ -1,5 +1,7 @@
 //! The lesson log: the only truth, and what follows from it.
 
+mod announcement;
+mod batch;
 mod catch_up;
 mod entry;
 mod fetcher;
@@ -13,9 +15,11 @@ mod plan;
 mod stretches;
 mod withdrawn;
 
+pub(crate) use announcement::Announcement;
+pub use batch::{Batch, KnownLoss};
 pub use entry::{Change, Entry, EntryId, Revision};
 pub use fetcher::{FetchStep, Fetcher};
-pub use follower::{Batch, Followed, Follower};
+pub use follower::{Followed, Follower};
 pub use import::Import;
 pub use learned::Learned;
 pub use lessons::Standing;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Entry, Revision};
+use super::{Change, Entry, EntryId, Revision};
 use crate::Name;
+use crate::limits::MAX_AWAITED_ENTRIES;
 use crate::recovery::{ForeignPauses, Scope};
 
 /// The pause of the fleet and those of single robots, each with the revision it holds from.
@@ -18,9 +19,14 @@ pub struct Pauses {
     pub fleet: Option<Since>,
     /// The pauses of single robots.
     pub robots: BTreeMap<Name, Since>,
-    /// Only a host sets this. It is here because it is stored and obeyed as a pause is.
+    /// Heads at which a hub said that it had taken back something that the host uses. Only a hub
+    /// that has such an entry, or its owner, can end the wait. Only a host has these and the next
+    /// field, which are here because they are stored and obeyed as a pause is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub awaited: Vec<EntryId>,
+    /// Whether the log in use is known to lack entries that robots must not go on without.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_outdated: bool,
+    pub is_incomplete: bool,
     /// Only a host has these.
     #[serde(default, skip_serializing_if = "ForeignPauses::is_empty")]
     pub foreign: ForeignPauses,
@@ -65,15 +71,17 @@ impl Pauses {
         self.fleet.map(|_| None).into_iter().chain(self.robots().cloned().map(Some))
     }
 
-    /// Whether the host's log holds something that the hub has taken back. Its robots then wait
-    /// until it has caught up.
+    /// Whether the host's log may hold something that was taken back. Its robots then wait.
     pub fn is_outdated(&self) -> bool {
-        self.is_outdated
+        self.is_incomplete || !self.awaited.is_empty()
     }
 
-    /// Sets what [`is_outdated`](Self::is_outdated) says.
-    pub fn set_outdated(&mut self, is_outdated: bool) {
-        self.is_outdated = is_outdated;
+    /// Makes robots wait until a hub that has `entry` lets them go on.
+    pub(crate) fn await_entry(&mut self, entry: EntryId) {
+        if !self.awaited.contains(&entry) {
+            self.awaited.truncate(MAX_AWAITED_ENTRIES - 1);
+            self.awaited.push(entry);
+        }
     }
 
     /// Pauses `robot`, or else the fleet, until an entry after `revision` resumes it.
@@ -115,6 +123,7 @@ impl Pauses {
     /// Follows an entry of the log.
     pub fn apply(&mut self, entry: &Entry) {
         let revision = entry.mark.revision;
+        self.awaited.retain(|awaited| *awaited != entry.mark);
         match &entry.change {
             Change::Pause { robot, paused: true } => self.pause(robot.clone(), revision),
             Change::Pause { robot: None, .. } => {

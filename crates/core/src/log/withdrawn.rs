@@ -34,4 +34,9 @@ impl Withdrawn {
     pub fn covers(&self, revision: Revision) -> bool {
         self.spans.iter().any(|&(start, end)| (start..end).contains(&revision))
     }
+
+    /// Whether the entry at `revision`, or a later one, takes anything back.
+    pub fn has_any_from(&self, revision: Revision) -> bool {
+        self.spans.last().is_some_and(|&(_, end)| end >= revision)
+    }
 }

@@ -29,6 +29,11 @@ pub struct Counts {
 }
 
 impl Counts {
+    /// Whether a robot that lacks these entries may do what a teacher has ruled out.
+    pub(super) fn restrains_robots(&self) -> bool {
+        self.undos > 0 || self.replacements > 0 || self.pauses > 0
+    }
+
     pub(super) fn add(&mut self, entry: &Entry) {
         self.entries += 1;
         match &entry.change {

@@ -3,10 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::messages::{STRETCH, task_hash};
-use super::{FromHub, Scope, Settlement};
+use super::{FromHub, Offer, Scope, Settlement};
 use crate::limits::MAX_PAUSED_ROBOTS;
 use crate::log::{Change, Entry, LogState};
 use crate::{EntryId, Revision};
+
+#[derive(Clone, Copy)]
+struct Resume {
+    revision: Revision,
+    /// The last entry before it that changed what robots are taught.
+    taught: Option<Revision>,
+}
 
 #[derive(Default)]
 pub(crate) struct Index {
@@ -15,7 +22,9 @@ pub(crate) struct Index {
     /// Each with the entry that holds it.
     settlements: Vec<(EntryId, Settlement)>,
     /// The last resume of each scope.
-    resumes: BTreeMap<Scope, Revision>,
+    resumes: BTreeMap<Scope, Resume>,
+    /// The last entry that changed what robots are taught.
+    taught: Option<Revision>,
     revoked: BTreeSet<[u8; 32]>,
     task: u64,
 }
@@ -29,9 +38,13 @@ impl Index {
             Change::Settle(settled) => self.settlements.push((entry.mark, (**settled).clone())),
             Change::Revoke(revocation) => drop(self.revoked.insert(revocation.hash)),
             Change::Pause { robot, paused: false } => {
-                self.resumes.insert(robot.clone(), entry.mark.revision);
+                let resume = Resume { revision: entry.mark.revision, taught: self.taught };
+                self.resumes.insert(robot.clone(), resume);
             }
-            _ => {}
+            Change::Teach(_) | Change::Undo(_) | Change::Practice(_) => {
+                self.taught = Some(entry.mark.revision);
+            }
+            Change::Pause { .. } => {}
         }
     }
 
@@ -46,7 +59,7 @@ impl Index {
     /// Whether a host's pause of `scope`, which holds `as_of` an entry, outlasts every resume in
     /// the log. If not, the host is about to lift it, or has done so since it last reported.
     pub fn pause_lasts(&self, scope: &Scope, as_of: Option<Revision>) -> bool {
-        as_of.is_some() && as_of >= self.resumes.get(scope).copied()
+        as_of.is_some() && as_of >= self.resumes.get(scope).map(|resume| resume.revision)
     }
 
     /// The hash of the current task.
@@ -69,28 +82,48 @@ impl Index {
         self.has(mark) || self.settled_by(mark).is_some()
     }
 
+    /// Whether robots have no more reason to wait for this entry than the log itself gives.
+    pub fn accounts_for(&self, mark: EntryId) -> bool {
+        let mut settlements = self.settlements.iter();
+        self.knows(mark) || settlements.any(|(_, settlement)| settlement.unfetched == Some(mark))
+    }
+
+    /// The earliest revision at which another log may have parted from this one, if this one has
+    /// or has settled all its entries before `first`.
+    fn parted(&self, first: Revision) -> Revision {
+        self.settlements.iter().rev().fold(first, |parted, (_, settled)| {
+            let end = Revision(settled.from.0.saturating_add(settled.stamps.len() as u64));
+            if parted <= end { parted.min(settled.from) } else { parted }
+        })
+    }
+
     pub fn answer_probe(&self, marks: &[EntryId]) -> Option<FromHub> {
         let last = *marks.last().filter(|_| marks.len() <= STRETCH)?;
         let newest = marks.iter().rfind(|mark| self.knows(**mark));
         let settled_by = newest.and_then(|mark| self.settled_by(*mark));
-        Some(FromHub::Known { last, newest: newest.map(|mark| mark.revision), settled_by })
+        let newest = newest.map(|mark| mark.revision);
+        let parted = settled_by.and(newest).map(|newest| self.parted(newest.next()));
+        Some(FromHub::Known { last, newest, settled_by, parted })
     }
 
     /// What has become of the foreign pauses of a host whose newest entry is `kept`, if anything.
     pub fn answer_holding(
         &self,
         kept: EntryId,
+        offer: Option<&Offer>,
         pauses: Vec<(Scope, EntryId)>,
         log_state: &LogState,
     ) -> Option<FromHub> {
-        // A resume never overtakes lessons that are on their way to the host.
-        let has_reached = |resume: Revision| match self.has(kept) {
-            true => kept.revision >= resume,
-            false => self.settled_by(kept).is_none(),
+        // A resume never overtakes what was taught before it, and a host that is ahead gets none of
+        // that until the owner has chosen.
+        let parted = offer.map(|offer| self.parted(offer.first.revision));
+        let has_reached = |resume: Resume| match self.has(kept) {
+            true => kept.revision >= resume.revision,
+            false => self.settled_by(kept).is_none() && resume.taught < parted,
         };
         let paused: BTreeSet<_> = log_state.pauses().scopes().collect();
         let is_lifted = |(scope, since): &(Scope, EntryId)| {
-            let resume = self.resumes.get(scope).filter(|resume| **resume > since.revision);
+            let resume = self.resumes.get(scope).filter(|resume| resume.revision > since.revision);
             resume.is_some_and(|resume| has_reached(*resume)) && !paused.contains(scope)
         };
         let pauses = pauses.into_iter().take(2 * MAX_PAUSED_ROBOTS + 1);

@@ -56,6 +56,8 @@ pub enum FromHost {
         /// Each pause, and the entry as of which it holds.
         pauses: Vec<(Scope, EntryId)>,
     },
+    /// The host's robots wait for these entries, which it was told of and has not fetched.
+    Awaiting(Vec<EntryId>),
 }
 
 /// From the hub to a host.
@@ -69,11 +71,20 @@ pub enum FromHub {
         newest: Option<Revision>,
         /// The entry that settled that one, if the hub does not have it.
         settled_by: Option<EntryId>,
+        /// In that case, the earliest revision at which the two logs may have parted.
+        parted: Option<Revision>,
     },
     /// The offer that starts with this entry is out of date, since the owner has settled it.
     Recount(EntryId),
     /// Asks for offered entries from this revision on. The owner has chosen.
     Send(Revision),
+    /// The reply to [`FromHost::Awaiting`].
+    Accounted {
+        /// Those that the hub has, or that its owner has chosen about.
+        entries: Vec<EntryId>,
+        /// The hub's newest revision. A batch with this head says whether robots may go on.
+        head: Revision,
+    },
     /// The reply to [`FromHost::Holding`].
     Pauses {
         /// Those that a resume has lifted.

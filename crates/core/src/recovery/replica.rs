@@ -6,7 +6,7 @@ use super::log_store::json;
 use super::messages::STRETCH;
 use super::search::{Search, task_before};
 use super::{FromHost, FromHub, LogStore, Offer, Scope};
-use crate::log::{Batch, Follower, Learned, Pauses};
+use crate::log::{Announcement, Batch, Follower, Learned, Pauses};
 use crate::wire::{HEARTBEAT_MS, Up};
 use crate::{EntryId, Moment, Revision};
 
@@ -52,7 +52,7 @@ impl<E> Default for Received<E> {
 }
 
 /// A [`Follower`] that hears only hubs whose log has, or has settled, all that the host holds.
-/// From any other hub it takes pauses alone.
+/// From any other hub it takes only reasons to wait.
 #[derive(Debug, Default)]
 pub struct Replica {
     follower: Follower,
@@ -65,7 +65,9 @@ struct Line {
     is_heard: bool,
     /// The hub's pauses from before the relation was known.
     early_pauses: BTreeMap<Scope, EntryId>,
-    newest_head: Revision,
+    announcement: Announcement,
+    /// Where the logs may have parted, if the hub has settled entries before those that it lacks.
+    parted: Option<Revision>,
     /// When the host last repeated itself.
     spoke: Option<Moment>,
 }
@@ -105,9 +107,9 @@ impl Replica {
         store: &mut S,
     ) -> Received<S::Error> {
         let mut received = Received::default();
-        let is_late = batch.head.revision < self.line.newest_head;
-        let has_grown = batch.head.revision > self.line.newest_head;
-        self.line.newest_head = self.line.newest_head.max(batch.head.revision);
+        let is_late = batch.head.revision < self.line.announcement.revision();
+        let has_grown = batch.head.revision > self.line.announcement.revision();
+        self.line.announcement.hear(batch);
         if !std::mem::replace(&mut self.line.is_heard, true) {
             self.change_pauses(store, &mut received, |pauses| pauses.foreign.meet(batch.head));
         }
@@ -121,6 +123,9 @@ impl Replica {
             }
             _ if is_late => {}
             _ => self.take_pauses(batch, store, &mut received),
+        }
+        if self.is_ahead() {
+            self.heed_hub(&[], store, &mut received);
         }
         let is_due = self.line.spoke.is_none_or(|spoke| now.since(spoke) >= HEARTBEAT_MS / 2);
         if is_due || has_grown {
@@ -138,9 +143,10 @@ impl Replica {
     ) -> Received<S::Error> {
         let mut received = Received::default();
         let result = match (message, &self.line.relation) {
-            (FromHub::Known { last, newest, settled_by }, Relation::Searching(search))
+            (FromHub::Known { last, newest, settled_by, parted }, Relation::Searching(search))
                 if search.awaits(last) =>
             {
+                self.line.parted = parted;
                 self.take_known(newest, settled_by, now, store, &mut received)
             }
             (FromHub::Recount(first), Relation::Ahead(offer)) if offer.first == first => {
@@ -151,6 +157,12 @@ impl Replica {
             (FromHub::Send(from), Relation::Ahead(offer)) => {
                 let reply = self.entries(from, offer, store);
                 reply.map(|reply| received.send.push(Up::Recovery(reply)))
+            }
+            (FromHub::Accounted { entries, head }, _)
+                if head <= self.line.announcement.revision() =>
+            {
+                self.heed_hub(&entries, store, &mut received);
+                Ok(())
             }
             // It is not yet known which pauses are this hub's to lift.
             (FromHub::Pauses { .. }, Relation::Unchecked | Relation::Searching(_)) => Ok(()),
@@ -198,7 +210,7 @@ impl Replica {
             Relation::Unchecked if has_mark => {
                 self.line.relation = Relation::Same;
                 // If this batch is late, the pauses of newer ones are still of this log.
-                self.follower.meet(self.line.newest_head);
+                self.follower.meet(self.line.announcement.revision());
                 self.own_early_pauses();
             }
             Relation::Unchecked if self.follower.may_fetch(now) => send.push(Up::Fetch(mark)),
@@ -251,6 +263,41 @@ impl Replica {
         received.send.extend(followed.fetch.then(|| Up::Fetch(self.follower.mark())));
     }
 
+    /// Whether the hub has taken back something that the host uses, once that can be told.
+    fn is_outdated(&self) -> Option<bool> {
+        let withdrawn = self.line.announcement.withdrawn();
+        match (&self.line.relation, self.line.parted) {
+            (Relation::Same, _) => self.follower.kept().map(|kept| withdrawn.covers(kept.revision)),
+            // Entries that were taken back have other revisions at the hub.
+            (Relation::Ahead(_), Some(parted)) => Some(withdrawn.has_any_from(parted)),
+            (Relation::Ahead(offer), None) => {
+                let shared = offer.first.revision.0.checked_sub(1).map(Revision);
+                Some(shared.is_some_and(|shared| withdrawn.covers(shared)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Puts this hub's word on what was taken back in place of the entries that it has `accounted`
+    /// for.
+    fn heed_hub<S: LogStore>(
+        &mut self,
+        accounted: &[EntryId],
+        store: &mut S,
+        received: &mut Received<S::Error>,
+    ) {
+        let Some(is_outdated) = self.is_outdated() else { return };
+        let hub = self.line.announcement.clone();
+        let ahead_to = self.follower.kept().filter(|_| self.is_ahead());
+        self.change_pauses(store, received, |pauses| {
+            pauses.awaited.retain(|entry| !accounted.contains(entry));
+            hub.apply(pauses, is_outdated);
+            if let Some(kept) = ahead_to {
+                pauses.is_incomplete = hub.loss().ends_at > Some(kept.revision);
+            }
+        });
+    }
+
     /// Any hub's pause stops the robots, whatever its log.
     fn take_pauses<S: LogStore>(
         &mut self,
@@ -294,6 +341,7 @@ impl Replica {
                 search.pauses().for_each(|(scope, since)| pauses.pause(scope, since));
             });
             self.line.relation = Relation::Ahead(offer);
+            self.heed_hub(&[], store, received);
             received.ahead = Some(offer);
         } else {
             self.line.relation = Relation::Searching(search);
@@ -302,7 +350,8 @@ impl Replica {
         Ok(())
     }
 
-    /// Neither choice starts a robot: its pauses last until a resume that follows the settlement.
+    /// Robots wait until they have the hub's log, which may take back anything in theirs. Neither
+    /// choice starts a robot: its pauses last until a resume that follows the settlement.
     fn start_moving<S: LogStore>(
         &mut self,
         settlement: EntryId,
@@ -311,6 +360,7 @@ impl Replica {
         received: &mut Received<S::Error>,
     ) {
         self.change_pauses(store, received, |pauses| {
+            pauses.await_entry(settlement);
             for scope in pauses.scopes().collect::<Vec<_>>() {
                 pauses.lift_up_to(&scope, Revision(u64::MAX));
                 pauses.foreign.insert(scope, settlement);
@@ -345,6 +395,11 @@ impl Replica {
             Relation::Searching(search) => send.push(Up::Recovery(search.probe())),
             Relation::Ahead(offer) => send.push(Up::Recovery(FromHost::Offer(*offer))),
             _ => {}
+        }
+        let mut awaited = self.follower.pauses().awaited.clone();
+        awaited.retain(|entry| Some(*entry) != self.line.announcement.head());
+        if !awaited.is_empty() {
+            send.push(Up::Recovery(FromHost::Awaiting(awaited)));
         }
         let foreign = &self.follower.pauses().foreign;
         if let Some(kept) = self.follower.kept().filter(|_| !foreign.is_empty()) {

@@ -30,6 +30,9 @@ pub struct Settlement {
     pub from: Revision,
     /// The stamp of each.
     pub stamps: Vec<i64>,
+    /// The newest of them, if no agent was there to send them. There are no stamps then: robots
+    /// stop waiting for these entries, and an agent that turns up with them is still reported.
+    pub unfetched: Option<EntryId>,
 }
 
 impl Settlement {
@@ -40,11 +43,13 @@ impl Settlement {
             == Some(&mark.stamp)
     }
 
-    pub(super) fn changes(&self) -> impl Iterator<Item = Change> {
-        self.stamps.chunks(MOST_STAMPS).enumerate().map(|(number, stamps)| {
+    pub(super) fn changes(&self) -> Vec<Change> {
+        let parts = self.stamps.chunks(MOST_STAMPS).enumerate().map(|(number, stamps)| {
             let from = Revision(self.from.0 + (number * MOST_STAMPS) as u64);
-            Change::Settle(Box::new(Self { choice: self.choice, from, stamps: stamps.into() }))
-        })
+            Self { choice: self.choice, from, stamps: stamps.into(), unfetched: None }
+        });
+        let unfetched = self.unfetched.map(|_| self.clone());
+        parts.chain(unfetched).map(|part| Change::Settle(Box::new(part))).collect()
     }
 }
 

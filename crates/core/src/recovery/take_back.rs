@@ -52,7 +52,7 @@ impl Fetched {
             let misfit = |cause| RecoveryError::Misfit(entry.mark.revision, cause);
             drafts.extend(merge.take(entry).map_err(misfit)?);
         }
-        drafts.extend(self.settlement.changes().map(by_owner));
+        drafts.extend(self.settlement.changes().into_iter().map(by_owner));
         Ok(drafts)
     }
 }

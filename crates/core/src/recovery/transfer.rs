@@ -21,6 +21,9 @@ pub enum RecoveryError {
     /// The id names nothing, or names what has been settled.
     #[error("no connected agent holds missing entries `{0:.40}`; list them again")]
     NoGap(String),
+    /// No connected host holds the entries.
+    #[error("no connected agent holds these entries; wait for one that does, or discard them")]
+    NoHolder,
     /// The host stopped answering.
     #[error("the agent went away before it had sent its entries; choose again when it is back")]
     Gone,
@@ -52,6 +55,26 @@ pub struct Fetched {
     pub(super) task: Option<String>,
 }
 
+impl Fetched {
+    fn nothing(choice: Choice, from: Revision) -> Self {
+        Self {
+            counts: Counts::default(),
+            settlement: Settlement { choice, from, stamps: Vec::new(), unfetched: None },
+            entries: Vec::new(),
+            paused: Vec::new(),
+            task: None,
+        }
+    }
+
+    /// The choice to discard entries that no connected agent can send.
+    pub(crate) fn unfetched(offer: Offer) -> Self {
+        let mut fetched = Self::nothing(Choice::Discard, offer.first.revision);
+        fetched.counts = offer.counts;
+        fetched.settlement.unfetched = Some(offer.head);
+        fetched
+    }
+}
+
 pub(crate) struct Transfer {
     pub line: ConnectionId,
     offer: Offer,
@@ -64,13 +87,7 @@ pub(crate) struct Transfer {
 
 impl Transfer {
     pub fn new(line: ConnectionId, offer: Offer, choice: Choice, now: Moment) -> Self {
-        let fetched = Fetched {
-            counts: Counts::default(),
-            settlement: Settlement { choice, from: offer.first.revision, stamps: Vec::new() },
-            entries: Vec::new(),
-            paused: Vec::new(),
-            task: None,
-        };
+        let fetched = Fetched::nothing(choice, offer.first.revision);
         Self { line, offer, fetched, bytes: 0, advanced: now, asked: None, failure: None }
     }
 

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use tutela_core::gateway::{Gateway, Output, Peer};
-use tutela_core::log::{Change, Entry, LogState, Pauses};
+use tutela_core::log::{Batch, Change, Entry, LogState, Pauses};
 use tutela_core::recovery::{
     Choice, Counts, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Revocation,
+    Source,
 };
 use tutela_core::wire::{Down, Up};
 use tutela_core::{EntryId, Lesson, Mode, Revision};
@@ -31,19 +32,37 @@ impl Agent {
     }
 
     fn meet(&mut self, hub: &mut Bench) {
+        self.dial(hub);
+        self.talk(hub);
+    }
+
+    fn dial(&mut self, hub: &mut Bench) {
         let host = hub.join_as(Peer::Robot("r1".into()), 1);
         hub.send(&host, self.replica.open(hub.now));
         self.host = Some(host);
-        self.talk(hub);
+    }
+
+    /// Meets a hub over a link that carries none of its entries.
+    fn meet_without_entries(&mut self, hub: &mut Bench) {
+        self.dial(hub);
+        self.talk_through(hub, |batch| Batch { entries: Vec::new(), ..batch.clone() });
+    }
+
+    fn waits(&self) -> bool {
+        self.pauses().is_outdated()
     }
 
     /// Lets two seconds pass, in which hub and agent say all that they have to.
     fn talk(&mut self, hub: &mut Bench) {
+        self.talk_through(hub, Batch::clone);
+    }
+
+    fn talk_through(&mut self, hub: &mut Bench, link: impl Fn(&Batch) -> Batch) {
         let host = self.host.as_ref().unwrap();
         for _ in 0..40 {
             for message in hub.sent_to(host) {
                 let received = match message {
-                    Down::Log(batch) => self.replica.follow(&batch, hub.now, &mut self.log),
+                    Down::Log(batch) => self.replica.follow(&link(&batch), hub.now, &mut self.log),
                     Down::Recovery(message) => self.replica.hear(message, hub.now, &mut self.log),
                     _ => continue,
                 };
@@ -341,4 +360,175 @@ fn one_token_fills_little_of_the_list_and_an_agent_that_goes_ends_its_transfer()
     hosts.iter().for_each(|host| hub.gateway.close(host.line));
     assert_eq!(hub.gateway.take_fetched(transfer).unwrap().unwrap_err(), RecoveryError::Gone);
     assert_eq!(hub.gateway.gaps(), []);
+}
+
+/// A hub that has undone a lesson, a backup from before that, and an agent that has only heard so.
+fn announced_undo() -> (Bench, Bench, Agent) {
+    let mut hub = Bench::new();
+    let lesson = hub.teach(hub.lesson(1.0, LEFT));
+    let mut agent = Agent::at(&mut hub);
+    let restored = backup(&hub);
+    hub.write(vec![Change::Undo(vec![lesson])]);
+    agent.meet_without_entries(&mut hub);
+    assert!(agent.waits());
+    (hub, restored, agent)
+}
+
+#[test]
+fn a_backup_does_not_end_the_wait_for_an_announced_undo_and_a_hub_that_has_it_does() {
+    let (mut hub, mut restored, mut agent) = announced_undo();
+    restored.teach(restored.lesson(2.0, LEFT));
+    restored.teach(restored.lesson(3.0, LEFT));
+    agent.meet(&mut restored);
+    assert!(agent.waits());
+
+    let mut holder = Agent::at(&mut hub);
+    restored.gateway.close(agent.host.as_ref().unwrap().line);
+    holder.meet(&mut restored);
+    holder.choose(&mut restored, Choice::TakeBack).unwrap();
+    assert_eq!(restored.gateway.gaps(), []);
+    agent.meet(&mut restored);
+    assert!(!agent.waits());
+    assert_eq!(live(&agent.log()).len(), 2);
+}
+
+#[test]
+fn the_owner_can_discard_an_announced_undo_and_an_agent_that_holds_it_is_still_reported() {
+    let (mut hub, mut restored, mut agent) = announced_undo();
+    agent.meet(&mut restored);
+    let [gap] = &restored.gateway.gaps()[..] else { panic!("one gap") };
+    assert_eq!((&*gap.agent, gap.source, gap.stops_robots), ("r1", Source::Announced, true));
+    assert_eq!(agent.choose(&mut restored, Choice::TakeBack), Err(RecoveryError::NoHolder));
+    agent.choose(&mut restored, Choice::Discard).unwrap();
+    assert!(!agent.waits());
+    assert_eq!(restored.gateway.gaps(), []);
+
+    let mut holder = Agent::at(&mut hub);
+    holder.meet(&mut restored);
+    assert_eq!(live(&holder.log()), [].into());
+    assert_eq!(restored.gateway.gaps()[0].counts.undos, 1);
+}
+
+#[test]
+fn an_agent_that_is_ahead_waits_once_the_hub_undoes_a_lesson_that_they_share() {
+    let mut hub = Bench::new();
+    let shared = hub.teach(hub.lesson(1.0, LEFT));
+    let mut restored = backup(&hub);
+    hub.teach(hub.lesson(2.0, LEFT));
+    let mut agent = Agent::at(&mut hub);
+    agent.meet(&mut restored);
+    let unshared = restored.teach(restored.lesson(3.0, LEFT));
+    restored.write(vec![Change::Undo(vec![unshared])]);
+    agent.talk(&mut restored);
+    assert!(!agent.waits());
+
+    restored.write(vec![Change::Undo(vec![shared])]);
+    agent.talk(&mut restored);
+    assert!(agent.waits());
+    agent.choose(&mut restored, Choice::TakeBack).unwrap();
+    assert!(!agent.waits());
+}
+
+#[test]
+fn an_agent_that_is_ahead_waits_once_the_hub_undoes_a_lesson_that_it_took_back() {
+    let mut hub = Bench::new();
+    let mut restored = backup(&hub);
+    restored.teach(restored.lesson(3.0, LEFT));
+    let lesson = hub.teach(hub.lesson(1.0, LEFT));
+    let mut chosen = Agent::at(&mut hub);
+    hub.teach(hub.lesson(2.0, LEFT));
+    let mut longer = Agent::at(&mut hub);
+    chosen.meet(&mut restored);
+    chosen.choose(&mut restored, Choice::TakeBack).unwrap();
+    longer.meet(&mut restored);
+    assert!(!longer.waits());
+    restored.write(vec![Change::Undo(vec![lesson])]);
+    longer.talk(&mut restored);
+    assert!(longer.waits());
+}
+
+#[test]
+fn a_restored_hubs_resume_does_not_overtake_what_it_has_taught() {
+    let mut hub = Bench::new();
+    let mut restored = backup(&hub);
+    hub.teach(hub.lesson(1.0, LEFT));
+    let mut agent = Agent::at(&mut hub);
+    restored.write(vec![PAUSE]);
+    agent.meet(&mut restored);
+    restored.teach(restored.lesson(2.0, RIGHT));
+    restored.write(vec![RESUME]);
+    agent.talk(&mut restored);
+    assert!(agent.pauses().fleet());
+    agent.choose(&mut restored, Choice::TakeBack).unwrap();
+    assert!(!agent.pauses().fleet());
+}
+
+#[test]
+fn robots_wait_while_their_agent_moves_to_the_hubs_log() {
+    for choice in [Choice::TakeBack, Choice::Discard] {
+        let mut hub = Bench::new();
+        let mut restored = backup(&hub);
+        let lesson = hub.teach(hub.lesson(1.0, LEFT));
+        let mut away = Agent::at(&mut hub);
+        hub.write(vec![Change::Undo(vec![lesson])]);
+        let mut agent = Agent::at(&mut hub);
+        agent.meet(&mut restored);
+        agent.choose(&mut restored, choice).unwrap();
+
+        away.meet_without_entries(&mut restored);
+        assert!(away.waits());
+        away.meet(&mut restored);
+        assert!(!away.waits());
+    }
+}
+
+#[test]
+fn robots_wait_at_a_hub_that_is_known_to_lack_an_undo_a_replacement_or_a_pause() {
+    for lost in ["lesson", "undo", "replacement", "pause"] {
+        let mut hub = Bench::new();
+        let old = hub.teach(hub.lesson(1.0, LEFT));
+        let mut restored = backup(&hub);
+        hub.teach(hub.lesson(2.0, LEFT));
+        let mut shorter = Agent::at(&mut hub);
+        match lost {
+            "lesson" => drop(hub.teach(hub.lesson(3.0, LEFT))),
+            "undo" => hub.write(vec![Change::Undo(vec![old])]),
+            "pause" => hub.write(vec![PAUSE]),
+            _ => drop(hub.teach(Lesson { replaces: vec![old], ..hub.lesson(1.0, RIGHT) })),
+        }
+        let mut holder = Agent::at(&mut hub);
+        holder.meet(&mut restored);
+        shorter.meet(&mut restored);
+        let mut new = Agent::at(&mut restored);
+        let stops = lost != "lesson";
+        assert_eq!([new.waits(), shorter.waits(), holder.waits()], [stops, stops, false], "{lost}");
+
+        holder.choose(&mut restored, Choice::Discard).unwrap();
+        new.talk(&mut restored);
+        assert!(!new.waits(), "{lost}");
+    }
+}
+
+#[test]
+fn a_gap_that_stops_robots_outlasts_its_agent_until_a_discard_or_a_revocation() {
+    for is_revoked in [false, true] {
+        let mut hub = Bench::new();
+        let mut restored = backup(&hub);
+        hub.write(vec![PAUSE]);
+        let mut holder = Agent::at(&mut hub);
+        holder.meet(&mut restored);
+        restored.gateway.close(holder.host.unwrap().line);
+        let mut new = Agent::at(&mut restored);
+        assert!(new.waits());
+        assert_eq!(restored.gateway.gaps()[0].source, Source::Away);
+
+        if is_revoked {
+            restored.gateway.free_share(&"r1".into(), restored.now);
+        } else {
+            new.choose(&mut restored, Choice::Discard).unwrap();
+        }
+        new.meet(&mut restored);
+        assert!(!new.waits());
+        assert_eq!(restored.gateway.gaps(), []);
+    }
 }

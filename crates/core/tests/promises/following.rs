@@ -22,6 +22,7 @@ pub fn batch(log: &Log, range: Range<usize>) -> Batch {
         head: log.log_state.head(),
         pauses: log.log_state.pauses().clone(),
         withdrawn: log.log_state.withdrawn().clone(),
+        loss: Default::default(),
         unknown: None,
     }
 }

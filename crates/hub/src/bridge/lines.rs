@@ -61,6 +61,7 @@ impl Connections {
 
     async fn take(&mut self, messages: Vec<(Run, ToHub)>) -> Result<(), Error> {
         let (heard, mut taken) = (Clock::start(), Vec::new());
+        let mut refused = Vec::new();
         for (run, message) in messages {
             let is_new = !self.members.contains_key(&run);
             let member = self.members.entry(run).or_insert(Member { heard, lines: HashMap::new() });
@@ -75,10 +76,14 @@ impl Connections {
                     let mismatch = Mismatch(("relay or simulation", protocol), ("hub", PROTOCOL));
                     tracing::warn!("robots on the bus hear no lesson or pause: {mismatch}");
                 }
+                ToHub::Refused(address) => refused.push(address),
                 ToHub::Open(..) | ToHub::Alive | ToHub::OtherVersion(_) => {}
             }
         }
         let received = self.hub.with(|gateway| {
+            for address in refused {
+                gateway.refused_agents.note(address, gateway.now());
+            }
             for (line, message) in taken {
                 match message {
                     Some(message) => gateway.receive(line, message),

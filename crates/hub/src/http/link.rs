@@ -10,7 +10,7 @@ use tutela_core::gateway::Peer;
 use tutela_core::wire::{Down, Up};
 use tutela_runtime::bus::{self, MAX_MESSAGE_BYTES};
 
-use super::access::{Agent, Keys};
+use super::access::{Agent, Keys, bearer};
 use super::{Problem, socket};
 use crate::{Access, Hub};
 
@@ -23,12 +23,19 @@ const BACKLOG: usize = 64;
 #[utoipa::path(responses((status = 101, description = "The link is open")))]
 #[get("/api/link")]
 pub async fn link(
-    agent: Agent,
+    agent: Result<Agent, Problem>,
     hub: Data<Hub>,
     keys: Data<Keys>,
     request: HttpRequest,
     payload: Payload,
 ) -> Result<HttpResponse, Problem> {
+    if agent.is_err()
+        && bearer(&request).is_some()
+        && let Some(peer) = request.peer_addr()
+    {
+        hub.with(move |gateway| gateway.refused_agents.note(peer.ip(), gateway.now())).await?;
+    }
+    let agent = agent?;
     let revocation = keys.revocation(&agent.0);
     let name = agent.0.token.name;
     let robot = (agent.0.token.role == Access::Robot).then_some(name.as_str());

@@ -38,13 +38,24 @@ const OF_ROLES: [(&str, &str, OfRole); 5] = [
 
 impl Collector for Status {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
-        let most_missing = self.missing.first().map_or(0, |gap| gap.counts.entries);
+        let most_missing = self.missing.iter().map(|gap| gap.counts.entries).max().unwrap_or(0);
+        let is_stopped = self.missing.iter().any(|gap| gap.stops_robots);
         let ahead = self.missing.iter().map(|gap| gap.agents).sum();
         for (name, help, value) in [
             ("revision", "The log's newest entry", self.revision.0),
             ("questions", "Open questions and checks", self.questions),
             ("paused", "Whether the fleet is paused", self.paused.into()),
             ("unreached", "Robots that a pause has not reached", self.unreached.count),
+            (
+                "stopped_by_loss",
+                "Whether robots wait for a choice about missing entries",
+                is_stopped.into(),
+            ),
+            (
+                "refused_agents",
+                "Addresses that agents were lately refused from",
+                self.refused_agents.len() as u64,
+            ),
             ("store_error", "Whether the last write failed", self.store_error.is_some().into()),
             (
                 "missing_entries",

@@ -66,7 +66,12 @@ async fn link(
     let token = TokenHash::new(digest);
     let robot = match keyring.admit(token).await {
         Admission::Granted(robot) => robot,
-        Admission::Refused => return Err(refused("this token is wrong, revoked, or no robot's")),
+        Admission::Refused => {
+            if let Some(peer) = request.peer_addr() {
+                client.report_refusal(peer.ip());
+            }
+            return Err(refused("this token is wrong, revoked, or no robot's"));
+        }
         Admission::Unknown => {
             versions.check(&request, None)?;
             return Err(match hub_mismatch(&client) {

@@ -26,6 +26,8 @@ pub struct Status {
     pub unreached: Unreached,
     /// Some of the agents that have connected, and have named no robot.
     pub unidentified_agents: Vec<String>,
+    /// The addresses of agents that were lately turned away for their tokens.
+    pub refused_agents: Vec<String>,
     /// The robots, by what they are doing.
     pub robots: Robots,
     /// Open questions and checks.
@@ -44,7 +46,7 @@ pub struct Status {
     pub shadow: Shadow,
     /// Why the last write failed, until one succeeds.
     pub store_error: Option<String>,
-    /// Entries that connected agents hold and the hub lacks, the largest stretch first.
+    /// Entries that the hub lacks: those that stop robots first, and then the longest.
     pub missing: Vec<Gap>,
     /// The same for each role, in the task's order.
     pub roles: IndexMap<String, RoleStatus>,
@@ -100,7 +102,18 @@ pub struct Shadow {
 }
 
 impl Status {
-    pub(crate) fn new(rules: &Gateway, store_error: Option<String>, now: Moment) -> Self {
+    pub(crate) fn new(
+        rules: &Gateway,
+        store_error: Option<String>,
+        refused_agents: Vec<String>,
+        now: Moment,
+    ) -> Self {
+        let mut unreached = rules.unreached();
+        if rules.log().pauses().scopes().next().is_some() {
+            for address in &refused_agents {
+                unreached.add(format!("refused agent at {address}").into());
+            }
+        }
         let (log_state, roles) = (rules.log(), rules.roles(now));
         let mut total = Tally::default();
         roles.iter().for_each(|role| total += role.tally);
@@ -111,7 +124,8 @@ impl Status {
             lessons: roles.iter().map(|role| role.lessons).sum(),
             paused: log_state.pauses().fleet(),
             paused_robots: log_state.pauses().robots().map(ToString::to_string).collect(),
-            unreached: rules.unreached(),
+            unreached,
+            refused_agents,
             unidentified_agents: rules
                 .unidentified_agents()
                 .iter()

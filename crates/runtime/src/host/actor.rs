@@ -115,6 +115,7 @@ impl Handler<LinkEvent> for Host {
             LinkEvent::Down(Down::Teams(lists)) => {
                 self.handle.state_mut().take_team_lists(lists, now)
             }
+            LinkEvent::Fetching => {}
             LinkEvent::Down(Down::Taken(name)) => self.handle.state_mut().yield_name(&name, now),
             LinkEvent::Down(Down::Query(number, query)) => self.reply(number, &query),
             LinkEvent::Down(
@@ -129,15 +130,22 @@ impl Handler<LinkEvent> for Host {
 }
 
 /// Waits for a whole log. A hub that cannot be reached gets a few tries, as it may be starting.
+/// They are counted anew after each connection that has brought some of the log.
 async fn first_log(
     events: &mut mpsc::Receiver<LinkEvent>,
 ) -> Result<(LogState, Pauses), LinkError> {
     const TRIES: u32 = 6;
     let mut failures = 0;
+    let mut has_advanced = false;
     loop {
         match events.recv().await.ok_or(LinkError::Closed)? {
             LinkEvent::Learned(Learned { anew: true, entries, pauses }) => {
                 return Ok((LogState::read(entries.iter().map(|entry| &**entry))?, pauses));
+            }
+            LinkEvent::Fetching => has_advanced = true,
+            LinkEvent::Lost(LinkError::Closed | LinkError::Quiet) if has_advanced => {
+                has_advanced = false;
+                failures = 0;
             }
             LinkEvent::Lost(error) if failures == TRIES || !error.may_pass() => return Err(error),
             LinkEvent::Lost(_) => failures += 1,

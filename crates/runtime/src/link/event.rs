@@ -17,6 +17,8 @@ pub enum LinkEvent {
     Connected(Reach, mpsc::Sender<Up>),
     /// The connection has closed, or none could be opened.
     Lost(LinkError),
+    /// More of the host's first log has come, which is not whole yet.
+    Fetching,
     /// What is new in the log. It is already stored.
     Learned(Learned),
     /// Anything else from the hub.

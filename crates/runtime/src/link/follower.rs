@@ -129,7 +129,13 @@ impl Link {
                 }
                 Ok(Some(Down::Log(batch))) => {
                     away = None;
+                    let before = self.replica.follower().mark();
                     let received = self.replica.follow(&batch, self.now(), &mut self.storage);
+                    let follower = self.replica.follower();
+                    if !follower.has_log() && follower.mark() != before && received.failed.is_none()
+                    {
+                        self.tell(LinkEvent::Fetching).await;
+                    }
                     if let Err(error) = self.act(received, &end).await {
                         return error;
                     }

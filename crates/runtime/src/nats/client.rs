@@ -1,5 +1,7 @@
 //! A relay's or a simulation's place on the bus.
 
+use std::net::IpAddr;
+
 use actix::{Arbiter, ArbiterHandle};
 use tokio::sync::{mpsc, oneshot, watch};
 use tutela_core::Name;
@@ -70,6 +72,11 @@ impl BusClient {
         let (host_end, hub_end) = bus::connection();
         self.orders.send(Order::Open(token, hub_end)).await.ok()?;
         Some(host_end)
+    }
+
+    /// Tells the hub of an agent that was turned away for its token, if there is room to.
+    pub fn report_refusal(&self, address: IpAddr) {
+        self.orders.try_send(Order::Refused(address)).ok();
     }
 
     /// Sends what its connections still hold, hangs them up, and ends its thread.

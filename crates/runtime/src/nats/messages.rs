@@ -4,6 +4,7 @@
 //! on that.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
@@ -44,6 +45,8 @@ pub enum ToHub {
     /// The client speaks this protocol, which is not the hub's. Every version must be able to read
     /// this, and the `protocol` and `name` of a [`Beacon`].
     OtherVersion(u32),
+    /// A relay has turned away an agent at this address for its token.
+    Refused(IpAddr),
 }
 
 /// From the hub to a client, on [`to_client`].

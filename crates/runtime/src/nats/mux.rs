@@ -1,6 +1,7 @@
 //! A client's thread: it carries hosts' messages to the hub, and their team updates to the teams.
 
 use std::collections::HashMap;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use futures_util::stream::{self, BoxStream, SelectAll};
@@ -26,6 +27,7 @@ const MOST_IN_TICK: u32 = 256;
 
 pub(super) enum Order {
     Open(Option<(TokenHash, Option<Name>)>, HubEnd),
+    Refused(IpAddr),
     Leave(oneshot::Sender<()>),
 }
 
@@ -85,6 +87,7 @@ impl BusMux {
             tokio::select! {
                 order = orders.recv() => match order {
                     Some(Order::Open(token, end)) => self.open_host(token, end).await,
+                    Some(Order::Refused(address)) => self.tell(&ToHub::Refused(address)).await,
                     Some(Order::Leave(done)) => break Some(done),
                     None => break None,
                 },

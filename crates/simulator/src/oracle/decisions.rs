@@ -193,7 +193,8 @@ impl Oracle {
         let knowledge = &self.agents[agent].knowledge;
         let warned = knowledge.warned.filter(|sent| sent.step > self.last_loss);
         let is_gone = |sent: Sent| self.history.log(sent.head).live().all(|live| live.id != lesson);
-        knowledge.taken_back.contains(&lesson) || warned.is_some_and(is_gone)
+        let is_undone = knowledge.undone.contains(&lesson) && !self.discarded.is_chosen;
+        is_undone || knowledge.taken_back.contains(&lesson) || warned.is_some_and(is_gone)
     }
 
     /// A lesson that was taught before a robot's last resume, and is in no fit that its agent has

@@ -20,6 +20,8 @@ pub struct Knowledge {
     pub taken_back: BTreeSet<Uuid>,
     /// The last batch that went on from `head`, and so could tell it what no longer holds there.
     pub warned: Option<Sent>,
+    /// The lessons that the hubs of such batches had undone. No restore brings them back.
+    pub undone: BTreeSet<Uuid>,
 }
 
 impl Knowledge {

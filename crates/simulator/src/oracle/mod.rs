@@ -127,6 +127,7 @@ impl Oracle {
                 lost.iter().for_each(|&entry| self.discarded.take_back(&self.history.log(entry)));
             }
             Intent::Settle(Choice::Discard, lost) => {
+                self.discarded.is_chosen = true;
                 lost.iter().for_each(|&entry| self.discarded.add(&self.history.log(entry)));
             }
             _ => {}
@@ -189,7 +190,11 @@ impl Oracle {
         agent.pauses.note(sent);
         let after = batch.after.map(|mark| self.history.at(mark).number);
         if after.is_some() && after == agent.knowledge.head {
-            agent.knowledge.warned = Some(sent);
+            let last = agent.knowledge.warned.replace(sent);
+            if last.is_none_or(|last| last.head != sent.head) {
+                let undone = self.history.log(sent.head).entries().flat_map(Node::undone);
+                agent.knowledge.undone.extend(undone);
+            }
         }
         agent.knowledge.offer(sent.head, sent.head);
         for entry in &batch.entries {
@@ -227,6 +232,7 @@ impl Oracle {
         if has_unstored {
             self.agents[agent].pauses = KnownPauses::default();
             self.agents[agent].knowledge.warned = None;
+            self.agents[agent].knowledge.undone.clear();
         }
         self.teams.crash_agent(agent);
         self.practice.crash(agent);

@@ -10,6 +10,8 @@ use crate::{Checked, require};
 /// What the owner has chosen to do without.
 #[derive(Default)]
 pub struct Discarded {
+    /// Whether the owner has discarded anything, if only an undo that nobody could send.
+    pub is_chosen: bool,
     entries: BTreeSet<usize>,
     lessons: BTreeSet<Uuid>,
     /// The lessons whose undos are discarded.

@@ -86,7 +86,7 @@ class Lesson:
 
 @dataclass(frozen=True)
 class Missing:
-    """Entries that an agent holds and the hub lacks, as after a restore."""
+    """Entries that an agent knows of and the hub lacks, as after a restore."""
 
     id: str
     agent: str
@@ -94,6 +94,10 @@ class Missing:
     agents: int
     """How many agents hold exactly these entries."""
     robots: list[str]
+    source: Literal["connected", "away", "announced"]
+    """Only a connected agent's entries can be taken back. Announced ones have no counts."""
+    stops_robots: bool
+    """Whether the robots that lack them wait until the owner has chosen."""
     entries: int
     lessons: int
     replacements: int

@@ -1,6 +1,6 @@
 //! `tutela recover`. The missing entries are on agents, so it always speaks to a running hub.
 
-use tutela_core::recovery::{Choice, Gap};
+use tutela_core::recovery::{Choice, Gap, Source};
 use tutela_hub::Recovered;
 
 use super::lessons::Remote;
@@ -37,25 +37,35 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
     let Recovered { choice, revision, counts } = recovered;
     let verb = if choice == Choice::TakeBack { "Took back" } else { "Discarded" };
-    terminal::print(format!("{verb} {counts}, as of revision {revision}."))
+    let what =
+        if counts.entries == 0 { "the unfetched entries".into() } else { counts.to_string() };
+    terminal::print(format!("{verb} {what}, as of revision {revision}."))
 }
 
 fn list(gaps: &[Gap], json: bool) -> anyhow::Result<()> {
     if json {
         return terminal::print(serde_json::json!({ "missing": gaps }));
     }
-    let Some(largest) = gaps.first() else {
+    let Some(first) = gaps.first() else {
         return terminal::print("No connected agent holds entries that the hub lacks.");
     };
-    for Gap { id, agent, agents, robots, counts, .. } in gaps {
-        let others = if *agents > 1 { format!(" and {} more", agents - 1) } else { String::new() };
-        let robots = if robots.is_empty() {
+    for gap in gaps {
+        let robots = if gap.robots.is_empty() {
             String::new()
         } else {
-            format!("; robots: {}", robots.join(", "))
+            format!("; robots: {}", gap.robots.join(", "))
         };
-        terminal::print(format!("{id}  {counts}, held by the agent `{agent}`{others}{robots}"))?;
+        let effect = if gap.stops_robots { "; robots that lack this wait" } else { "" };
+        terminal::print(format!("{}  {}{robots}{effect}", gap.id, gap.describe()))?;
     }
-    eprintln!("Choose with `tutela recover --take-back {0}` or `--discard {0}`.", largest.id);
+    let id = &first.id;
+    match first.source {
+        Source::Connected => {
+            eprintln!("Choose with `tutela recover --take-back {id}` or `--discard {id}`.");
+        }
+        Source::Away | Source::Announced => eprintln!(
+            "Wait for an agent that holds them, or go on with `tutela recover --discard {id}`."
+        ),
+    }
     Ok(())
 }

@@ -11,7 +11,7 @@ import { missingBanner } from "./missing.js";
 /** @param {Session} session */
 export function banners(session) {
   const { online, status } = session;
-  const { paused, unreached, store_error } = status;
+  const { paused, unreached, refused_agents, store_error } = status;
   return h(
     "div.banners",
     { role: "alert" },
@@ -24,6 +24,13 @@ export function banners(session) {
       ),
     store_error && banner("bad", "warning", "Lessons cannot be saved.", store_error),
     missingBanner(session),
+    refused_agents.length > 0 &&
+      banner(
+        "bad",
+        "warning",
+        `Agents are being refused from ${some(refused_agents, refused_agents.length)}.`,
+        "Their tokens are unknown or revoked, so their robots hear no pause or lesson. Stop them, or give them new tokens.",
+      ),
     paused &&
       banner(
         "warn",

@@ -21,6 +21,9 @@ export function missingBanner(session) {
   const gaps = session.status.missing;
   if (gaps.length === 0) return null;
   const who = session.me.role === "owner" ? "you choose" : "the hub's owner chooses";
+  const effect = gaps.some((gap) => gap.stops_robots)
+    ? `That part undoes, replaces or pauses something, so robots that lack it wait until ${who}.`
+    : `Robots that still have it go on with what they know. They obey a pause, and learn nothing new until ${who}.`;
   return h(
     "div.banner.bad.missing",
     {},
@@ -28,12 +31,7 @@ export function missingBanner(session) {
     h(
       "div",
       {},
-      h(
-        "p",
-        {},
-        h("strong", {}, "This hub has lost part of its log."),
-        ` Robots that still have it go on with what they know. They obey a pause, and learn nothing new until ${who}.`,
-      ),
+      h("p", {}, h("strong", {}, "This hub has lost part of its log."), ` ${effect}`),
       gaps.slice(0, MOST_SHOWN).map((gap) => row(session, gap)),
     ),
   );
@@ -43,10 +41,16 @@ export function missingBanner(session) {
 function row(session, gap) {
   const others = gap.agents > 1 ? ` and ${number(gap.agents - 1)} more` : "";
   const robots = gap.robots.length > 0 ? ` (${some(gap.robots, gap.robots.length)})` : "";
+  const agent = `the agent “${gap.agent}”${others}${robots}`;
+  const source = {
+    connected: `, held by ${agent}.`,
+    away: `, held by ${agent}, now away. Wait for it to return, or discard them.`,
+    announced: `, which ${agent} heard of and never got. Wait for an agent that has them, or discard them.`,
+  }[gap.source];
   return h(
     "div.gap",
     { key: gap.id },
-    h("p", {}, h("b", {}, contents(gap)), `, held by the agent “${gap.agent}”${others}${robots}.`),
+    h("p", {}, h("b", {}, contents(gap)), source),
     session.me.role === "owner" && choices(session, gap),
   );
 }
@@ -62,7 +66,7 @@ function choices(session, gap) {
     return h(
       "div.choices",
       {},
-      "Robots will forget these, and this cannot be undone.",
+      "Robots will go on without these, and this cannot be undone.",
       button("Discard for good", () => choose(session, gap, "discard"), { off }),
       button("Cancel", () => consider(null)),
     );
@@ -70,7 +74,8 @@ function choices(session, gap) {
   return h(
     "div.choices",
     {},
-    button("Take back", () => choose(session, gap, "take_back"), { look: "primary", off }),
+    gap.source === "connected" &&
+      button("Take back", () => choose(session, gap, "take_back"), { look: "primary", off }),
     button("Discard…", () => consider(gap.id), { off }),
   );
 }
@@ -90,6 +95,7 @@ async function choose(session, gap, choice) {
 
 /** As in "12 lessons, 1 undo, 1 revocation". @param {Gap} gap */
 function contents(gap) {
+  if (gap.source === "announced") return "1 or more undos or replacements";
   /** @type {[number, string][]} */
   const kinds = [
     [gap.lessons, "lesson"],

@@ -7,6 +7,7 @@ use tutela_core::log::{Pauses, Since};
 use tutela_core::{Name, Revision};
 
 use super::Storable;
+use super::entry_id::StoredEntryId;
 use super::recovery::StoredForeignPauses;
 
 #[derive(Serialize, Deserialize)]
@@ -14,7 +15,9 @@ pub struct StoredPauses {
     fleet: Option<StoredSince>,
     robots: BTreeMap<Name, StoredSince>,
     #[serde(default)]
-    is_outdated: bool,
+    awaited: Vec<StoredEntryId>,
+    #[serde(default)]
+    is_incomplete: bool,
     #[serde(default)]
     foreign: StoredForeignPauses,
 }
@@ -29,22 +32,25 @@ impl Storable for Pauses {
     type Stored = StoredPauses;
 
     fn to_stored(&self) -> StoredPauses {
-        let Self { fleet, robots, is_outdated, foreign } = self;
+        let Self { fleet, robots, awaited, is_incomplete, foreign } = self;
         let robots = robots.iter().map(|(robot, since)| (robot.clone(), since.to_stored()));
         StoredPauses {
             fleet: fleet.as_ref().map(Since::to_stored),
             robots: robots.collect(),
-            is_outdated: *is_outdated,
+            awaited: awaited.iter().map(Storable::to_stored).collect(),
+            is_incomplete: *is_incomplete,
             foreign: foreign.to_stored(),
         }
     }
 
-    fn from_stored(StoredPauses { fleet, robots, is_outdated, foreign }: StoredPauses) -> Self {
+    fn from_stored(stored: StoredPauses) -> Self {
+        let StoredPauses { fleet, robots, awaited, is_incomplete, foreign } = stored;
         let robots = robots.into_iter().map(|(robot, since)| (robot, Since::from_stored(since)));
         Self {
             fleet: fleet.map(Since::from_stored),
             robots: robots.collect(),
-            is_outdated,
+            awaited: awaited.into_iter().map(Storable::from_stored).collect(),
+            is_incomplete,
             foreign: Storable::from_stored(foreign),
         }
     }

@@ -18,6 +18,8 @@ pub struct StoredSettlement {
     is_taken_back: bool,
     from: u64,
     stamps: Vec<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unfetched: Option<StoredEntryId>,
 }
 
 /// Whom each is for, the entry as of which it holds, and whether it is carried.
@@ -40,14 +42,22 @@ impl Storable for Settlement {
     type Stored = StoredSettlement;
 
     fn to_stored(&self) -> StoredSettlement {
-        let Self { choice, from, stamps } = self;
+        let Self { choice, from, stamps, unfetched } = self;
+        let unfetched = unfetched.as_ref().map(EntryId::to_stored);
         let is_taken_back = *choice == Choice::TakeBack;
-        StoredSettlement { is_taken_back, from: from.0, stamps: stamps.clone() }
+        StoredSettlement { is_taken_back, from: from.0, stamps: stamps.clone(), unfetched }
     }
 
-    fn from_stored(StoredSettlement { is_taken_back, from, stamps }: StoredSettlement) -> Self {
+    fn from_stored(
+        StoredSettlement { is_taken_back, from, stamps, unfetched }: StoredSettlement,
+    ) -> Self {
         let choice = if is_taken_back { Choice::TakeBack } else { Choice::Discard };
-        Self { choice, from: Revision(from), stamps }
+        Self {
+            choice,
+            from: Revision(from),
+            stamps,
+            unfetched: unfetched.map(EntryId::from_stored),
+        }
     }
 }
 
