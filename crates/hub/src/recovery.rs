@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tutela_core::log::Entry;
-use tutela_core::recovery::{Choice, Counts, Fetched, RecoveryError};
+use tutela_core::log::{Choice, Entry};
+use tutela_core::recovery::{EntryCounts, Fetched, RecoveryError};
 use tutela_core::{Name, Revision};
 use utoipa::ToSchema;
 
@@ -26,7 +26,7 @@ pub struct Recovered {
     pub revision: Revision,
     /// What was taken back or discarded.
     #[serde(flatten)]
-    pub counts: Counts,
+    pub counts: EntryCounts,
 }
 
 impl From<RecoveryError> for Error {

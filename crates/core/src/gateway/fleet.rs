@@ -11,7 +11,7 @@ use super::registry::{Registration, Registry};
 use super::roster::{Claim, Roster};
 use crate::log::Pauses;
 use crate::name::check_name;
-use crate::recovery::Index;
+use crate::recovery::LogIndex;
 use crate::task::Task;
 use crate::wire::{HEARTBEAT_MS, Head, Query, Report, RobotView, Status, Tally};
 use crate::{Moment, Name};
@@ -161,7 +161,7 @@ impl Fleet {
     }
 
     /// Whether a host had the fleet paused when it last reported, by a pause that still lasts.
-    pub fn is_paused(&self, host: Option<&HostId>, index: &Index) -> bool {
+    pub fn is_paused(&self, host: Option<&HostId>, index: &LogIndex) -> bool {
         host.and_then(|id| self.host(id))
             .is_some_and(|host| index.pause_lasts(&None, host.head.paused))
     }
@@ -236,7 +236,7 @@ impl Fleet {
         &self,
         pauses: &Pauses,
         registry: &Registry,
-        index: &Index,
+        index: &LogIndex,
         agents: impl Iterator<Item = &'a Name>,
     ) -> Unreached {
         let mut unreached = Unreached::default();

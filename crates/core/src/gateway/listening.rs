@@ -135,7 +135,7 @@ impl Gateway {
     }
 
     fn log_after(&mut self, after: Option<EntryId>) -> Down {
-        let loss = self.recovery.offers.loss();
+        let loss = self.recovery.gaps.loss();
         Down::Log(Arc::new(self.log_cache.after(after, &self.log_state, loss)))
     }
 

@@ -54,7 +54,7 @@ impl Gateway {
 
     /// The names of the robot tokens that have a share of the fleet.
     pub fn tokens(&self) -> BTreeSet<Name> {
-        self.registry.tokens().chain(self.recovery.offers.tokens()).cloned().collect()
+        self.registry.tokens().chain(self.recovery.gaps.tokens()).cloned().collect()
     }
 
     /// Hangs up on a robot token that has been revoked, and frees its share.
@@ -63,7 +63,7 @@ impl Gateway {
         for line in Vec::from_iter(lines.map(|(&id, _)| id)) {
             self.hang_up(line);
         }
-        self.recovery.offers.forget(token);
+        self.recovery.gaps.forget(token);
         for name in self.registry.revoke(token, now) {
             self.soft.fleet.remove(&name);
         }

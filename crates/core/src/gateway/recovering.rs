@@ -9,17 +9,17 @@ use std::collections::BTreeSet;
 use super::{ConnectionId, Gateway, Peer};
 use crate::hubs::LogLength;
 use crate::limits::MAX_AWAITED_ENTRIES;
-use crate::log::{Change, Entry};
+use crate::log::{Change, Choice, Entry};
 use crate::recovery::{
-    Choice, Draft, Fetched, FromHost, FromHub, Gap, Index, Offers, RecoveryError, Transfer,
+    Draft, Fetched, FromHost, FromHub, Gap, Gaps, LogIndex, RecoveryError, Transfer,
 };
 use crate::wire::{Down, Report};
 use crate::{EntryId, Moment, Name, Revision};
 
 #[derive(Default)]
 pub(super) struct Recovery {
-    pub index: Index,
-    pub offers: Offers,
+    pub index: LogIndex,
+    pub gaps: Gaps,
     /// Only the owner starts one, and each takes the place of the last.
     transfer: Option<Transfer>,
     /// In place of a transfer, the choice to discard what no host can send.
@@ -37,12 +37,12 @@ impl Recovery {
     pub fn follow(&mut self, entry: &Entry) {
         self.index.add(entry);
         if matches!(entry.change, Change::Settle(_)) {
-            self.offers.settle(&self.index);
+            self.gaps.settle(&self.index);
         }
     }
 
     pub fn close(&mut self, line: ConnectionId) {
-        self.offers.close(line);
+        self.gaps.close(line);
         self.transfer
             .iter_mut()
             .filter(|transfer| transfer.line == line)
@@ -52,16 +52,16 @@ impl Recovery {
     /// Whether the positions in a report mean the same here. They do in another log too, if it has
     /// the same task.
     pub fn admits(&mut self, line: ConnectionId, report: &Report, task_version: EntryId) -> bool {
-        self.offers.note_robots(line, report);
+        self.gaps.note_robots(line, report);
         report.head.task_version == task_version
-            || self.offers.get(line).is_some_and(|offer| offer.task == Some(self.index.task()))
+            || self.gaps.get(line).is_some_and(|offer| offer.task == Some(self.index.task()))
     }
 }
 
 impl Gateway {
     /// The entries that hosts have reported and the log lacks.
     pub fn gaps(&self) -> Vec<Gap> {
-        self.recovery.offers.gaps()
+        self.recovery.gaps.list()
     }
 
     /// How far the log has come.
@@ -83,7 +83,7 @@ impl Gateway {
 
     /// Starts to fetch the entries of a gap, and returns a number for the transfer.
     pub fn choose(&mut self, gap: &str, choice: Choice, now: Moment) -> Result<u64, RecoveryError> {
-        let found = self.recovery.offers.find(gap);
+        let found = self.recovery.gaps.find(gap);
         let (line, offer) = found.ok_or_else(|| RecoveryError::NoGap(gap.into()))?;
         if line.is_none() && choice == Choice::TakeBack {
             return Err(RecoveryError::NoHolder);
@@ -137,14 +137,14 @@ impl Gateway {
         said: FromHost,
         now: Moment,
     ) {
-        let Recovery { index, offers, transfer, .. } = &mut self.recovery;
+        let Recovery { index, gaps, transfer, .. } = &mut self.recovery;
         let reply = match said {
             FromHost::Probe(marks) => index.answer_probe(&marks),
             FromHost::Offer(offer) if index.knows(offer.first) => {
                 Some(FromHub::Recount(offer.first))
             }
             FromHost::Offer(offer) => {
-                offers.set(line, peer, offer);
+                gaps.set(line, peer, offer);
                 None
             }
             FromHost::Entries { entries, paused, task } => {
@@ -154,13 +154,13 @@ impl Gateway {
                 })
             }
             FromHost::Holding { kept, pauses } => {
-                index.answer_holding(kept, offers.get(line), pauses, &self.log_state)
+                index.answer_holding(kept, gaps.get(line), pauses, &self.log_state)
             }
             FromHost::Awaiting(awaited) => {
                 let awaited = awaited.into_iter().take(MAX_AWAITED_ENTRIES);
                 let (entries, lost): (Vec<_>, Vec<_>) =
                     awaited.partition(|entry| index.accounts_for(*entry));
-                lost.into_iter().for_each(|head| offers.announce(peer.clone(), head));
+                lost.into_iter().for_each(|head| gaps.announce(peer.clone(), head));
                 let head = self.log_state.head().revision;
                 (!entries.is_empty()).then_some(FromHub::Accounted { entries, head })
             }

@@ -8,12 +8,11 @@ use super::task_change::TaskChange;
 use super::teams::{Hearing, TeamId, TeamOutbox, Teams, into_messages};
 use super::{Reach, RobotId, TeamChange};
 use crate::decide::View;
-use crate::log::{Change, Learned, LogError, LogState, Pauses};
+use crate::log::{Change, Choice, Learned, LogError, LogState, Pauses};
 use crate::policy::{Fit, Fitted, Reason, Verdict};
 use crate::practice::{
     Frame, HostPractice, QSnapshot, RobotContext, StoreOp, TrackingState, Trial, TrialView,
 };
-use crate::recovery::Choice;
 use crate::task::{Role, RoleId};
 use crate::wire::{
     Check, FromMonitor, Head, Progress, Query, Reply, Report, RobotView, Run, Status, Tally,

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Change, Entry, EntryId, Revision};
+use super::{Change, Entry, EntryId, ForeignPauses, Revision, Scope};
 use crate::Name;
 use crate::limits::MAX_AWAITED_ENTRIES;
-use crate::recovery::{ForeignPauses, Scope};
 
 /// The pause of the fleet and those of single robots, each with the revision it holds from.
 ///
@@ -16,9 +15,9 @@ use crate::recovery::{ForeignPauses, Scope};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pauses {
     /// The pause of the whole fleet.
-    pub fleet: Option<Since>,
+    pub fleet: Option<PauseStart>,
     /// The pauses of single robots.
-    pub robots: BTreeMap<Name, Since>,
+    pub robots: BTreeMap<Name, PauseStart>,
     /// Heads at which a hub said that it had taken back something that the host uses. Only a hub
     /// that has such an entry, or its owner, can end the wait. Only a host has these and the next
     /// field, which are here because they are stored and obeyed as a pause is.
@@ -34,7 +33,7 @@ pub struct Pauses {
 
 /// When a pause began.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Since {
+pub struct PauseStart {
     /// Only an entry after this one lifts it.
     pub revision: Revision,
     /// Whether the pause is from another log. The hub may yet go back to that log, whose old
@@ -105,7 +104,7 @@ impl Pauses {
     pub(super) fn carry(&mut self, head: Revision, all: bool) {
         for since in self.fleet.iter_mut().chain(self.robots.values_mut()) {
             if all || since.is_carried || since.revision > head {
-                *since = Since { revision: head, is_carried: true };
+                *since = PauseStart { revision: head, is_carried: true };
             }
         }
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Counts, Scope};
-use crate::log::Entry;
+use super::EntryCounts;
+use crate::log::{Entry, Scope};
 use crate::{EntryId, Revision};
 
 /// The most marks in a probe, and the most entries in a reply.
@@ -21,7 +21,7 @@ pub struct Offer {
     /// The newest, which is the host's newest too.
     pub head: EntryId,
     /// What they hold.
-    pub counts: Counts,
+    pub counts: EntryCounts,
     /// A hash of the last task that they set, if they set any.
     pub task: Option<u64>,
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::divergence::{DivergenceSearch, task_before};
 use super::log_store::json;
 use super::messages::STRETCH;
-use super::search::{Search, task_before};
-use super::{FromHost, FromHub, LogStore, Offer, Scope};
-use crate::log::{Announcement, Batch, Follower, Learned, Pauses};
+use super::{FromHost, FromHub, LogStore, Offer};
+use crate::log::{Announcement, Batch, Follower, Learned, Pauses, Scope};
 use crate::wire::{HEARTBEAT_MS, Up};
 use crate::{EntryId, Moment, Revision};
 
@@ -22,7 +22,7 @@ enum Relation {
     /// Its log goes on from the host's.
     Same,
     /// It lacks the host's newest entry.
-    Searching(Search),
+    Searching(DivergenceSearch),
     /// It lacks these entries, and the owner has yet to choose.
     Ahead(Offer),
     /// This entry of its log settles them, and the host is fetching that log.
@@ -234,7 +234,7 @@ impl Replica {
     }
 
     fn search<S: LogStore>(&mut self, head: EntryId, store: &mut S) -> Result<(), S::Error> {
-        self.line.relation = Relation::Searching(Search::new(head, store)?);
+        self.line.relation = Relation::Searching(DivergenceSearch::new(head, store)?);
         self.line.spoke = None;
         Ok(())
     }

@@ -52,7 +52,8 @@ impl Fetched {
             let misfit = |cause| RecoveryError::Misfit(entry.mark.revision, cause);
             drafts.extend(merge.take(entry).map_err(misfit)?);
         }
-        drafts.extend(self.settlement.changes().into_iter().map(by_owner));
+        let parts = self.settlement.parts().into_iter();
+        drafts.extend(parts.map(|part| by_owner(Change::Settle(Box::new(part)))));
         Ok(drafts)
     }
 }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::log_store::json;
-use super::{Choice, Counts, FromHub, Offer, Scope, Settlement};
+use super::{EntryCounts, FromHub, Offer};
 use crate::gateway::ConnectionId;
 use crate::limits::{MAX_PAUSED_ROBOTS, MAX_RECOVERED_BYTES};
-use crate::log::Entry;
+use crate::log::{Choice, Entry, Scope, Settlement};
 use crate::name::check_name;
 use crate::{Moment, Revision};
 
@@ -45,7 +45,7 @@ pub enum RecoveryError {
 #[derive(Debug)]
 pub struct Fetched {
     /// What they hold.
-    pub counts: Counts,
+    pub counts: EntryCounts,
     pub(super) settlement: Settlement,
     /// Empty if they are to be discarded.
     pub(super) entries: Vec<Arc<Entry>>,
@@ -58,7 +58,7 @@ pub struct Fetched {
 impl Fetched {
     fn nothing(choice: Choice, from: Revision) -> Self {
         Self {
-            counts: Counts::default(),
+            counts: EntryCounts::default(),
             settlement: Settlement { choice, from, stamps: Vec::new(), unfetched: None },
             entries: Vec::new(),
             paused: Vec::new(),

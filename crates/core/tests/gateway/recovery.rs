@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use tutela_core::gateway::{Gateway, Output, Peer};
-use tutela_core::log::{Batch, Change, Entry, LogState, Pauses};
+use tutela_core::log::{Batch, Change, Choice, Entry, LogState, Pauses, Revocation};
 use tutela_core::recovery::{
-    Choice, Counts, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Revocation,
-    Source,
+    EntryCounts, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Source,
 };
 use tutela_core::wire::{Down, Up};
 use tutela_core::{EntryId, Lesson, Mode, Revision};
@@ -321,7 +320,7 @@ fn an_agent_teaches_nothing_unasked_and_nothing_but_what_the_owner_was_shown() {
     let mut source = backup(&hub);
     source.teach(source.lesson(1.0, LEFT));
     let entry = whole_log(&source).remove(1);
-    let counts = Counts { entries: 1, ..Counts::default() };
+    let counts = EntryCounts { entries: 1, ..EntryCounts::default() };
     let offer = Offer { first: entry.mark, head: entry.mark, counts, task: None };
     let entries =
         Up::Recovery(FromHost::Entries { entries: vec![entry.into()], paused: vec![], task: None });
@@ -343,7 +342,7 @@ fn an_agent_teaches_nothing_unasked_and_nothing_but_what_the_owner_was_shown() {
 #[test]
 fn one_token_fills_little_of_the_list_and_an_agent_that_goes_ends_its_transfer() {
     let mut hub = Bench::new();
-    let counts = Counts { entries: 1, ..Counts::default() };
+    let counts = EntryCounts { entries: 1, ..EntryCounts::default() };
     let hosts: Vec<_> = (100..200)
         .map(|stamp| {
             let host = hub.join_as(Peer::Robot("r1".into()), 1);

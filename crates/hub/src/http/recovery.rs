@@ -3,7 +3,7 @@
 use actix_web::post;
 use actix_web::web::{Data, Json, Path};
 use serde::Deserialize;
-use tutela_core::recovery::Choice;
+use tutela_core::log::Choice;
 use utoipa::ToSchema;
 
 use super::Reply;

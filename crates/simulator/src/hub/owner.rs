@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use tutela_core::Moment;
 use tutela_core::gateway::Gateway;
-use tutela_core::recovery::Choice;
+use tutela_core::log::Choice;
 
 use super::Request;
 use crate::world::World;

@@ -6,9 +6,8 @@ use std::iter::successors;
 use std::ops::Deref;
 
 use tutela_core::EntryId;
-use tutela_core::log::LogState;
+use tutela_core::log::{Choice, LogState};
 use tutela_core::practice::Stage;
-use tutela_core::recovery::Choice;
 use uuid::Uuid;
 
 use super::{LessonRecord, Scopes};

@@ -19,8 +19,7 @@ pub use history::Intent;
 pub use lesson::LessonRecord;
 pub use pauses::{Scopes, scope, scopes_of};
 use tutela_core::gateway::Gateway;
-use tutela_core::log::{Batch, Change, Entry, LogState};
-use tutela_core::recovery::{Choice, Settlement};
+use tutela_core::log::{Batch, Change, Choice, Entry, LogState, Settlement};
 use tutela_core::wire::Up;
 use tutela_core::{EntryId, Revision};
 

@@ -1,6 +1,7 @@
 //! `tutela recover`. The missing entries are on agents, so it always speaks to a running hub.
 
-use tutela_core::recovery::{Choice, Gap, Source};
+use tutela_core::log::Choice;
+use tutela_core::recovery::{Gap, Source};
 use tutela_hub::Recovered;
 
 use super::lessons::Remote;

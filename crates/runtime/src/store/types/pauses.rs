@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tutela_core::log::{Pauses, Since};
+use tutela_core::log::{PauseStart, Pauses};
 use tutela_core::{Name, Revision};
 
 use super::Storable;
@@ -35,7 +35,7 @@ impl Storable for Pauses {
         let Self { fleet, robots, awaited, is_incomplete, foreign } = self;
         let robots = robots.iter().map(|(robot, since)| (robot.clone(), since.to_stored()));
         StoredPauses {
-            fleet: fleet.as_ref().map(Since::to_stored),
+            fleet: fleet.as_ref().map(PauseStart::to_stored),
             robots: robots.collect(),
             awaited: awaited.iter().map(Storable::to_stored).collect(),
             is_incomplete: *is_incomplete,
@@ -45,9 +45,10 @@ impl Storable for Pauses {
 
     fn from_stored(stored: StoredPauses) -> Self {
         let StoredPauses { fleet, robots, awaited, is_incomplete, foreign } = stored;
-        let robots = robots.into_iter().map(|(robot, since)| (robot, Since::from_stored(since)));
+        let robots =
+            robots.into_iter().map(|(robot, since)| (robot, PauseStart::from_stored(since)));
         Self {
-            fleet: fleet.map(Since::from_stored),
+            fleet: fleet.map(PauseStart::from_stored),
             robots: robots.collect(),
             awaited: awaited.into_iter().map(Storable::from_stored).collect(),
             is_incomplete,
@@ -56,7 +57,7 @@ impl Storable for Pauses {
     }
 }
 
-impl Storable for Since {
+impl Storable for PauseStart {
     type Stored = StoredSince;
 
     fn to_stored(&self) -> StoredSince {

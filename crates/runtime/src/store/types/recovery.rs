@@ -1,7 +1,7 @@
 //! Revocations, settlements and foreign pauses, as stored.
 
 use serde::{Deserialize, Serialize};
-use tutela_core::recovery::{Choice, ForeignPauses, Revocation, Settlement};
+use tutela_core::log::{Choice, ForeignPauses, Revocation, Settlement};
 use tutela_core::{EntryId, Name, Revision};
 
 use super::Storable;

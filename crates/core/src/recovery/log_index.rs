@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::messages::{STRETCH, task_hash};
-use super::{FromHub, Offer, Scope, Settlement};
+use super::{FromHub, Offer};
 use crate::limits::MAX_PAUSED_ROBOTS;
-use crate::log::{Change, Entry, LogState};
+use crate::log::{Change, Entry, LogState, Scope, Settlement};
 use crate::{EntryId, Revision};
 
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ struct Resume {
 }
 
 #[derive(Default)]
-pub(crate) struct Index {
+pub(crate) struct LogIndex {
     /// The stamp of each entry, by revision.
     stamps: Vec<i64>,
     /// Each with the entry that holds it.
@@ -29,7 +29,7 @@ pub(crate) struct Index {
     task: u64,
 }
 
-impl Index {
+impl LogIndex {
     /// Follows the next entry of the hub's log.
     pub fn add(&mut self, entry: &Entry) {
         self.stamps.push(entry.mark.stamp);

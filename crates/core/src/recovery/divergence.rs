@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::messages::{STRETCH, task_hash};
-use super::{Counts, FromHost, LogStore, Offer, Scope};
-use crate::log::{Change, Entry};
+use super::{EntryCounts, FromHost, LogStore, Offer};
+use crate::log::{Change, Entry, Scope};
 use crate::{EntryId, Revision};
 
 #[derive(Debug)]
-pub(super) struct Search {
+pub(super) struct DivergenceSearch {
     /// The entries that are known so far to be missing.
     offer: Offer,
     /// Whom those entries pause or resume, each with the pause that they end on, if they do.
@@ -18,10 +18,10 @@ pub(super) struct Search {
     stretch: Vec<Arc<Entry>>,
 }
 
-impl Search {
+impl DivergenceSearch {
     pub fn new<S: LogStore>(head: EntryId, store: &mut S) -> Result<Self, S::Error> {
         Ok(Self {
-            offer: Offer { first: head, head, counts: Counts::default(), task: None },
+            offer: Offer { first: head, head, counts: EntryCounts::default(), task: None },
             paused: BTreeMap::new(),
             stretch: stretch_before(head.revision.next(), store)?,
         })

@@ -60,14 +60,14 @@ impl ForeignPauses {
     }
 
     /// Meets a hub at `head`, so that none of its earlier resumes lifts a carried pause.
-    pub(super) fn meet(&mut self, head: EntryId) {
+    pub(crate) fn meet(&mut self, head: EntryId) {
         for scope in self.carried.clone() {
             self.carry(scope, head);
         }
     }
 
     /// Removes a pause, unless it has been renewed after `since`. Says whether it did.
-    pub(super) fn remove(&mut self, scope: &Scope, since: EntryId) -> bool {
+    pub(crate) fn remove(&mut self, scope: &Scope, since: EntryId) -> bool {
         let found = self.find(scope.as_deref()).ok().filter(|&at| self.pauses[at].1 == since);
         let Some(position) = found else { return false };
         self.pauses.remove(position);

@@ -15,7 +15,7 @@ struct Stretch {
 }
 
 #[derive(Default)]
-pub(super) struct Stretches {
+pub(super) struct FetchCache {
     /// By the revision of their first entries.
     by_start: BTreeMap<Revision, Stretch>,
     /// Their starts, in the order in which they came and will go.
@@ -23,7 +23,7 @@ pub(super) struct Stretches {
     bytes: usize,
 }
 
-impl Stretches {
+impl FetchCache {
     /// Keeps the entries of `batch`, unless a stretch that starts with the same entry is kept.
     pub fn add(&mut self, batch: &Batch) {
         let start = batch.entries.first().map(|entry| entry.mark.revision);

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Counts, Index, Offer};
+use super::{EntryCounts, LogIndex, Offer};
 use crate::gateway::{ConnectionId, Peer};
 use crate::log::KnownLoss;
 use crate::wire::Report;
@@ -52,7 +52,7 @@ pub struct Gap {
     pub stops_robots: bool,
     /// What the entries hold.
     #[serde(flatten)]
-    pub counts: Counts,
+    pub counts: EntryCounts,
 }
 
 impl Gap {
@@ -108,19 +108,19 @@ impl Holder {
     }
 }
 
-fn key(offer: &Offer) -> (Revision, i64, i64, Counts) {
+fn key(offer: &Offer) -> (Revision, i64, i64, EntryCounts) {
     (offer.first.revision, offer.first.stamp, offer.head.stamp, offer.counts)
 }
 
 #[derive(Default)]
-pub(crate) struct Offers {
+pub(crate) struct Gaps {
     connected: BTreeMap<ConnectionId, Holder>,
     /// Gaps that stop robots, and that no connection can send. An agent's going mends no log.
     remembered: Vec<Holder>,
     loss: KnownLoss,
 }
 
-impl Offers {
+impl Gaps {
     pub fn set(&mut self, line: ConnectionId, peer: Peer, offer: Offer) {
         let span = offer.head.revision.0.checked_sub(offer.first.revision.0);
         let is_sound = span.is_some() && span == offer.counts.entries.checked_sub(1);
@@ -135,7 +135,7 @@ impl Offers {
 
     /// Takes a host's word that the log of `head` takes back something which this one holds.
     pub fn announce(&mut self, peer: Peer, head: EntryId) {
-        let offer = Offer { first: head, head, counts: Counts::default(), task: None };
+        let offer = Offer { first: head, head, counts: EntryCounts::default(), task: None };
         if self.remember(Holder { peer, offer, robots: Vec::new(), source: Source::Announced }) {
             self.update_loss();
         }
@@ -154,7 +154,7 @@ impl Offers {
 
     /// Drops what the owner has chosen about. An offer that is settled in part goes on stopping
     /// robots until its host has counted the rest.
-    pub fn settle(&mut self, index: &Index) {
+    pub fn settle(&mut self, index: &LogIndex) {
         let settled = self.connected.extract_if(.., |_, holder| index.knows(holder.offer.first));
         let settled = Vec::from_iter(settled.map(|(_, holder)| holder));
         self.remembered.retain(|holder| !index.accounts_for(holder.offer.head));
@@ -217,7 +217,7 @@ impl Offers {
     }
 
     /// Those that stop robots first, and then the largest, since settling one settles every part of it.
-    pub fn gaps(&self) -> Vec<Gap> {
+    pub fn list(&self) -> Vec<Gap> {
         let mut gaps = HashMap::new();
         for holder in self.holders() {
             let gap = gaps.entry(key(&holder.offer)).or_insert_with(|| holder.gap());

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::log::Change;
 use crate::{EntryId, Name, Revision};
 
 /// More stamps are split among several entries, so that each fits in a message.
@@ -43,13 +42,14 @@ impl Settlement {
             == Some(&mark.stamp)
     }
 
-    pub(super) fn changes(&self) -> Vec<Change> {
+    /// The same in parts, each small enough for one entry.
+    pub(crate) fn parts(&self) -> Vec<Self> {
         let parts = self.stamps.chunks(MOST_STAMPS).enumerate().map(|(number, stamps)| {
             let from = Revision(self.from.0 + (number * MOST_STAMPS) as u64);
             Self { choice: self.choice, from, stamps: stamps.into(), unfetched: None }
         });
         let unfetched = self.unfetched.map(|_| self.clone());
-        parts.chain(unfetched).map(|part| Change::Settle(Box::new(part))).collect()
+        parts.chain(unfetched).collect()
     }
 }
 

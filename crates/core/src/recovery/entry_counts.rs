@@ -11,7 +11,7 @@ use crate::practice::PracticeChange;
 /// What the entries that a hub lacks hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[schema(as = MissingCounts)]
-pub struct Counts {
+pub struct EntryCounts {
     /// Entries of every kind.
     pub entries: u64,
     /// Lessons, including those that were undone or replaced later.
@@ -28,7 +28,7 @@ pub struct Counts {
     pub revocations: u64,
 }
 
-impl Counts {
+impl EntryCounts {
     /// Whether a robot that lacks these entries may do what a teacher has ruled out.
     pub(super) fn restrains_robots(&self) -> bool {
         self.undos > 0 || self.replacements > 0 || self.pauses > 0
@@ -54,7 +54,7 @@ impl Counts {
     }
 }
 
-impl fmt::Display for Counts {
+impl fmt::Display for EntryCounts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kinds = [
             (self.lessons, "lesson"),

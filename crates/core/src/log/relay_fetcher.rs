@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::stretches::Stretches;
+use super::fetch_cache::FetchCache;
 use super::{Batch, EntryId};
 use crate::Moment;
 use crate::gateway::ConnectionId;
@@ -37,7 +37,7 @@ struct Request {
 /// behind one stretch at most. A `Fetcher` serves one run of one hub.
 #[derive(Default)]
 pub struct Fetcher {
-    stretches: Stretches,
+    cache: FetchCache,
     /// The hub's newest batch. An answer has its head and pauses, and never an older one's.
     newest: Option<Arc<Batch>>,
     /// The lines that the hub has spoken on, and so has checked the tokens of. Each has the time
@@ -76,7 +76,7 @@ impl Fetcher {
         for &line in lines {
             self.admitted.entry(line).or_insert(now);
         }
-        self.stretches.add(batch);
+        self.cache.add(batch);
         if self.newest.as_ref().is_none_or(|newest| newest.head.revision <= batch.head.revision) {
             self.newest = Some(batch.clone());
         }
@@ -129,7 +129,7 @@ impl Fetcher {
             return Some(FetchStep::Ask(line, mark));
         }
         let entries =
-            self.stretches.after(mark).filter(|_| self.admitted.contains_key(&line))?.to_vec();
+            self.cache.after(mark).filter(|_| self.admitted.contains_key(&line))?.to_vec();
         let batch = Batch { after: mark, entries, unknown: None, ..newest.clone() };
         Some(FetchStep::Answer(line, Arc::new(batch)))
     }
@@ -149,7 +149,7 @@ impl Fetcher {
             return None;
         }
         let mut waiting = self.waiting.iter();
-        let (&line, &mark) = waiting.find(|(_, mark)| self.stretches.after(**mark).is_none())?;
+        let (&line, &mark) = waiting.find(|(_, mark)| self.cache.after(**mark).is_none())?;
         self.request = Some(Request { line, sent: now });
         Some(FetchStep::Ask(line, mark))
     }
