@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::gateway::Peer;
 use crate::limits::MAX_ROBOTS_OF_TOKEN;
+use crate::routing::Peer;
 
 /// The most rows of one robot token: its robots, and as many again that have gone silent.
 pub const TOKEN_SHARE: usize = 2 * MAX_ROBOTS_OF_TOKEN;

@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use tutela_core::log::{LogError, Refusal};
+use tutela_core::recovery::RecoveryError;
 use tutela_core::task::{Misfit, TaskChangeError};
 use tutela_runtime::store::StoreError;
 
@@ -109,6 +110,24 @@ impl From<actix::MailboxError> for Error {
     }
 }
 
+impl From<RecoveryError> for Error {
+    fn from(error: RecoveryError) -> Self {
+        match error {
+            RecoveryError::NoGap(_) => Self::NotFound(error.to_string()),
+            RecoveryError::Gone | RecoveryError::NoHolder | RecoveryError::Superseded => {
+                Self::NotNow(error.to_string())
+            }
+            _ => Self::Invalid(error.to_string()),
+        }
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(_: tokio::task::JoinError) -> Self {
+        Self::Stopped
+    }
+}
+
 /// Names the file that an error is about.
 pub(crate) trait At<T> {
     fn at(self, path: &Path) -> Result<T, Error>;
@@ -118,11 +137,4 @@ impl<T> At<T> for io::Result<T> {
     fn at(self, path: &Path) -> Result<T, Error> {
         self.map_err(|cause| Error::File(path.into(), cause))
     }
-}
-
-/// Does slow work on a thread where it holds nobody up.
-pub(crate) async fn aside<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, Error> {
-    tokio::task::spawn_blocking(work).await.map_err(|_| Error::Stopped)
 }

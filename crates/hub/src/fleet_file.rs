@@ -2,11 +2,12 @@
 
 use rusqlite::{Connection, Row, params};
 use tutela_core::Name;
-use tutela_core::gateway::{Peer, Presence, Registration, RegistryChange};
+use tutela_core::gateway::{Presence, Registration, RegistryChange};
+use tutela_core::routing::Peer;
 use tutela_core::wire::Run;
 use tutela_runtime::store::{BackgroundWriter, RowChange, StoreError, StoreFile, put};
 
-/// The way to the file.
+/// A handle to the thread that writes the file.
 #[derive(Clone)]
 pub struct FleetFile(BackgroundWriter<Dated>);
 
@@ -70,7 +71,7 @@ fn presence(row: &Row<'_>) -> rusqlite::Result<Presence> {
     Ok(match row.get::<_, String>("presence")?.as_str() {
         "left" => Presence::Left,
         "retired" => Presence::Retired,
-        _ => Presence::Member(Registration {
+        _ => Presence::Registered(Registration {
             role: row.get("role")?,
             team: row.get("team")?,
             agent: row.get("agent")?,
@@ -87,16 +88,16 @@ impl Dated {
         name: &Name,
         presence: &Presence,
     ) -> rusqlite::Result<usize> {
-        let (word, member) = match presence {
-            Presence::Member(member) => ("member", Some(member)),
+        let (word, robot) = match presence {
+            Presence::Registered(robot) => ("member", Some(robot)),
             Presence::Left => ("left", None),
             Presence::Retired => ("retired", None),
         };
-        let role = member.map(|member| &member.role);
-        let team = member.and_then(|member| member.team.as_ref());
-        let agent = member.and_then(|member| member.agent.as_ref());
-        let token = member.and_then(|member| member.peer.token());
-        let run = member.map(|member| member.run.0.cast_signed());
+        let role = robot.map(|robot| &robot.role);
+        let team = robot.and_then(|robot| robot.team.as_ref());
+        let agent = robot.and_then(|robot| robot.agent.as_ref());
+        let token = robot.and_then(|robot| robot.peer.token());
+        let run = robot.map(|robot| robot.run.0.cast_signed());
         let row = params![name, word, role, team, agent, token, run, self.unix_ms];
         put(database, "REPLACE INTO robots", row)
     }

@@ -12,8 +12,6 @@ use tutela_runtime::store::formats::{FLEET, LOG, TOKENS, TRIALS};
 use tutela_runtime::store::{Format, StoreFile, entries};
 
 use crate::error::{At, Error};
-use crate::store::LogFile;
-use crate::trial_file::TrialFile;
 
 /// The databases, in the order in which a backup copies them. The log is last, because it must
 /// have all that the others refer to.
@@ -111,7 +109,7 @@ impl Folder {
     }
 
     /// Checks every database, and only then upgrades any. The caller holds the folder's lock.
-    pub(crate) fn open_for_hub(&self, durable: bool) -> Result<(LogFile, TrialFile), Error> {
+    pub(crate) fn check_and_upgrade(&self) -> Result<(), Error> {
         for format in FILES.into_iter().rev() {
             self.check(format)?;
         }
@@ -120,8 +118,7 @@ impl Folder {
                 file.open_checked(true)?;
             }
         }
-        let log = LogFile(self.file(&LOG).open_checked(durable)?);
-        Ok((log, TrialFile::new(self.file(&TRIALS), durable)))
+        Ok(())
     }
 
     pub(crate) fn file(&self, format: &'static Format) -> StoreFile {
@@ -199,7 +196,9 @@ impl Folder {
         }
         let path = self.0.join(name);
         match self.draft(&make()?)?.persist_noclobber(&path) {
-            Err(it) if it.error.kind() != io::ErrorKind::AlreadyExists => Err(it.error).at(&path),
+            Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => {
+                Err(failed.error).at(&path)
+            }
             // If another process made it first, that one counts.
             _ => self.sync().and_then(|()| fs::read_to_string(&path).at(&path)),
         }
@@ -215,7 +214,7 @@ impl Folder {
 
     fn write(&self, name: &str, text: &str) -> Result<(), Error> {
         let path = self.0.join(name);
-        self.draft(text)?.persist(&path).map(drop).map_err(|it| it.error).at(&path)
+        self.draft(text)?.persist(&path).map(drop).map_err(|failed| failed.error).at(&path)
     }
 
     /// A temporary file has mode 0600, and keeps it when it gets its name.
@@ -227,7 +226,7 @@ impl Folder {
 
     fn sync(&self) -> Result<(), Error> {
         if cfg!(unix) {
-            File::open(&self.0).and_then(|it| it.sync_all()).at(&self.0)
+            File::open(&self.0).and_then(|folder| folder.sync_all()).at(&self.0)
         } else {
             Ok(())
         }

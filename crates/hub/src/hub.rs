@@ -1,89 +1,55 @@
-//! Starting and stopping a hub, and the handle to a running one.
+//! The handle to a running hub.
 
-use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use actix::{Actor, Addr, Arbiter, ArbiterHandle};
+use actix::{Addr, ArbiterHandle};
 use actix_web::dev::ServerHandle;
-use actix_web::web::Data;
-use tokio::sync::{Mutex, watch};
-use tutela_core::gateway::{Found, Gateway, Question};
-use tutela_core::log::{Change, Entry, Plan};
-use tutela_core::task::Task;
-use tutela_core::wire::Query;
-use tutela_core::{EntryId, Mode, Moment, Revision};
+use tutela_core::gateway::Question;
+use tutela_core::practice::{Stage, Trial};
+use tutela_core::wire::{Guide, Progress};
+use tutela_core::{Lesson, Name, Revision};
 use tutela_runtime::bus::{self, HostEnd};
-use tutela_runtime::store::formats::FLEET;
+use tutela_sheet::LessonFile;
+use uuid::Uuid;
 
-use crate::error::aside;
+use crate::auth::Credential;
 use crate::fleet_file::FleetFile;
-use crate::http::version::VersionCheck;
-use crate::http::{Credential, Keys, Listener, LoginCode};
-use crate::monitor::{Attach, Monitor};
-use crate::reading::Reading;
-use crate::store::{Close, LogFile, Store};
-use crate::teacher_gateway::{TeacherGateway, With};
-use crate::trial_file::TrialFile;
-use crate::views::Status;
-use crate::writing::new_stamp;
-use crate::{Contact, Error, Folder, OWNER, Tokens};
-
-/// How a hub is to run.
-#[derive(Clone, Debug)]
-pub struct Config {
-    /// Its data folder, made if need be.
-    pub data: PathBuf,
-    /// Its task, which must fit the lessons in the folder.
-    pub task: Task,
-    /// Where it serves its API and page, if it does.
-    pub listen: Option<Listen>,
-    /// Whether the queue goes by the ages that hosts report, and hosts in this process never time
-    /// out: for lockstep runs, which must be repeatable.
-    pub world_clock: bool,
-    /// Whether a write waits for the disk. Only a folder that is thrown away can do without.
-    pub durable: bool,
-}
-
-/// Where a hub listens.
-#[derive(Clone, Debug)]
-pub struct Listen {
-    /// Any address but loopback is served with TLS.
-    pub address: SocketAddr,
-    /// The PEM files of a certificate and its key, in place of the hub's own.
-    pub tls: Option<(PathBuf, PathBuf)>,
-}
+use crate::gateway::GatewayHandle;
+use crate::gateway::messages::{ConnectLocal, GetStatus};
+use crate::lesson_reader::LessonReader;
+use crate::login::Login;
+use crate::practice::monitor::Monitor;
+use crate::practice::writes::SetStage;
+use crate::practice::{Trials, guides};
+use crate::revocations::Revocations;
+use crate::views::{Status, TrialList, TrialQuery};
+use crate::write::{Author, Write, WriterHandle};
+use crate::writes::import::ImportLessons;
+use crate::writes::lesson::Teach;
+use crate::writes::pause::{SavePauses, SetPaused};
+use crate::writes::undo::UndoLessons;
+use crate::{Error, Imported, Undo, Undone};
 
 /// A running hub. It has threads of its own, so busy hosts never delay it.
 #[derive(Clone)]
-pub struct Hub(
-    pub(crate) Arc<Parts>,
+pub struct Hub {
+    pub(crate) gateway: GatewayHandle,
+    pub(crate) parts: Arc<Parts>,
     /// The token that must still be valid when a write through this handle commits.
-    pub(crate) Option<Credential>,
-);
+    pub(crate) credential: Option<Credential>,
+}
 
 pub(crate) struct Parts {
-    pub gateway: Addr<TeacherGateway>,
-    pub gateway_thread: ArbiterHandle,
-    pub store: Addr<Store>,
-    pub store_thread: ArbiterHandle,
+    pub writer: WriterHandle,
+    pub lessons: LessonReader,
+    pub trials: Trials,
     pub monitor: Addr<Monitor>,
+    pub revocations: Revocations,
     pub fleet_file: FleetFile,
-    pub clock: tutela_runtime::Clock,
-    /// `None` once the hub has stopped.
-    pub trials: std::sync::Mutex<Option<TrialFile>>,
-    pub tokens: Tokens,
-    /// Held from a plan to its last entry, so that no other write comes between.
-    pub pen: Mutex<()>,
-    /// Whether the write that has the pen is of many lessons.
-    pub is_long_write: watch::Sender<bool>,
-    pub reading: Reading,
-    pub contact: Option<Contact>,
-    pub login_code: LoginCode,
-    pub versions: VersionCheck,
-    /// Set once the hub listens.
-    pub keys: OnceLock<Data<Keys>>,
-    server: OnceLock<ServerHandle>,
+    pub threads: [ArbiterHandle; 2],
+    /// A hub has these two if it listens.
+    pub login: Option<Arc<Login>>,
+    pub server: OnceLock<ServerHandle>,
 }
 
 /// The link that logs a browser in. Browsers send no part after `#` to any server.
@@ -92,165 +58,162 @@ pub fn login_link(url: &str, token: &str) -> String {
 }
 
 impl Hub {
-    /// Starts a hub. Call it inside an actix `System`.
-    pub async fn start(config: Config) -> Result<Self, Error> {
-        let (folder, door, store, rules, fleet_file, tracks, trials) = aside(move || {
-            let folder = Folder::create(&config.data)?;
-            let lock = folder.lock()?;
-            let (mut log, mut trials) = folder.open_for_hub(config.durable)?;
-            let door = config.listen.as_ref().map(|it| Listener::open(it, &folder)).transpose()?;
-            folder.forget_contact()?;
-            let mut rules = load(&mut log, &config)?;
-            let (fleet_file, registry) = FleetFile::open(folder.file(&FLEET))?;
-            rules.restore_registry(registry, Moment::default());
-            trials.rewind(rules.log().head().revision)?;
-            Ok::<_, Error>((
-                folder,
-                door,
-                Store::new(log, lock),
-                rules,
-                fleet_file,
-                trials.tracks()?,
-                trials,
-            ))
-        })
-        .await??;
-
-        let tokens = Tokens::open(&folder)?;
-        // Before anyone is let in, in case the hub stopped just after it took a revocation back.
-        tokens.reconcile(rules.revoked())?;
-
-        let (gateway_thread, store_thread) = (Arbiter::new().handle(), Arbiter::new().handle());
-        let monitor = Monitor::start_in_arbiter(&gateway_thread, |_| Monitor::new(tracks));
-        let parts = Arc::new(Parts {
-            monitor: monitor.clone(),
-            fleet_file: fleet_file.clone(),
-            clock: tutela_runtime::Clock::start(),
-            trials: Some(trials).into(),
-            gateway: TeacherGateway::start_in_arbiter(&gateway_thread, |_| {
-                TeacherGateway::new(rules, monitor, fleet_file)
-            }),
-            store: Store::start_in_arbiter(&store_thread, |_| store),
-            gateway_thread,
-            store_thread,
-            tokens,
-            pen: Mutex::default(),
-            is_long_write: watch::Sender::default(),
-            reading: Reading::default(),
-            login_code: LoginCode::default(),
-            versions: VersionCheck::new("hub"),
-            contact: door.as_ref().map(|door| door.contact.clone()),
-            keys: OnceLock::new(),
-            server: OnceLock::new(),
-        });
-        let hub = Self(parts, None);
-        hub.0.monitor.do_send(Attach(hub.clone()));
-        hub.0.gateway_thread.spawn(hub.clone().keep_saving_pauses());
-        hub.0.gateway_thread.spawn(hub.clone().keep_sharing_revocations());
-        hub.0.gateway_thread.spawn(hub.clone().keep_warning_of_gaps());
-        if let Err(error) = door.map_or(Ok(()), |door| hub.serve(door, &folder)) {
-            hub.stop().await;
-            return Err(error);
-        }
-        Ok(hub)
-    }
-
-    fn serve(&self, door: Listener, folder: &Folder) -> Result<(), Error> {
-        let contact = door.contact.clone();
-        self.0.server.set(door.serve(self)?).ok();
-        tracing::debug!(url = contact.url, data = %folder.path().display(), "the hub listens");
-        folder.set_contact(&contact)
-    }
-
     /// Where it listens, if it does.
     pub fn url(&self) -> Option<&str> {
-        self.0.contact.as_ref().map(|contact| contact.url.as_str())
+        Some(&self.parts.login.as_ref()?.contact.url)
     }
 
     /// The link that logs the owner in, if it listens. It holds the owner's token, so show it
     /// only on a terminal.
     pub fn login_link(&self) -> Option<String> {
-        self.0.contact.as_ref().map(|contact| login_link(&contact.url, &contact.token))
+        Some(login_link(self.url()?, &self.parts.login.as_ref()?.contact.token))
     }
 
     /// A link that logs the owner in once, within two minutes, for a browser's command line.
     pub fn one_time_link(&self) -> Option<String> {
-        Some(format!("{}/#code={}", self.url()?, self.0.login_code.issue(self.0.clock.now())))
+        Some(self.parts.login.as_ref()?.one_time_link())
     }
 
-    /// A line for a host in this process.
+    /// A connection for a host in this process.
     pub fn connect(&self) -> HostEnd {
         let (host_end, hub_end) = bus::connection();
-        self.0.gateway.do_send(With(Box::new(|gateway| gateway.open_local(hub_end))));
+        self.gateway.tell(ConnectLocal(hub_end));
         host_end
     }
 
     /// The first `limit` questions, as of all that hosts in this process sent before the call.
     pub async fn questions(&self, limit: usize) -> Result<Vec<Question>, Error> {
-        self.with(move |gateway| gateway.rules.questions(limit, gateway.now())).await
+        self.gateway.read(move |gateway, now| gateway.questions(limit, now)).await
     }
 
     /// How the fleet and the teaching are going.
     pub async fn status(&self) -> Result<Status, Error> {
-        self.with(|gateway| gateway.status()).await
+        self.gateway.ask(GetStatus).await
     }
 
-    /// Finishes the write under way, hangs up on everyone, and frees the folder and the port.
+    /// Lists recorded trials.
+    pub async fn trials(&self, query: TrialQuery) -> Result<TrialList, Error> {
+        self.parts.trials.list(query).await
+    }
+
+    /// A recorded trial, with its trajectory if that is kept.
+    pub async fn trial(&self, id: Uuid) -> Result<Trial, Error> {
+        self.parts.trials.get(id).await
+    }
+
+    /// Teaches `lesson` under `id`, and returns its revision once it is stored.
+    pub async fn teach(&self, teacher: &str, id: Uuid, lesson: Lesson) -> Result<Revision, Error> {
+        Ok(self.write(teacher, Teach(id, lesson)).await?.0)
+    }
+
+    /// Undoes lessons, all or none.
+    pub async fn undo(&self, teacher: &str, which: Undo, dry_run: bool) -> Result<Undone, Error> {
+        let (revision, undone) = self.write(teacher, UndoLessons { which, dry_run }).await?;
+        Ok(Undone { revision, undone })
+    }
+
+    /// Imports lessons, all or none. Unlike answers, they may contradict each other.
+    pub async fn import(&self, teacher: &str, lessons: Vec<Lesson>) -> Result<Imported, Error> {
+        self.write_import(teacher, ImportLessons::new(Uuid::new_v4(), lessons)).await
+    }
+
+    /// Adds one row of a log to the import `import`. It may contradict or repeat another.
+    pub async fn import_row(
+        &self,
+        teacher: &str,
+        import: Uuid,
+        row: Lesson,
+    ) -> Result<Revision, Error> {
+        let mut import = ImportLessons::new(import, vec![row]);
+        import.plan.keeps_repeats = true;
+        Ok(self.write(teacher, import).await?.0)
+    }
+
+    /// Imports a file's lessons, all or none. `on_progress` gets the share that is done.
+    pub async fn import_file(
+        &self,
+        teacher: &str,
+        LessonFile { mut lessons, lines, notes }: LessonFile,
+        dry_run: bool,
+        on_progress: impl Fn(f64) + Send + 'static,
+    ) -> Result<Imported, Error> {
+        // A file cannot answer a check, and so cannot sway the error rate.
+        lessons.iter_mut().for_each(|lesson| (lesson.chose, lesson.question) = (None, None));
+        let import = ImportLessons::new(Uuid::new_v4(), lessons);
+        let import = ImportLessons { lines, dry_run, on_progress: Box::new(on_progress), ..import };
+        let mut imported = self.write_import(teacher, import).await?;
+        imported.notes.splice(..0, notes.iter().map(ToString::to_string));
+        Ok(imported)
+    }
+
+    async fn write_import(&self, teacher: &str, import: ImportLessons) -> Result<Imported, Error> {
+        let (revision, imported) = self.write(teacher, import).await?;
+        Ok(Imported { revision, ..imported })
+    }
+
+    /// Pauses or resumes `robot`, or else the fleet. A pause holds at once, even if it cannot be
+    /// stored or a long write is under way; then it has no revision yet.
+    pub async fn pause(
+        &self,
+        teacher: &str,
+        robot: Option<Name>,
+        paused: bool,
+    ) -> Result<Option<Revision>, Error> {
+        SetPaused { robot, paused }
+            .run(self.author(teacher), &self.gateway, &self.parts.writer)
+            .await
+    }
+
+    /// Sets the stage of a `q` role, and returns the revision from which it holds.
+    pub async fn set_stage(
+        &self,
+        teacher: &str,
+        role: Option<String>,
+        stage: Stage,
+    ) -> Result<Revision, Error> {
+        Ok(self.write(teacher, SetStage(role, stage)).await?.0)
+    }
+
+    /// Has a robot run `action`, and returns once its host has heard. With `renew`, this only
+    /// prolongs a guide to that action which still holds.
+    pub async fn guide(
+        &self,
+        teacher: &str,
+        robot: &str,
+        action: &str,
+        for_ms: u64,
+        renew: bool,
+    ) -> Result<Progress, Error> {
+        let guide = Guide { action: action.into(), for_ms, ticket: (!renew).then(Uuid::new_v4) };
+        guides::send(guide, robot.into(), self.author(teacher), &self.gateway, &self.parts.trials)
+            .await
+    }
+
+    /// Finishes the writes under way, hangs up on everyone, and frees the folder and the port.
     pub async fn stop(&self) {
-        if let Some(server) = self.0.server.get() {
+        let Parts { writer, trials, fleet_file, threads, server, .. } = &*self.parts;
+        if let Some(server) = server.get() {
             server.stop(false).await;
         }
-        self.save_pauses().await.ok();
-        let _pen = self.0.pen.lock().await;
-        let hub = self.clone();
-        aside(move || hub.0.trials.lock().map(|mut file| drop(file.take())).is_ok()).await.ok();
-        self.0.fleet_file.close().await;
-        self.0.store.send(Close).await.ok();
-        self.0.store_thread.stop();
-        self.0.gateway_thread.stop();
+        writer.write(Author::owner(), SavePauses).await.ok();
+        trials.close().await;
+        fleet_file.close().await;
+        writer.close().await;
+        for thread in threads {
+            thread.stop();
+        }
     }
 
-    pub(crate) async fn with<R: Send + 'static>(
+    /// Does any kind of write, and gives the revision from which it holds.
+    pub(crate) async fn write<W: Write>(
         &self,
-        work: impl FnOnce(&mut TeacherGateway) -> R + Send + 'static,
-    ) -> Result<R, Error> {
-        Ok(self.0.gateway.send(With(Box::new(work))).await?)
+        teacher: &str,
+        write: W,
+    ) -> Result<(Revision, W::Reply), Error> {
+        self.parts.writer.write(self.author(teacher), write).await
     }
 
-    /// Asks the hosts about robots, and gives the task that the result is in.
-    pub(crate) async fn find(&self, query: Query) -> Result<(Found, Arc<Task>), Error> {
-        let asked = self.with(|gateway| (gateway.query(query), gateway.rules.log().task().clone()));
-        let (found, task) = asked.await?;
-        Ok((found.await.map_err(|_| Error::Stopped)?, task))
+    fn author(&self, teacher: &str) -> Author {
+        Author { teacher: teacher.into(), credential: self.credential.clone() }
     }
-}
-
-/// Reads the log, and brings its task up to date.
-fn load(
-    log: &mut LogFile,
-    Config { data, task, world_clock, .. }: &Config,
-) -> Result<Gateway, Error> {
-    let mode = if *world_clock { Mode::Lockstep } else { Mode::Real };
-    let (start, at) = (Moment::default(), jiff::Timestamp::now());
-    let mut rules: Option<Gateway> = None;
-    log.read(|entries| {
-        Ok(match &mut rules {
-            Some(rules) => rules.append(entries, start),
-            None => rules.insert(Gateway::new(&entries[0], mode)?).append(&entries[1..], start),
-        }?)
-    })?;
-    let Some(mut rules) = rules else {
-        let mark = EntryId { revision: Revision(0), stamp: new_stamp() };
-        let first =
-            [Entry { mark, teacher: OWNER.into(), at, change: Change::Task(task.source.clone()) }];
-        log.append(&first)?;
-        return Ok(Gateway::new(&first[0], mode)?);
-    };
-    let plan = rules.log().plan_task(task).map_err(|it| Error::TaskChange(data.clone(), it))?;
-    if let Plan::Write(change) = plan {
-        let entries: Vec<_> = rules.entries(vec![change], OWNER.into(), at, new_stamp).collect();
-        log.append(&entries)?;
-        rules.append(&entries, start)?;
-    }
-    Ok(rules)
 }

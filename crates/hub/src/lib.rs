@@ -1,42 +1,38 @@
 //! Tutela's hub: the store, tokens, and the HTTP and WebSocket API.
 //!
-//! The rules are in [`tutela_core::gateway`]. This crate gives them a disk, a clock and a port.
+//! The logic is in [`tutela_core::gateway`]. This crate gives it a disk, a clock and a port.
 
+mod auth;
 mod bridge;
-mod coaching;
 mod error;
 mod fleet_file;
 mod folder;
+mod gateway;
 mod http;
 mod hub;
-mod importing;
-mod monitor;
-mod reading;
-mod recording;
-mod recovery;
+mod lesson_reader;
+mod log_file;
+mod login;
+mod practice;
 mod refused_agents;
 mod relay;
 mod repair;
-mod retiring;
 mod revocations;
-mod store;
-mod teacher_gateway;
+mod start;
 mod tls;
 mod tokens;
-mod trial_file;
-mod undoing;
 pub mod views;
-mod writing;
+mod write;
+mod writes;
 
 pub use bridge::Bridge;
 pub use error::Error;
 pub use folder::{Contact, Folder};
-pub use http::MAX_IMPORT_BYTES;
-pub use hub::{Config, Hub, Listen, login_link};
-pub use importing::Imported;
-pub use recovery::Recovered;
+pub use http::{Listen, MAX_IMPORT_BYTES};
+pub use hub::{Hub, login_link};
 pub use relay::Relay;
 pub use repair::Repaired;
+pub use start::Config;
 pub use tokens::{Access, OWNER, Token, Tokens};
 pub use tutela_core::gateway::Question;
-pub use undoing::{Undo, Undone};
+pub use writes::{Imported, Recovered, Undo, Undone};

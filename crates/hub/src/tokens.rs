@@ -125,7 +125,9 @@ impl Tokens {
             return Err(Error::Invalid(format!("`{OWNER}` is kept for the hub's own token")));
         }
         let mut token = new_secret();
-        if self.with(|it| it.query_row("SELECT * FROM settings", [], |row| row.get(0)))? {
+        if self
+            .read(|database| database.query_row("SELECT * FROM settings", [], |row| row.get(0)))?
+        {
             token = format!("{token}.{}", Identity::own(&self.folder)?.fingerprint);
         }
         let added = format!("{:.0}", jiff::Timestamp::now());
@@ -138,7 +140,7 @@ impl Tokens {
 
     /// The tokens that were added, by name.
     pub fn list(&self) -> Result<Vec<Token>, Error> {
-        self.with(list)
+        self.read(list)
     }
 
     /// Removes a token. A running hub cuts its connections within a second.
@@ -159,7 +161,7 @@ impl Tokens {
             return Ok(());
         }
         let known = self.list()?;
-        Err(Error::NotFound(unknown("token", name, known.iter().map(|it| it.name.as_str()))))
+        Err(Error::NotFound(unknown("token", name, known.iter().map(|token| token.name.as_str()))))
     }
 
     /// Removes the tokens that the log has revoked, and returns the revocations that it lacks.
@@ -176,7 +178,7 @@ impl Tokens {
             Ok(Revocation { hash: row.get(0)?, name: row.get::<_, String>(1)?.into() })
         };
         let select = "SELECT hash, name FROM revocations";
-        let mut revocations: Vec<_> = self.with(|database| {
+        let mut revocations: Vec<_> = self.read(|database| {
             database.prepare_cached(select)?.query_map([], revocation)?.collect()
         })?;
         revocations.retain(|revocation| !logged.contains(&revocation.hash));
@@ -197,18 +199,22 @@ impl Tokens {
 
     pub(crate) fn find(&self, hash: Hash) -> Result<Option<Token>, Error> {
         let select = "SELECT name, role, added FROM tokens WHERE hash = ?";
-        self.with(|it| it.prepare_cached(select)?.query_row([hash], token).optional())
+        self.read(|database| database.prepare_cached(select)?.query_row([hash], token).optional())
     }
 
     pub(crate) fn hashes(&self) -> Result<HashSet<Hash>, Error> {
         let select = "SELECT hash FROM tokens";
-        self.with(|it| it.prepare_cached(select)?.query_map([], |row| row.get(0))?.collect())
+        self.read(|database| {
+            database.prepare_cached(select)?.query_map([], |row| row.get(0))?.collect()
+        })
     }
 
     /// The robots' tokens, by name.
     pub(crate) fn robots(&self) -> Result<Vec<(Hash, String)>, Error> {
         let select = "SELECT hash, name FROM tokens WHERE role = 'robot' ORDER BY name";
-        self.with(|it| it.prepare_cached(select)?.query_map([], |row| row.try_into())?.collect())
+        self.read(|database| {
+            database.prepare_cached(select)?.query_map([], |row| row.try_into())?.collect()
+        })
     }
 
     pub(crate) fn set_pins_certificate(&self, pins: bool) -> Result<(), Error> {
@@ -220,7 +226,7 @@ impl Tokens {
         })
     }
 
-    fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
         Ok(self.database.lock().unwrap_or_else(PoisonError::into_inner).read(work)?)
     }
 

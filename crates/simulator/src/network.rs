@@ -1,6 +1,6 @@
 //! Links that lose, double, delay and reorder messages, carry the log slowly, and may be cut.
 
-use tutela_core::gateway::ConnectionId;
+use tutela_core::routing::ConnectionId;
 use tutela_core::wire::Run;
 
 use crate::rng::Rng;

@@ -1,6 +1,6 @@
 //! Scripted teachers who are late, repeat themselves, disagree, think again and undo.
 
-use tutela_core::gateway::Seat;
+use tutela_core::gateway::Tab;
 use tutela_core::practice::Stage;
 use tutela_core::{Lesson, Reading};
 use uuid::Uuid;
@@ -54,8 +54,8 @@ impl Teacher {
     /// Its answer to the question that the hub offers.
     fn answer(&self, hub: &mut Hub, world: &mut World) -> Option<Lesson> {
         let (gateway, now) = hub.dashboard(world.now)?;
-        let seat = Seat { teacher: "ann".into(), id: Uuid::from_u128(self.number as u128) };
-        let question = gateway.take(&seat, &[], now)?;
+        let tab = Tab { teacher: "ann".into(), id: Uuid::from_u128(self.number as u128) };
+        let question = gateway.hold_next(&tab, &[], now)?;
         let situation = question.situation;
         let task = gateway.log().task();
         let role = task.role(situation.policy.role);

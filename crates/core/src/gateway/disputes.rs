@@ -9,7 +9,7 @@ use crate::log::{LogState, Standing};
 use crate::task::RoleId;
 use crate::{ActionId, PolicyKey, State, Taught};
 
-/// One change of decider is a correction. This many suggest that the teacher sees something that the
+/// One changed answer is a correction. This many suggest that the teacher sees something that the
 /// robot does not.
 const SUSPICIOUS_CHANGES: usize = 2;
 
@@ -119,7 +119,8 @@ impl Disputes {
 
     /// Finds the places again in a new task's positions. Retiring a feature can make new ones.
     pub fn retask(&mut self, log_state: &LogState) {
-        let changes = std::mem::take(&mut self.places).into_values().flat_map(|it| it.changes);
+        let changes =
+            std::mem::take(&mut self.places).into_values().flat_map(|history| history.changes);
         for lesson in changes.filter_map(|id| standing_lesson(id, log_state)) {
             self.places.entry(place(lesson)).or_default().changes.push(lesson.id);
         }
@@ -148,7 +149,8 @@ impl Disputes {
 
     /// The `limit` most contested.
     pub fn list(&self, limit: usize, log_state: &LogState) -> Vec<Dispute> {
-        let mut listed: Vec<_> = self.places.iter().filter(|(_, it)| it.is_listed).collect();
+        let mut listed: Vec<_> =
+            self.places.iter().filter(|(_, history)| history.is_listed).collect();
         listed.sort_by_key(|(_, history)| std::cmp::Reverse(history.changes.len()));
         let disputes = listed.into_iter().take(limit).map(|(place, history)| {
             let mut sides = BTreeMap::<ActionId, Vec<_>>::new();
@@ -157,14 +159,10 @@ impl Disputes {
             }
             let mut sides = Vec::from_iter(sides);
             sides.sort_by_key(|(_, lessons)| std::cmp::Reverse(lessons.len()));
-            let ((policy, state), changes) = (place.clone(), history.changes.len());
-            Dispute {
-                policy,
-                state,
-                sides,
-                changes,
-                missing_feature: changes >= SUSPICIOUS_CHANGES,
-            }
+            let (policy, state) = place.clone();
+            let changes = history.changes.len();
+            let missing_feature = changes >= SUSPICIOUS_CHANGES;
+            Dispute { policy, state, sides, changes, missing_feature }
         });
         disputes.collect()
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use crate::EntryId;
 use crate::log::{Batch, Entry, KnownLoss, LogState};
+use crate::wire::Down;
 
 /// A batch holds this much, or else one larger entry.
 const BATCH_BYTES: usize = 64 << 10;
@@ -37,21 +38,21 @@ impl LogCache {
         serde_json::from_slice(&self.entries[at].1).expect("`push` wrote it")
     }
 
-    /// What follows `mark`, or the log's start if it has no such entry.
-    pub fn after(&mut self, mark: Option<EntryId>, log_state: &LogState, loss: KnownLoss) -> Batch {
-        let position = mark.and_then(|mark| {
-            let at = usize::try_from(mark.revision.0).ok()?;
-            (self.entries.get(at)?.0 == mark).then_some(self.published.min(at + 1))
+    /// The message with what follows `last`, or with the log's start if it has no such entry.
+    pub fn after(&mut self, last: Option<EntryId>, log_state: &LogState, loss: KnownLoss) -> Down {
+        let position = last.and_then(|last| {
+            let at = usize::try_from(last.revision.0).ok()?;
+            (self.entries.get(at)?.0 == last).then_some(self.published.min(at + 1))
         });
-        Batch {
+        Down::Log(Arc::new(Batch {
             after: position.map(|position| self.entries[position - 1].0),
             entries: self.stretch(position.unwrap_or(0)),
             head: self.entries[self.published - 1].0,
             pauses: log_state.pauses().clone(),
             withdrawn: log_state.withdrawn().clone(),
             loss,
-            unknown: mark.filter(|_| position.is_none()),
-        }
+            unknown: last.filter(|_| position.is_none()),
+        }))
     }
 
     fn stretch(&mut self, start: usize) -> Vec<Arc<Entry>> {

@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 use super::fetch_cache::FetchCache;
 use super::{Batch, EntryId};
 use crate::Moment;
-use crate::gateway::ConnectionId;
+use crate::routing::ConnectionId;
 
 /// How long a request is waited for, at least and at most. In between, it is twice the last wait.
 const LEAST_PATIENCE_MS: u64 = 1000;

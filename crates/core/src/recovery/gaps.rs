@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{EntryCounts, LogIndex, Offer};
-use crate::gateway::{ConnectionId, Peer};
 use crate::log::KnownLoss;
+use crate::routing::{ConnectionId, Peer};
 use crate::wire::Report;
 use crate::{EntryId, Name, Revision};
 

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::log_store::json;
 use super::{EntryCounts, FromHub, Offer};
-use crate::gateway::ConnectionId;
 use crate::limits::{MAX_PAUSED_ROBOTS, MAX_RECOVERED_BYTES};
 use crate::log::{Choice, Entry, Scope, Settlement};
 use crate::name::check_name;
+use crate::routing::ConnectionId;
 use crate::{Moment, Revision};
 
 /// How long a request gets to be answered before it is made again.

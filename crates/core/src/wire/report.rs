@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::Run;
 use crate::policy::Reason;
 use crate::task::{RoleId, Task};
 use crate::{ActionId, ActionSet, EntryId, Name, Revision, Situation, State};
+
+/// Names one run of one host, across its reconnections. It is drawn at random.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Run(pub u64);
 
 /// How a host's robots are doing now. Each report takes the place of the last.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,9 @@
 //! A gateway with a clock, a store that never fails, and hosts that say what they are told to.
 
-use tutela_core::gateway::{ConnectionId, Gateway, Output, Peer, Question};
+use tutela_core::gateway::{Gateway, Output, Question};
 use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::policy::Reason;
+use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::task::RoleId;
 use tutela_core::wire::{Asked, Down, Head, Report, RobotView, Run, Status, Tally, Up};
 use tutela_core::{ActionId, EntryId, Lesson, Mode, Moment, PolicyKey, Revision, Situation};
@@ -157,8 +158,9 @@ impl Bench {
     pub fn teach(&mut self, lesson: Lesson) -> Uuid {
         self.ids += 1;
         let id = Uuid::from_u128(self.ids);
-        if let Plan::Write(change) = self.gateway.plan_teach(id, lesson).unwrap() {
-            self.write(vec![change]);
+        if let (Plan::Write(change), answers) = self.gateway.plan_teach(id, lesson).unwrap() {
+            self.gateway.follow(&self.draft(vec![change]), &answers, self.now).unwrap();
+            self.gateway.publish();
         }
         id
     }
@@ -169,7 +171,7 @@ impl Bench {
     }
 
     pub fn draft(&self, changes: Vec<Change>) -> Vec<Entry> {
-        self.gateway.entries(changes, "t".into(), Default::default(), || self.stamp).collect()
+        self.gateway.log_end().entries(changes, "t".into(), Default::default(), || self.stamp)
     }
 
     pub fn write(&mut self, changes: Vec<Change>) {

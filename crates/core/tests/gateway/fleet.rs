@@ -1,6 +1,7 @@
 use tutela_core::Revision;
-use tutela_core::gateway::{Output, Peer};
+use tutela_core::gateway::Output;
 use tutela_core::log::Change;
+use tutela_core::routing::Peer;
 use tutela_core::wire::{Down, Query, Reply, Report, Status, Up};
 
 use crate::bench::{Bench, Host, LEFT, asked, has};

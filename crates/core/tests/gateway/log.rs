@@ -94,7 +94,7 @@ fn hosts_get_none_of_a_write_until_its_last_part() {
     follow(&mut bench, &host, &mut follower);
     let parts = bench.draft(ids.map(|id| Change::Undo(vec![id])).into());
 
-    bench.gateway.append_part(&parts[..1], bench.now).unwrap();
+    bench.gateway.follow(&parts[..1], &Default::default(), bench.now).unwrap();
     bench.gateway.pause(None).unwrap();
     bench.send(&host, Up::Fetch(follower.mark()));
     let (learned, _) = follow(&mut bench, &host, &mut follower);

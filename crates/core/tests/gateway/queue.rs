@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use tutela_core::gateway::{CROWD_HEAD_START_MS, HOLD_MS, Peer, Seat};
+use tutela_core::gateway::{CROWD_HEAD_START_MS, HOLD_MS, Tab};
+use tutela_core::routing::Peer;
 use tutela_core::wire::Asked;
 use tutela_core::{Mode, Revision, Value};
 use uuid::Uuid;
@@ -83,20 +84,20 @@ fn teachers_get_different_questions_and_a_lapsed_hold_returns() {
     let mut host = bench.join_as(Peer::Local, 1);
     bench.ask(&mut host, vec![asked(1.0, 9, 0), asked(2.0, 1, 0)]);
     let [ann, bob, eve] =
-        ["ann", "bob", "eve"].map(|it| Seat { teacher: it.into(), id: Uuid::nil() });
-    let first = bench.gateway.take(&ann, &[], bench.now).unwrap();
-    let second = bench.gateway.take(&bob, &[], bench.now).unwrap();
+        ["ann", "bob", "eve"].map(|it| Tab { teacher: it.into(), id: Uuid::nil() });
+    let first = bench.gateway.hold_next(&ann, &[], bench.now).unwrap();
+    let second = bench.gateway.hold_next(&bob, &[], bench.now).unwrap();
     assert_eq!((first.waiting, second.waiting, first.held_by), (9, 1, Some("ann".into())));
-    assert_eq!(bench.gateway.take(&eve, &[], bench.now), None);
+    assert_eq!(bench.gateway.hold_next(&eve, &[], bench.now), None);
 
     bench.pass(HOLD_MS - 100);
-    bench.gateway.keep(&ann, first.id, bench.now).unwrap();
+    bench.gateway.hold(&ann, first.id, bench.now).unwrap();
     bench.pass(100);
-    assert_eq!(bench.gateway.take(&eve, &[second.id], bench.now), None);
-    assert_eq!(bench.gateway.take(&eve, &[], bench.now).unwrap().id, second.id);
+    assert_eq!(bench.gateway.hold_next(&eve, &[second.id], bench.now), None);
+    assert_eq!(bench.gateway.hold_next(&eve, &[], bench.now).unwrap().id, second.id);
     bench.answer(&bench.questions()[0], LEFT);
     assert_eq!(bench.gateway.ms_per_answer(), Some(HOLD_MS));
-    assert_eq!(bench.gateway.keep(&ann, first.id, bench.now), None);
+    assert_eq!(bench.gateway.hold(&ann, first.id, bench.now), None);
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use tutela_core::gateway::{Gateway, Output, Peer};
+use tutela_core::gateway::{Gateway, Output};
 use tutela_core::log::{Batch, Change, Choice, Entry, LogState, Pauses, Revocation};
 use tutela_core::recovery::{
     EntryCounts, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Source,
 };
+use tutela_core::routing::Peer;
 use tutela_core::wire::{Down, Up};
 use tutela_core::{EntryId, Lesson, Mode, Revision};
 use uuid::Uuid;
@@ -81,13 +82,18 @@ impl Agent {
     }
 
     fn choose(&mut self, hub: &mut Bench, choice: Choice) -> Result<(), RecoveryError> {
-        let transfer = hub.gateway.choose(&hub.gateway.gaps()[0].id, choice, hub.now)?;
+        let transfer = hub.gateway.fetch_missing(&hub.gateway.gaps()[0].id, choice, hub.now)?;
         self.talk(hub);
         let fetched = hub.gateway.take_fetched(transfer).unwrap()?;
         let drafts = fetched.plan(&whole_log(hub), &"owner".into(), Default::default())?;
         let stamp = hub.stamp;
-        let entries = hub.gateway.marked(drafts, "owner".into(), Default::default(), move || stamp);
-        hub.gateway.append(&entries.collect::<Vec<_>>(), hub.now).unwrap();
+        let entries = hub.gateway.log_end().entries_of_drafts(
+            drafts,
+            "owner".into(),
+            Default::default(),
+            move || stamp,
+        );
+        hub.gateway.append(&entries, hub.now).unwrap();
         self.talk(hub);
         Ok(())
     }
@@ -333,7 +339,7 @@ fn an_agent_teaches_nothing_unasked_and_nothing_but_what_the_owner_was_shown() {
     assert!(!hub.gateway.take_outputs().iter().any(is_asked));
 
     let gap = hub.gateway.gaps().remove(0);
-    let transfer = hub.gateway.choose(&gap.id, Choice::TakeBack, hub.now).unwrap();
+    let transfer = hub.gateway.fetch_missing(&gap.id, Choice::TakeBack, hub.now).unwrap();
     hub.send(&host, entries);
     let result = hub.gateway.take_fetched(transfer).unwrap();
     assert_eq!(result.unwrap_err(), RecoveryError::NotAsOffered);
@@ -355,7 +361,7 @@ fn one_token_fills_little_of_the_list_and_an_agent_that_goes_ends_its_transfer()
     let gaps = hub.gateway.gaps();
     assert_eq!(gaps.len(), 2);
 
-    let transfer = hub.gateway.choose(&gaps[0].id, Choice::Discard, hub.now).unwrap();
+    let transfer = hub.gateway.fetch_missing(&gaps[0].id, Choice::Discard, hub.now).unwrap();
     hosts.iter().for_each(|host| hub.gateway.close(host.line));
     assert_eq!(hub.gateway.take_fetched(transfer).unwrap().unwrap_err(), RecoveryError::Gone);
     assert_eq!(hub.gateway.gaps(), []);
@@ -522,7 +528,7 @@ fn a_gap_that_stops_robots_outlasts_its_agent_until_a_discard_or_a_revocation() 
         assert_eq!(restored.gateway.gaps()[0].source, Source::Away);
 
         if is_revoked {
-            restored.gateway.free_share(&"r1".into(), restored.now);
+            restored.gateway.revoke_token(&"r1".into(), restored.now);
         } else {
             new.choose(&mut restored, Choice::Discard).unwrap();
         }

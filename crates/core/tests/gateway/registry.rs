@@ -1,7 +1,8 @@
 use std::collections::BTreeSet;
 
 use tutela_core::Name;
-use tutela_core::gateway::{Peer, RegistryChange};
+use tutela_core::gateway::RegistryChange;
+use tutela_core::routing::Peer;
 use tutela_core::share::TOKEN_SHARE;
 use tutela_core::wire::{Down, RobotView, TeamQuery, Up};
 
@@ -36,7 +37,7 @@ fn a_token_has_a_share_of_the_names_which_is_freed_when_it_is_revoked() {
     assert!(listed(&bench).contains(&"r1/arm".into()));
     assert_eq!(listed(&bench).len(), TOKEN_SHARE + 1);
 
-    bench.gateway.free_share(&"greedy".into(), bench.now);
+    bench.gateway.revoke_token(&"greedy".into(), bench.now);
     bench.report(&mut greedy, has("greedy/late", 0));
     assert_eq!(listed(&bench), ["greedy".into(), "r1/arm".into()]);
     assert_eq!(bench.gateway.tokens(), ["r1".into()].into());

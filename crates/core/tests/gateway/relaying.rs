@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use tutela_core::gateway::{ConnectionId, Output, Peer};
+use tutela_core::gateway::Output;
 use tutela_core::log::{Batch, FetchStep, Fetcher, Follower, Pauses};
+use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::wire::{Down, HEARTBEAT_MS, Up};
 use tutela_core::{EntryId, Revision};
 

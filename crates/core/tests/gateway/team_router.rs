@@ -1,4 +1,4 @@
-use tutela_core::gateway::Peer;
+use tutela_core::routing::Peer;
 use tutela_core::task::RoleId;
 use tutela_core::wire::{Down, TeamUpdate, TeamUpdates, Up};
 
@@ -157,7 +157,7 @@ fn the_voices_of_a_revoked_token_are_not_repeated() {
     let mut bench = Bench::new();
     let revoked = bench.join_as(Peer::Robot("r1".into()), 1);
     say(&mut bench, &revoked, update(&revoked, "r1/arm", "red", 1));
-    bench.gateway.free_share(&"r1".into(), bench.now);
+    bench.gateway.revoke_token(&"r1".into(), bench.now);
     let newcomer = bench.join(2);
     say(&mut bench, &newcomer, update(&newcomer, "r2", "red", 1));
     assert_eq!(heard(&mut bench, &newcomer), []);

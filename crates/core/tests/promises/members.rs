@@ -1,9 +1,10 @@
 //! Who is in a team, across restarts of the hub and of agents.
 
 use serde_json::json;
-use tutela_core::gateway::{ConnectionId, Gateway, Output, Peer, RegistryChange};
+use tutela_core::gateway::{Gateway, Output, RegistryChange};
 use tutela_core::host::{Reach, TeamChange};
 use tutela_core::policy::Reason::Missing;
+use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::wire::Down;
 use tutela_core::{Mode, Moment};
 

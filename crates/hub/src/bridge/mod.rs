@@ -1,8 +1,8 @@
-//! The hub's side of NATS: it announces the hub, and brings members' lines to the gateway.
+//! The hub's side of NATS: it announces the hub, and brings relays' connections to the gateway.
 
-mod beacon;
-mod lines;
-mod trunk;
+mod announcer;
+mod connections;
+mod teams;
 
 use std::path::Path;
 
@@ -12,9 +12,10 @@ use tokio::sync::oneshot;
 use tutela_core::Name;
 use tutela_runtime::nats::{Bus, Connection, Teams, messages};
 
-use self::beacon::Announcer;
-use self::lines::Connections;
+use self::announcer::Announcer;
+use self::connections::Connections;
 use crate::error::At;
+use crate::gateway::GatewayHandle;
 use crate::{Error, Folder, Hub, Tokens};
 
 /// Keeps a hub on a bus, on a thread of its own, until it is dropped.
@@ -29,15 +30,19 @@ impl Bridge {
         bus: Bus,
         name: Option<Name>,
     ) -> Result<Self, Error> {
-        let (hub, folder) = (hub.clone(), Folder::open(data)?);
+        let gateway = hub.gateway.clone();
+        let folder = Folder::open(data)?;
         let name = match name {
             Some(name) => name,
-            None => own_name(&hub, &folder).await?,
+            None => own_name(hub, &folder).await?,
         };
         tracing::info!("this hub's name on the bus is `{name}`");
-        let (bridge, (started, start)) = (Self(Arbiter::new().handle()), oneshot::channel());
+        let bridge = Self(Arbiter::new().handle());
+        let (started, start) = oneshot::channel();
         bridge.0.spawn_fn(move || {
-            actix::spawn(async move { started.send(spawn(hub, folder, &bus, name).await).ok() });
+            actix::spawn(
+                async move { started.send(spawn(gateway, folder, &bus, name).await).ok() },
+            );
         });
         start.await.map_err(|_| Error::Stopped)??;
         Ok(bridge)
@@ -52,7 +57,7 @@ impl Drop for Bridge {
 
 /// A name that lasts through restarts, and that neither another folder nor a copy of this one has.
 async fn own_name(hub: &Hub, folder: &Folder) -> Result<Name, Error> {
-    let task = hub.with(|gateway| gateway.rules.log().task().name.clone()).await?;
+    let task = hub.gateway.task().await?.name.clone();
     let path = folder.path().canonicalize().at(folder.path())?;
     let digest = Sha256::new()
         .chain_update(Tokens::open(folder)?.owner_secret()?)
@@ -61,14 +66,14 @@ async fn own_name(hub: &Hub, folder: &Folder) -> Result<Name, Error> {
 }
 
 /// Separate tasks, so that a gateway that is busy with an import delays no revocation.
-async fn spawn(hub: Hub, folder: Folder, bus: &Bus, name: Name) -> Result<(), Error> {
-    let connection = Connection::open(bus, "tutela hub").await?;
-    let requests = connection.inbox(&messages::for_keys(connection.run())).await?;
-    let ups = connection.inbox(&messages::to_hub(connection.run())).await?;
-    let announcer = Announcer::new(connection.clone(), name.clone(), folder)?;
-    let log = beacon::watch_log(hub.clone()).await?;
-    actix::spawn(Connections::new(hub.clone(), connection.clone(), announcer.tokens()).carry(ups));
-    actix::spawn(trunk::carry(hub, Teams::new(connection, name)));
+async fn spawn(gateway: GatewayHandle, folder: Folder, bus: &Bus, name: Name) -> Result<(), Error> {
+    let nats = Connection::open(bus, "tutela hub").await?;
+    let requests = nats.inbox(&messages::for_keys(nats.run())).await?;
+    let ups = nats.inbox(&messages::to_hub(nats.run())).await?;
+    let announcer = Announcer::new(nats.clone(), name.clone(), folder)?;
+    let log = announcer::watch_log(gateway.clone()).await?;
+    actix::spawn(Connections::new(gateway.clone(), nats.clone(), announcer.tokens()).carry(ups));
+    actix::spawn(teams::carry(gateway, Teams::new(nats, name)));
     actix::spawn(announcer.run(requests, log));
     Ok(())
 }

@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout_at};
 use tutela_core::limits::MAX_INPUT_BYTES;
 
 use super::Problem;
-use super::access::Credential;
+use super::access::credential;
 use super::connection::SEND_PATIENCE;
 
 /// The time that each byte of a body buys its sender, who must so keep up 1 KB a second.
@@ -69,7 +69,7 @@ pub async fn bytes(
         deadline += TIME_PER_BYTE * chunk.len() as u32;
         deadline = deadline.min(Instant::now() + SEND_PATIENCE);
     }
-    Credential::of(request).as_ref().map_or(Ok(()), Credential::check)?;
+    credential(request).map_or(Ok(()), |token| token.check())?;
     Ok(body.into())
 }
 
@@ -78,7 +78,7 @@ fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T, Problem> {
     let mut reader = serde_json::Deserializer::from_slice(json);
     let unreadable =
         |cause: String| Problem::unreadable(format!("the body cannot be read: {cause:.500}"));
-    let value =
-        serde_path_to_error::deserialize(&mut reader).map_err(|it| unreadable(it.to_string()))?;
-    reader.end().map(|()| value).map_err(|it| unreadable(it.to_string()))
+    let value = serde_path_to_error::deserialize(&mut reader)
+        .map_err(|cause| unreadable(cause.to_string()))?;
+    reader.end().map(|()| value).map_err(|cause| unreadable(cause.to_string()))
 }

@@ -14,10 +14,11 @@ use tutela_sheet::{Format, LessonWriter};
 use utoipa::IntoParams;
 
 use super::Problem;
-use super::access::{Keys, Reader};
+use super::access::Reader;
 use super::connection::Connection;
-use super::files::{format, given};
+use super::imports::{format, given};
 use crate::Hub;
+use crate::auth::Authenticator;
 use crate::views::Lessons;
 
 const LESSONS_PER_CHUNK: usize = 256;
@@ -39,20 +40,21 @@ struct ExportQuery {
 pub async fn export(
     reader: Reader,
     hub: Data<Hub>,
-    keys: Data<Keys>,
+    auth: Data<Authenticator>,
     query: Query<ExportQuery>,
     request: HttpRequest,
 ) -> Result<HttpResponse, Problem> {
     let ExportQuery { format: word, role } = query.into_inner();
     let format = format(word)?.unwrap_or(Format::Csv);
-    let lessons = hub.live_lessons().await?;
+    let lessons = hub.parts.lessons.live().await?;
     let role = given(role).map(|name| lessons.task.role_named(&name).map(|role| role.id));
     let role = role.transpose()?;
-    let watch = close_on(keys.revocation(&reader.0), &request);
-    let file = hub.in_background(move || File::new(lessons, role, format, watch)).await?;
+    let watch = close_on(auth.revocation(reader.0.hash), &request);
+    let file =
+        hub.parts.lessons.in_background(move || File::new(lessons, role, format, watch)).await?;
     let chunks = stream::try_unfold(file, move |file| {
         let hub = hub.clone();
-        async move { hub.in_background(|| file.next_chunk()).await? }
+        async move { hub.parts.lessons.in_background(|| file.next_chunk()).await? }
     });
     let (kind, name) = match format {
         Format::Csv => ("text/csv; charset=utf-8", "lessons.csv"),

@@ -15,6 +15,7 @@ use super::body::Body;
 use super::questions::Limit;
 use super::{Problem, Reply};
 use crate::views::{Disputes, LessonList, LessonQuery};
+use crate::writes::lesson::{Accepted, Teach};
 use crate::{Error, Hub, Undo, Undone};
 
 const USUAL_LIMIT: usize = 1000;
@@ -34,7 +35,7 @@ pub async fn lessons(
 ) -> Result<HttpResponse, Problem> {
     let limit = Some(query.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT));
     let query = LessonQuery { limit, ..query.into_inner() };
-    let live = hub.live_lessons().await?;
+    let live = hub.parts.lessons.live().await?;
     json_in_background(&hub, move || Ok(live.list(&query)?)).await
 }
 
@@ -44,7 +45,7 @@ async fn json_in_background<T: Serialize>(
     make: impl FnOnce() -> Result<T, Problem> + Send + 'static,
 ) -> Result<HttpResponse, Problem> {
     let encode = |view: T| serde_json::to_vec(&view).expect("views hold nothing that JSON cannot");
-    let json = hub.in_background(move || make().map(encode)).await??;
+    let json = hub.parts.lessons.in_background(move || make().map(encode)).await??;
     Ok(HttpResponse::Ok().content_type(ContentType::json()).body(json))
 }
 
@@ -61,8 +62,8 @@ struct LessonStanding {
 #[get("/api/lessons/{id}")]
 pub async fn lesson(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<LessonStanding> {
     let id = *id;
-    let found = hub.with(move |gateway| {
-        let (taught, standing) = gateway.rules.lesson(id)?;
+    let found = hub.gateway.read(move |gateway, _| {
+        let (taught, standing) = gateway.lesson(id)?;
         let standing = match standing {
             Standing::Live => "live",
             Standing::Replaced => "replaced",
@@ -98,16 +99,15 @@ pub async fn teach(
         return Err(Problem::misfit("`id` differs from the one in the path; leave it out"));
     }
     // Only the hub knows what a robot chose.
-    match hub.put(&teacher.0.token.name, id, Lesson { chose: None, ..body.0 }).await {
-        Ok((revision, is_new)) => {
-            let chose = hub.with(move |gateway| gateway.rules.lesson(id)?.0.chose).await?;
+    match hub.write(&teacher.0.token.name, Teach(id, Lesson { chose: None, ..body.0 })).await {
+        Ok((revision, Accepted { is_new, chose })) => {
             let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
             Ok((Json(Receipt { id, revision, chose }), status))
         }
         Err(error) => {
             let mut problem = Problem::from(error);
             let ids: Vec<_> = problem.conflicts.iter().copied().take(MOST_SHOWN).collect();
-            problem.lessons = hub.with(move |gateway| live(&ids, gateway.rules.log())).await?;
+            problem.lessons = hub.gateway.read_log(move |log| live(&ids, log)).await?;
             Err(problem)
         }
     }
@@ -115,7 +115,8 @@ pub async fn teach(
 
 fn live(ids: &[Uuid], log_state: &LogState) -> Vec<Lesson> {
     let found = ids.iter().filter_map(|&id| log_state.lesson(id));
-    found.filter(|it| it.1 == Standing::Live).map(|it| it.0.lesson(log_state.task())).collect()
+    let live = found.filter(|(_, standing)| *standing == Standing::Live);
+    live.map(|(taught, _)| taught.lesson(log_state.task())).collect()
 }
 
 /// Undoes a lesson, for the whole fleet.
@@ -154,10 +155,9 @@ pub async fn disputes(
     query: Query<Limit>,
 ) -> Result<HttpResponse, Problem> {
     let limit = query.limit.unwrap_or(USUAL_DISPUTES).min(MAX_DISPUTES);
-    let found = hub.with(move |gateway| {
-        let rules = &gateway.rules;
-        let total = rules.roles(gateway.now()).iter().map(|role| role.disputes).sum();
-        (rules.disputes(limit), total, rules.log().task().clone())
+    let found = hub.gateway.read(move |gateway, now| {
+        let total = gateway.roles(now).iter().map(|role| role.disputes).sum();
+        (gateway.disputes(limit), total, gateway.log().task().clone())
     });
     let (listed, total, task) = found.await?;
     json_in_background(&hub, move || Ok(Disputes::new(listed, total, &task))).await

@@ -6,12 +6,15 @@ use actix_web::{HttpRequest, HttpResponse, get};
 use actix_ws::{AggregatedMessageStream, Session};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::sync::mpsc;
-use tutela_core::gateway::Peer;
+use tutela_core::routing::Peer;
 use tutela_core::wire::{Down, Up};
 use tutela_runtime::bus::{self, MAX_MESSAGE_BYTES};
 
-use super::access::{Agent, Keys, bearer};
-use super::{Problem, socket};
+use super::access::{Agent, bearer};
+use super::version::VersionCheck;
+use super::{Problem, websocket};
+use crate::auth::Authenticator;
+use crate::gateway::messages::{AgentRefused, Connect, Receive};
 use crate::{Access, Hub};
 
 /// The header that tells an agent which names its token speaks for.
@@ -25,7 +28,8 @@ const BACKLOG: usize = 64;
 pub async fn link(
     agent: Result<Agent, Problem>,
     hub: Data<Hub>,
-    keys: Data<Keys>,
+    auth: Data<Authenticator>,
+    versions: Data<VersionCheck>,
     request: HttpRequest,
     payload: Payload,
 ) -> Result<HttpResponse, Problem> {
@@ -33,40 +37,34 @@ pub async fn link(
         && bearer(&request).is_some()
         && let Some(peer) = request.peer_addr()
     {
-        hub.with(move |gateway| gateway.refused_agents.note(peer.ip(), gateway.now())).await?;
+        hub.gateway.ask(AgentRefused(peer.ip())).await?;
     }
     let agent = agent?;
-    let revocation = keys.revocation(&agent.0);
+    let revocation = auth.revocation(agent.0.hash);
     let name = agent.0.token.name;
     let robot = (agent.0.token.role == Access::Robot).then_some(name.as_str());
     let peer = robot.map_or(Peer::Owner, |robot| Peer::Robot(robot.into()));
-    if let Err(refusal) = hub.0.versions.check(&request, Some(&name)) {
+    if let Err(refusal) = versions.check(&request, Some(&name)) {
         // Its robots may be driving, so the hub must know of it to list it as unreached.
-        let noted = hub.with(|gateway| {
-            let line = gateway.open(peer, mpsc::channel(1).0);
-            gateway.close(line);
-        });
-        noted.await?;
+        let connection = hub.gateway.ask(Connect(peer, mpsc::channel(1).0)).await?;
+        hub.gateway.tell(Receive(vec![(connection, None)]));
         return Err(refusal);
     }
     let (response, session, stream) = accept(&request, payload, robot)?;
     actix_web::rt::spawn(async move {
         let (sender, outgoing) = mpsc::channel(BACKLOG);
-        let Ok(line) = hub.with(|gateway| gateway.open(peer, sender)).await else { return };
+        let Ok(connection) = hub.gateway.ask(Connect(peer, sender)).await else { return };
         tracing::debug!(token = name, "an agent has connected");
-        let take = async |message| {
-            let taken = hub.with(move |it| it.receive(line, message));
-            taken.await.is_ok()
-        };
+        let take = async |up| hub.gateway.ask(Receive(vec![(connection, Some(up))])).await.is_ok();
         tokio::select! {
             () = listen(stream, session.clone(), take) => {}
             () = speak(outgoing, session.clone()) => {}
             () = revocation => tracing::info!(token = name, "a revoked agent is cut off"),
         }
         // Before the goodbye, which a peer that does not read can hold up.
-        hub.with(move |gateway| gateway.close(line)).await.ok();
+        hub.gateway.tell(Receive(vec![(connection, None)]));
         tracing::debug!(token = name, "an agent has gone");
-        socket::sent(session.close(None)).await;
+        websocket::sent(session.close(None)).await;
     });
     Ok(response)
 }
@@ -94,7 +92,7 @@ pub async fn listen(
     mut replies: Session,
     take: impl AsyncFn(Up) -> bool,
 ) {
-    while let Some(bytes) = socket::receive(&mut stream, &mut replies).await {
+    while let Some(bytes) = websocket::receive(&mut stream, &mut replies).await {
         let message: Up = match bus::decode(&bytes) {
             Ok(message) => message,
             Err(error) => return tracing::warn!(%error, "an agent's message cannot be read"),
@@ -107,6 +105,6 @@ pub async fn listen(
 
 pub async fn speak(mut outgoing: mpsc::Receiver<Down>, mut session: Session) {
     while let Some(message) = outgoing.recv().await
-        && socket::sent(session.binary(bus::encode(&message))).await
+        && websocket::sent(session.binary(bus::encode(&message))).await
     {}
 }

@@ -6,9 +6,11 @@ use actix_web::web::{Data, Payload};
 use actix_web::{HttpRequest, HttpResponse, get};
 use actix_ws::{AggregatedMessageStream, Session};
 
-use super::access::{Keys, Reader};
-use super::{Problem, socket};
+use super::access::Reader;
+use super::{Problem, websocket};
 use crate::Hub;
+use crate::auth::Authenticator;
+use crate::gateway::messages::GetSnapshot;
 use crate::views::Snapshot;
 
 const PERIOD: Duration = Duration::from_millis(200);
@@ -21,7 +23,7 @@ const MAX_FRAME_BYTES: usize = 1024;
 pub async fn live(
     reader: Reader,
     hub: Data<Hub>,
-    keys: Data<Keys>,
+    auth: Data<Authenticator>,
     request: HttpRequest,
     payload: Payload,
 ) -> Result<HttpResponse, Problem> {
@@ -29,7 +31,7 @@ pub async fn live(
     let (response, session, stream) = opened.map_err(Problem::unreadable)?;
     let stream = stream.max_frame_size(MAX_FRAME_BYTES).aggregate_continuations();
     let stream = stream.max_continuation_size(MAX_FRAME_BYTES);
-    actix_web::rt::spawn(feed(hub, session, stream, keys.revocation(&reader.0)));
+    actix_web::rt::spawn(feed(hub, session, stream, auth.revocation(reader.0.hash)));
     Ok(response)
 }
 
@@ -40,10 +42,10 @@ async fn feed(
     revocation: impl Future<Output = ()>,
 ) {
     let mut replies = session.clone();
-    let listen = async { while socket::receive(&mut stream, &mut replies).await.is_some() {} };
+    let listen = async { while websocket::receive(&mut stream, &mut replies).await.is_some() {} };
     let speak = async {
-        while let Ok(json) = hub.with(|gateway| gateway.snapshot()).await
-            && socket::sent(session.text(json)).await
+        while let Ok(json) = hub.gateway.ask(GetSnapshot).await
+            && websocket::sent(session.text(json)).await
         {
             tokio::time::sleep(PERIOD).await;
         }
@@ -53,5 +55,5 @@ async fn feed(
         () = speak => {}
         () = revocation => {}
     }
-    socket::sent(session.close(None)).await;
+    websocket::sent(session.close(None)).await;
 }

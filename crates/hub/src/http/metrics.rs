@@ -19,7 +19,8 @@ use crate::views::{RoleStatus, Status};
 #[utoipa::path(responses((status = 200, content((String = "text/plain"), (String = "application/openmetrics-text")))))]
 #[get("/metrics")]
 pub async fn metrics(_reader: Reader, hub: Data<Hub>) -> Result<HttpResponse, Problem> {
-    let (mut registry, mut body) = (Registry::with_prefix("tutela"), String::new());
+    let mut registry = Registry::with_prefix("tutela");
+    let mut body = String::new();
     registry.register_collector(Box::new(hub.status().await?));
     text::encode(&mut body, &registry).expect("a string takes any text");
     let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -84,7 +85,8 @@ impl Collector for Status {
         }
         for (name, help, value) in OF_ROLES {
             let mut family = encoder.encode_descriptor(name, help, None, MetricType::Gauge)?;
-            for (role, value) in self.roles.iter().filter_map(|it| Some((it.0, value(it.1)?))) {
+            for (role, status) in &self.roles {
+                let Some(value) = value(status) else { continue };
                 family.encode_family(&[("role", role.as_str())])?.encode_gauge(&value)?;
             }
         }

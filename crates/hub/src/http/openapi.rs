@@ -1,29 +1,13 @@
-//! The API's description, made from its code.
+//! Completes the API's description, which is made from its code.
 
-use std::sync::LazyLock;
-
-use actix_web::get;
 use actix_web::http::StatusCode;
-use actix_web::web::Json;
 use serde_json::{Value, json};
-use utoipa::OpenApi;
 
-use super::Api;
-use super::access::Reader;
-
-static DOCUMENT: LazyLock<Value> = LazyLock::new(|| {
-    let mut document = json!(Api::openapi());
+pub fn complete(mut document: Value) -> Value {
     let schemas = document["components"]["schemas"].clone();
     merge_flattened(&mut document, &schemas);
     add_conventions(&mut document);
     document
-});
-
-/// This description.
-#[utoipa::path(responses((status = 200, body = Object)))]
-#[get("/api/openapi.json")]
-pub async fn description(_reader: Reader) -> Json<&'static Value> {
-    Json(&DOCUMENT)
 }
 
 /// Adds what all routes share: the token, the shape of an error, and the description that OpenAPI

@@ -32,11 +32,16 @@ pub async fn explain(
     body: Body<ExplainRequest>,
 ) -> Reply<Explanation> {
     let ExplainRequest { role, robot, state, allowed } = body.0;
-    let task = hub.with(|gateway| gateway.rules.log().task().clone()).await?;
+    let task = hub.gateway.task().await?;
     let situation =
         Situation::named(&task, role.as_deref(), robot.as_deref(), &state, allowed.as_deref())?;
     let key = situation.policy.clone();
-    Ok(Json(hub.with_fitted(key, move |log_state| Explanation::new(&situation, log_state)).await?))
+    Ok(Json(
+        hub.parts
+            .lessons
+            .with_fitted(key, move |log_state| Explanation::new(&situation, log_state))
+            .await?,
+    ))
 }
 
 /// A policy as a table, or as a map over two features.
@@ -48,10 +53,12 @@ pub async fn policy(
     body: Body<PolicyRequest>,
 ) -> Reply<PolicyPicture> {
     let request = body.0;
-    let task = hub.with(|gateway| gateway.rules.log().task().clone()).await?;
+    let task = hub.gateway.task().await?;
     let role = task.role_or_only(request.role.as_deref())?;
     let key = PolicyKey { role: role.id, owner: role.owner(request.robot.as_deref())? };
     let picture = hub
+        .parts
+        .lessons
         .with_fitted(key.clone(), move |log_state| PolicyPicture::new(&request, &key, log_state));
     Ok(Json(picture.await??))
 }

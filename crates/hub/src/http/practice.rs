@@ -12,6 +12,7 @@ use super::access::{Reader, Teacher};
 use super::body::Body;
 use super::{Problem, Reply};
 use crate::Hub;
+use crate::practice::writes::{RollBack, UndoTrial};
 use crate::views::{TableView, TrajectoryView, TrialList, TrialQuery};
 
 const USUAL_GUIDE_MS: u64 = 5000;
@@ -87,19 +88,20 @@ pub async fn trials(_reader: Reader, hub: Data<Hub>, query: Query<TrialQuery>) -
 #[utoipa::path(responses((status = 200, body = TrajectoryView)))]
 #[get("/api/trials/{id}/trajectory")]
 pub async fn trajectory(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<TrajectoryView> {
-    let trail = hub.trial(*id).await?.trail;
-    if trail.points.is_empty() {
+    let tracked = hub.trial(*id).await?.trail;
+    if tracked.points.is_empty() {
         let cause = "nothing tracked it, or it is too old";
         return Err(Problem::not_found(format!("trial {id} has no trajectory: {cause}")));
     }
-    Ok(Json(trail.into()))
+    Ok(Json(tracked.into()))
 }
 
 /// Takes a trial out of every table that holds it.
 #[utoipa::path(responses((status = 200, body = Written)))]
 #[delete("/api/trials/{id}")]
 pub async fn undo_trial(teacher: Teacher, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Written> {
-    Ok(Json(Written { revision: hub.undo_trial(&teacher.0.token.name, *id).await? }))
+    let undo = UndoTrial(hub.parts.trials.clone(), *id);
+    Ok(Json(Written { revision: hub.write(&teacher.0.token.name, undo).await?.0 }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -117,7 +119,7 @@ pub async fn table(
     name: Path<String>,
     query: Query<TableQuery>,
 ) -> Reply<TableView> {
-    Ok(Json(hub.table(name.as_str().into(), query.role.as_deref()).await?))
+    Ok(Json(hub.parts.trials.table(name.as_str().into(), query.role.as_deref()).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -136,6 +138,6 @@ pub async fn roll_back(
     name: Path<String>,
     body: Body<RollbackRequest>,
 ) -> Reply<Written> {
-    let revision = hub.roll_back(&teacher.0.token.name, name.as_str().into(), body.0.trial).await?;
-    Ok(Json(Written { revision }))
+    let back = RollBack(hub.parts.trials.clone(), name.as_str().into(), body.0.trial);
+    Ok(Json(Written { revision: hub.write(&teacher.0.token.name, back).await?.0 }))
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use actix_web::http::{StatusCode, header};
+use actix_web::web::Json;
 use actix_web::{HttpResponse, ResponseError};
 use serde::Serialize;
 use tutela_core::task::Misfit;
@@ -11,6 +12,9 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::Error;
+
+/// A handler's JSON, or its error.
+pub type Reply<T> = Result<Json<T>, Problem>;
 
 /// Why a request was refused.
 #[derive(Clone, Debug, Serialize, ToSchema, thiserror::Error)]
@@ -36,13 +40,8 @@ pub struct Refusal {
 
 impl Problem {
     pub fn new(status: StatusCode, code: &'static str, message: impl Display) -> Self {
-        Self {
-            status,
-            code,
-            message: message.to_string(),
-            conflicts: Vec::new(),
-            lessons: Vec::new(),
-        }
+        let message = message.to_string();
+        Self { status, code, message, conflicts: Vec::new(), lessons: Vec::new() }
     }
 
     pub fn unreadable(message: impl Display) -> Self {

@@ -3,15 +3,16 @@
 use actix_web::web::{Data, Json, Path, Query};
 use actix_web::{HttpResponse, get, post};
 use serde::{Deserialize, Serialize};
-use tutela_core::gateway::{QuestionId, Seat};
+use tutela_core::gateway::{QuestionId, Tab};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use super::access::{Reader, Teacher};
 use super::body::Body;
-use super::files::Binary;
+use super::imports::Binary;
 use super::{Problem, Reply};
 use crate::Hub;
+use crate::gateway::messages::HoldQuestion;
 use crate::views::Question;
 
 const USUAL_LIMIT: usize = 100;
@@ -35,9 +36,9 @@ struct Questions {
 #[get("/api/questions")]
 pub async fn questions(_reader: Reader, hub: Data<Hub>, query: Query<Limit>) -> Reply<Questions> {
     let limit = query.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
-    let listed = hub.with(move |gateway| Questions {
-        questions: Question::first(limit, &gateway.rules, gateway.now()),
-        total: gateway.rules.question_count(),
+    let listed = hub.gateway.read(move |gateway, now| Questions {
+        questions: Question::first(limit, gateway, now),
+        total: gateway.question_count(),
     });
     Ok(Json(listed.await?))
 }
@@ -68,17 +69,9 @@ pub async fn next(teacher: Teacher, hub: Data<Hub>, body: Body<NextRequest>) -> 
     if skip.len() > MAX_LIMIT {
         return Err(Problem::misfit(format!("`skip` holds at most {MAX_LIMIT} questions")));
     }
-    let seat = Seat { teacher: teacher.0.token.name.into(), id: seat };
+    let tab = Tab { teacher: teacher.0.token.name.into(), id: seat };
     let skip: Vec<QuestionId> = skip.iter().filter_map(|id| id.parse().ok()).collect();
-    let held = hub.with(move |gateway| {
-        let (now, rules) = (gateway.now(), &mut gateway.rules);
-        let question = match keep {
-            Some(id) => rules.keep(&seat, id.parse().ok()?, now),
-            None => rules.take(&seat, &skip, now),
-        };
-        Some(Question::new(question?, rules.log()))
-    });
-    let question = held.await?;
+    let question = hub.gateway.ask(HoldQuestion { tab, keep, skip }).await?;
     Ok(Json(Held { open: question.is_some(), question }))
 }
 
@@ -100,8 +93,7 @@ pub async fn picture(
     id: Path<String>,
 ) -> Result<HttpResponse, Problem> {
     let id = id.parse().ok();
-    let found =
-        hub.with(move |gateway| gateway.rules.question(id?, gateway.now())?.picture).await?;
+    let found = hub.gateway.read(move |gateway, now| gateway.question(id?, now)?.picture).await?;
     let bytes = found.ok_or(Problem::not_found("no open question with this id has a picture"))?;
     // Whatever a robot sent, a browser takes it for one of these and never for a page.
     let kind = if bytes.starts_with(b"\x89PNG") { "image/png" } else { "image/jpeg" };

@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 use super::Reply;
 use super::access::Owner;
 use super::body::Body;
-use crate::{Hub, Recovered};
+use crate::writes::recovery::{Settle, fetch};
+use crate::{Hub, OWNER, Recovered};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,5 +27,12 @@ pub async fn recover(
     id: Path<String>,
     body: Body<RecoverRequest>,
 ) -> Reply<Recovered> {
-    Ok(Json(hub.recover(id.into_inner(), body.0.choice).await?))
+    let choice = body.0.choice;
+    let fetched = fetch(&hub.gateway, id.into_inner(), choice).await?;
+    let counts = fetched.counts;
+    let (revision, ()) = hub.write(OWNER, Settle(fetched)).await?;
+    let verb = if choice == Choice::TakeBack { "taken back" } else { "discarded" };
+    tracing::info!("the owner has {verb} {counts}");
+    hub.parts.revocations.share().await?;
+    Ok(Json(Recovered { choice, revision, counts }))
 }

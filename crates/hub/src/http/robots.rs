@@ -11,6 +11,7 @@ use super::access::{Reader, Teacher};
 use super::body::Body;
 use super::{Problem, Reply};
 use crate::Hub;
+use crate::gateway::messages::Retire;
 use crate::views::{Robot, RobotDetail};
 
 const USUAL_LIMIT: usize = 100;
@@ -39,15 +40,17 @@ pub async fn robots(
 ) -> Reply<RobotList> {
     let limit = query.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
     let after = query.after.as_deref().map(Name::from);
-    let (found, task) = hub.find(Query::Robots { after, limit }).await?;
-    Ok(Json(RobotList { robots: found.robots.iter().map(|it| Robot::new(it, &task)).collect() }))
+    let (found, task) = hub.gateway.find(Query::Robots { after, limit }).await?;
+    Ok(Json(RobotList {
+        robots: found.robots.iter().map(|view| Robot::new(view, &task)).collect(),
+    }))
 }
 
 /// One robot, with its recent decisions.
 #[utoipa::path(responses((status = 200, body = RobotDetail)))]
 #[get("/api/robots/{name}")]
 pub async fn robot(_reader: Reader, hub: Data<Hub>, name: Path<String>) -> Reply<RobotDetail> {
-    let (found, task) = hub.find(Query::Robot(name.as_str().into())).await?;
+    let (found, task) = hub.gateway.find(Query::Robot(name.as_str().into())).await?;
     let unknown = || Problem::not_found(format!("there is no robot `{name:.256}`"));
     RobotDetail::new(&found, &task).map(Json).ok_or_else(unknown)
 }
@@ -63,7 +66,10 @@ struct Retired {
 #[utoipa::path(responses((status = 200, description = "It is retired", body = Retired)))]
 #[delete("/api/robots/{name}")]
 pub async fn retire(_teacher: Teacher, hub: Data<Hub>, name: Path<String>) -> Reply<Retired> {
-    let stored = hub.retire(name.as_str().into()).await?;
+    if !hub.gateway.ask(Retire(name.as_str().into())).await? {
+        return Err(Problem::not_found(format!("no agent has had a robot `{name:.256}`")));
+    }
+    let stored = hub.parts.fleet_file.flush().await;
     Ok(Json(Retired { retired: name.into_inner(), stored }))
 }
 

@@ -26,7 +26,7 @@ use tokio_util::either::Either;
 
 use super::connection::{Connection, Socket};
 use super::occupancy::Occupancy;
-use super::{access, guard};
+use super::{access, cross_site};
 
 /// Handlers only wait, so a few threads carry thousands of connections.
 const WORKERS: usize = 2;
@@ -59,8 +59,8 @@ pub fn serve(
         tutela_runtime::panics::contain_on_this_thread();
         let app = App::new()
             .wrap(from_fn(access::bind_hub_to_token))
-            .wrap(from_fn(guard::refuse_other_sites))
-            .wrap(guard::headers())
+            .wrap(from_fn(cross_site::refuse_other_sites))
+            .wrap(cross_site::headers())
             .wrap(from_fn(note_progress))
             .wrap(from_fn(answer_head_as_get))
             .configure(&routes);

@@ -16,7 +16,7 @@ use crate::{Hub, Token};
 #[utoipa::path(security(()), responses((status = 200, body = String)))]
 #[get("/healthz")]
 pub async fn health(hub: Data<Hub>) -> Result<&'static str, Problem> {
-    Ok(hub.with(|_| "ok\n").await?)
+    Ok(hub.gateway.read(|_, _| "ok\n").await?)
 }
 
 /// The caller's token.
@@ -38,12 +38,9 @@ struct CurrentTask {
 #[utoipa::path(responses((status = 200, body = CurrentTask)))]
 #[get("/api/task")]
 pub async fn task(_reader: Reader, hub: Data<Hub>) -> Reply<CurrentTask> {
-    let current = hub.with(|gateway| {
-        let log_state = gateway.rules.log();
-        CurrentTask {
-            task: log_state.task().as_ref().into(),
-            revision: log_state.task_version().revision,
-        }
+    let current = hub.gateway.read_log(|log| CurrentTask {
+        task: log.task().as_ref().into(),
+        revision: log.task_version().revision,
     });
     Ok(Json(current.await?))
 }

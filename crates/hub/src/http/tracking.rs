@@ -5,7 +5,7 @@ use actix_web::{get, post};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tutela_core::name::speaks_for;
-use tutela_core::practice::{Frame, Pose, Tracking};
+use tutela_core::practice::{Frame, Pose, Taken, Tracking};
 use tutela_core::task::Misfit;
 use tutela_runtime::Clock;
 use utoipa::{IntoParams, ToSchema};
@@ -14,8 +14,8 @@ use uuid::Uuid;
 use super::access::{Reader, Tracker};
 use super::body::Body;
 use super::{Problem, Reply};
-use crate::coaching::ARRIVAL;
-use crate::monitor::Look;
+use crate::practice::guides::ARRIVAL;
+use crate::practice::monitor::{GetTracking, Track};
 use crate::{Access, Error, Hub};
 
 const MOST_LISTED: usize = 256;
@@ -58,7 +58,17 @@ pub async fn track(
         Ok((name.as_str().into(), serde_path_to_error::deserialize(pose).map_err(misfit)?))
     };
     let poses = poses.into_iter().map(read).collect::<Result<_, Misfit>>()?;
-    Ok(Json(Tracked { repeat: !hub.track(team.into(), id, Frame { poses, events }).await? }))
+    let current = hub.gateway.read_log(|log| (log.task().clone(), log.task_version()));
+    let (task, task_version) = current.await?;
+    let frame = Frame { poses, events };
+    let message = Track { team: team.as_str().into(), id, frame, task, task_version };
+    let taken = hub.parts.monitor.send(message).await.map_err(Error::from)??;
+    if taken == Taken::Paid
+        && let Err(error) = hub.parts.trials.with_file(move |file| file.add_frame(&team, id)).await
+    {
+        tracing::warn!("after a restart, frame {id} could pay again: {error}");
+    }
+    Ok(Json(Tracked { repeat: taken == Taken::Repeat }))
 }
 
 /// Any robot may join any team, so one member is not enough: all must be the token's own.
@@ -66,7 +76,7 @@ async fn check_own_team(hub: &Hub, token: &str, team: &str) -> Result<(), Proble
     let began = Clock::start();
     let members = loop {
         let team = team.to_owned();
-        let members = hub.with(move |gateway| gateway.rules.team_members(&team)).await?;
+        let members = hub.gateway.read(move |gateway, _| gateway.team_members(&team)).await?;
         if !members.is_empty() || began.elapsed() >= ARRIVAL {
             break members;
         }
@@ -105,11 +115,10 @@ struct Team {
 #[utoipa::path(params(TeamQuery), responses((status = 200, body = TeamList)))]
 #[get("/api/tracking")]
 pub async fn teams(_reader: Reader, hub: Data<Hub>, query: Query<TeamQuery>) -> Reply<TeamList> {
-    let task = hub.with(|gateway| gateway.rules.log().task().clone()).await?;
-    let tracking_states = hub.0.monitor.send(Look(query.into_inner().team, MOST_LISTED));
-    let tracking_states = tracking_states.await.map_err(Error::from)?;
-    let listed = tracking_states
-        .iter()
-        .map(|it| Team { team: it.team.to_string(), tracking: it.tracking(&task) });
+    let task = hub.gateway.task().await?;
+    let states = hub.parts.monitor.send(GetTracking(query.into_inner().team, MOST_LISTED));
+    let listed = states.await.map_err(Error::from)?.into_iter();
+    let listed =
+        listed.map(|state| Team { team: state.team.to_string(), tracking: state.tracking(&task) });
     Ok(Json(TeamList { teams: listed.collect() }))
 }

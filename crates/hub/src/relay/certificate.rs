@@ -15,13 +15,13 @@ use crate::tls::RELAY_KEY;
 
 /// Handshakes fail until the hub has signed, and agents try again.
 #[derive(Debug)]
-pub struct Borrowed {
+pub struct RelayCertificate {
     pub public_key: ByteBuf,
     key: Arc<dyn SigningKey>,
     certified: watch::Sender<Option<Arc<CertifiedKey>>>,
 }
 
-impl Borrowed {
+impl RelayCertificate {
     pub fn new() -> Self {
         let pair = KeyPair::generate_for(RELAY_KEY).expect("the system has random numbers");
         let secret = PrivatePkcs8KeyDer::from(pair.serialize_der());
@@ -46,7 +46,7 @@ impl Borrowed {
     }
 }
 
-impl ResolvesServerCert for Borrowed {
+impl ResolvesServerCert for RelayCertificate {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
         self.certified.borrow().clone()
     }

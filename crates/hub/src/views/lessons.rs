@@ -96,7 +96,7 @@ impl Lessons {
         });
         let page = page.take(query.limit.unwrap_or(usize::MAX));
         Ok(LessonList {
-            lessons: page.map(|it| it.lesson(&self.task)).collect(),
+            lessons: page.map(|taught| taught.lesson(&self.task)).collect(),
             total: found.len(),
         })
     }

@@ -56,7 +56,8 @@ pub struct Explanation {
 
 impl Explanation {
     pub fn new(situation: &Situation, log_state: &LogState) -> Self {
-        let (task, policy) = (log_state.task(), log_state.policy(&situation.policy));
+        let task = log_state.task();
+        let policy = log_state.policy(&situation.policy);
         let role = task.role(situation.policy.role);
         let verdict = match log_state.judge(situation) {
             Verdict::Unsure(reason, None) => Verdict::Unsure(reason, policy.guess(role, situation)),
@@ -145,18 +146,20 @@ impl Painter<'_> {
     }
 
     fn table(&self) -> Result<PolicyPicture, Misfit> {
-        let levels: Option<Vec<_>> = self.role.features.iter().map(|it| it.kind.levels()).collect();
+        let levels: Option<Vec<_>> =
+            self.role.features.iter().map(|feature| feature.kind.levels()).collect();
         let needs_axes = || Misfit("`x` is needed, because the role has a number".into());
         let levels = levels.ok_or_else(needs_axes)?;
-        let count = levels.iter().fold(1_u64, |count, &it| count.saturating_mul(it as u64));
-        let taught = self.log_state.policy(self.policy).lessons().map(|it| &it.situation.state);
+        let count = levels.iter().fold(1_u64, |count, &level| count.saturating_mul(level as u64));
+        let taught =
+            self.log_state.policy(self.policy).lessons().map(|lesson| &lesson.situation.state);
         let taught: BTreeSet<_> = taught.collect();
         let with_nulls = taught.iter().filter(|state| state.contains(&Value::NULL)).count();
         let every = (0..count as usize).map(|number| nth_state(number, &levels));
         let untaught = every.filter(|state| !taught.contains(state));
         let states = taught.iter().map(|&state| state.clone()).chain(untaught).take(MOST_ROWS);
-        let rows =
-            states.map(|it| Row { state: self.role.readings(&it), outcome: self.outcome(it) });
+        let rows = states
+            .map(|state| Row { state: self.role.readings(&state), outcome: self.outcome(state) });
         Ok(PolicyPicture::Table {
             rows: rows.collect(),
             total: count.saturating_add(with_nulls as u64),
@@ -169,14 +172,16 @@ impl Painter<'_> {
         y: Option<&str>,
         fixed: Option<&Readings>,
     ) -> Result<PolicyPicture, Misfit> {
-        let (role, policy) = (self.role, self.log_state.policy(self.policy));
+        let role = self.role;
+        let policy = self.log_state.policy(self.policy);
         let x = role.feature_named(x)?.index();
         let y = y.map(|y| role.feature_named(y)).transpose()?.map(|y| y.index());
         if y == Some(x) {
             return Err(Misfit("`x` and `y` must be different features".into()));
         }
         let stride = policy.count().div_ceil(MOST_DRAWN).max(1);
-        let drawn: Vec<&Taught> = policy.lessons().step_by(stride).map(|it| &**it).collect();
+        let drawn: Vec<&Taught> =
+            policy.lessons().step_by(stride).map(|lesson| &**lesson).collect();
         let column = |at: usize| {
             let values = drawn.iter().map(|lesson| lesson.situation.state[at]);
             let mut values: Vec<_> = values.filter(|value| !value.is_null()).collect();

@@ -43,7 +43,8 @@ pub struct Question {
 
 impl Question {
     pub fn new(question: gateway::Question, log_state: &LogState) -> Self {
-        let (task, situation) = (log_state.task(), &question.situation);
+        let task = log_state.task();
+        let situation = &question.situation;
         let role = task.role(situation.policy.role);
         let sides = || {
             let lessons = log_state.policy(&situation.policy).behind(role, situation, MOST_LESSONS);
@@ -67,7 +68,11 @@ impl Question {
         }
     }
 
-    pub fn first(limit: usize, rules: &Gateway, now: Moment) -> Vec<Self> {
-        rules.questions(limit, now).into_iter().map(|it| Self::new(it, rules.log())).collect()
+    pub fn first(limit: usize, gateway: &Gateway, now: Moment) -> Vec<Self> {
+        gateway
+            .questions(limit, now)
+            .into_iter()
+            .map(|open| Self::new(open, gateway.log()))
+            .collect()
     }
 }

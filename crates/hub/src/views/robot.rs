@@ -17,11 +17,11 @@ pub struct Robot {
     team: Option<Name>,
     #[schema(inline)]
     status: Status,
-    /// Whether its host has it paused, even if it is offline.
+    /// Whether its host has known paused, even if known is offline.
     paused: bool,
     /// The state of its last decision.
     state: Readings,
-    /// What it was last told to do.
+    /// What known was last told to do.
     action: String,
     /// The revision that its policy is fitted to.
     revision: Revision,
@@ -89,30 +89,31 @@ impl RobotDetail {
         let progress = found.progress.as_ref();
         Some(Self {
             robot: Robot::new(view, task),
-            timeline: found.timeline.iter().map(|moments| Decisions::new(moments, role)).collect(),
+            timeline: found.timeline.iter().map(|entry| Decisions::new(entry, role)).collect(),
             scene: found.scene.as_deref().and_then(|json| serde_json::from_str(json).ok()),
-            tracking: progress.and_then(|it| Some(it.tracking_state.as_ref()?.tracking(task))),
-            trial: progress.filter(|_| role.learner == Learner::Q).map(|it| TrialSoFar {
-                steps: it.steps,
-                reward: it.reward,
-                guide: it.guide.clone(),
+            tracking: progress
+                .and_then(|known| Some(known.tracking_state.as_ref()?.tracking(task))),
+            trial: progress.filter(|_| role.learner == Learner::Q).map(|known| TrialSoFar {
+                steps: known.steps,
+                reward: known.reward,
+                guide: known.guide.clone(),
             }),
         })
     }
 }
 
 impl Decisions {
-    fn new(moments: &TimelineEntry, role: &Role) -> Self {
-        let action = role.action(moments.action);
+    fn new(entry: &TimelineEntry, role: &Role) -> Self {
+        let action = role.action(entry.action);
         Self {
-            age_ms: moments.age_ms,
-            count: moments.count,
-            state: role.readings(&moments.state),
-            allowed: role.allowed(&moments.state, &moments.barred),
+            age_ms: entry.age_ms,
+            count: entry.count,
+            state: role.readings(&entry.state),
+            allowed: role.allowed(&entry.state, &entry.barred),
             action: action.name.clone(),
             message: action.is_message(),
-            source: moments.source,
-            shared: moments.shared,
+            source: entry.source,
+            shared: entry.shared,
         }
     }
 }

@@ -38,20 +38,18 @@ struct Drift {
 }
 
 impl Snapshot {
-    pub fn new(rules: &Gateway, status: Status, now: Moment) -> Self {
-        let task = rules.log().task();
-        let drift = |(revision, it): (_, &Feature)| Drift { revision, feature: it.name.clone() };
+    pub fn new(gateway: &Gateway, status: Status, now: Moment) -> Self {
+        let task = gateway.log().task();
+        let drift =
+            |(revision, moved): (_, &Feature)| Drift { revision, feature: moved.name.clone() };
+        let freed = |(revision, robots)| Freed { revision, robots };
         Self {
             status,
-            questions: Question::first(MOST_QUESTIONS, rules, now),
-            robots: rules.robots(MOST_ROBOTS).iter().map(|view| Robot::new(view, task)).collect(),
-            freed: rules
-                .freed()
-                .into_iter()
-                .map(|(revision, robots)| Freed { revision, robots })
-                .collect(),
-            curve: rules.curve().to_vec(),
-            drift: rules.drift(now).into_iter().map(drift).collect(),
+            questions: Question::first(MOST_QUESTIONS, gateway, now),
+            robots: gateway.robots(MOST_ROBOTS).iter().map(|view| Robot::new(view, task)).collect(),
+            freed: gateway.freed().into_iter().map(freed).collect(),
+            curve: gateway.curve().to_vec(),
+            drift: gateway.drift(now).into_iter().map(drift).collect(),
         }
     }
 }

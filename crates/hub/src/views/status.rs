@@ -103,18 +103,19 @@ pub struct Shadow {
 
 impl Status {
     pub(crate) fn new(
-        rules: &Gateway,
+        gateway: &Gateway,
         store_error: Option<String>,
         refused_agents: Vec<String>,
         now: Moment,
     ) -> Self {
-        let mut unreached = rules.unreached();
-        if rules.log().pauses().scopes().next().is_some() {
+        let mut unreached = gateway.unreached();
+        if gateway.log().pauses().scopes().next().is_some() {
             for address in &refused_agents {
                 unreached.add(format!("refused agent at {address}").into());
             }
         }
-        let (log_state, roles) = (rules.log(), rules.roles(now));
+        let log_state = gateway.log();
+        let roles = gateway.roles(now);
         let mut total = Tally::default();
         roles.iter().for_each(|role| total += role.tally);
         let names = log_state.task().roles.iter().map(|role| role.name.clone());
@@ -126,21 +127,21 @@ impl Status {
             paused_robots: log_state.pauses().robots().map(ToString::to_string).collect(),
             unreached,
             refused_agents,
-            unidentified_agents: rules
+            unidentified_agents: gateway
                 .unidentified_agents()
                 .iter()
                 .map(ToString::to_string)
                 .collect(),
             robots: total.into(),
-            questions: rules.question_count(),
+            questions: gateway.question_count(),
             decisions: total.decisions,
             messages: total.messages,
             waited_ms: total.waited_ms,
-            ms_per_answer: rules.ms_per_answer(),
-            checks: rules.checks(),
+            ms_per_answer: gateway.ms_per_answer(),
+            checks: gateway.checks(),
             shadow: total.into(),
             store_error,
-            missing: rules.gaps(),
+            missing: gateway.gaps(),
             roles: names.zip(roles.into_iter().map(RoleStatus::from)).collect(),
         }
     }
@@ -148,28 +149,17 @@ impl Status {
 
 impl From<RoleSummary> for RoleStatus {
     fn from(role: RoleSummary) -> Self {
-        let RoleSummary {
-            lessons,
-            tally,
-            autonomy,
-            since_new_ms,
-            checks,
-            disputes,
-            unsettled,
-            stage,
-        } = role;
-        let (robots, decisions, shadow) = (tally.into(), tally.decisions, tally.into());
         Self {
-            lessons,
-            robots,
-            decisions,
-            autonomy,
-            since_new_ms,
-            checks,
-            disputes,
-            unsettled,
-            stage,
-            shadow,
+            lessons: role.lessons,
+            robots: role.tally.into(),
+            decisions: role.tally.decisions,
+            autonomy: role.autonomy,
+            since_new_ms: role.since_new_ms,
+            checks: role.checks,
+            disputes: role.disputes,
+            unsettled: role.unsettled,
+            stage: role.stage,
+            shadow: role.tally.into(),
         }
     }
 }

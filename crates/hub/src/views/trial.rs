@@ -2,21 +2,16 @@
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use tutela_core::practice::{CompactPose, Ending, Point, Pose, QTable, Row, Stage, Trajectory};
+use tutela_core::practice::{
+    CompactPose, Ending, Point, Pose, PracticeLog, QSnapshot, QTable, Row, Stage, Trajectory,
+};
 use tutela_core::task::{Role, Scope, Task};
-use tutela_core::{Name, PolicyKey, Readings, State};
+use tutela_core::{Name, PolicyKey, Readings, Revision, State};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use super::Order;
-use crate::coaching::{q_role, recorded};
-use crate::trial_file::{Range, Recorded};
-use crate::{Error, Hub};
-
-const USUAL_LIMIT: usize = 1000;
-const MAX_LIMIT: usize = 10_000;
-/// The room for the tables of one list.
-const MOST_BYTES: usize = 32 << 20;
+use crate::practice::Recorded;
 
 /// Which trials to list.
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -90,9 +85,10 @@ impl Values {
 }
 
 impl TrialView {
-    fn new(record: Recorded, task: &Task, undone: bool, with_table: bool) -> Self {
-        let Recorded { number, at, trial, has_trail } = record;
-        let (role, rows) = (task.role_named(&trial.table.role).ok(), trial.table.rows);
+    pub(crate) fn new(recorded: Recorded, task: &Task, undone: bool, with_table: bool) -> Self {
+        let Recorded { number, at, trial, has_trajectory } = recorded;
+        let role = task.role_named(&trial.table.role).ok();
+        let rows = trial.table.rows;
         Self {
             id: trial.id,
             number,
@@ -105,7 +101,7 @@ impl TrialView {
             reward: trial.reward,
             at,
             undone,
-            trajectory: has_trail,
+            trajectory: has_trajectory,
             q: with_table.then(|| rows.into_iter().map(|row| Values::new(row, role)).collect()),
         }
     }
@@ -164,51 +160,18 @@ struct Choice {
     taught: Option<String>,
 }
 
-impl Hub {
-    /// Lists recorded trials.
-    pub async fn trials(&self, query: TrialQuery) -> Result<TrialList, Error> {
-        let TrialQuery { robot, role, after, limit, order, all, q } = query;
-        let (task, practice_log, _) = self.practice_log().await?;
-        role.as_deref().map(|role| task.role_named(role)).transpose()?;
-        let range =
-            Range { robot, role, after, newest_first: matches!(order, Some(Order::Newest)) };
-        let (limit, with_table) = (limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT), q != Some(false));
-        self.with_trials(move |file| {
-            let (mut list, mut bytes) = (TrialList { trials: Vec::new(), more: false }, 0);
-            file.each(&range, |record| {
-                let undone = practice_log.undone_at(record.trial.id).is_some();
-                if all != Some(true) && (undone || record.trial.ending == Ending::Interrupted) {
-                    return true;
-                }
-                list.more = list.trials.len() == limit || bytes > MOST_BYTES;
-                if !list.more {
-                    bytes += if with_table { record.trial.table.weight() } else { 0 };
-                    list.trials.push(TrialView::new(record, &task, undone, with_table));
-                }
-                !list.more
-            })?;
-            Ok(list)
-        })
-        .await
-    }
-
-    /// A recorded trial, with its trajectory if that is kept.
-    pub async fn trial(&self, id: Uuid) -> Result<tutela_core::practice::Trial, Error> {
-        self.with_trials(move |file| {
-            let Recorded { number, mut trial, .. } = recorded(file, id)?;
-            trial.trail = file.trail(number)?.unwrap_or_default();
-            Ok(trial)
-        })
-        .await
-    }
-
-    pub(crate) async fn table(&self, robot: Name, role: Option<&str>) -> Result<TableView, Error> {
-        let (task, practice_log, head) = self.practice_log().await?;
-        let (role, name) = (q_role(&task, role)?, robot.clone());
-        let own = self.with_trials(move |file| file.table(&name)).await?;
-        let (table, history) = practice_log.table(role, &robot, own.as_ref(), head);
+impl TableView {
+    /// The table of `robot`, whose last recorded one is `own`, as of the revision `head`.
+    pub fn new(
+        role: &Role,
+        robot: Name,
+        own: Option<&QSnapshot>,
+        log: &PracticeLog,
+        head: Revision,
+    ) -> Self {
+        let (table, history) = log.table(role, &robot, own, head);
         let owner = (role.policy == Scope::Own).then_some(robot);
-        let taught = practice_log.taught(&PolicyKey { role: role.id, owner });
+        let taught = log.taught(&PolicyKey { role: role.id, owner });
         let best = |table: &QTable, state: &State| {
             table.greedy(state, |_| true).map(|action| role.actions[action].name.clone())
         };
@@ -218,6 +181,6 @@ impl Hub {
             best: best(&table, state),
             taught: taught.and_then(|taught| best(taught, state)),
         });
-        Ok(TableView { role: kept.role, practised: kept.practised, q: choices.collect() })
+        Self { role: kept.role, practised: kept.practised, q: choices.collect() }
     }
 }

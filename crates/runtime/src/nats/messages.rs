@@ -8,8 +8,8 @@ use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteArray, ByteBuf};
-use tutela_core::gateway::ConnectionId;
-use tutela_core::hubs::LogLength;
+use tutela_core::routing::ConnectionId;
+use tutela_core::routing::hubs::LogLength;
 use tutela_core::wire::{Down, Run, TeamUpdates, Up};
 use tutela_core::{EntryId, Name};
 

@@ -8,9 +8,9 @@ use futures_util::stream::{self, BoxStream, SelectAll};
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::MissedTickBehavior;
-use tutela_core::gateway::{ConnectionId, Peer};
-use tutela_core::hubs::AWAY_AFTER_MS;
 use tutela_core::log::{FetchStep, Fetcher};
+use tutela_core::routing::hubs::AWAY_AFTER_MS;
+use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::wire::{Down, HEARTBEAT_MS, Missing, PROTOCOL, Run, TeamUpdates, Up};
 use tutela_core::{EntryId, Moment, Name};
 

@@ -1,7 +1,7 @@
 //! Looking for the hub, and telling the user how that goes.
 
 use tokio::sync::watch;
-use tutela_core::hubs::{AWAY_AFTER_MS, Choice, Hubs};
+use tutela_core::routing::hubs::{AWAY_AFTER_MS, Choice, Hubs};
 use tutela_core::wire::{Mismatch, PROTOCOL, Run};
 use tutela_core::{Moment, Name};
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use futures_util::StreamExt;
 use futures_util::stream::{AbortHandle, Abortable, SelectAll, abortable};
-use tutela_core::gateway::{ConnectionId, Peer, RelayRouter};
+use tutela_core::routing::{ConnectionId, Peer, RelayRouter};
 use tutela_core::wire::{Down, TeamUpdate, TeamUpdates};
 use tutela_core::{EntryId, Moment, Name};
 
@@ -45,7 +45,7 @@ impl Teams {
 
     /// Takes a new host.
     pub fn open(&mut self, peer: Peer) -> ConnectionId {
-        self.router.open(peer, self.now())
+        self.router.open(peer)
     }
 
     /// Forgets a host that has ended.

@@ -35,7 +35,7 @@ impl Owner {
         let gap = world.rng.pick(&gaps);
         let choice = if world.rng.percent(75) { Choice::TakeBack } else { Choice::Discard };
         world.trace(format_args!("owner: {choice:?}, {gap:?}"));
-        self.transfer = gateway.choose(&gap.id, choice, now).ok();
+        self.transfer = gateway.fetch_missing(&gap.id, choice, now).ok();
         None
     }
 }

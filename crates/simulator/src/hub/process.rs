@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tutela_core::Mode;
-use tutela_core::gateway::{ConnectionId, Gateway, Output, POOL_SIZE, Peer, RegistryChange};
+use tutela_core::gateway::{Gateway, Output, POOL_SIZE, RegistryChange};
+use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::wire::{Down, FromMonitor, Run, ToMonitor, Up};
 
 use super::owner::Owner;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 
-use tutela_core::gateway::Gateway;
+use tutela_core::gateway::{Answers, Gateway};
 use tutela_core::log::{Change, Entry, Import, Plan, Refusal};
 use tutela_core::practice::{PracticeChange, Stage};
 use tutela_core::recovery::{Draft, Fetched};
@@ -41,6 +41,7 @@ pub enum Request {
 struct Write {
     request: Request,
     entries: Vec<Entry>,
+    answers: Answers,
 }
 
 pub struct Writer {
@@ -90,17 +91,18 @@ impl Writer {
             && let Some(request) = self.requests.pop_front()
         {
             let at = Timestamp::from_millisecond(world.now.cast_signed()).expect("runs are short");
+            let mut answers = Answers::new();
             let entries = if let Request::Settle(fetched) = &request {
                 let drafts = plan_settlement(fetched, folder, at, world)?;
                 let stamp = || world.rng.bits().cast_signed();
-                Vec::from_iter(gateway.marked(drafts, "owner".into(), at, stamp))
+                gateway.log_end().entries_of_drafts(drafts, "owner".into(), at, stamp)
             } else {
-                let changes = plan(&request, gateway, folder, world)?;
+                let changes = plan(&request, &mut answers, gateway, folder, world)?;
                 let stamp = || world.rng.bits().cast_signed();
-                Vec::from_iter(gateway.entries(changes, "ann".into(), at, stamp))
+                gateway.log_end().entries(changes, "ann".into(), at, stamp)
             };
             if !entries.is_empty() {
-                self.write = Some(Write { request, entries });
+                self.write = Some(Write { request, entries, answers });
                 world.after(1..80, Event::Hub(AtHub::Written(self.run)));
             }
         }
@@ -128,7 +130,8 @@ impl Writer {
         {
             folder.acknowledged.push((id, last.mark.revision));
         }
-        gateway.append(&write.entries, now).map_err(refused)?;
+        gateway.follow(&write.entries, &write.answers, now).map_err(refused)?;
+        gateway.publish();
         world.oracle.history.check_vanished(before, gateway.log())?;
         world.oracle.check_settlement(before, &write.entries)?;
         world.oracle.history.check_hub(gateway.log(), folder)
@@ -187,16 +190,17 @@ fn pause(robot: Option<&str>, gateway: &mut Gateway, world: &mut World) -> Check
 
 fn plan(
     request: &Request,
+    answers: &mut Answers,
     gateway: &mut Gateway,
     folder: &mut Folder,
     world: &mut World,
 ) -> Checked<Vec<Change>> {
     let head = world.oracle.history.at(folder.head());
     Ok(match request {
-        Request::Teach(id, lesson) => plan_teach(*id, lesson, gateway, folder, world)?,
+        Request::Teach(id, lesson) => plan_teach(*id, lesson, answers, gateway, folder, world)?,
         Request::Import(lessons) => {
             let mut import = Import::new(world.rng.id());
-            let add = |lesson| gateway.plan_imported(&mut import, lesson, Uuid::nil);
+            let add = |lesson| gateway.plan_imported(&mut import, answers, lesson, Uuid::nil);
             // The task may have changed since the file was written.
             lessons.iter().cloned().try_for_each(add).map_or(Vec::new(), |()| import.changes)
         }
@@ -244,19 +248,21 @@ fn plan_settlement(
 fn plan_teach(
     id: Uuid,
     lesson: &Lesson,
-    gateway: &mut Gateway,
+    answers: &mut Answers,
+    gateway: &Gateway,
     folder: &mut Folder,
     world: &mut World,
 ) -> Checked<Vec<Change>> {
     let head = world.oracle.history.at(folder.head());
     let conflicts = head.conflicts(&LessonRecord::new(id, lesson, head.edition));
     match gateway.plan_teach(id, lesson.clone()) {
-        Ok(Plan::Write(change)) => {
+        Ok((Plan::Write(change), answered)) => {
+            *answers = answered;
             require!(Lessons, !head.has_lesson(id), "lesson {id} would be doubled");
             require!(Lessons, conflicts.is_empty(), "{id} would overwrite {conflicts:?}");
             return Ok(vec![change]);
         }
-        Ok(Plan::Done(revision)) => {
+        Ok((Plan::Done(revision), _)) => {
             world.journal.count("answers repeated");
             folder.acknowledged.push((id, revision));
             world.oracle.history.check_hub(gateway.log(), folder)?;

@@ -18,7 +18,8 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let folder = Folder::open(&args.data.path()?)?;
     folder.backup(&args.to)?;
-    let (from, to) = (folder.path().display(), args.to.display());
+    let from = folder.path().display();
+    let to = args.to.display();
     eprintln!("Copied {from} to {to}. To restore it, start the hub with --data {to}");
     Ok(())
 }

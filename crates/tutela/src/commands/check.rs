@@ -14,7 +14,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let task = files::task(&args.task)?;
     terminal::print(format_args!("`{}` is a valid task.", task.name))?;
     for role in &task.roles {
-        let features = role.features.iter().map(|it| format!("{} ({})", it.name, it.kind.word()));
+        let features = role
+            .features
+            .iter()
+            .map(|feature| format!("{} ({})", feature.name, feature.kind.word()));
         let actions = role.actions.iter().map(|action| action.name.as_str());
         terminal::print(format_args!(
             "\nrole {}\n  features  {}\n  actions   {}\n  learner   {}",

@@ -3,6 +3,7 @@
 mod agent;
 mod backup;
 mod check;
+mod hub_client;
 mod init;
 mod lessons;
 mod own_world;

@@ -4,7 +4,7 @@ use tutela_core::log::Choice;
 use tutela_core::recovery::{Gap, Source};
 use tutela_hub::Recovered;
 
-use super::lessons::Remote;
+use super::hub_client::HubClient;
 use crate::data::DataOption;
 use crate::options::RemoteOptions;
 use crate::terminal;
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let hub = Remote::new(&args.data.running_hub(&args.remote)?);
+    let hub = HubClient::new(&args.data.running_hub(&args.remote)?);
     let recovered = match (&args.take_back, &args.discard) {
         (Some(id), _) => hub.recover(id, Choice::TakeBack).await?,
         (None, Some(id)) => hub.recover(id, Choice::Discard).await?,

@@ -117,7 +117,7 @@ fn read(args: &Args, is_scripted: bool) -> anyhow::Result<(Task, RoleId, Log)> {
 
 fn create_trace(path: &Path, log: &Path) -> anyhow::Result<File> {
     let is_log =
-        path.canonicalize().is_ok_and(|path| log.canonicalize().is_ok_and(|it| it == path));
+        path.canonicalize().is_ok_and(|path| log.canonicalize().is_ok_and(|log| log == path));
     require!(!is_log, "--trace names the log itself, and would overwrite it");
     File::create(path)
         .with_context(|| format!("cannot write {}", path.display()))

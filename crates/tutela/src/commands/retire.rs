@@ -1,6 +1,6 @@
 //! `tutela retire`.
 
-use super::lessons::Remote;
+use super::hub_client::HubClient;
 use crate::data::DataOption;
 use crate::options::RemoteOptions;
 use crate::terminal;
@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let hub = Remote::new(&args.data.running_hub(&args.remote)?);
+    let hub = HubClient::new(&args.data.running_hub(&args.remote)?);
     for robot in &args.robots {
         if !hub.retire(robot).await? {
             eprintln!("note: the hub cannot store this yet, and forgets it if it stops first");

@@ -153,7 +153,8 @@ async fn simulate(simulation: impl Simulation, args: &Args, stop: Stop) -> anyho
             (teaching(started.hub.clone()), Some(started))
         }
     };
-    let progress = terminal::progress("decisions", steps.map(|it| u64::from(it) * robots as u64));
+    let progress =
+        terminal::progress("decisions", steps.map(|steps| u64::from(steps) * robots as u64));
     let plan = Plan {
         worlds: robots / size,
         seed,

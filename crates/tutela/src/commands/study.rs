@@ -63,7 +63,8 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let probe = std::fs::create_dir_all(&args.out).and_then(|()| tempfile::tempfile_in(&args.out));
     probe.with_context(cannot_write).map_err(bad_input)?;
 
-    let (first, progress) = (u64::from(args.seed), terminal::progress("runs", Some(0)));
+    let first = u64::from(args.seed);
+    let progress = terminal::progress("runs", Some(0));
     let setup = Setup {
         seeds: first..first + u64::from(args.seeds.unwrap_or(seeds)),
         progress: progress.clone(),

@@ -163,7 +163,7 @@ impl Replay<'_> {
         let mut lesson = step.situation.lesson(&task, action);
         lesson.chose =
             step.outcome.check().map(|_| task.role(self.role).action(step.action).name.clone());
-        handle.caught_up(hub.record(SCRIPT, self.import, lesson).await?).await;
+        handle.caught_up(hub.import_row(SCRIPT, self.import, lesson).await?).await;
         Ok(action)
     }
 }

@@ -1,21 +1,18 @@
 //! `tutela lessons`. It reads a folder directly, and writes through the hub that runs in it, or
 //! else through one of its own.
 
-mod changing;
-mod reading;
-mod remote;
+mod import_undo;
+mod list_export;
+mod options;
 
 use std::path::PathBuf;
 
 use tutela_core::Revision;
 use tutela_hub::Undo;
 use tutela_hub::views::{LessonQuery, Order};
-use tutela_sheet::Format;
 use uuid::Uuid;
 
-pub(super) use self::remote::Remote;
-use crate::data::DataOption;
-use crate::options::RemoteOptions;
+use self::options::Options;
 
 #[derive(clap::Args)]
 #[command(mut_args(|arg| arg.global(true)))]
@@ -24,36 +21,6 @@ pub struct Args {
     command: Command,
     #[command(flatten)]
     options: Options,
-}
-
-#[derive(clap::Args)]
-struct Options {
-    /// csv or jsonl [default: csv to export; an import goes by the file's content]
-    #[arg(long)]
-    format: Option<Format>,
-    /// Only this role's lessons; in an import, the role of those that name none
-    #[arg(long)]
-    role: Option<String>,
-    /// Say what an import or an undo would do, and change nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// Print the result as one JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    remote: RemoteOptions,
-}
-
-impl Options {
-    /// The hub elsewhere. A folder on the command line goes before a hub in the environment.
-    fn remote(&self) -> anyhow::Result<Option<Remote>> {
-        if self.data.data.is_some() {
-            return Ok(None);
-        }
-        Ok(self.remote.access()?.as_ref().map(Remote::new))
-    }
 }
 
 #[derive(clap::Subcommand)]
@@ -104,16 +71,22 @@ struct Which {
 pub async fn run(Args { command, options }: Args) -> anyhow::Result<()> {
     match command {
         Command::List { search, after, limit, newest } => {
-            let (role, order) = (options.role.clone(), newest.then_some(Order::Newest));
-            reading::list(LessonQuery { after, before: None, limit, role, search, order }, &options)
-                .await
+            let role = options.role.clone();
+            let order = newest.then_some(Order::Newest);
+            let query = LessonQuery { after, before: None, limit, role, search, order };
+            list_export::list(query, &options).await
         }
-        Command::Export => reading::export(&options).await,
-        Command::Import { file, task } => changing::import(&file, task.as_deref(), &options).await,
+        Command::Export => list_export::export(&options).await,
+        Command::Import { file, task } => {
+            import_undo::import(&file, task.as_deref(), &options).await
+        }
         Command::Undo(Which { ids, import, since }) => {
             let since = since.map(|revision| Undo::Since(Revision(revision)));
-            changing::undo(import.map(Undo::Import).or(since).unwrap_or(Undo::Ids(ids)), &options)
-                .await
+            import_undo::undo(
+                import.map(Undo::Import).or(since).unwrap_or(Undo::Ids(ids)),
+                &options,
+            )
+            .await
         }
     }
 }

@@ -1,0 +1,297 @@
+//! The hosts: which are alive, and what their robots add up to.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::name_claims::{Claim, NameClaims};
+use super::registry::{Registration, Registry};
+use crate::gateway::connections::HostId;
+use crate::log::Pauses;
+use crate::name::check_name;
+use crate::recovery::LogIndex;
+use crate::routing::{ConnectionId, Peer};
+use crate::task::Task;
+use crate::wire::{HEARTBEAT_MS, Head, Query, Report, RobotView, Status, Tally};
+use crate::{Mode, Moment, Name};
+
+/// The most hosts that are remembered while lost.
+const MOST_LOST: usize = 4096;
+/// The most robots taken from one report.
+const MOST_VIEWS: usize = 1024;
+/// The most robots named as unreached.
+const MOST_NAMED: usize = 32;
+
+/// The robots that a pause is not known to have reached.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
+pub struct Unreached {
+    /// How many there are.
+    pub count: u64,
+    /// Some of them.
+    #[schema(value_type = Vec<String>)]
+    pub robots: Vec<Name>,
+}
+
+impl Unreached {
+    /// Counts one more, and names it if there is room.
+    pub fn add(&mut self, name: Name) {
+        self.count = self.count.saturating_add(1);
+        if self.robots.len() < MOST_NAMED {
+            self.robots.push(name);
+        }
+    }
+}
+
+struct Host {
+    connection: ConnectionId,
+    head: Head,
+    heard: Moment,
+    tallies: Vec<Tally>,
+    /// A few of a simulation's robots. An agent's are in [`NameClaims`].
+    sample: Vec<RobotView>,
+}
+
+pub struct Hosts {
+    alive: BTreeMap<HostId, Host>,
+    /// Kept so that a host that returns is not counted twice, nor its late reports taken as new.
+    lost: BTreeMap<HostId, Host>,
+    claims: NameClaims,
+    /// For each role, all that its robots have done.
+    totals: Vec<Tally>,
+}
+
+impl Hosts {
+    pub fn new(task: &Task) -> Self {
+        let (alive, lost, claims) = Default::default();
+        Self { alive, lost, claims, totals: vec![Tally::default(); task.roles.len()] }
+    }
+
+    fn host(&self, id: &HostId) -> Option<&Host> {
+        self.alive.get(id).or_else(|| self.lost.get(id))
+    }
+
+    /// The connection that a host last reported on.
+    pub fn connection(&self, id: &HostId) -> Option<ConnectionId> {
+        self.host(id).map(|host| host.connection)
+    }
+
+    pub fn is_news(&self, id: &HostId, head: &Head) -> bool {
+        self.host(id).is_none_or(|host| head.sequence > host.head.sequence)
+    }
+
+    /// Takes a report, and returns what each role has done since the last.
+    pub fn report(
+        &mut self,
+        id: &HostId,
+        connection: ConnectionId,
+        Report { head, mut tallies, robots, left, .. }: Report,
+        task: &Task,
+        now: Moment,
+    ) -> Vec<Tally> {
+        let returned = self.lost.remove(id);
+        if returned.is_some() {
+            self.claims.set_lost(id, false);
+        }
+        let before = returned.or_else(|| self.alive.remove(id)).map(|host| host.tallies);
+        let before = before.into_iter().flatten().chain(std::iter::repeat(Tally::default()));
+        tallies.resize(task.roles.len(), Tally::default());
+        let growth: Vec<_> =
+            tallies.iter().zip(before).map(|(now, then)| grown(&then, now)).collect();
+        self.totals.iter_mut().zip(&growth).for_each(|(total, more)| *total += *more);
+
+        let mut sample = robots;
+        if !head.simulated {
+            left.iter().for_each(|name| self.claims.leave(name, id));
+            self.claims.report(id, std::mem::take(&mut sample), now);
+        }
+        let host = Host { connection, head, heard: now, tallies, sample };
+        self.alive.insert(id.clone(), host);
+        growth
+    }
+
+    /// The hosts that have just gone quiet for too long.
+    pub fn silent(&self, mode: Mode, task: &Task, now: Moment) -> Vec<HostId> {
+        let limit = task.silent_after_ms.max(HEARTBEAT_MS).saturating_add(HEARTBEAT_MS);
+        let timed =
+            self.alive.iter().filter(|(id, _)| !mode.is_lockstep() || id.peer != Peer::Local);
+        timed.filter(|(_, host)| now.since(host.heard) > limit).map(|(id, _)| id.clone()).collect()
+    }
+
+    pub fn lose(&mut self, id: &HostId) {
+        let Some(host) = self.alive.remove(id) else { return };
+        self.claims.set_lost(id, true);
+        if self.lost.len() >= MOST_LOST
+            && let Some((oldest, _)) = self.lost.iter().min_by_key(|(_, host)| host.heard)
+        {
+            let oldest = oldest.clone();
+            self.lost.remove(&oldest);
+        }
+        self.lost.insert(id.clone(), Host { sample: Vec::new(), ..host });
+    }
+
+    /// Forgets the robots of a host that has said goodbye.
+    pub fn finish(&mut self, id: &HostId) {
+        self.claims.forget(id);
+    }
+
+    /// Lists a registered robot as offline, unless a host has claimed it.
+    pub fn expect(&mut self, name: &Name, robot: &Registration, task: &Task, now: Moment) {
+        if let Ok(role) = task.role_named(&robot.role) {
+            self.claims.expect(name, robot, role, now);
+        }
+    }
+
+    /// Takes a robot off the lists.
+    pub fn remove(&mut self, robot: &Name) {
+        self.claims.holders.remove(robot);
+    }
+
+    /// Whether `host` has the right to a robot's name.
+    pub fn holds(&self, robot: &Name, host: &HostId) -> bool {
+        self.claims.holders.get(robot).is_some_and(|holder| holder.host == *host)
+    }
+
+    /// Whether a robot of this name is at work on another host, in another team.
+    pub fn is_active_elsewhere(&self, robot: &RobotView, host: &HostId) -> bool {
+        self.claims.holders.get(&robot.name).is_some_and(|holder| {
+            holder.host != *host && holder.view.team != robot.team && holder.is_active()
+        })
+    }
+
+    /// Whether a host had the fleet paused when it last reported, by a pause that still lasts.
+    pub fn is_paused(&self, host: Option<&HostId>, index: &LogIndex) -> bool {
+        host.and_then(|id| self.host(id))
+            .is_some_and(|host| index.pause_lasts(&None, host.head.paused))
+    }
+
+    pub fn refuses(&self, robot: &Name, host: &HostId) -> bool {
+        self.claims.rivals.get(&(robot.clone(), host.clone())).is_some_and(|rival| rival.is_refused)
+    }
+
+    /// Who is to be told that a name is taken.
+    pub fn refusals(&self) -> impl Iterator<Item = (ConnectionId, Name)> {
+        let refused = self.claims.rivals.iter().filter(|(_, rival)| rival.is_refused);
+        refused.filter_map(|((name, host), _)| Some((self.connection(host)?, name.clone())))
+    }
+
+    /// For each role, its robots now and all that they have done.
+    pub fn tallies(&self) -> Vec<Tally> {
+        let mut tallies = self.totals.clone();
+        for host in self.alive.values() {
+            for (sum, tally) in tallies.iter_mut().zip(&host.tallies) {
+                *sum += Tally { robots: tally.robots, ..Tally::default() };
+            }
+        }
+        for holder in self.claims.holders.values().filter(|holder| holder.is_lost) {
+            let count = &mut tallies[holder.view.role.index()].robots[Status::Offline as usize];
+            *count = count.saturating_add(1);
+        }
+        // Two hosts count a robot that both claim.
+        for ((name, _), rival) in &self.claims.rivals {
+            let holder = self.claims.holders.get(name).filter(|_| !rival.is_refused);
+            let hidden = &holder.unwrap_or(&rival.claim).view;
+            let count = &mut tallies[hidden.role.index()].robots[hidden.status as usize];
+            *count = count.saturating_sub(1);
+        }
+        tallies
+    }
+
+    fn simulations(&self) -> impl Iterator<Item = &Host> {
+        self.alive.values().filter(|host| host.head.simulated)
+    }
+
+    /// Up to `limit` robots, offline ones first.
+    pub fn sample(&self, limit: usize) -> Vec<RobotView> {
+        let is_offline = |claim: &&Claim| claim.is_lost || claim.view.status == Status::Offline;
+        let offline = self.claims.after(None).filter(is_offline);
+        let agents = offline.chain(self.claims.after(None).filter(|claim| !is_offline(claim)));
+        let mut simulated: Vec<_> = self.simulations().flat_map(|host| &host.sample).collect();
+        simulated.sort_by_key(|view| &view.name);
+        agents.map(Claim::view).chain(simulated.into_iter().cloned()).take(limit).collect()
+    }
+
+    /// What the hub knows in reply to `query`, and the connections that may know more.
+    pub fn search(&self, query: &Query) -> (Vec<RobotView>, Vec<ConnectionId>) {
+        let simulations = self.simulations().map(|host| host.connection).collect();
+        match query {
+            Query::Robots { after, limit } => {
+                let known = self.claims.after(after.as_ref()).take(*limit);
+                (known.map(Claim::view).collect(), simulations)
+            }
+            Query::Robot(name) | Query::Guide(name, _) => match self.claims.holders.get(name) {
+                Some(holder) => {
+                    let claim = self.claims.shown(holder);
+                    let connection = self.alive.get(&claim.host).map(|host| host.connection);
+                    (vec![claim.view()], connection.into_iter().collect())
+                }
+                None => (Vec::new(), simulations),
+            },
+        }
+    }
+
+    /// Each of `agents` has named no robot, and counts as one.
+    pub fn unreached<'a>(
+        &self,
+        pauses: &Pauses,
+        registry: &Registry,
+        index: &LogIndex,
+        agents: impl Iterator<Item = &'a Name>,
+    ) -> Unreached {
+        let mut unreached = Unreached::default();
+        let mut add = |count: u64, name: Option<&Name>| {
+            unreached.count = unreached.count.saturating_add(count);
+            let has_room = unreached.robots.len() < MOST_NAMED;
+            unreached.robots.extend(name.filter(|_| has_room).cloned());
+        };
+        let runs_on = |Claim { host, view, .. }: &Claim| {
+            !self.is_paused(Some(host), index)
+                && !index.pause_lasts(&Some(view.name.clone()), view.paused_by_name)
+        };
+        if pauses.fleet() {
+            let running = self.claims.after(None).filter(|claim| runs_on(claim));
+            running.for_each(|claim| add(1, Some(&claim.view.name)));
+            let agents = agents.filter(|name| !self.claims.holders.contains_key(*name));
+            agents.for_each(|name| add(1, Some(name)));
+            for host in
+                self.simulations().filter(|host| !index.pause_lasts(&None, host.head.paused))
+            {
+                host.tallies
+                    .iter()
+                    .flat_map(|tally| tally.robots)
+                    .for_each(|count| add(count, None));
+                host.sample.iter().for_each(|view| add(0, Some(&view.name)));
+            }
+        } else {
+            // A name that no agent has is a simulated robot's, or one that the hub has yet to meet.
+            let may_be_simulated = self.simulations().next().is_some();
+            let is_running =
+                |name: &&Name| self.claims.holders.get(*name).map_or(!may_be_simulated, runs_on);
+            let paused = pauses.robots().filter(|name| registry.retired(name).is_none());
+            paused.filter(is_running).for_each(|name| add(1, Some(name)));
+        }
+        unreached
+    }
+}
+
+/// Takes out of a report the robots that do not fit the task, or that are not the peer's.
+pub(super) fn drop_unsound_robots(report: &mut Report, peer: &Peer, task: &Task) {
+    report.robots.truncate(MOST_VIEWS);
+    report.robots.retain(|view| {
+        let has_team = view.team.as_deref().is_none_or(|team| check_name(team).is_ok());
+        has_team && view.fits(task) && peer.speaks_for(&view.name)
+    });
+}
+
+fn grown(then: &Tally, now: &Tally) -> Tally {
+    Tally {
+        robots: [0; 4],
+        decisions: now.decisions.saturating_sub(then.decisions),
+        helped: now.helped.saturating_sub(then.helped),
+        messages: now.messages.saturating_sub(then.messages),
+        waited_ms: now.waited_ms.saturating_sub(then.waited_ms),
+        shadow_seen: now.shadow_seen.saturating_sub(then.shadow_seen),
+        shadow_sure: now.shadow_sure.saturating_sub(then.shadow_sure),
+        shadow_agreed: now.shadow_agreed.saturating_sub(then.shadow_agreed),
+    }
+}

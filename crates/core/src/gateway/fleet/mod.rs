@@ -1,0 +1,13 @@
+//! The robots and their hosts: who is there, in which team, and how they are doing.
+
+mod autonomy;
+mod departures;
+mod hosts;
+mod name_claims;
+mod registry;
+mod state;
+
+pub use autonomy::Point;
+pub use hosts::Unreached;
+pub use registry::{Presence, Registration, RegistryChange};
+pub(super) use state::Fleet;

@@ -1,0 +1,277 @@
+//! The fleet as a whole. It keeps the registry, the hosts and the team router in agreement.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::autonomy::Autonomy;
+use super::hosts::{Hosts, Unreached, drop_unsound_robots};
+use super::registry::{Registration, Registry, RegistryChange};
+use crate::gateway::connections::{Connection, Connections, HostId};
+use crate::log::{LogState, Pauses};
+use crate::name::{check_name, speaks_for};
+use crate::recovery::LogIndex;
+use crate::routing::{ConnectionId, Network, TeamRouter};
+use crate::task::Task;
+use crate::wire::{
+    Down, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamLists, TeamQuery,
+    TeamUpdate, TeamUpdates,
+};
+use crate::{Moment, Name};
+
+/// The most team members in one message.
+const MOST_LISTED: usize = 2048;
+/// More would overflow a connection, so a host with many taken names hears of them in turn.
+const REFUSALS_PER_BEAT: usize = 48;
+
+pub struct Fleet {
+    /// The one part that outlasts a change of task. Hosts report the others again.
+    registry: Registry,
+    hosts: Hosts,
+    autonomy: Autonomy,
+    team_router: TeamRouter,
+}
+
+impl Fleet {
+    pub fn new(task: &Task) -> Self {
+        let (registry, team_router) = Default::default();
+        Self { registry, hosts: Hosts::new(task), autonomy: Autonomy::new(task), team_router }
+    }
+
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    pub fn hosts(&self) -> &Hosts {
+        &self.hosts
+    }
+
+    pub fn autonomy(&self) -> &Autonomy {
+        &self.autonomy
+    }
+
+    pub fn restore(&mut self, change: RegistryChange, at: Moment) {
+        self.registry.restore(change, at);
+    }
+
+    pub fn take_registry_changes(&mut self) -> Vec<RegistryChange> {
+        self.registry.take_changes()
+    }
+
+    /// Starts over with `task`. Every registered robot is offline until its agent reports.
+    pub fn retask(&mut self, task: &Task, now: Moment) {
+        *self = Self { registry: std::mem::take(&mut self.registry), ..Self::new(task) };
+        self.registry.retask(task, now);
+        for (name, robot) in self.registry.robots() {
+            self.hosts.expect(name, robot, task, now);
+        }
+    }
+
+    pub fn tick(&mut self, log: &LogState, now: Moment) {
+        self.team_router.make_room(now);
+        self.autonomy.plot(log.task().roles.iter().map(|role| log.count(role.id)).sum());
+    }
+
+    /// Names the agent on a connection. The first name holds.
+    pub fn greet(&mut self, connection: &mut Connection, name: Name) {
+        if connection.agent.is_none() && check_name(&name).is_ok() {
+            self.registry.greet(&name, &connection.peer);
+            connection.agent = Some(name);
+        }
+    }
+
+    pub fn lose(&mut self, host: &HostId) {
+        self.hosts.lose(host);
+    }
+
+    /// Forgets the robots of a host that has said goodbye.
+    pub fn finish(&mut self, host: &HostId, agent: Option<Name>, now: Moment) {
+        self.hosts.finish(host);
+        self.registry.finish(host, now);
+        if let Some(agent) = agent {
+            self.registry.identify(&agent);
+        }
+        self.team_router
+            .forget(|update| update.run == host.run && host.peer.speaks_for(&update.robot));
+    }
+
+    /// Takes the robots of a host's report. An agent's are registered, and a simulation's are not.
+    pub fn report(
+        &mut self,
+        from: ConnectionId,
+        host: &HostId,
+        mut report: Report,
+        task: &Task,
+        now: Moment,
+        connections: &mut Connections,
+    ) {
+        drop_unsound_robots(&mut report, &host.peer, task);
+        let agent = connections.agent(from);
+        let registration = |view: &RobotView| Registration {
+            role: task.role(view.role).name.as_str().into(),
+            team: view.team.clone(),
+            agent: agent.clone(),
+            peer: host.peer.clone(),
+            run: host.run,
+        };
+        let mut robots = Vec::new();
+        let mut left = Vec::new();
+        if !report.head.simulated {
+            if let Some(agent) = agent.as_ref().filter(|_| !report.robots.is_empty()) {
+                self.registry.identify(agent);
+            }
+            report.left.iter().for_each(|name| self.registry.leave(name, host, now));
+            report.robots.retain(|view| {
+                if self.is_gone(view, host) {
+                    connections.send(from, Down::Retired(view.name.clone()));
+                    return false;
+                }
+                self.registry.robot(&view.name).is_some()
+                    || self.registry.register(&view.name, registration(view), now)
+            });
+            robots = report.robots.clone();
+            left = report.left.clone();
+        }
+        let growth = self.hosts.report(host, from, report, task, now);
+        self.autonomy.add(&growth, now);
+        // Only an active robot that holds its name changes team, so a forgotten twin moves nobody.
+        for view in robots.iter().filter(|view| view.status != Status::Offline) {
+            if self.hosts.holds(&view.name, host) {
+                self.registry.register(&view.name, registration(view), now);
+            }
+        }
+        for name in &left {
+            if let Some(robot) = self.registry.robot(name) {
+                self.hosts.expect(name, robot, task, now);
+            }
+        }
+    }
+
+    /// Whether a robot that `host` reports as offline was retired, or has moved without a word.
+    /// Either would stay a silent teammate there for good.
+    fn is_gone(&self, view: &RobotView, host: &HostId) -> bool {
+        view.status == Status::Offline
+            && (self.registry.retired(&view.name).is_some()
+                || self.hosts.is_active_elsewhere(view, host))
+    }
+
+    /// Passes on the team updates that their sender has the right to.
+    pub fn relay(
+        &mut self,
+        from: ConnectionId,
+        mut updates: TeamUpdates,
+        task: &Task,
+        now: Moment,
+        connections: &mut Connections,
+    ) {
+        let Some(peer) = connections.peer(from) else { return };
+        updates.updates.retain(|update| {
+            let retired = self.registry.retired(&update.robot).filter(|_| update.said.is_some());
+            check_name(&update.team).is_ok()
+                && !self.is_from_former_agent(update)
+                && update.fits(task)
+                && peer.speaks_for(&update.robot)
+                && retired.is_none_or(|retired| retired <= now.ago(update.quiet_ms))
+                && !self
+                    .hosts
+                    .refuses(&update.robot, &HostId { peer: peer.clone(), run: update.run })
+        });
+        self.team_router.relay(from, updates, now, connections);
+    }
+
+    /// Whether an update says that a robot has left, though it is in that team on another agent.
+    fn is_from_former_agent(&self, update: &TeamUpdate) -> bool {
+        let has_moved = |robot: &Registration| {
+            robot.run != update.run && robot.team.as_ref() == Some(&update.team)
+        };
+        update.said.is_none() && self.registry.robot(&update.robot).is_some_and(has_moved)
+    }
+
+    /// Whether a robot's updates put it in a team after the registry says that it `went`. An update
+    /// can come before its report, and the agent that a robot has left without a word goes on
+    /// reporting it as active for a while.
+    fn is_still_in(&self, team: &str, robot: &str, went: Moment) -> bool {
+        let observed = |team: &str| self.team_router.observed(team, robot);
+        let other_team = self.registry.robot(robot).and_then(|robot| robot.team.as_deref());
+        let elsewhere = other_team.and_then(observed).unwrap_or(went);
+        observed(team) > Some(went.min(elsewhere))
+    }
+
+    /// Who is in an agent's teams.
+    pub fn list_teams(
+        &self,
+        asker: &mut Connection,
+        queries: Vec<TeamQuery>,
+        log: &LogState,
+        now: Moment,
+    ) -> TeamLists {
+        let mut room = MOST_LISTED;
+        let mut room_for_missing = MOST_MISSING_ASKED;
+        let mut lists = Vec::new();
+        for mut query in queries.into_iter().take(MOST_TEAMS_ASKED) {
+            if room == 0 || !query.has_sound_names() {
+                break;
+            }
+            query.missing.truncate(room_for_missing);
+            room_for_missing -= query.missing.len();
+            for name in query.missing.iter().filter(|name| !self.registry.knows(name)) {
+                asker.note_stranger(name);
+            }
+            let mut list = self.registry.list(query, room, log.task(), now);
+            list.gone
+                .retain(|(name, age_ms)| !self.is_still_in(&list.team, name, now.ago(*age_ms)));
+            room -= list.members.len();
+            lists.push(list);
+        }
+        TeamLists { task_version: log.task_version(), lists }
+    }
+
+    /// Tells hosts which of their robots' names are taken. `beat` counts the heartbeats.
+    pub fn send_refusals(&self, beat: usize, connections: &mut Connections) {
+        let mut refusals = BTreeMap::<_, Vec<_>>::new();
+        for (to, robot) in self.hosts.refusals() {
+            refusals.entry(to).or_default().push(robot);
+        }
+        for (to, robots) in refusals {
+            let mut parts = robots.chunks(REFUSALS_PER_BEAT);
+            for robot in parts.nth(beat % parts.len()).unwrap_or_default() {
+                connections.send(to, Down::Taken(robot.clone()));
+            }
+        }
+    }
+
+    pub fn retire(&mut self, name: &Name, now: Moment, connections: &mut Connections) -> bool {
+        let is_missed =
+            connections.all().flat_map(|open| &open.strangers).any(|robot| speaks_for(name, robot));
+        if !self.registry.knows(name) && !is_missed {
+            return false;
+        }
+        self.registry.retire(name, now);
+        self.hosts.remove(name);
+        self.team_router.forget(|update| update.robot == *name);
+        if let Some(bus) = connections.bus() {
+            connections.send(bus, Down::Retired(name.clone()));
+        }
+        true
+    }
+
+    pub fn revoke(&mut self, token: &Name, now: Moment) {
+        for name in self.registry.revoke(token, now) {
+            self.hosts.remove(&name);
+        }
+        self.team_router.forget(|update| {
+            speaks_for(token, &update.robot) && self.registry.robot(&update.robot).is_none()
+        });
+    }
+
+    pub fn unreached(
+        &self,
+        pauses: &Pauses,
+        index: &LogIndex,
+        connections: &Connections,
+    ) -> Unreached {
+        let paused =
+            connections.all().filter(|open| self.hosts.is_paused(open.host.as_ref(), index));
+        let paused = BTreeSet::from_iter(paused.filter_map(|open| open.agent.as_ref()));
+        let agents = self.registry.unidentified().filter(|agent| !paused.contains(agent));
+        self.hosts.unreached(pauses, &self.registry, index, agents)
+    }
+}

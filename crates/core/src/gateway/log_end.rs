@@ -1,0 +1,57 @@
+//! The end of the log, after which a write's entries are numbered.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+
+use crate::log::{Change, Entry};
+use crate::recovery::Draft;
+use crate::{EntryId, Name, Revision};
+
+/// An undo of more lessons is split, so that every entry fits in a message.
+const MOST_UNDONE_IN_ENTRY: usize = 1024;
+
+/// Where the next write begins. It holds until something is appended.
+pub struct LogEnd {
+    /// The newest entry.
+    pub revision: Revision,
+    pub(super) unsaved_pauses: BTreeSet<Option<Name>>,
+}
+
+impl LogEnd {
+    /// The entries to store, all or none: any unsaved pauses, and then `changes`.
+    pub fn entries(
+        self,
+        changes: Vec<Change>,
+        teacher: Name,
+        at: Timestamp,
+        new_stamp: impl FnMut() -> i64,
+    ) -> Vec<Entry> {
+        let changes = changes.into_iter().flat_map(|change| match change {
+            Change::Undo(ids) => {
+                ids.chunks(MOST_UNDONE_IN_ENTRY).map(|ids| Change::Undo(ids.into())).collect()
+            }
+            change => vec![change],
+        });
+        let drafts = changes.map(|change| Draft { teacher: teacher.clone(), at, change });
+        self.entries_of_drafts(drafts, teacher.clone(), at, new_stamp)
+    }
+
+    /// As [`entries`](Self::entries), for drafts that keep their own teachers and times.
+    pub fn entries_of_drafts(
+        self,
+        drafts: impl IntoIterator<Item = Draft>,
+        teacher: Name,
+        at: Timestamp,
+        mut new_stamp: impl FnMut() -> i64,
+    ) -> Vec<Entry> {
+        let Self { mut revision, unsaved_pauses } = self;
+        let pauses = unsaved_pauses.into_iter().map(|robot| Change::Pause { robot, paused: true });
+        let pauses = pauses.map(|change| Draft { teacher: teacher.clone(), at, change });
+        let entries = pauses.chain(drafts).map(|Draft { teacher, at, change }| {
+            revision = revision.next();
+            Entry { mark: EntryId { revision, stamp: new_stamp() }, teacher, at, change }
+        });
+        entries.collect()
+    }
+}

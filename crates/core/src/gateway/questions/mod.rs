@@ -1,0 +1,15 @@
+//! What teachers are asked: robots' questions, and checks of what robots decided alone.
+
+mod checks;
+mod holds;
+mod lesson_effects;
+mod open;
+mod question;
+mod queue;
+
+pub use checks::POOL_SIZE;
+pub use holds::{HOLD_MS, Tab};
+pub use open::Answers;
+pub(super) use open::OpenQuestions;
+pub use question::{Question, QuestionId};
+pub use queue::CROWD_HEAD_START_MS;

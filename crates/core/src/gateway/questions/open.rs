@@ -1,0 +1,143 @@
+//! The open questions and checks together: their order, who holds each, and their answers.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use uuid::Uuid;
+
+use super::checks::Checks;
+use super::holds::Holds;
+use super::lesson_effects::LessonEffects;
+use super::queue::Queue;
+use super::{Question, QuestionId, Tab};
+use crate::gateway::connections::HostId;
+use crate::log::LogState;
+use crate::task::{Feature, RoleId, Task};
+use crate::wire::Report;
+use crate::{Lesson, Mode, Moment, Revision, Taught};
+
+/// The question that each lesson of a write answers. It goes with the write from plan to append.
+pub type Answers = BTreeMap<Uuid, QuestionId>;
+
+/// All of it is in one task's positions. After a change of task, hosts report it again.
+pub struct OpenQuestions {
+    queue: Queue,
+    checks: Checks,
+    holds: Holds,
+    effects: LessonEffects,
+}
+
+impl OpenQuestions {
+    pub fn new(mode: Mode) -> Self {
+        let (holds, effects) = Default::default();
+        Self { queue: Queue::new(mode), checks: Checks::new(mode), holds, effects }
+    }
+
+    /// Takes the questions and checks out of a host's report.
+    pub fn report(&mut self, host: &HostId, report: &mut Report, log: &LogState, now: Moment) {
+        self.queue.replace(host, report, log, now);
+        self.checks.offer(std::mem::take(&mut report.checks), &host.peer, log, now);
+        self.effects.report(host, report);
+    }
+
+    pub fn withdraw(&mut self, host: &HostId) {
+        self.queue.withdraw(host);
+    }
+
+    pub fn tick(&mut self, now: Moment) {
+        self.holds.lapse(now);
+        self.checks.refresh(now, |id| self.holds.holder(id, now).is_some());
+    }
+
+    /// The first `limit`, most useful first.
+    pub fn order(&self, limit: usize, log: &LogState) -> Vec<QuestionId> {
+        let mut checks = self.checks.ids();
+        let due = if self.checks.is_due() { checks.next() } else { None };
+        due.into_iter().chain(self.queue.first(limit, log)).chain(checks).take(limit).collect()
+    }
+
+    pub fn count(&self, log: &LogState) -> u64 {
+        self.queue.count(log).saturating_add(self.checks.ids().len() as u64)
+    }
+
+    pub fn get(&self, id: QuestionId, log: &LogState, now: Moment) -> Option<Question> {
+        let asked = self.queue.question(id, log, now);
+        let question = asked.or_else(|| self.checks.question(id, now))?;
+        let held_by = self.holds.holder(id, now).map(|tab| tab.teacher.clone());
+        Some(Question { held_by, ..question })
+    }
+
+    /// The best question for `tab` to hold. With none, the tab lets go of its last.
+    pub fn next(
+        &mut self,
+        tab: &Tab,
+        skip: &[QuestionId],
+        log: &LogState,
+        now: Moment,
+    ) -> Option<QuestionId> {
+        let mut first = self.order(self.holds.count() + skip.len() + 1, log).into_iter();
+        let next = first.find(|id| !skip.contains(id) && self.is_free_for(tab, *id, now));
+        if next.is_none() {
+            self.holds.release(tab);
+        }
+        next
+    }
+
+    pub fn hold(&mut self, tab: &Tab, id: QuestionId, now: Moment) {
+        if self.is_free_for(tab, id, now) {
+            self.holds.hold(tab, id, now);
+        }
+    }
+
+    fn is_free_for(&self, tab: &Tab, id: QuestionId, now: Moment) -> bool {
+        self.holds.holder(id, now).is_none_or(|holder| holder == tab)
+    }
+
+    /// The question that a lesson answers. If that is a check, this sets what the robot chose.
+    pub fn match_answer(&self, lesson: &mut Lesson, task: &Task) -> Option<QuestionId> {
+        let question = lesson.question.as_ref()?.parse().ok()?;
+        if let Some(check) = self.checks.recall(question) {
+            let (taught, _) = lesson.meaning(task).ok()?;
+            if taught.policy != check.situation.policy || taught.state != check.situation.state {
+                return None;
+            }
+            let role = task.role(taught.policy.role);
+            lesson.chose = check.chose.map(|chose| role.action(chose).name.clone());
+        }
+        Some(question)
+    }
+
+    /// Closes a check whose answer was live already.
+    pub fn close_check(&mut self, id: QuestionId) {
+        self.checks.close(id);
+    }
+
+    /// Takes a lesson that is in the log, with the question that it answers.
+    pub fn learn(&mut self, lesson: &Arc<Taught>, question: Option<QuestionId>, now: Moment) {
+        let was_check = question.is_some_and(|question| self.checks.close(question));
+        self.checks.learn(&lesson.situation);
+        if let Some(question) = question {
+            self.holds.answered(question, self.queue.opened(question), now);
+            self.checks.count_answer(was_check);
+        }
+        if lesson.import.is_none() {
+            self.effects.watch(lesson, question.is_some() && !was_check, now);
+        }
+    }
+
+    pub fn last_new(&self, role: RoleId) -> Option<Moment> {
+        self.queue.last_new(role)
+    }
+
+    pub fn ms_per_answer(&self) -> Option<u64> {
+        self.holds.ms_per_answer()
+    }
+
+    pub fn freed(&self) -> Vec<(Revision, u64)> {
+        self.effects.counts()
+    }
+
+    pub fn drift<'a>(&self, task: &'a Task, now: Moment) -> Vec<(Revision, &'a Feature)> {
+        self.effects.drift(&self.queue, task, now)
+    }
+}

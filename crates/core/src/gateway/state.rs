@@ -1,0 +1,231 @@
+//! The [`Gateway`]: its parts, and all that can be read from it.
+
+use std::collections::BTreeSet;
+
+use uuid::Uuid;
+
+use super::check_scores::CheckScores;
+use super::connections::Connections;
+use super::disputes::Disputes;
+use super::fleet::Fleet;
+use super::log_cache::LogCache;
+use super::missing_entries::MissingEntries;
+use super::questions::OpenQuestions;
+use super::robot_queries::RobotQueries;
+use super::{Dispute, Point, Question, QuestionId, Score, Unreached};
+use crate::log::{Change, Entry, LogError, LogState, Standing};
+use crate::practice::Stage;
+use crate::recovery::Gap;
+use crate::routing::hubs::LogLength;
+use crate::task::{Feature, Learner};
+use crate::wire::{Down, RobotView, Tally};
+use crate::{EntryId, Lesson, Mode, Moment, Name, Revision};
+
+/// The most unidentified agents that are named.
+const MOST_NAMED: usize = 32;
+
+/// All that the hub knows and decides.
+pub struct Gateway {
+    pub(super) mode: Mode,
+    pub(super) log_state: LogState,
+    pub(super) log_cache: LogCache,
+    /// Pauses that hold, and that the log lacks. `None` is the fleet's.
+    pub(super) unsaved_pauses: BTreeSet<Option<Name>>,
+    pub(super) retractions: u64,
+    pub(super) questions: OpenQuestions,
+    pub(super) scores: CheckScores,
+    pub(super) disputes: Disputes,
+    pub(super) fleet: Fleet,
+    pub(super) connections: Connections,
+    pub(super) queries: RobotQueries,
+    pub(super) missing: MissingEntries,
+    pub(super) last_heartbeat: Moment,
+    pub(super) heartbeats: usize,
+}
+
+/// How one role is doing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RoleSummary {
+    /// Its live lessons.
+    pub lessons: usize,
+    /// Its robots now, and all that they have done.
+    pub tally: Tally,
+    /// The share of its recent decisions made alone.
+    pub autonomy: Option<f64>,
+    /// The time since it last had a new question.
+    pub since_new_ms: Option<u64>,
+    /// Its recent blind checks.
+    pub checks: Score,
+    /// How many of its states are disputed.
+    pub disputes: usize,
+    /// Those of them whose live lessons still contradict each other.
+    pub unsettled: usize,
+    /// Its stage, if it has the `q` learner.
+    pub stage: Option<Stage>,
+}
+
+impl Gateway {
+    /// Starts from a log's first entry. [`append`](Self::append) the rest.
+    pub fn new(first: &Entry, mode: Mode) -> Result<Self, LogError> {
+        let log_state = LogState::read([first])?;
+        let mut gateway = Self {
+            mode,
+            log_cache: LogCache::default(),
+            unsaved_pauses: BTreeSet::new(),
+            retractions: 0,
+            questions: OpenQuestions::new(mode),
+            scores: CheckScores::default(),
+            disputes: Disputes::default(),
+            fleet: Fleet::new(log_state.task()),
+            connections: Connections::default(),
+            queries: RobotQueries::default(),
+            missing: MissingEntries::default(),
+            last_heartbeat: Moment::default(),
+            heartbeats: 0,
+            log_state,
+        };
+        gateway.log_cache.push(first);
+        gateway.log_cache.publish();
+        gateway.missing.follow(first);
+        Ok(gateway)
+    }
+
+    /// What the log adds up to.
+    pub fn log(&self) -> &LogState {
+        &self.log_state
+    }
+
+    /// Up to `limit` entries of the log, starting with the one at `from`.
+    pub fn read_log(&self, from: Revision, limit: usize) -> Vec<Entry> {
+        let revisions = (from.0..=self.log_state.head().revision.0).take(limit);
+        revisions.map(|revision| self.log_cache.entry(revision as usize)).collect()
+    }
+
+    /// The message with what follows `last`. After the newest entry, that is a heartbeat.
+    pub(super) fn log_after(&mut self, last: EntryId) -> Down {
+        self.log_cache.after(Some(last), &self.log_state, self.missing.loss())
+    }
+
+    /// How far the log has come.
+    pub fn log_length(&self) -> LogLength {
+        let settlements = self.missing.index().count_settlements();
+        LogLength { head: self.log_state.head().revision, settlements }
+    }
+
+    /// How many entries have undone or replaced a lesson.
+    pub fn retractions(&self) -> u64 {
+        self.retractions
+    }
+
+    /// The hashes of the tokens that the log has revoked.
+    pub fn revoked(&self) -> &BTreeSet<[u8; 32]> {
+        self.missing.index().revoked()
+    }
+
+    /// The entries that hosts have reported and the log lacks.
+    pub fn gaps(&self) -> Vec<Gap> {
+        self.missing.gaps()
+    }
+
+    /// A lesson by name, and what has become of it. An undone one is as it was written, since it
+    /// may not fit today's task.
+    pub fn lesson(&self, id: Uuid) -> Option<(Lesson, Standing)> {
+        let (taught, standing) = self.log_state.lesson(id)?;
+        let Standing::Undone(_) = standing else {
+            return Some((taught.lesson(self.log_state.task()), standing));
+        };
+        let Entry { teacher, at, change, .. } = self.log_cache.entry(taught.revision.0 as usize);
+        let Change::Teach(written) = change else { return None };
+        let teacher = Some(teacher.to_string());
+        let at = Some(at.to_string());
+        Some((Lesson { revision: Some(taught.revision), teacher, at, ..*written }, standing))
+    }
+
+    /// The `limit` most contested states.
+    pub fn disputes(&self, limit: usize) -> Vec<Dispute> {
+        self.disputes.list(limit, &self.log_state)
+    }
+
+    /// The first `limit` questions and checks, most useful first.
+    pub fn questions(&self, limit: usize, now: Moment) -> Vec<Question> {
+        let ids = self.questions.order(limit, &self.log_state);
+        ids.into_iter().filter_map(|id| self.question(id, now)).collect()
+    }
+
+    /// How many questions and checks there are, with those that hosts did not send.
+    pub fn question_count(&self) -> u64 {
+        self.questions.count(&self.log_state)
+    }
+
+    /// A question or check, while it is open.
+    pub fn question(&self, id: QuestionId, now: Moment) -> Option<Question> {
+        self.questions.get(id, &self.log_state, now)
+    }
+
+    /// All blind checks whose answers are live.
+    pub fn checks(&self) -> Score {
+        self.scores.total()
+    }
+
+    /// The median time of recent answers.
+    pub fn ms_per_answer(&self) -> Option<u64> {
+        self.questions.ms_per_answer()
+    }
+
+    /// How many robots each of the latest lessons freed, once a host has reported on it.
+    pub fn freed(&self) -> Vec<(Revision, u64)> {
+        self.questions.freed()
+    }
+
+    /// The latest answers that freed nobody because a reading drifted, each with that feature.
+    pub fn drift(&self, now: Moment) -> Vec<(Revision, &Feature)> {
+        self.questions.drift(self.log_state.task(), now)
+    }
+
+    /// How each role is doing, in the task's order.
+    pub fn roles(&self, now: Moment) -> Vec<RoleSummary> {
+        let roles = self.log_state.task().roles.iter().zip(self.fleet.hosts().tallies());
+        let summaries = roles.map(|(role, tally)| RoleSummary {
+            lessons: self.log_state.count(role.id),
+            tally,
+            autonomy: self.fleet.autonomy().of(role.id),
+            since_new_ms: self.questions.last_new(role.id).map(|at| now.since(at)),
+            checks: self.scores.recent(role.id),
+            disputes: self.disputes.count(role.id),
+            unsettled: self.disputes.unsettled(role.id),
+            stage: (role.learner == Learner::Q)
+                .then(|| self.log_state.practice_log().stage(role).0),
+        });
+        summaries.collect()
+    }
+
+    /// Autonomy against lessons.
+    pub fn curve(&self) -> &[Point] {
+        &self.fleet.autonomy().curve
+    }
+
+    /// Up to `limit` robots, offline ones first.
+    pub fn robots(&self, limit: usize) -> Vec<RobotView> {
+        self.fleet.hosts().sample(limit)
+    }
+
+    /// The robots that a pause is not known to have reached.
+    pub fn unreached(&self) -> Unreached {
+        self.fleet.unreached(self.log_state.pauses(), self.missing.index(), &self.connections)
+    }
+
+    /// The agents' robots that are in `team`, even those not heard since the hub started.
+    pub fn team_members(&self, team: &str) -> Vec<Name> {
+        self.fleet.registry().in_team(team).cloned().collect()
+    }
+
+    /// Some of the agents that have connected, and have named no robot.
+    pub fn unidentified_agents(&self) -> Vec<Name> {
+        self.fleet.registry().unidentified().take(MOST_NAMED).cloned().collect()
+    }
+
+    /// The names of the robot tokens that have a share of the fleet.
+    pub fn tokens(&self) -> BTreeSet<Name> {
+        self.fleet.registry().tokens().chain(self.missing.tokens()).cloned().collect()
+    }
+}

@@ -1,0 +1,130 @@
+//! The gateway's side of a write: planning it, and following it once it is stored.
+//!
+//! The shell does one write at a time. It plans, numbers the entries after [`Gateway::log_end`],
+//! stores them, has the gateway [`follow`](Gateway::follow) them, and then publishes them.
+
+use uuid::Uuid;
+
+use super::questions::OpenQuestions;
+use super::{Answers, Gateway, LogEnd};
+use crate::log::{Change, Entry, Import, LogError, Plan, Refusal};
+use crate::task::Misfit;
+use crate::{EntryId, Lesson, Moment, Name};
+
+impl Gateway {
+    /// Plans to teach `lesson` under `id`. If it answers a blind check, that sets its `chose`.
+    pub fn plan_teach(&self, id: Uuid, mut lesson: Lesson) -> Result<(Plan, Answers), Refusal> {
+        let question = self.questions.match_answer(&mut lesson, self.log_state.task());
+        let plan = self.log_state.plan_teach(id, &lesson)?;
+        Ok((plan, question.map(|question| (id, question)).into_iter().collect()))
+    }
+
+    /// Adds `lesson` to the plan of an import. No lesson may be appended until that is done.
+    pub fn plan_imported(
+        &mut self,
+        import: &mut Import,
+        answers: &mut Answers,
+        mut lesson: Lesson,
+        new_id: impl FnOnce() -> Uuid,
+    ) -> Result<(), Refusal> {
+        let question = self.questions.match_answer(&mut lesson, self.log_state.task());
+        match (self.log_state.plan_imported(import, lesson, new_id)?, question) {
+            (Some(id), Some(question)) => drop(answers.insert(id, question)),
+            (None, Some(question)) => self.questions.close_check(question),
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
+    /// Pauses `robot`, or else the fleet, at once. The next write stores it.
+    pub fn pause(&mut self, robot: Option<&str>) -> Result<(), Misfit> {
+        self.log_state.plan_pause(robot, true)?;
+        self.unsaved_pauses.insert(robot.map(Name::from));
+        self.log_state.pause_unsaved(robot.map(Name::from));
+        self.broadcast_after(self.log_state.head());
+        Ok(())
+    }
+
+    /// Whether a pause holds that the log lacks.
+    pub fn has_unsaved(&self) -> bool {
+        !self.unsaved_pauses.is_empty()
+    }
+
+    /// Where the next write begins.
+    pub fn log_end(&self) -> LogEnd {
+        let revision = self.log_state.head().revision;
+        LogEnd { revision, unsaved_pauses: self.unsaved_pauses.clone() }
+    }
+
+    /// Follows and publishes stored entries that answer no open question.
+    pub fn append(&mut self, entries: &[Entry], now: Moment) -> Result<(), LogError> {
+        let result = self.follow(entries, &Answers::new(), now);
+        self.publish();
+        result
+    }
+
+    /// Follows stored entries, which may be a part of a long write. Hosts get none of them before
+    /// [`publish`](Self::publish), so that no robot acts on half of an import or an undo.
+    pub fn follow(
+        &mut self,
+        entries: &[Entry],
+        answers: &Answers,
+        now: Moment,
+    ) -> Result<(), LogError> {
+        let result = entries.iter().try_for_each(|entry| self.apply(entry, answers, now));
+        // A resume that was being written when a pause came is the older of the two.
+        for robot in &self.unsaved_pauses {
+            self.log_state.pause_unsaved(robot.clone());
+        }
+        self.scores.settle(&self.log_state);
+        self.disputes.settle(&self.log_state);
+        result
+    }
+
+    /// Sends every host what has been followed since the last call.
+    pub fn publish(&mut self) {
+        if let Some(before) = self.log_cache.publish() {
+            self.broadcast_after(before);
+        }
+    }
+
+    fn broadcast_after(&mut self, last: EntryId) {
+        if self.connections.all().next().is_some() {
+            let message = self.log_after(last);
+            self.connections.send_to_all(&message);
+        }
+    }
+
+    fn apply(&mut self, entry: &Entry, answers: &Answers, now: Moment) -> Result<(), LogError> {
+        self.log_state.apply(entry)?;
+        self.log_cache.push(entry);
+        self.missing.follow(entry);
+        let log = &self.log_state;
+        match &entry.change {
+            Change::Teach(lesson) => {
+                self.retractions += u64::from(!lesson.replaces.is_empty());
+                if let Some((lesson, _)) = log.lesson(lesson.id.unwrap_or_default()) {
+                    self.scores.add(lesson);
+                    self.disputes.add(lesson, log);
+                    self.questions.learn(lesson, answers.get(&lesson.id).copied(), now);
+                }
+            }
+            Change::Undo(ids) => {
+                self.retractions += 1;
+                for (lesson, _) in ids.iter().filter_map(|&id| log.lesson(id)) {
+                    self.scores.remove(lesson);
+                    self.disputes.remove(lesson);
+                }
+            }
+            Change::Task(_) => {
+                self.questions = OpenQuestions::new(self.mode);
+                self.fleet.retask(log.task(), now);
+                self.scores.outdate();
+                self.disputes.retask(log);
+            }
+            Change::Pause { robot, paused: true } => drop(self.unsaved_pauses.remove(robot)),
+            Change::Pause { .. } | Change::Practice(_) | Change::Revoke(_) | Change::Settle(_) => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,47 @@
+//! The hub's queries about robots, and a host's replies.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Guide, Progress, RobotView, TimelineEntry};
+use crate::{EntryId, Name};
+
+/// What the hub may ask a host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Query {
+    /// Robots in order of name.
+    Robots {
+        /// The name to go on after.
+        after: Option<Name>,
+        /// The most to list.
+        limit: usize,
+    },
+    /// One robot with its recent decisions. The host keeps more of them for a while after this.
+    Robot(Name),
+    /// The same, once that robot has been given a guide.
+    Guide(Name, Guide),
+}
+
+impl Query {
+    /// The one robot that it is about, if it is.
+    pub fn robot(&self) -> Option<&Name> {
+        match self {
+            Self::Robots { .. } => None,
+            Self::Robot(name) | Self::Guide(name, _) => Some(name),
+        }
+    }
+}
+
+/// A host's reply to a [`Query`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    /// What the positions refer to.
+    pub task_version: EntryId,
+    /// The robots asked for, of those that the host has.
+    pub robots: Vec<RobotView>,
+    /// The recent decisions of the one robot, oldest first.
+    pub timeline: Vec<TimelineEntry>,
+    /// A built-in world's picture of the one robot's scene, as JSON text.
+    pub scene: Option<String>,
+    /// The one robot's trial and tracking.
+    pub progress: Progress,
+}

@@ -1,0 +1,89 @@
+//! Every route of the hub.
+
+use std::sync::LazyLock;
+
+use actix_web::get;
+use actix_web::web::{self, Json, ServiceConfig};
+use serde_json::{Value, json};
+use utoipa::OpenApi;
+
+use super::access::Reader;
+use super::{
+    Problem, export, imports, lessons, link, live, metrics, openapi, page, policy, practice,
+    problem, questions, recovery, robots, status, tracking,
+};
+
+/// Makes both the routes and their description from one list, so that they cannot differ.
+macro_rules! api {
+    ($($($name:ident)::+),* $(,)?) => {
+        #[derive(utoipa::OpenApi)]
+        #[openapi(
+            info(title = "Tutela"),
+            paths($($($name)::+),*),
+            components(schemas(problem::Refusal)),
+        )]
+        struct Api;
+
+        fn routes(config: &mut ServiceConfig) {
+            $(config.service($($name)::+);)*
+        }
+    };
+}
+
+api![
+    status::health,
+    status::me,
+    status::task,
+    status::status,
+    questions::questions,
+    questions::next,
+    questions::picture,
+    lessons::lessons,
+    lessons::lesson,
+    lessons::teach,
+    lessons::undo_one,
+    lessons::undo,
+    lessons::disputes,
+    imports::import,
+    imports::imports,
+    export::export,
+    policy::explain,
+    policy::policy,
+    robots::robots,
+    robots::robot,
+    robots::retire,
+    robots::pause,
+    recovery::recover,
+    practice::stage,
+    practice::guide,
+    practice::trials,
+    practice::trajectory,
+    practice::undo_trial,
+    practice::table,
+    practice::roll_back,
+    tracking::track,
+    tracking::teams,
+    live::live,
+    link::link,
+    metrics::metrics,
+    description,
+];
+
+pub fn configure(config: &mut ServiceConfig) {
+    let query = web::QueryConfig::default();
+    let path = web::PathConfig::default();
+    config
+        .app_data(query.error_handler(|cause, _| Problem::unreadable(cause).into()))
+        .app_data(path.error_handler(|cause, _| Problem::unreadable(cause).into()))
+        .configure(routes)
+        .route("/login", web::post().to(page::log_in))
+        .default_service(web::to(page::page));
+}
+
+/// This description.
+#[utoipa::path(tag = "openapi", responses((status = 200, body = Object)))]
+#[get("/api/openapi.json")]
+async fn description(_reader: Reader) -> Json<&'static Value> {
+    static DOCUMENT: LazyLock<Value> = LazyLock::new(|| openapi::complete(json!(Api::openapi())));
+    Json(&DOCUMENT)
+}

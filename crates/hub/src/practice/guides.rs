@@ -1,0 +1,53 @@
+//! Guiding a robot: a teacher's word goes straight to its host, with a permit to hand in the trial.
+
+use std::time::Duration;
+
+use tutela_core::Name;
+use tutela_core::practice::Stage;
+use tutela_core::wire::{Guide, Progress, Query};
+use tutela_runtime::Clock;
+
+use super::trials::{Trials, q_role};
+use crate::Error;
+use crate::gateway::GatewayHandle;
+use crate::write::Author;
+
+/// How long a robot that has just sent its first observation may take to be known here.
+pub const ARRIVAL: Duration = Duration::from_secs(1);
+
+/// Gives `robot` a guide, and returns once its host has heard.
+pub async fn send(
+    guide: Guide,
+    robot: Name,
+    author: Author,
+    gateway: &GatewayHandle,
+    trials: &Trials,
+) -> Result<Progress, Error> {
+    tutela_core::name::check_name(&robot).map_err(Error::NotFound)?;
+    if let Some(permit) = guide.ticket {
+        let robot = robot.clone();
+        let token = author.credential.map(|credential| credential.hash);
+        trials
+            .with_file(move |file| file.add_permit(permit, &robot, &author.teacher, token))
+            .await?;
+    }
+    // A host ignores a guide that does not fit, so it goes out at once, and is judged by the role
+    // in the reply. That spares the teacher's key a round trip.
+    let began = Clock::start();
+    let (found, task) = loop {
+        match gateway.find(Query::Guide(robot.clone(), guide.clone())).await? {
+            (found, _) if found.progress.is_none() && began.elapsed() < ARRIVAL => {
+                tokio::time::sleep(ARRIVAL / 50).await;
+            }
+            found => break found,
+        }
+    };
+    let unknown = || Error::NotFound(format!("there is no robot `{robot}`"));
+    let role = task.role(found.robots.first().ok_or_else(unknown)?.role);
+    q_role(&task, Some(&role.name))?.action_named(&guide.action)?;
+    if gateway.practice_log().await?.1.stage(role).0 != Stage::Imitate {
+        let cause = format!("role `{}` is not in the stage `imitate`; set that first", role.name);
+        return Err(Error::NotNow(cause));
+    }
+    found.progress.ok_or_else(|| Error::NotNow(format!("robot `{robot}` cannot be reached")))
+}

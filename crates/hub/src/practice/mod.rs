@@ -1,0 +1,12 @@
+//! The hub's side of `q` roles: the monitor, guides, and the trials that it records.
+
+pub mod guides;
+pub mod monitor;
+mod recorder;
+mod trial_file;
+mod trials;
+pub mod writes;
+
+pub use recorder::Recorder;
+pub use trial_file::{Recorded, TrialFile};
+pub use trials::Trials;

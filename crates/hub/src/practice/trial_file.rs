@@ -1,0 +1,283 @@
+//! Trials, tables, permits and paid frames on disk. The file is made at its first write.
+
+use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
+use tutela_core::practice::{
+    Ending, QSnapshot, REMEMBERED_FRAMES, Stage, Tracks, Trajectory, Trial,
+};
+use tutela_core::{Name, Revision};
+use tutela_runtime::store::{Database, StoreError, StoreFile, from_blob, put, to_blob};
+use uuid::Uuid;
+
+use crate::error::Error;
+use crate::tokens::Hash;
+
+/// How many of a robot's practice trials are kept. Guided ones all are.
+pub const KEPT_PRACTICE: usize = 10_000;
+/// The same for the trials in which it performed.
+const KEPT_PERFORMANCES: usize = 1000;
+/// How many of the fleet's trials keep their trajectories, besides the guided ones.
+const KEPT_TRAJECTORIES: usize = 2000;
+const KEPT_PERMITS: usize = 100_000;
+
+const SELECT: &str = "SELECT number, at, trial, number IN (SELECT number FROM trails) FROM trials";
+
+/// A trial as the monitor has recorded it, but for its trajectory.
+#[derive(Clone, Debug)]
+pub struct Recorded {
+    /// Grows with each trial.
+    pub number: i64,
+    /// When it was recorded, in RFC 3339.
+    pub at: String,
+    /// The trial.
+    pub trial: Trial,
+    /// Whether its trajectory is kept.
+    pub has_trajectory: bool,
+}
+
+/// Which trials to read.
+#[derive(Clone, Debug, Default)]
+pub struct Range {
+    pub robot: Option<String>,
+    pub role: Option<String>,
+    pub after: Option<i64>,
+    pub newest_first: bool,
+}
+
+pub struct TrialFile {
+    file: StoreFile,
+    durable: bool,
+    database: Option<Database>,
+}
+
+fn read_recorded(row: &Row) -> rusqlite::Result<Recorded> {
+    let trial = from_blob(row, 2)?;
+    Ok(Recorded { number: row.get(0)?, at: row.get(1)?, trial, has_trajectory: row.get(3)? })
+}
+
+/// Deletes all but the last `kept` rows.
+fn trim(database: &Connection, table: &str, kept: usize) -> rusqlite::Result<()> {
+    let newest = format!("SELECT max(rowid) FROM {table}");
+    database
+        .execute(&format!("DELETE FROM {table} WHERE rowid <= ({newest}) - {kept}"), [])
+        .map(drop)
+}
+
+impl TrialFile {
+    /// `file` has been checked, if it exists.
+    pub fn new(file: StoreFile, durable: bool) -> Self {
+        Self { file, durable, database: None }
+    }
+
+    fn open(&mut self) -> Result<&mut Database, StoreError> {
+        let database = match self.database.take() {
+            Some(database) => database,
+            None => self.file.open_checked(self.durable)?,
+        };
+        Ok(self.database.insert(database))
+    }
+
+    /// With no file, there is nothing to read.
+    fn read<T: Default>(
+        &mut self,
+        read: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T, Error> {
+        if self.database.is_none() && !self.file.was_made() {
+            return Ok(T::default());
+        }
+        Ok(self.open()?.read(read)?)
+    }
+
+    fn write(
+        &mut self,
+        write: impl FnOnce(&Connection) -> rusqlite::Result<()>,
+    ) -> Result<(), Error> {
+        self.open().and_then(|database| database.write(write)).map_err(Error::unwritable)
+    }
+
+    /// Tracks that know the frames whose events were paid before.
+    pub fn tracks(&mut self) -> Result<Tracks, Error> {
+        self.read(|database| {
+            let mut select = database.prepare("SELECT team, id FROM frames ORDER BY rowid")?;
+            let (mut rows, mut tracks) = (select.query([])?, Tracks::default());
+            while let Some(row) = rows.next()? {
+                let (team, id): (String, String) = row.try_into()?;
+                tracks.remember(team.into(), id.parse().unwrap_or_default());
+            }
+            Ok(tracks)
+        })
+    }
+
+    pub fn add_frame(&mut self, team: &str, id: Uuid) -> Result<(), Error> {
+        self.write(|database| {
+            put(database, "INSERT INTO frames", params![team, id.to_string()])?;
+            trim(database, "frames", REMEMBERED_FRAMES)
+        })
+    }
+
+    pub fn add_permit(
+        &mut self,
+        id: Uuid,
+        robot: &str,
+        teacher: &str,
+        token: Option<Hash>,
+    ) -> Result<(), Error> {
+        self.write(|database| {
+            if let Some(token) = token {
+                put(database, "INSERT INTO ticket_tokens", params![id.to_string(), token])?;
+                trim(database, "ticket_tokens", KEPT_PERMITS)?;
+            }
+            put(database, "INSERT INTO tickets", params![id.to_string(), robot, teacher])?;
+            trim(database, "tickets", KEPT_PERMITS)
+        })
+    }
+
+    /// The teacher who gave `robot` a guide with this permit, if one did.
+    pub fn guided_by(&mut self, permit: Uuid, robot: &str) -> Result<Option<String>, Error> {
+        let select = "SELECT teacher FROM tickets WHERE id = ? AND robot = ?";
+        let key = (permit.to_string(), robot);
+        self.read(|database| database.query_row(select, key, |row| row.get(0)).optional())
+    }
+
+    /// The token that a guide came with, unless it was given in the hub's own process.
+    pub fn permit_token(&mut self, permit: Uuid) -> Result<Option<Hash>, Error> {
+        let select = "SELECT hash FROM ticket_tokens WHERE id = ?";
+        let key = [permit.to_string()];
+        self.read(|database| database.query_row(select, key, |row| row.get(0)).optional())
+    }
+
+    /// Records those of `trials` that are new, and deletes what has grown too old.
+    pub fn add(&mut self, trials: Vec<Trial>) -> Result<(), Error> {
+        self.write(|database| {
+            trials.into_iter().try_for_each(|trial| insert(database, trial))?;
+            let stale = "SELECT number FROM trails WHERE guided = 0 ORDER BY number DESC LIMIT -1";
+            let delete =
+                format!("DELETE FROM trails WHERE number IN ({stale} OFFSET {KEPT_TRAJECTORIES})");
+            database.execute(&delete, []).map(drop)
+        })
+    }
+
+    pub fn get(&mut self, id: Uuid) -> Result<Option<Recorded>, Error> {
+        let select = format!("{SELECT} WHERE id = ?");
+        self.read(|database| {
+            database.prepare_cached(&select)?.query_row([id.to_string()], read_recorded).optional()
+        })
+    }
+
+    pub fn require(&mut self, id: Uuid) -> Result<Recorded, Error> {
+        self.get(id)?.ok_or_else(|| Error::NotFound(format!("there is no trial {id}")))
+    }
+
+    pub fn trajectory(&mut self, number: i64) -> Result<Option<Trajectory>, Error> {
+        let select = "SELECT trail FROM trails WHERE number = ?";
+        self.read(|database| {
+            database.query_row(select, [number], |row| from_blob(row, 0)).optional()
+        })
+    }
+
+    /// Gives `take` each trial in `range`, until it returns false.
+    pub fn each(
+        &mut self,
+        range: &Range,
+        mut take: impl FnMut(Recorded) -> bool,
+    ) -> Result<(), Error> {
+        let robot = if range.robot.is_some() { "robot = :robot" } else { ":robot IS NULL" };
+        let order = if range.newest_first { "DESC" } else { "ASC" };
+        let select = format!(
+            "{SELECT} WHERE number IN (SELECT number FROM trials WHERE {robot} AND number > :after) \
+             AND (:role IS NULL OR role = :role) ORDER BY number {order}"
+        );
+        let after = range.after.unwrap_or(0);
+        self.read(|database| {
+            let mut select = database.prepare_cached(&select)?;
+            let names = named_params! {":robot": range.robot, ":role": range.role, ":after": after};
+            let mut rows = select.query(names)?;
+            while rows.next()?.map(read_recorded).transpose()?.is_some_and(&mut take) {}
+            Ok(())
+        })
+    }
+
+    /// The table that a robot's latest practice left.
+    pub fn table(&mut self, robot: &str) -> Result<Option<QSnapshot>, Error> {
+        let select = "SELECT kept FROM tables WHERE robot = ?";
+        self.read(|database| {
+            database.query_row(select, [robot], |row| from_blob(row, 0)).optional()
+        })
+    }
+
+    /// Fits the tables to a log that ends at `head`, and may have lost what came after.
+    pub fn rewind(&mut self, head: Revision) -> Result<(), Error> {
+        let select = "SELECT robot, kept FROM tables WHERE upto > ?";
+        let ahead: Vec<(String, QSnapshot)> = self.read(|database| {
+            let mut select = database.prepare(select)?;
+            select
+                .query_map([head.0.cast_signed()], |row| Ok((row.get(0)?, from_blob(row, 1)?)))?
+                .collect()
+        })?;
+        for (robot, mut table) in ahead {
+            table.rewind(head);
+            self.write(|database| put_table(database, &robot, &table))?;
+        }
+        Ok(())
+    }
+
+    /// Gives `take` each such table from the robot `first` on, until it returns false.
+    pub fn tables(
+        &mut self,
+        first: &str,
+        mut take: impl FnMut(Name, QSnapshot) -> bool,
+    ) -> Result<(), Error> {
+        self.read(|database| {
+            let select = "SELECT robot, kept FROM tables WHERE robot >= ? ORDER BY robot";
+            let mut select = database.prepare_cached(select)?;
+            let mut rows = select.query([first])?;
+            while let Some(row) = rows.next()?
+                && take(row.get::<_, String>(0)?.into(), from_blob(row, 1)?)
+            {}
+            Ok(())
+        })
+    }
+}
+
+fn put_table(database: &Connection, robot: &str, table: &QSnapshot) -> rusqlite::Result<()> {
+    let upto = table.upto.0.cast_signed();
+    let row = params![robot, upto, table.practised.cast_signed(), to_blob(table)];
+    put(database, "REPLACE INTO tables", row).map(drop)
+}
+
+fn insert(database: &Connection, mut trial: Trial) -> rusqlite::Result<()> {
+    let trajectory = std::mem::take(&mut trial.trail);
+    let stage = trial.stage.word();
+    let kept = match trial.stage {
+        Stage::Imitate => None,
+        Stage::Practise => Some(KEPT_PRACTICE as i64),
+        Stage::Perform => Some(KEPT_PERFORMANCES as i64),
+    };
+    let robot = &*trial.robot;
+    let table = &trial.table;
+    let at = jiff::Timestamp::now().to_string();
+    let id = trial.id.to_string();
+    if database.prepare_cached("SELECT 1 FROM trials WHERE id = ?")?.exists([&id])? {
+        return Ok(());
+    }
+    // The number is part of the checksum, so it cannot be left to SQLite.
+    let next = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'trials'";
+    let number: i64 = database.prepare_cached(next)?.query_row([], |row| row.get(0))?;
+    let row = params![number, id, robot, table.role, stage, at, to_blob(&trial)];
+    put(database, "INSERT INTO trials", row)?;
+    if !trajectory.points.is_empty() && trial.ending != Ending::Interrupted {
+        put(database, "INSERT INTO trails", params![number, kept.is_none(), to_blob(&trajectory)])?;
+    }
+    if trial.stage == Stage::Practise {
+        let version = (robot, table.upto.0.cast_signed(), table.practised.cast_signed());
+        let later = "SELECT 1 FROM tables WHERE robot = ? AND (upto, practised) > (?, ?)";
+        if !database.prepare_cached(later)?.exists(version)? {
+            put_table(database, robot, table)?;
+        }
+    }
+    if let Some(kept) = kept {
+        let delete = "DELETE FROM trials WHERE number IN (SELECT number FROM trials \
+                      WHERE robot = ? AND stage = ? ORDER BY number DESC LIMIT -1 OFFSET ?)";
+        database.prepare_cached(delete)?.execute((robot, stage, kept))?;
+    }
+    Ok(())
+}

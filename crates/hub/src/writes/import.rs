@@ -1,0 +1,97 @@
+//! Imports: planned and followed a little at a time, and stored in one transaction.
+
+use serde::{Deserialize, Serialize};
+use tutela_core::gateway::Answers;
+use tutela_core::log::{Import, Refusal};
+use tutela_core::{Lesson, Moment, Revision};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::Error;
+use crate::gateway::{Request, TeacherGateway};
+use crate::write::{LESSONS_PER_PART, Planned, Turn, Write};
+
+/// The most contradictions whose place in the file is given.
+const MOST_NOTED: usize = 10;
+
+/// What an import did, or would do.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Imported {
+    /// Its id, by which it can be undone.
+    pub import: Uuid,
+    /// How many lessons were new.
+    pub added: usize,
+    /// How many were already live.
+    pub skipped: usize,
+    /// How many of the new ones contradict another.
+    pub contradictions: usize,
+    /// The log's revision after it.
+    pub revision: Revision,
+    /// What was left out or assumed, and where the first contradictions are.
+    pub notes: Vec<String>,
+}
+
+/// Imports lessons, all or none. Unlike answers, they may contradict each other.
+pub struct ImportLessons {
+    pub plan: Import,
+    pub lessons: Vec<Lesson>,
+    /// Each lesson's line in its file, if there is one.
+    pub lines: Vec<usize>,
+    pub dry_run: bool,
+    /// Is told what share is done.
+    pub on_progress: Box<dyn Fn(f64) + Send>,
+}
+
+impl ImportLessons {
+    pub fn new(id: Uuid, lessons: Vec<Lesson>) -> Self {
+        let on_progress = Box::new(|_| {});
+        Self { plan: Import::new(id), lessons, lines: Vec::new(), dry_run: false, on_progress }
+    }
+}
+
+impl Write for ImportLessons {
+    /// All but its revision.
+    type Reply = Imported;
+
+    async fn plan(self, turn: &mut Turn) -> Result<(Planned, Imported), Error> {
+        let Self { mut plan, lessons, lines, dry_run, on_progress } = self;
+        turn.expect_lessons(lessons.len());
+        let total = lessons.len() as f64;
+        let mut answers = Answers::new();
+        let mut rest = lessons.into_iter();
+        while rest.len() > 0 {
+            let lessons = rest.by_ref().take(LESSONS_PER_PART).collect();
+            (plan, answers) = turn.gateway.ask(PlanPart { plan, answers, lessons }).await??;
+            on_progress(0.5 - rest.len() as f64 / total / 2.0);
+        }
+        turn.on_progress = Some(Box::new(move |share| on_progress(0.5 + share / 2.0)));
+        let noted = plan.contradictions.iter().take(MOST_NOTED).filter_map(|&at| lines.get(at));
+        let imported = Imported {
+            import: plan.id,
+            added: plan.changes.len(),
+            skipped: plan.skipped,
+            contradictions: plan.contradictions.len(),
+            revision: Revision::default(),
+            notes: noted.map(|line| format!("line {line} contradicts another lesson")).collect(),
+        };
+        Ok((Planned::Changes(if dry_run { Vec::new() } else { plan.changes }, answers), imported))
+    }
+}
+
+/// Has the gateway add some lessons to an import's plan.
+struct PlanPart {
+    plan: Import,
+    answers: Answers,
+    lessons: Vec<Lesson>,
+}
+
+impl Request for PlanPart {
+    type Reply = Result<(Import, Answers), Refusal>;
+
+    fn handle(mut self, actor: &mut TeacherGateway, _: Moment) -> Self::Reply {
+        for lesson in self.lessons {
+            actor.gateway.plan_imported(&mut self.plan, &mut self.answers, lesson, Uuid::new_v4)?;
+        }
+        Ok((self.plan, self.answers))
+    }
+}

@@ -1,0 +1,11 @@
+//! The kinds of write, one to a file. Those of `q` roles are in [`practice`](crate::practice).
+
+pub mod import;
+pub mod lesson;
+pub mod pause;
+pub mod recovery;
+pub mod undo;
+
+pub use import::Imported;
+pub use recovery::Recovered;
+pub use undo::{Undo, Undone};

@@ -1,0 +1,91 @@
+//! Undoing lessons: planned a little at a time, and stored in one transaction.
+
+use serde::{Deserialize, Serialize};
+use tutela_core::Revision;
+use tutela_core::log::{Change, Plan};
+use utoipa::ToSchema;
+use uuid::Uuid;
+
+use crate::Error;
+use crate::gateway::GatewayHandle;
+use crate::lesson_reader::{READ_PER_PART, scan};
+use crate::write::{Planned, Turn, Write};
+
+/// Which lessons to undo.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Undo {
+    /// These.
+    Ids(Vec<Uuid>),
+    /// Those that this import brought.
+    Import(Uuid),
+    /// Those taught after this revision.
+    Since(Revision),
+}
+
+/// What an undo did.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Undone {
+    /// The revision from which they are all undone.
+    pub revision: Revision,
+    /// How many were not undone already.
+    pub undone: usize,
+}
+
+/// Undoes lessons, all or none. The reply is how many were not undone already.
+pub struct UndoLessons {
+    pub which: Undo,
+    pub dry_run: bool,
+}
+
+impl Write for UndoLessons {
+    type Reply = usize;
+
+    async fn plan(self, turn: &mut Turn) -> Result<(Planned, usize), Error> {
+        let ids = oldest_first(&turn.gateway, self.which).await?;
+        turn.expect_lessons(ids.len());
+        let mut standing = Vec::new();
+        let mut undone_at = None;
+        for part in ids.chunks(READ_PER_PART).map(Vec::from) {
+            match turn.gateway.read_log(|log| log.plan_undo(part)).await?? {
+                Plan::Write(Change::Undo(ids)) => standing.extend(ids),
+                Plan::Write(_) => unreachable!("the plan of an undo is an undo"),
+                Plan::Done(revision) => undone_at = undone_at.max(Some(revision)),
+            }
+        }
+        let undone = standing.len();
+        let planned = match undone_at {
+            Some(revision) if undone == 0 => Planned::Done(revision),
+            _ if self.dry_run || undone == 0 => Planned::changes([]),
+            _ => Planned::changes([Change::Undo(standing)]),
+        };
+        Ok((planned, undone))
+    }
+}
+
+/// In this order, no part of the undo revives a lesson that a later part takes back.
+async fn oldest_first(gateway: &GatewayHandle, which: Undo) -> Result<Vec<Uuid>, Error> {
+    match which {
+        Undo::Since(revision) => scan(gateway, revision, |lesson, _| Some(lesson.id)).await,
+        Undo::Import(import) => {
+            let ids = scan(gateway, Revision(0), move |lesson, _| {
+                (lesson.import == Some(import)).then_some(lesson.id)
+            });
+            let ids = Some(ids.await?).filter(|ids| !ids.is_empty());
+            ids.ok_or_else(|| Error::NotFound(format!("there is no import {import}")))
+        }
+        Undo::Ids(ids) => {
+            let mut dated = Vec::new();
+            for part in ids.chunks(READ_PER_PART).map(Vec::from) {
+                let found = gateway.read_log(|log| {
+                    let taught_at = |id| Some(log.lesson(id)?.0.revision);
+                    Vec::from_iter(part.into_iter().map(|id| (taught_at(id), id)))
+                });
+                dated.extend(found.await?);
+            }
+            dated.sort_unstable();
+            dated.dedup();
+            Ok(dated.into_iter().map(|(_, id)| id).collect())
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! A client of a running hub's HTTP API, for the commands that speak to one.
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use awc::http::Method;
+use awc::{Client, ClientRequest, Connector};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use serde_json::Value;
+use tutela_core::log::Choice;
+use tutela_core::recovery::Gap;
+use tutela_hub::views::{LessonList, LessonQuery, Order};
+use tutela_hub::{Imported, Recovered, Undo, Undone};
+use tutela_runtime::link::Access;
+use tutela_sheet::Format;
+
+use crate::failure::{bad_input, require};
+
+/// Long enough for a hub to store the largest import.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub struct HubClient {
+    client: Client,
+    url: String,
+}
+
+#[derive(Serialize)]
+struct FileQuery<'a> {
+    format: Option<&'static str>,
+    role: Option<&'a str>,
+    dry_run: Option<bool>,
+}
+
+impl<'a> FileQuery<'a> {
+    fn new(format: Option<Format>, role: Option<&'a str>, dry_run: bool) -> Self {
+        let format = format.map(|format| if format == Format::Csv { "csv" } else { "jsonl" });
+        Self { format, role, dry_run: dry_run.then_some(true) }
+    }
+}
+
+impl HubClient {
+    pub fn new(access: &Access) -> Self {
+        let builder = Client::builder().connector(Connector::new().rustls_0_23(access.tls()));
+        let builder = builder.bearer_auth(access.token()).disable_redirects().timeout(PATIENCE);
+        Self {
+            client: builder.finish(),
+            url: access.urls()[0].as_str().trim_end_matches('/').into(),
+        }
+    }
+
+    /// The lessons that `query` asks for, however many pages they take.
+    pub async fn list(&self, mut query: LessonQuery) -> anyhow::Result<LessonList> {
+        let mut lessons = Vec::new();
+        let wanted = query.limit.unwrap_or(usize::MAX);
+        loop {
+            query.limit = Some(wanted - lessons.len());
+            let reply =
+                self.call(self.request(Method::GET, "lessons", &query)?, Vec::new()).await?;
+            let page: LessonList = serde_json::from_slice(&reply)?;
+            let Some(last) = page.lessons.last().and_then(|lesson| lesson.revision) else {
+                return Ok(LessonList { lessons, total: page.total });
+            };
+            let bound = if query.order == Some(Order::Newest) {
+                &mut query.before
+            } else {
+                &mut query.after
+            };
+            *bound = Some(last.0);
+            lessons.extend(page.lessons);
+        }
+    }
+
+    pub async fn export(&self, format: Format, role: Option<&str>) -> anyhow::Result<Vec<u8>> {
+        let query = FileQuery::new(Some(format), role, false);
+        self.call(self.request(Method::GET, "export", &query)?, Vec::new()).await
+    }
+
+    pub async fn import(
+        &self,
+        file: Vec<u8>,
+        format: Option<Format>,
+        role: Option<&str>,
+        dry_run: bool,
+    ) -> anyhow::Result<Imported> {
+        let request =
+            self.request(Method::POST, "imports", &FileQuery::new(format, role, dry_run))?;
+        Ok(serde_json::from_slice(&self.call(request, file).await?)?)
+    }
+
+    pub async fn undo(&self, which: &Undo, dry_run: bool) -> anyhow::Result<Undone> {
+        let request = self.request(Method::POST, "undo", &[("dry_run", dry_run)])?;
+        Ok(serde_json::from_slice(&self.call(request, serde_json::to_vec(which)?).await?)?)
+    }
+
+    /// Retires a robot, and says whether the hub has stored that.
+    pub async fn retire(&self, robot: &str) -> anyhow::Result<bool> {
+        let name = utf8_percent_encode(robot, NON_ALPHANUMERIC);
+        let request = self.client.delete(format!("{}/api/robots/{name}", self.url));
+        let reply: Value = serde_json::from_slice(&self.call(request, Vec::new()).await?)?;
+        Ok(reply["stored"] == true)
+    }
+
+    pub async fn missing(&self) -> anyhow::Result<Vec<Gap>> {
+        let request = self.client.get(format!("{}/api/status", self.url));
+        let mut status: Value = serde_json::from_slice(&self.call(request, Vec::new()).await?)?;
+        Ok(serde_json::from_value(status["missing"].take())?)
+    }
+
+    pub async fn recover(&self, id: &str, choice: Choice) -> anyhow::Result<Recovered> {
+        let is_id = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        require!(is_id, "`{id}` is no id; `tutela recover` lists them");
+        let request = self.client.post(format!("{}/api/missing/{id}", self.url));
+        let body = serde_json::to_vec(&serde_json::json!({ "choice": choice }))?;
+        Ok(serde_json::from_slice(&self.call(request, body).await?)?)
+    }
+
+    fn request(
+        &self,
+        method: Method,
+        route: &str,
+        query: &impl Serialize,
+    ) -> anyhow::Result<ClientRequest> {
+        Ok(self.client.request(method, format!("{}/api/{route}", self.url)).query(query)?)
+    }
+
+    async fn call(&self, request: ClientRequest, body: Vec<u8>) -> anyhow::Result<Vec<u8>> {
+        let sent = request.send_body(body).await;
+        let mut response = sent.map_err(|cause| anyhow!("cannot reach {}: {cause}", self.url))?;
+        let reply = response.body().limit(usize::MAX).await.context("the hub's reply broke off")?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(reply.into());
+        }
+        let problem: Value = serde_json::from_slice(&reply).unwrap_or_default();
+        let error = match problem["error"]["message"].as_str() {
+            Some(message) => anyhow!("{message}"),
+            None => anyhow!("{} answered {status}", self.url),
+        };
+        Err(if status.is_client_error() { bad_input(error) } else { error })
+    }
+}

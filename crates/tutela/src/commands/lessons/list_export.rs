@@ -1,0 +1,68 @@
+//! `tutela lessons list` and `export`.
+
+use std::io::{self, Write};
+
+use tutela_core::Lesson;
+use tutela_hub::views::{LessonList, LessonQuery};
+use tutela_hub::{Error, Folder};
+use tutela_sheet::{Format, write_lessons};
+
+use super::options::Options;
+use crate::failure::require;
+use crate::terminal;
+
+pub async fn list(query: LessonQuery, options: &Options) -> anyhow::Result<()> {
+    if options.format == Some(Format::Csv) {
+        let is_whole = query.search.is_none() && query.after.is_none() && query.limit.is_none();
+        require!(is_whole && query.order.is_none(), "CSV holds a whole role; use --format jsonl");
+        return export(options).await;
+    }
+    let list = match options.remote()? {
+        Some(remote) => remote.list(query).await?,
+        None => {
+            query.run(&Folder::open(&options.data.path()?)?.log_state()?).map_err(Error::from)?
+        }
+    };
+    if options.json {
+        return terminal::print(serde_json::to_string(&list)?);
+    }
+    let LessonList { lessons, total } = list;
+    to_stdout(|out| {
+        lessons.iter().try_for_each(|lesson| match options.format {
+            Some(_) => writeln!(out, "{}", serde_json::to_string(lesson)?),
+            None => writeln!(out, "{}", describe(lesson)),
+        })
+    })?;
+    eprintln!("{} of {total} lessons", lessons.len());
+    Ok(())
+}
+
+fn describe(Lesson { id, revision, teacher, role, robot, state, action, .. }: &Lesson) -> String {
+    let whose: Vec<_> = role.iter().chain(robot).map(String::as_str).collect();
+    let state: Vec<_> = state.0.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    let revision = revision.unwrap_or_default();
+    let teacher = teacher.as_deref().unwrap_or_default();
+    let id = id.unwrap_or_default();
+    format!("{revision:>6}  {id}  {teacher}  {}: {} -> {action}", whose.join(" "), state.join(" "))
+}
+
+pub async fn export(options: &Options) -> anyhow::Result<()> {
+    let format = options.format.unwrap_or(if options.json { Format::Jsonl } else { Format::Csv });
+    if let Some(remote) = options.remote()? {
+        let file = remote.export(format, options.role.as_deref()).await?;
+        return to_stdout(|out| out.write_all(&file));
+    }
+    let log_state = Folder::open(&options.data.path()?)?.log_state()?;
+    let query = LessonQuery { role: options.role.clone(), ..LessonQuery::default() };
+    let list = query.run(&log_state).map_err(Error::from)?;
+    to_stdout(|out| write_lessons(log_state.task(), &list.lessons, format, out))
+}
+
+/// A reader that has had enough, such as `head`, is no error.
+fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
