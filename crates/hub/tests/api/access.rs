@@ -25,7 +25,8 @@ async fn each_role_may_do_what_it_is_for_and_no_more() {
             let reads = method == "get" || ["/api/explain", "/api/policy"].contains(&path.as_str());
             let is_link = path == "/api/link";
             let tracks = route == "POST /api/tracking";
-            let expected = [true, !is_link, reads && !is_link, is_link || tracks];
+            let teaches = !is_link && path != "/api/missing/{id}";
+            let expected = [true, teaches, reads && !is_link, is_link || tracks];
             let found =
                 [may(&rig.owner).await, may(&teacher).await, may(&viewer).await, may(&robot).await];
             assert_eq!(found, expected, "{route}");
