@@ -107,3 +107,12 @@ def test_each_guarantee_names_tests_that_exist():
     tests = set(re.findall(r"(?:fn|def) (\w+)\(", "\n".join(file.read_text() for file in files)))
     assert len(named) >= 30
     assert [name for name in named if name not in tests] == []
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "CONTRIBUTING.md"])
+def test_each_path_that_a_guide_to_the_code_names_exists(page):
+    named = re.findall(r"`([\w-]+/[\w./-]*)`", (ROOT / page).read_text())
+    sources = [path for path in named if not path.startswith("target/")]
+    folders = [ROOT, ROOT / "crates", ROOT / "web/page/js"]
+    assert len(sources) >= 10
+    assert [path for path in sources if not any((base / path).exists() for base in folders)] == []
