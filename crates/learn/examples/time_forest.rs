@@ -7,9 +7,12 @@ use std::error::Error;
 use std::hint::black_box;
 
 use cpu_time::ProcessTime;
-use tutela_learn::{Classifier, Examples, Forest};
+use tutela_learn::{Column, Evidence, Method, Predictor, Settings, Training};
 
 const REPEATS: usize = 5;
+const NUMBER: Column = Column::Number { range: None, tolerance: 0.0 };
+const SETTINGS: Settings =
+    Settings { method: Method::Forest, sure_above: 0.8, one_threshold: false, max_error: 0.05 };
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -25,9 +28,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let class_count = rows.iter().map(|(_, class)| class + 1).max().ok_or("no rows")?;
 
     let fit = || {
-        let mut examples = Examples::new(width, class_count);
-        taught.iter().for_each(|(row, class)| examples.push(row, *class));
-        let forest = Forest::fit(&examples);
+        let mut training = Training::new(vec![NUMBER; width], class_count);
+        for (row, class) in taught {
+            training.push(row, &[*class as u16], Evidence::default());
+        }
+        let forest = Predictor::fit(training, SETTINGS);
         forest.prepare();
         forest
     };
@@ -36,8 +41,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let fit_kb = peak_memory_kb()? - before_kb;
 
     let is_right = |(row, class): &&(&[f64], usize)| {
-        let support = forest.opinion(row).support;
-        (0..class_count).max_by(|&a, &b| support[a].total_cmp(&support[b])) == Some(*class)
+        let prediction = forest.predict(row);
+        let support = &prediction.support;
+        let best = (0..class_count).max_by(|&a, &b| support[a].total_cmp(&support[b]));
+        black_box(best.map(|best| forest.certainty(row, &prediction, best)));
+        best == Some(*class)
     };
     let right = || fresh.iter().filter(is_right).count() as f64 / fresh.len() as f64;
     let (fit_s, decide_s) = (least_seconds(fit), least_seconds(right) / fresh.len() as f64);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::Examples;
 use crate::classifier::Row;
-use crate::dice::mix;
+use crate::rng::mix;
 
 /// How often columns that look alike are compared again through the rows that they appear in.
 const REFINEMENTS: usize = 3;
@@ -36,15 +36,18 @@ impl Order {
             start += run.len();
         }
 
-        let mut rows: Vec<_> = row_hashes(examples, &hashes).into_iter().zip(0..).collect();
-        rows.sort_unstable();
-        let order = Self { columns, twins, rows: rows.into_iter().map(|(_, row)| row).collect() };
+        let order = Self { columns, twins, rows: rows_by_hash(examples, &hashes) };
 
         let mut ordered = Examples::new(examples.width(), examples.class_count());
         for &row in &order.rows {
             ordered.push(&order.arrange(examples.row(row)), examples.classes()[row]);
         }
         (order, ordered)
+    }
+
+    /// The order of the rows alone.
+    pub(crate) fn rows_of(examples: &Examples) -> Vec<usize> {
+        rows_by_hash(examples, &column_hashes(examples))
     }
 
     /// A row's values in the learner's order.
@@ -93,6 +96,12 @@ fn column_hashes(examples: &Examples) -> Vec<u64> {
         rows = row_hashes(examples, &columns);
     }
     columns
+}
+
+fn rows_by_hash(examples: &Examples, columns: &[u64]) -> Vec<usize> {
+    let mut rows: Vec<_> = row_hashes(examples, columns).into_iter().zip(0..).collect();
+    rows.sort_unstable();
+    rows.into_iter().map(|(_, row)| row).collect()
 }
 
 fn row_hashes(examples: &Examples, columns: &[u64]) -> Vec<u64> {

@@ -5,6 +5,9 @@ use smallvec::SmallVec;
 /// One row's numbers, on the stack unless the row is very wide.
 pub(crate) type Row = SmallVec<[f64; 64]>;
 
+/// A share of the belief for each class or action.
+pub(crate) type Support = SmallVec<[f32; 8]>;
+
 /// Rows of finite numbers, each labelled with a class.
 #[derive(Clone, Debug)]
 pub struct Examples {
@@ -72,7 +75,7 @@ impl Examples {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Opinion {
     /// Each class's share of the belief. The shares sum to 1.
-    pub support: SmallVec<[f32; 8]>,
+    pub support: Support,
     /// The row is far from everything taught, so `support` is only a guess.
     pub novel: bool,
     /// The support needed to act, from a learner that works out its own.

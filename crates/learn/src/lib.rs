@@ -1,13 +1,28 @@
 //! Tutela's learners: numbers in, choice and confidence out.
 
+mod calibration;
 mod canonical;
 mod classifier;
-mod dice;
+mod coverage;
+mod encoding;
 mod forest;
+mod held_out;
+mod method;
 mod mixture;
+mod predictor;
 pub mod q;
+mod rng;
+mod settings;
 mod span;
+mod training;
+mod voter;
 
 pub use classifier::{Classifier, Examples, Opinion};
 pub use forest::Forest;
+pub use held_out::doubts;
+pub use method::Method;
 pub use mixture::Mixture;
+pub use predictor::{Certainty, Predictor};
+pub use settings::Settings;
+pub use training::{Column, Evidence, Training};
+pub use voter::Prediction;

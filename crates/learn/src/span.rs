@@ -36,6 +36,10 @@ impl Span {
         }
     }
 
+    pub(crate) fn length(self) -> f64 {
+        (self.high - self.low).min(f64::MAX)
+    }
+
     pub(crate) fn is_point(self) -> bool {
         self.low == self.high
     }

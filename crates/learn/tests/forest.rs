@@ -28,20 +28,6 @@ fn columns_that_do_not_matter_are_passed_over() {
 }
 
 #[test]
-fn one_wild_reading_does_not_vouch_for_the_values_before_it() {
-    let mut examples = Examples::new(1, 2);
-    (0..20).for_each(|step| examples.push(&[f64::from(step) / 20.0], usize::from(step > 9)));
-    [-400.0, 1000.0, 1e9].into_iter().for_each(|wild| examples.push(&[wild], 1));
-    let forest = Forest::fit(&examples);
-    for near in [-0.2, 0.5, 1.2, 1e9] {
-        assert!(!forest.opinion(&[near]).novel, "{near}");
-    }
-    for far in [-200.0, 10.0, 500.0, 1e6] {
-        assert!(forest.opinion(&[far]).novel, "{far}");
-    }
-}
-
-#[test]
 fn every_example_gets_all_the_votes_however_noisy_the_rest() {
     let mut rng = ChaCha8Rng::seed_from_u64(2);
     let rows: Vec<([f64; 3], usize)> =

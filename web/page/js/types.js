@@ -32,6 +32,7 @@
  * @property {"role" | "own"} policy
  * @property {string} learner
  * @property {number} sure_above
+ * @property {number} max_error
  * @property {object[]} rewards
  */
 

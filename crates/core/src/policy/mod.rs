@@ -2,15 +2,15 @@
 
 mod agreement;
 mod corrections;
-mod encoding;
 mod model;
 mod policies;
 mod table;
 mod verdict;
+mod voter;
 
 use std::sync::Arc;
 
-pub use model::{Fit, Fitted};
+pub use model::{Fit, Fitted, doubtful};
 pub(crate) use policies::Policies;
 pub use verdict::{Guess, Reason, Verdict};
 
@@ -101,7 +101,7 @@ impl Policy {
         match role.checks {
             Checks::Share(share) => share,
             Checks::Auto if role.learner.is_fitted() => {
-                LEAST_CHECK_RATE.max(1.0 / f64::from(1 + self.agreement.count()))
+                LEAST_CHECK_RATE.max(1.0 / (1.0 + 1.5 * f64::from(self.agreement.count())))
             }
             Checks::Auto => 0.0,
         }

@@ -5,15 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
-use tutela_learn::{Classifier, Examples, Forest, Mixture};
+use tutela_learn::Method;
 
-use super::encoding::Encoding;
-use super::{Guess, Reason, Verdict};
-use crate::task::{Learner, Role, Task};
+use super::voter::{self, Voter};
+use super::{Reason, Verdict};
+use crate::task::{Role, Task};
 use crate::{ActionId, PolicyKey, Revision, Situation, Taught, Value};
-
-/// With fewer lessons than this, only a match is trusted.
-const LEAST_LESSONS: usize = 5;
 
 /// The work of fitting one policy. It can run on any thread.
 pub struct Fit {
@@ -36,12 +33,8 @@ impl Fit {
     /// Does the work.
     pub fn run(self) -> Fitted {
         let role = self.task.role(self.key.role);
-        let mut groups = HashMap::<Nulls, Vec<_>>::default();
-        for lesson in self.lessons {
-            groups.entry(nulls(&lesson.situation.state)).or_default().push(lesson);
-        }
-        let fitted = groups.into_iter().map(|(nulls, group)| (nulls, Choices::fit(role, group)));
-        let model = Model(fitted.collect());
+        let fit = |(nulls, group)| (nulls, Choices::fit(role, group));
+        let model = Model(by_nulls(self.lessons).into_iter().map(fit).collect());
         Fitted { task: self.task, revision: self.revision, key: self.key, model }
     }
 }
@@ -56,7 +49,7 @@ impl Fitted {
     pub fn prepared(self) -> Self {
         for choices in self.model.0.values() {
             let voters = choices.second.values().chain([&choices.first]);
-            voters.for_each(|voter| voter.classifier.prepare());
+            voters.for_each(Voter::prepare);
         }
         self
     }
@@ -67,6 +60,29 @@ type Nulls = SmallVec<[u16; 8]>;
 
 fn nulls(state: &[Value]) -> Nulls {
     (0..).zip(state).filter_map(|(at, value)| value.is_null().then_some(at)).collect()
+}
+
+fn by_nulls(lessons: Vec<Arc<Taught>>) -> HashMap<Nulls, Vec<Arc<Taught>>> {
+    let mut groups = HashMap::<Nulls, Vec<_>>::default();
+    for lesson in lessons {
+        groups.entry(nulls(&lesson.situation.state)).or_default().push(lesson);
+    }
+    groups
+}
+
+/// The lessons of one policy that the others speak against, the most doubtful first.
+///
+/// This costs about two fits, for a table too, and can run on any thread.
+pub fn doubtful(role: &Role, mut lessons: Vec<Arc<Taught>>) -> Vec<Arc<Taught>> {
+    // A second choice differs from its neighbours for a reason.
+    lessons.retain(|lesson| lesson.situation.barred.is_empty());
+    let mut doubts = Vec::new();
+    for group in by_nulls(lessons).into_values() {
+        let found = tutela_learn::doubts(&voter::training(role, &group).0, Method::Forest);
+        doubts.extend(found.into_iter().map(|(at, against)| (against, group[at].clone())));
+    }
+    doubts.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.revision.cmp(&b.1.revision)));
+    doubts.into_iter().map(|(_, lesson)| lesson).collect()
 }
 
 /// A state with nulls is decided only by lessons with the same nulls.
@@ -83,8 +99,7 @@ impl Model {
     pub fn behind(&self, role: &Role, situation: &Situation, limit: usize) -> Vec<Arc<Taught>> {
         let Some(choices) = self.0.get(&nulls(&situation.state)) else { return Vec::new() };
         let (_, voter) = choices.judge(role, situation);
-        let behind = voter.classifier.behind(&voter.encoding.row(&situation.state), limit);
-        behind.into_iter().map(|at| voter.lessons[at].clone()).collect()
+        voter.behind(&situation.state, limit)
     }
 }
 
@@ -110,7 +125,7 @@ impl Choices {
             };
             Voter::fit(role, those(&is_first))
         };
-        let second = first.actions.iter().filter_map(|&action| {
+        let second = first.actions().iter().filter_map(|&action| {
             let without = those(&|situation| situation.barred.contains(action));
             (!without.is_empty()).then(|| (action, Voter::fit(role, without)))
         });
@@ -131,64 +146,5 @@ impl Choices {
             };
         }
         (verdict, &self.first)
-    }
-}
-
-/// One classifier, fitted to some lessons.
-struct Voter {
-    lessons: Vec<Arc<Taught>>,
-    /// The classes, sorted by name so that their order in the task changes nothing.
-    actions: Vec<ActionId>,
-    encoding: Encoding,
-    classifier: Box<dyn Classifier>,
-}
-
-impl Voter {
-    fn fit(role: &Role, lessons: Vec<Arc<Taught>>) -> Self {
-        let name = |action: ActionId| role.action(action).name.as_str();
-        let by_name: BTreeMap<_, _> =
-            lessons.iter().map(|it| (name(it.action), it.action)).collect();
-        let actions: Vec<ActionId> = by_name.into_values().collect();
-        let encoding = Encoding::new(role, &lessons);
-        let width = encoding.row(&lessons[0].situation.state).len();
-        let mut examples = Examples::new(width, actions.len());
-        for lesson in &lessons {
-            let class = actions.partition_point(|&action| name(action) < name(lesson.action));
-            examples.push(&encoding.row(&lesson.situation.state), class);
-        }
-        let classifier: Box<dyn Classifier> = match role.learner {
-            Learner::Mixture => Box::new(Mixture::fit(&examples)),
-            _ => Box::new(Forest::fit(&examples)),
-        };
-        Self { lessons, actions, encoding, classifier }
-    }
-
-    /// The action with the most support, among those that pass `keep`.
-    fn best(&self, support: &[f32], keep: impl Fn(ActionId) -> bool) -> Option<Guess> {
-        let guesses = self.actions.iter().zip(support).filter(|(action, _)| keep(**action));
-        let best = guesses.rev().max_by(|(_, a), (_, b)| a.total_cmp(b));
-        best.map(|(&action, &confidence)| Guess { action, confidence })
-    }
-
-    fn favourite(&self, state: &[Value]) -> ActionId {
-        let opinion = self.classifier.opinion(&self.encoding.row(state));
-        self.best(&opinion.support, |_| true).map_or(self.actions[0], |guess| guess.action)
-    }
-
-    fn judge(&self, role: &Role, Situation { state, barred, .. }: &Situation) -> Verdict {
-        let opinion = self.classifier.opinion(&self.encoding.row(state));
-        let guess = self.best(&opinion.support, |action| role.allows(action, state, barred));
-        let most = opinion.support.iter().copied().fold(0.0, f32::max);
-        let is_new =
-            opinion.novel || self.lessons.len() < LEAST_LESSONS || self.encoding.is_unseen(state);
-        match guess {
-            _ if is_new => Verdict::Unsure(Reason::New, guess),
-            Some(best) if best.confidence >= most => {
-                let threshold = opinion.threshold.filter(|_| !role.one_threshold);
-                let is_sure = best.confidence >= threshold.unwrap_or(role.sure_above);
-                if is_sure { Verdict::Sure(best) } else { Verdict::Unsure(Reason::Unsure, guess) }
-            }
-            _ => Verdict::Unsure(Reason::NotAllowed, guess),
-        }
     }
 }

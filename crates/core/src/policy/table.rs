@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 use super::{Guess, Reason, Verdict};
 use crate::state_index::StateIndex;
 use crate::task::Role;
-use crate::{ActionId, ActionSet, Situation, Taught, Value};
+use crate::{ActionId, ActionSet, Revision, Situation, Taught, Value};
 
-/// The share of matching lessons that must agree.
+/// The share of one state's lessons that must agree.
 const AGREEMENT: f32 = 0.8;
 
 /// The lessons that say the same in one state, oldest first. Logs repeat themselves, and a
@@ -22,7 +22,22 @@ pub(super) struct Answer {
     pub lessons: Vec<Arc<Taught>>,
 }
 
+type Answers<'a> = SmallVec<[&'a Answer; 4]>;
+
 impl Answer {
+    fn state(&self) -> &[Value] {
+        &self.lessons[0].situation.state
+    }
+
+    /// Of answers that are equally near, the one with the least rank counts.
+    fn rank<'a>(&self, role: &'a Role) -> (Reverse<usize>, &'a str, Revision) {
+        (Reverse(self.lessons.len()), &role.action(self.action).name, self.lessons[0].revision)
+    }
+
+    fn contradicts(&self, other: &Self) -> bool {
+        self.lessons[0].situation.contradicts(self.action, other.action, &other.barred)
+    }
+
     fn is_of(&self, lesson: &Taught) -> bool {
         self.action == lesson.action && self.barred == lesson.situation.barred
     }
@@ -86,7 +101,7 @@ impl Table {
     pub fn judge(&self, role: &Role, situation: &Situation) -> Verdict {
         let (voters, any_match) = self.voters(role, situation);
         let mut votes = SmallVec::<[(ActionId, usize); 4]>::new();
-        for answer in voters {
+        for answer in &voters {
             match votes.iter_mut().find(|(action, _)| *action == answer.action) {
                 Some((_, count)) => *count += answer.lessons.len(),
                 None => votes.push((answer.action, answer.lessons.len())),
@@ -99,32 +114,43 @@ impl Table {
             return Verdict::Unsure(if any_match { Reason::NotAllowed } else { Reason::New }, None);
         };
         let guess = Guess { action, confidence: count as f32 / total as f32 };
-        if guess.confidence < AGREEMENT {
-            return Verdict::Unsure(Reason::Disputed, Some(guess));
+        if guess.confidence >= AGREEMENT {
+            return Verdict::Sure(guess);
         }
-        Verdict::Sure(guess)
+        // Answers that were each given with the other barred differ, but are no dispute.
+        let is_disputed =
+            voters.iter().any(|one| voters.iter().any(|other| one.contradicts(other)));
+        Verdict::Unsure(if is_disputed { Reason::Disputed } else { Reason::Unsure }, Some(guess))
     }
 
-    /// The matching answers that have a say, and whether any matched at all.
+    /// The answers that have a say, and whether any matched at all. They are of one state: the
+    /// nearest that matches and has an allowed first choice.
     fn voters<'a>(
         &'a self,
         role: &'a Role,
         Situation { state, barred, .. }: &'a Situation,
-    ) -> (SmallVec<[&'a Answer; 4]>, bool) {
-        let (mut allowed, mut any_match) = (SmallVec::<[&Answer; 4]>::new(), false);
-        for answer in self.answers.matching(role, state).flat_map(|(_, answers)| answers) {
+    ) -> (Answers<'a>, bool) {
+        let mut voters = Answers::new();
+        let mut any_match = false;
+        for (_, answers) in self.answers.matching(role, state) {
             any_match = true;
-            allowed.extend(role.allows(answer.action, state, barred).then_some(answer));
+            voters.extend(answers.iter().filter(|one| role.allows(one.action, state, barred)));
         }
-        if allowed.iter().any(|answer| !answer.barred.is_empty()) {
-            let stands = |answer: &&Answer| !allowed.iter().any(|first| answer.yields_to(first));
-            let standing: SmallVec<_> = allowed.iter().copied().filter(stands).collect();
+        if voters.len() < 2 {
+            return (voters, any_match);
+        }
+        if voters.iter().any(|answer| !answer.barred.is_empty()) {
+            let stands = |answer: &&Answer| !voters.iter().any(|first| answer.yields_to(first));
+            let standing: Answers = voters.iter().copied().filter(stands).collect();
             // Where choices yield to each other in a circle, all of them vote.
             if !standing.is_empty() {
-                allowed = standing;
+                voters = standing;
             }
         }
-        (allowed, any_match)
+        let rank = |answer: &&Answer| (offset(role, state, answer.state()), answer.rank(role));
+        let nearest = voters.iter().copied().min_by_key(rank).map(Answer::state);
+        voters.retain(|answer| Some(answer.state()) == nearest);
+        (voters, any_match)
     }
 
     /// Up to `limit` of the lessons that vote, taking from each answer in turn so that a dispute
@@ -145,10 +171,17 @@ impl Table {
         let is_allowed = |answer: &&Answer| role.allows(answer.action, state, barred);
         let nearest =
             self.answers.nearest(role, state, |all| all.iter().any(|one| is_allowed(&one)));
-        let rank = |answer: &&Answer| {
-            let name = &role.action(answer.action).name;
-            (Reverse(answer.lessons.len()), name, answer.lessons[0].revision)
-        };
-        nearest.into_iter().flatten().filter(is_allowed).min_by_key(rank)?.lessons.first()
+        let allowed = nearest.into_iter().flatten().filter(is_allowed);
+        allowed.min_by_key(|answer| answer.rank(role))?.lessons.first()
     }
+}
+
+/// The squared distance between two states that match, in billionths of each tolerance. Whole
+/// numbers keep the order of the features from changing the sum.
+fn offset(role: &Role, first: &[Value], second: &[Value]) -> u128 {
+    let pairs = role.features.iter().zip(first.iter().zip(second)).filter(|(_, (a, b))| a != b);
+    let steps = pairs.filter_map(|(feature, (a, b))| {
+        Some(((a.get()? - b.get()?).abs() / feature.kind.tolerance() * 1e9).ceil() as u128)
+    });
+    steps.map(|steps| steps.max(1).pow(2)).sum()
 }

@@ -150,6 +150,7 @@ impl Role {
             && self.while_waiting == other.while_waiting
             && self.policy == other.policy
             && self.learner == other.learner
+            && self.max_error == other.max_error
             && self.sure_above == other.sure_above
             && self.one_threshold == other.one_threshold
     }

@@ -28,6 +28,7 @@ const ROLE_KEYS: &[&str] = &[
     "rewards",
     "shares",
     "sure_above",
+    "max_error",
     "while_waiting",
 ];
 
@@ -96,6 +97,7 @@ fn own_part((node, id): (&Node, RoleId)) -> Parsed<Role> {
         policy: node.maybe("policy", |node| node.word(&scopes))?.unwrap_or(Scope::Role),
         learner: Learner::Table,
         checks: node.maybe("checks", checks)?.unwrap_or(Checks::Auto),
+        max_error: node.maybe("max_error", Node::share)?.unwrap_or(0.05) as f32,
         sure_above: node.maybe("sure_above", Node::share)?.unwrap_or(0.8) as f32,
         one_threshold: node.maybe("one_threshold", Node::flag)?.unwrap_or(false),
         ask_after_failures: node.maybe("ask_after_failures", Node::count)?.unwrap_or(3),

@@ -1,6 +1,7 @@
 //! A role: a kind of robot within a task.
 
 use serde::{Deserialize, Serialize};
+use tutela_learn::Method;
 use utoipa::ToSchema;
 
 use super::{Feature, FeatureId, QSettings, Reward, Source};
@@ -48,6 +49,8 @@ pub struct Role {
     pub sure_above: f32,
     /// Whether `sure_above` also overrules the thresholds that a mixture works out.
     pub one_threshold: bool,
+    /// The share of decisions made alone that may be wrong.
+    pub max_error: f32,
     /// How many failures in a row bar an action.
     pub ask_after_failures: u32,
     /// What the monitor pays, for the `q` learner.
@@ -99,9 +102,18 @@ pub enum Learner {
 }
 
 impl Learner {
+    /// How it generalises from lessons, if it does.
+    pub fn method(self) -> Option<Method> {
+        match self {
+            Self::Forest => Some(Method::Forest),
+            Self::Mixture => Some(Method::Mixture),
+            Self::Table | Self::Q => None,
+        }
+    }
+
     /// Whether it generalises from lessons, and so needs fitting.
     pub fn is_fitted(self) -> bool {
-        matches!(self, Self::Forest | Self::Mixture)
+        self.method().is_some()
     }
 }
 

@@ -27,6 +27,8 @@ pub struct RoleView {
     policy: Scope,
     learner: Learner,
     sure_above: f32,
+    /// The share of decisions made alone that may be wrong.
+    max_error: f32,
     retired: Vec<String>,
     rewards: Vec<Reward>,
     q: Option<QSettings>,
@@ -91,6 +93,7 @@ impl From<&Role> for RoleView {
             policy: role.policy,
             learner: role.learner,
             sure_above: role.sure_above,
+            max_error: role.max_error,
             retired: role.retired.clone(),
             rewards: role.rewards.clone(),
             q: role.learns_from_rewards().then_some(role.q),

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod catching_up;
+mod caution;
 mod changes;
 mod decider;
 mod deciding;

@@ -158,9 +158,9 @@ fn undoing_checks_brings_back_the_rate_of_checking() {
     };
     let check = |x| json!({"state": {"x": x}, "action": "left", "chose": "left"});
     let ids = [0, 1, 2].map(|x| log.put(check(x)).unwrap());
-    assert_eq!(rate(&log), 0.25);
+    assert_eq!(rate(&log), 1.0 / 5.5);
     ids[1..].iter().for_each(|id| log.undo(*id));
-    assert_eq!(rate(&log), 0.5);
+    assert_eq!(rate(&log), 0.4);
 }
 
 #[test]

@@ -1,18 +1,23 @@
 //! Choosing where to cut a node.
 
 use super::inputs::Inputs;
+use super::probe::Probe;
 use super::sample::Sample;
 use super::sweep::Sweep;
-use super::trial::Trial;
-use crate::dice::Dice;
+use crate::rng::Rng;
 use crate::span::Span;
 
 /// A rough tree's gains are lowered at random by up to this share, which settles near ties.
 const JITTER: f64 = 0.05;
 /// A careful tree tries this many cuts on every input, to pick those that it searches in full.
-const TRIALS: usize = 4;
+const PROBES: usize = 4;
 /// How many inputs it picks.
 const FINALISTS: usize = 3;
+/// Of more inputs than this, a node considers only some. Trees that all choose among very many pick
+/// the same ones, and then agree also where they are wrong.
+const FEW_INPUTS: f64 = 28.0;
+/// About so many of those that have mattered most are considered all the same.
+const FAVOURITES: f64 = 3.0;
 
 /// How a tree looks for cuts.
 #[derive(Clone, Copy)]
@@ -37,49 +42,55 @@ pub(super) struct Cutter<'a> {
     inputs: &'a Inputs,
     /// By how much each input's gains are multiplied when cuts are compared.
     weights: &'a [f64],
+    /// How likely each input is to be considered at a node.
+    chances: Vec<f64>,
     sample: Sample<'a>,
-    trial: Trial,
+    probe: Probe,
     sweep: Sweep,
     scores: Vec<f64>,
 }
 
 impl<'a> Cutter<'a> {
     pub(super) fn new(inputs: &'a Inputs, weights: &'a [f64]) -> Self {
-        let (sample, trial) = (Sample::new(inputs), Trial::new(inputs.count()));
+        let (sample, probe) = (Sample::new(inputs), Probe::new(inputs.count()));
         let scores = vec![0.0; inputs.count()];
-        Self { inputs, weights, sample, trial, sweep: Sweep::default(), scores }
+        Self {
+            inputs,
+            weights,
+            chances: chances(weights),
+            sample,
+            probe,
+            sweep: Sweep::default(),
+            scores,
+        }
     }
 
     /// A cut with examples on both sides, unless they are all of one class or all equal.
-    pub(super) fn choose(
-        &mut self,
-        examples: &[u32],
-        style: Style,
-        dice: &mut Dice,
-    ) -> Option<Cut> {
+    pub(super) fn choose(&mut self, examples: &[u32], style: Style, rng: &mut Rng) -> Option<Cut> {
         if self.inputs.count() == 0 {
             return None;
         }
-        self.sample.draw(examples, dice)?;
+        self.sample.draw(examples, rng)?;
         let cut = match style {
-            Style::Rough => self.rough(dice),
-            Style::Careful => self.careful(dice).or_else(|| self.rough(dice)),
+            Style::Rough => self.rough(rng),
+            Style::Careful => self.careful(rng).or_else(|| self.rough(rng)),
         };
-        cut.or_else(|| self.any(examples, dice))
+        cut.or_else(|| self.any(examples, rng))
     }
 
-    fn rough(&mut self, dice: &mut Dice) -> Option<Cut> {
-        self.trial.anywhere(&self.sample, dice);
-        let gains = self.trial.gains().iter().zip(self.weights);
-        for (score, (gain, weight)) in self.scores.iter_mut().zip(gains) {
-            *score = gain * weight * (1.0 - JITTER * dice.fraction());
+    fn rough(&mut self, rng: &mut Rng) -> Option<Cut> {
+        self.probe.anywhere(&self.sample, rng);
+        let gains = self.probe.gains().iter().zip(self.weights).zip(&self.chances);
+        for (score, ((gain, weight), &chance)) in self.scores.iter_mut().zip(gains) {
+            let draw = rng.fraction();
+            *score = if draw < chance { gain * weight * (1.0 - JITTER * draw) } else { -1.0 };
         }
         let input = take_highest(&mut self.scores)?;
-        Some(Cut { input, at: self.trial.cuts()[input], gain: self.trial.gains()[input] })
+        Some(Cut { input, at: self.probe.cuts()[input], gain: self.probe.gains()[input] })
     }
 
-    fn careful(&mut self, dice: &mut Dice) -> Option<Cut> {
-        self.screen(dice);
+    fn careful(&mut self, rng: &mut Rng) -> Option<Cut> {
+        self.screen(rng);
         let mut best = None;
         let mut most = -1.0;
         for _ in 0..FINALISTS {
@@ -89,35 +100,47 @@ impl<'a> Cutter<'a> {
             {
                 most = gain * self.weights[input];
                 // Anywhere in the gap, so that the trees disagree inside it.
-                best = Some(Cut { input, at: gap.at(dice.fraction()), gain });
+                best = Some(Cut { input, at: gap.at(rng.fraction()), gain });
             }
         }
         best
     }
 
-    /// Scores a random half of the inputs by their best trial cut.
-    fn screen(&mut self, dice: &mut Dice) {
+    /// Scores a random half of the inputs by their best probe cut.
+    fn screen(&mut self, rng: &mut Rng) {
         self.scores.fill(-1.0);
-        for _ in 0..TRIALS.min(self.sample.len() / 2 + 1) {
-            self.trial.between_classes(&self.sample, dice);
-            for (score, &gain) in self.scores.iter_mut().zip(self.trial.gains()) {
+        for _ in 0..PROBES.min(self.sample.len() / 2 + 1) {
+            self.probe.between_classes(&self.sample, rng);
+            for (score, &gain) in self.scores.iter_mut().zip(self.probe.gains()) {
                 *score = if gain > *score { gain } else { *score };
             }
         }
-        for (score, weight) in self.scores.iter_mut().zip(self.weights) {
-            let draw = dice.fraction();
-            *score = if draw < 0.5 { *score * weight * (1.0 - JITTER * draw) } else { -1.0 };
+        for (score, (weight, chance)) in
+            self.scores.iter_mut().zip(self.weights.iter().zip(&self.chances))
+        {
+            let draw = rng.fraction();
+            *score =
+                if draw < chance.min(0.5) { *score * weight * (1.0 - JITTER * draw) } else { -1.0 };
         }
     }
 
     /// For when the rows of the sample are equal, which the rest need not be.
-    fn any(&self, examples: &[u32], dice: &mut Dice) -> Option<Cut> {
+    fn any(&self, examples: &[u32], rng: &mut Rng) -> Option<Cut> {
         (0..self.inputs.count()).find_map(|input| {
             let values = self.inputs.values(input);
             let span = Span::of(examples.iter().map(|&example| values[example as usize]));
-            (!span.is_point()).then(|| Cut { input, at: span.at(dice.fraction()), gain: 0.0 })
+            (!span.is_point()).then(|| Cut { input, at: span.at(rng.fraction()), gain: 0.0 })
         })
     }
+}
+
+/// As inputs grow many, a node soon considers only the square root of their number.
+fn chances(weights: &[f64]) -> Vec<f64> {
+    let count = weights.len() as f64;
+    let usual = (FEW_INPUTS * FEW_INPUTS / (count * count)).max(1.0 / count.sqrt());
+    let merit = |weight: &f64| weight * weight * weight;
+    let total: f64 = weights.iter().map(merit).sum();
+    weights.iter().map(|weight| usual.max(FAVOURITES * merit(weight) / total)).collect()
 }
 
 /// Strikes out the highest score and returns its place. Negative scores and NaN are out already.

@@ -13,6 +13,8 @@ const MOST_DIRECTIONS: usize = MOST_CLASSES * (MOST_CLASSES - 1) / 2;
 const MOST_EXAMPLES: usize = 256;
 /// A direction is fitted over at most this many columns, since the cost grows with their square.
 const MOST_COLUMNS: usize = 32;
+/// How many examples each class needs for each nat of freedom in choosing a direction's columns.
+const EXAMPLES_PER_FREEDOM: f64 = 3.0;
 
 /// A number for each direction, and one to spare so that they fill whole vector registers.
 type PerDirection = [f64; MOST_DIRECTIONS + 1];
@@ -116,7 +118,11 @@ fn direction(first: &[Vec<f64>], second: &[Vec<f64>]) -> Option<Vec<(usize, f64)
         .filter(|(_, weight)| *weight != 0.0)
         .map(|(spread, weight)| (spread.column, weight / spread.deviation))
         .collect();
-    (weights.len() > 1).then_some(weights)
+    // A few of many columns can part any small sample, by chance.
+    let terms = weights.len() as f64;
+    let freedom = terms * libm::log(first[0].len() as f64 / terms);
+    let is_supported = first.len().min(second.len()) as f64 > EXAMPLES_PER_FREEDOM * freedom;
+    (weights.len() > 1 && is_supported).then_some(weights)
 }
 
 impl Spread {

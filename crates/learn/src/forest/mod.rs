@@ -2,25 +2,23 @@
 
 mod cut;
 mod direction;
-mod grove;
-mod grown;
+mod ensemble;
+mod flat;
 mod inputs;
 mod mode;
-mod reach;
+mod pilot;
+mod probe;
 mod sample;
-mod scouts;
 mod separator;
 mod sweep;
 mod switch;
 mod tree;
-mod trial;
 
 use std::collections::BTreeMap;
 
 use smallvec::{SmallVec, smallvec};
 
 use self::mode::Mode;
-use self::reach::Reaches;
 use self::tree::TREES;
 use crate::canonical::Order;
 use crate::classifier::Row;
@@ -33,7 +31,6 @@ use crate::{Classifier, Examples, Opinion};
 pub struct Forest {
     order: Order,
     spans: Vec<Span>,
-    reaches: Reaches,
     all: Mode,
 }
 
@@ -43,36 +40,35 @@ impl Forest {
         let (order, examples) = Order::of(examples);
         let spans = Span::of_columns(&examples);
         let all = Mode::of_all(&examples, &spans);
-        Self { reaches: Reaches::of(all.grove.inputs(), &spans), order, spans, all }
+        Self { order, spans, all }
     }
 }
 
 impl Classifier for Forest {
     fn opinion(&self, row: &[f64]) -> Opinion {
         let mut row = self.order.arrange(row);
-        let novel = !self.reaches.contain(&row);
-        let grove = &self.all.of(&row).grove;
-        grove.extend(&mut row);
-        let mut support: SmallVec<[f32; 8]> = smallvec![0.0; grove.inputs().class_count()];
-        grove.vote(&row, &mut support);
+        let ensemble = &self.all.of(&row).ensemble;
+        ensemble.extend(&mut row);
+        let mut support: SmallVec<[f32; 8]> = smallvec![0.0; ensemble.inputs().class_count()];
+        ensemble.vote(&row, &mut support);
         support.iter_mut().for_each(|share| *share /= TREES as f32);
-        Opinion { support, novel, threshold: None }
+        Opinion { support, novel: false, threshold: None }
     }
 
     /// The examples that cast most of the row's votes, and of equals the nearest.
     fn behind(&self, row: &[f64], limit: usize) -> Vec<usize> {
         let mut row = self.order.arrange(row);
         let position: Row = scaled(&self.spans, &row).collect();
-        let Mode { grove, members, .. } = self.all.of(&row);
-        grove.extend(&mut row);
+        let Mode { ensemble, members, .. } = self.all.of(&row);
+        ensemble.extend(&mut row);
         let mut shares = BTreeMap::<u32, f64>::new();
-        for leaf in grove.leaves(&row) {
+        for leaf in ensemble.leaves(&row) {
             for &example in &leaf {
                 *shares.entry(example).or_default() += 1.0 / leaf.len() as f64;
             }
         }
         let distance = |example: u32| {
-            let other: Row = scaled(&self.spans, grove.inputs().row(example)).collect();
+            let other: Row = scaled(&self.spans, ensemble.inputs().row(example)).collect();
             squared_distance(&position, &other)
         };
         let mut ranked: Vec<_> = shares

@@ -1,21 +1,21 @@
 //! Modes: flags that decide which numbers matter. Such a flag says little about the class by
 //! itself, so trees cut it too late, and one set of directions and weights suits none of its values.
 
-use super::grove::Grove;
-use super::scouts::MOST_EXAMPLES;
+use super::ensemble::Ensemble;
+use super::pilot::MOST_EXAMPLES;
 use super::switch::Switch;
 use crate::Examples;
 use crate::span::Span;
 
-/// A mode with fewer examples is left to the grove of all the examples.
+/// A mode with fewer examples is left to the ensemble of all the examples.
 const LEAST_EXAMPLES: usize = 10;
-/// Modes must explain the examples with at most this share of the cuts that one grove needs.
+/// Modes must explain the examples with at most this share of the cuts that one ensemble needs.
 const CLEAR_WIN: f64 = 0.7;
 
-/// Some examples, with their grove and any modes within them.
+/// Some examples, with their ensemble and any modes within them.
 #[derive(Debug)]
 pub(super) struct Mode {
-    pub(super) grove: Grove,
+    pub(super) ensemble: Ensemble,
     /// Where its examples stand among all the forest's.
     pub(super) members: Vec<usize>,
     /// A mode for each of the switch's settings that has enough examples.
@@ -28,9 +28,9 @@ impl Mode {
     }
 
     fn fit(examples: &Examples, spans: &[Span], members: Vec<usize>) -> Self {
-        let grove = Grove::fit(examples, spans);
-        let switch = Switch::likeliest(grove.inputs(), spans, LEAST_EXAMPLES)
-            .filter(|switch| wins_clearly(switch, examples, spans, &grove));
+        let ensemble = Ensemble::fit(examples, spans);
+        let switch = Switch::likeliest(ensemble.inputs(), spans, LEAST_EXAMPLES)
+            .filter(|switch| wins_clearly(switch, examples, spans, &ensemble));
         let within = switch.map(|switch| {
             let mode = |part: Vec<usize>| {
                 (part.len() >= LEAST_EXAMPLES).then(|| {
@@ -41,7 +41,7 @@ impl Mode {
             let modes = switch.part(examples.rows()).into_iter().map(mode).collect();
             (switch, modes)
         });
-        Self { grove, members, within }
+        Self { ensemble, members, within }
     }
 
     /// The narrowest mode that a row is in.
@@ -52,18 +52,18 @@ impl Mode {
     }
 
     pub(super) fn prepare(&self) {
-        self.grove.prepare();
+        self.ensemble.prepare();
         self.within.iter().flat_map(|(_, modes)| modes).flatten().for_each(Self::prepare);
     }
 }
 
-/// Judged on the examples that the scouts of `whole` saw.
-fn wins_clearly(switch: &Switch, examples: &Examples, spans: &[Span], whole: &Grove) -> bool {
+/// Judged on the examples that the pilot trees of `whole` saw.
+fn wins_clearly(switch: &Switch, examples: &Examples, spans: &[Span], whole: &Ensemble) -> bool {
     let mut parts = switch.part(examples.rows().take(MOST_EXAMPLES));
     parts.retain(|part| !part.is_empty());
     let mut cuts = (parts.len() - 1) as f64;
     parts.iter().all(|part| {
-        cuts += Grove::fit(&examples.only(part), spans).intricacy();
-        cuts < CLEAR_WIN * whole.intricacy()
+        cuts += Ensemble::fit(&examples.only(part), spans).complexity();
+        cuts < CLEAR_WIN * whole.complexity()
     })
 }

@@ -1,7 +1,7 @@
 //! The examples by which a node's cut is chosen.
 
 use super::inputs::Inputs;
-use crate::dice::Dice;
+use crate::rng::Rng;
 
 /// A larger node is judged by this many of its examples, which keeps a fit's cost near linear.
 /// Places in a sample, and labels, must fit in a byte.
@@ -26,7 +26,7 @@ impl<'a> Sample<'a> {
     }
 
     /// Draws examples of at least two classes, if the node has them.
-    pub(super) fn draw(&mut self, node: &[u32], dice: &mut Dice) -> Option<()> {
+    pub(super) fn draw(&mut self, node: &[u32], rng: &mut Rng) -> Option<()> {
         let inputs = self.inputs;
         let first_class = inputs.class(node[0]);
         let unlike = *node.iter().find(|&&example| inputs.class(example) != first_class)?;
@@ -34,7 +34,7 @@ impl<'a> Sample<'a> {
         if node.len() <= MOST_EXAMPLES {
             self.examples.extend_from_slice(node);
         } else {
-            let stretch = node[dice.below(node.len())..].iter().chain(node);
+            let stretch = node[rng.below(node.len())..].iter().chain(node);
             self.examples.extend([node[0], unlike].iter().chain(stretch).take(MOST_EXAMPLES));
         }
 
@@ -79,8 +79,8 @@ impl<'a> Sample<'a> {
     }
 
     /// The inputs of two examples of different classes.
-    pub(super) fn unlike_pair(&self, dice: &mut Dice) -> [&[f64]; 2] {
-        let (first, mut second) = (dice.below(self.len()), dice.below(self.len()));
+    pub(super) fn unlike_pair(&self, rng: &mut Rng) -> [&[f64]; 2] {
+        let (first, mut second) = (rng.below(self.len()), rng.below(self.len()));
         while self.labels[first] == self.labels[second] {
             second = if second + 1 < self.len() { second + 1 } else { 0 };
         }

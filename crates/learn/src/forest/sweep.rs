@@ -23,7 +23,7 @@ impl Sweep {
         self.below_by_label.clear();
         self.below_by_label.resize(sample.totals().len(), 0);
 
-        // The gain of `Trial`, multiplied out so that each example changes it in constant time.
+        // The gain of `Probe`, multiplied out so that each example changes it in constant time.
         let count = sample.len() as f64;
         let total_squares = f64::from(sample.totals().iter().map(|it| it * it).sum::<u32>());
         let (mut below_squares, mut products) = (0, 0);

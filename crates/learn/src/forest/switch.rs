@@ -1,7 +1,7 @@
 //! Flags that may switch between modes, and a quick guess at which do.
 
 use super::inputs::Inputs;
-use super::scouts::MOST_EXAMPLES;
+use super::pilot::MOST_EXAMPLES;
 use crate::span::Span;
 
 /// One flag, or several of which no example raises two, as with the values of a choice.

@@ -3,7 +3,7 @@
 
 use super::cut::{Cut, Cutter, Style};
 use super::inputs::Inputs;
-use crate::dice::{Dice, mix};
+use crate::rng::{Rng, mix};
 
 pub(super) const TREES: usize = 24;
 
@@ -21,8 +21,8 @@ impl Path {
     }
 
     /// The root of a tree that has no vote.
-    pub(super) fn scout(scout: usize) -> Self {
-        Self { style: Style::Careful, seed: (TREES + scout) as u64 }
+    pub(super) fn pilot(pilot: usize) -> Self {
+        Self { style: Style::Careful, seed: (TREES + pilot) as u64 }
     }
 
     pub(super) fn child(self, above: bool) -> Self {
@@ -44,7 +44,7 @@ impl<'a> Grower<'a> {
 
     /// Cuts a node, moves the examples below the cut to the front and counts them. A leaf has no cut.
     pub(super) fn split(&mut self, path: Path, examples: &mut [u32]) -> Option<(Cut, usize)> {
-        let cut = self.cutter.choose(examples, path.style, &mut Dice::new(path.seed))?;
+        let cut = self.cutter.choose(examples, path.style, &mut Rng::new(path.seed))?;
         let values = self.inputs.values(cut.input);
         let (mut below, mut above) = (0, 0);
         for at in 0..examples.len() {

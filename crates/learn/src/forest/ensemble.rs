@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::direction::Directions;
-use super::grown::Grown;
+use super::flat::FlatTrees;
 use super::inputs::Inputs;
-use super::scouts::Report;
+use super::pilot::PilotFindings;
 use super::tree::{Grower, TREES};
 use crate::Examples;
 use crate::classifier::Row;
@@ -15,23 +15,23 @@ use crate::span::Span;
 /// Growing whole trees costs about as much as growing one row's branches this many times.
 const OPINIONS_BEFORE_GROWING: u32 = 8;
 
-/// A grove is often replaced after judging a single row, so its first few opinions grow only the
+/// An ensemble is often replaced after judging a single row, so its first few opinions grow only the
 /// branches that they need. The opinions are the same either way.
 #[derive(Debug)]
-pub(super) struct Grove {
+pub(super) struct Ensemble {
     directions: Directions,
     inputs: Inputs,
-    report: Report,
+    pilots: PilotFindings,
     early_opinions: AtomicU32,
-    grown: OnceLock<Grown>,
+    grown: OnceLock<FlatTrees>,
 }
 
-impl Grove {
+impl Ensemble {
     pub(super) fn fit(examples: &Examples, spans: &[Span]) -> Self {
         let directions = Directions::between_classes(examples, spans);
         let inputs = Inputs::new(examples, &directions);
         Self {
-            report: Report::of(&inputs, &directions),
+            pilots: PilotFindings::of(&inputs, &directions),
             directions,
             inputs,
             early_opinions: AtomicU32::new(0),
@@ -44,8 +44,8 @@ impl Grove {
     }
 
     /// How much it takes to explain the examples, in cuts.
-    pub(super) fn intricacy(&self) -> f64 {
-        self.report.intricacy
+    pub(super) fn complexity(&self) -> f64 {
+        self.pilots.complexity
     }
 
     /// Adds the directions to a row's columns, which makes it a row as the trees see it.
@@ -74,11 +74,11 @@ impl Grove {
 
     /// The examples in the leaf that a row reaches, tree by tree.
     pub(super) fn leaves(&self, row: &[f64]) -> impl Iterator<Item = Vec<u32>> {
-        let mut grower = Grower::new(&self.inputs, &self.report.weights);
+        let mut grower = Grower::new(&self.inputs, &self.pilots.weights);
         (0..TREES).map(move |tree| grower.leaf(tree, row))
     }
 
     pub(super) fn prepare(&self) {
-        self.grown.get_or_init(|| Grown::new(&self.inputs, &self.report.weights));
+        self.grown.get_or_init(|| FlatTrees::new(&self.inputs, &self.pilots.weights));
     }
 }

@@ -19,7 +19,7 @@ struct Node {
 
 /// All the trees' nodes. The first `TREES` are the roots.
 #[derive(Debug, Default)]
-pub(super) struct Grown {
+pub(super) struct FlatTrees {
     nodes: Vec<Node>,
     /// For each node, its stretch of `votes`.
     ballots: Vec<Range<u32>>,
@@ -30,7 +30,7 @@ pub(super) struct Grown {
     depth: usize,
 }
 
-impl Grown {
+impl FlatTrees {
     pub(super) fn new(inputs: &Inputs, weights: &[f64]) -> Self {
         let mut grown = Self::default();
         grown.add_leaves(TREES);

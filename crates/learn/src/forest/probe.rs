@@ -1,11 +1,11 @@
 //! Trying one cut on every input at once. The inner loops run along a row, so they vectorise.
 
 use super::sample::Sample;
-use crate::dice::Dice;
+use crate::rng::Rng;
 use crate::span::Span;
 
 /// The latest cuts and their gains. Every list here has an item for each input.
-pub(super) struct Trial {
+pub(super) struct Probe {
     cuts: Vec<f64>,
     gains: Vec<f64>,
     lows: Vec<f64>,
@@ -16,7 +16,7 @@ pub(super) struct Trial {
     below_by_label: Vec<f64>,
 }
 
-impl Trial {
+impl Probe {
     pub(super) fn new(input_count: usize) -> Self {
         let [cuts, gains, lows, highs, below] = std::array::from_fn(|_| vec![0.0; input_count]);
         Self { cuts, gains, lows, highs, below, below_by_label: Vec::new() }
@@ -32,7 +32,7 @@ impl Trial {
     }
 
     /// Cuts each input anywhere in the sample's span.
-    pub(super) fn anywhere(&mut self, sample: &Sample, dice: &mut Dice) {
+    pub(super) fn anywhere(&mut self, sample: &Sample, rng: &mut Rng) {
         self.lows.fill(f64::INFINITY);
         self.highs.fill(f64::NEG_INFINITY);
         for (row, _) in sample.rows() {
@@ -42,14 +42,14 @@ impl Trial {
             }
         }
         for ((cut, &low), &high) in self.cuts.iter_mut().zip(&self.lows).zip(&self.highs) {
-            *cut = Span { low, high }.at(dice.fraction());
+            *cut = Span { low, high }.at(rng.fraction());
         }
         self.weigh(sample);
     }
 
     /// Cuts each input between two examples of different classes, where a boundary must run.
-    pub(super) fn between_classes(&mut self, sample: &Sample, dice: &mut Dice) {
-        let ([first, second], fraction) = (sample.unlike_pair(dice), dice.fraction());
+    pub(super) fn between_classes(&mut self, sample: &Sample, rng: &mut Rng) {
+        let ([first, second], fraction) = (sample.unlike_pair(rng), rng.fraction());
         for ((cut, first), second) in self.cuts.iter_mut().zip(first).zip(second) {
             *cut = first * fraction + second * (1.0 - fraction);
         }

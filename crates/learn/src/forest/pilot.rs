@@ -1,4 +1,4 @@
-//! Scouts: small trees that show which inputs matter, and how hard the examples are to explain.
+//! Pilot trees: small trees that show which inputs matter, and how hard the examples are to explain.
 
 use super::direction::Directions;
 use super::inputs::{Inputs, Vote};
@@ -7,31 +7,31 @@ use super::tree::{Grower, Path};
 /// A direction was fitted to the very examples that it parts, so its gains flatter it.
 const DIRECTION: f64 = 0.85;
 /// A bool or a choice's value has one cut where a number has many to pick from. It also tends to
-/// switch between rules, which pays only further down the tree. So scouts do not judge it.
+/// switch between rules, which pays only further down the tree. So pilot trees do not judge it.
 const FLAG: f64 = 2.0;
-/// What is left of the weight of an input that the scouts never cut.
+/// What is left of the weight of an input that the pilot trees never cut.
 const UNUSED: f64 = 0.3;
 
-const SCOUTS: usize = 4;
+const PILOTS: usize = 4;
 pub(super) const MOST_EXAMPLES: usize = 512;
-/// Scouts leave smaller nodes alone.
+/// Pilot trees leave smaller nodes alone.
 const LEAST_NODE: usize = 6;
 
-/// What each of a direction's weights adds to the intricacy, beside 1 for a cut.
+/// What each of a direction's weights adds to the complexity, beside 1 for a cut.
 const TERM: f64 = 0.5;
 
-/// What the scouts found.
+/// What the pilot trees found.
 #[derive(Debug)]
-pub(super) struct Report {
+pub(super) struct PilotFindings {
     /// Which inputs the trees prefer. In a small node many inputs part the examples by chance, and
     /// the one that has mattered elsewhere is the better bet.
     pub(super) weights: Vec<f64>,
-    /// A scout's mean count of cuts, with a charge for the directions that it used, and one for
+    /// A pilot's mean count of cuts, with a charge for the directions that it used, and one for
     /// each example that it left unexplained.
-    pub(super) intricacy: f64,
+    pub(super) complexity: f64,
 }
 
-impl Report {
+impl PilotFindings {
     pub(super) fn of(inputs: &Inputs, directions: &Directions) -> Self {
         let by_kind = |input| match input {
             _ if inputs.is_direction(input) => DIRECTION,
@@ -39,24 +39,24 @@ impl Report {
             _ => 1.0,
         };
         let mut weights: Vec<f64> = (0..inputs.count()).map(by_kind).collect();
-        let (gains, intricacy) = scout(inputs, directions, &weights);
+        let (gains, complexity) = pilot(inputs, directions, &weights);
         let most = gains.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         for (weight, gain) in weights.iter_mut().zip(gains).filter(|(weight, _)| **weight != FLAG) {
             *weight *= UNUSED + (1.0 - UNUSED) * (gain / most).sqrt();
         }
-        Self { weights, intricacy }
+        Self { weights, complexity }
     }
 }
 
-/// Each input's gains, and the intricacy.
-fn scout(inputs: &Inputs, directions: &Directions, weights: &[f64]) -> (Vec<f64>, f64) {
+/// Each input's gains, and the complexity.
+fn pilot(inputs: &Inputs, directions: &Directions, weights: &[f64]) -> (Vec<f64>, f64) {
     let (mut gains, mut cuts) = (vec![0.0; inputs.count()], 0.0);
     let mut grower = Grower::new(inputs, weights);
-    for scout in 0..SCOUTS {
+    for pilot in 0..PILOTS {
         let mut charges = vec![0.0; inputs.count() - directions.count()];
         charges.extend(directions.term_counts().map(|terms| TERM * terms as f64));
         let mut examples: Vec<_> = inputs.examples().take(MOST_EXAMPLES).collect();
-        let mut pending = vec![(Path::scout(scout), &mut examples[..])];
+        let mut pending = vec![(Path::pilot(pilot), &mut examples[..])];
         while let Some((path, examples)) = pending.pop() {
             if examples.len() >= LEAST_NODE
                 && let Some((cut, count)) = grower.split(path, examples)
@@ -71,5 +71,5 @@ fn scout(inputs: &Inputs, directions: &Directions, weights: &[f64]) -> (Vec<f64>
             }
         }
     }
-    (gains, cuts / SCOUTS as f64)
+    (gains, cuts / PILOTS as f64)
 }

@@ -11,9 +11,9 @@ pub(crate) fn mix(first: u64, second: u64) -> u64 {
 
 /// Draws made from the generator's raw bits, since `rand` may change its distributions between
 /// versions, and a hub and its agents must agree.
-pub(crate) struct Dice(SplitMix64);
+pub(crate) struct Rng(SplitMix64);
 
-impl Dice {
+impl Rng {
     pub(crate) fn new(seed: u64) -> Self {
         Self(SplitMix64::seed_from_u64(seed))
     }

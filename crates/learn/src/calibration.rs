@@ -1,0 +1,144 @@
+//! A learner's record on held-out lessons, which sets how bold it may be.
+//!
+//! The lessons are judged again at each fit, so the record is that of the policy as it is now.
+
+use crate::held_out::{self, HeldOut};
+use crate::{Settings, Training};
+
+/// So many held-out lessons can show that a learner is good, or is no better than chance.
+const ENOUGH: usize = 30;
+/// Of more lessons than this only a part is used, which keeps the cost under half a fit's.
+const MOST_LESSONS: usize = 500;
+/// The share of answers that a teacher may get wrong by a slip. So many misjudged lessons are
+/// excused, unless a second look has confirmed them.
+const SLIPS: f64 = 0.05;
+/// Questions come where a policy is weakest, and checks are a fair sample. So with more checks than
+/// this, answers to questions count for less in proportion.
+const FEW_CHECKS: f64 = 8.0;
+/// By how many standard deviations a count is probably above a rate, and clearly.
+const PROBABLY: f64 = 1.0;
+const CLEARLY: f64 = 2.0;
+
+/// How a learner did on lessons that it lacked.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Calibration {
+    /// The support that it needs to act, besides the usual threshold. Above 1 it never acts.
+    pub least_support: f32,
+    /// Whether its guesses are too often wrong, and no better than always the commonest action.
+    pub is_chance: bool,
+}
+
+/// How one held-out lesson was judged.
+struct Outcome {
+    support: f32,
+    /// Whether the learner would have acted.
+    is_sure: bool,
+    is_wrong: bool,
+    is_confirmed: bool,
+    weight: f64,
+}
+
+/// Some outcomes, added up by weight.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    count: f64,
+    confirmed_wrong: f64,
+    unconfirmed: f64,
+    unconfirmed_wrong: f64,
+}
+
+impl Calibration {
+    /// Fits one fold after another, until the record is clear.
+    pub fn of(training: &Training, settings: &Settings) -> Self {
+        let max_error = f64::from(settings.max_error);
+        let most = MOST_LESSONS.max(training.lessons.len() / 2);
+        let mut all = Vec::new();
+        for fold in held_out::folds(training, settings.method, most) {
+            all.extend(outcomes(&fold, training, settings));
+            if all.len() >= ENOUGH && is_chance(&all, training, max_error) {
+                break;
+            }
+            let mut sure = Tally::default();
+            all.iter().filter(|one| one.is_sure).for_each(|one| sure.add(one, 1.0));
+            if sure.count >= ENOUGH as f64 && sure.wrong() <= sure.count * max_error {
+                break;
+            }
+        }
+        if is_chance(&all, training, max_error) {
+            return Self { least_support: f32::INFINITY, is_chance: true };
+        }
+        all.retain(|outcome| outcome.is_sure);
+        Self { least_support: least_support(all, max_error), is_chance: false }
+    }
+}
+
+fn outcomes(judged: &[HeldOut], training: &Training, settings: &Settings) -> Vec<Outcome> {
+    let checks = training.lessons.iter().filter(|lesson| lesson.evidence.is_check).count();
+    let question_weight = (FEW_CHECKS / checks as f64).min(1.0);
+    let outcome = |held: &HeldOut| {
+        let lesson = &training.lessons[held.lesson];
+        let support = held.prediction.support[held.chose];
+        Outcome {
+            support,
+            is_sure: held.is_covered && support >= settings.threshold(&held.prediction),
+            is_wrong: !lesson.actions.contains(&(held.chose as u16)),
+            is_confirmed: lesson.evidence.is_confirmed,
+            weight: if lesson.evidence.is_check { 1.0 } else { question_weight },
+        }
+    };
+    judged.iter().map(outcome).collect()
+}
+
+fn is_chance(outcomes: &[Outcome], training: &Training, max_error: f64) -> bool {
+    let mut tally = Tally::default();
+    outcomes.iter().for_each(|outcome| tally.add(outcome, 1.0));
+    let right = outcomes.iter().filter(|outcome| !outcome.is_wrong).count();
+    let commonest = training.rows_by_action().iter().map(Vec::len).max().unwrap_or(0);
+    let by_chance = commonest as f64 / training.lessons.len() as f64;
+    // A handful of lessons cannot show anything clearly, so less is asked of them.
+    let needed = CLEARLY * (tally.count / ENOUGH as f64).min(1.0);
+    is_above(tally.wrong(), tally.count, max_error, CLEARLY)
+        && !is_above(right as f64, tally.count, by_chance, needed)
+}
+
+/// The lowest support from which the learner keeps within `max_error`. If there is none, it still
+/// acts where it is surest, unless that too is clearly wrong too often.
+fn least_support(mut sure: Vec<Outcome>, max_error: f64) -> f32 {
+    sure.sort_by(|a, b| b.support.total_cmp(&a.support));
+    let mut tally = Tally::default();
+    let mut levels = Vec::new();
+    for level in sure.chunk_by(|a, b| a.support == b.support) {
+        level.iter().for_each(|outcome| tally.add(outcome, outcome.weight));
+        levels.push((level[0].support, tally));
+    }
+    let is_within = |tally: &Tally| tally.wrong() <= tally.count * max_error;
+    let may_be_within = |tally: &Tally| !is_above(tally.wrong(), tally.count, max_error, CLEARLY);
+    if !is_above(tally.wrong(), tally.count, max_error, PROBABLY) {
+        return 0.0;
+    }
+    let lowest = levels.iter().rfind(|(_, tally)| is_within(tally));
+    let surest = levels.first().filter(|(_, tally)| may_be_within(tally));
+    lowest.or(surest).map_or(f32::INFINITY, |(support, _)| *support)
+}
+
+fn is_above(count: f64, of: f64, rate: f64, deviations: f64) -> bool {
+    count > of * rate + deviations * (of * rate * (1.0 - rate)).sqrt()
+}
+
+impl Tally {
+    fn add(&mut self, outcome: &Outcome, weight: f64) {
+        let wrong = if outcome.is_wrong { weight } else { 0.0 };
+        self.count += weight;
+        if outcome.is_confirmed {
+            self.confirmed_wrong += wrong;
+        } else {
+            self.unconfirmed += weight;
+            self.unconfirmed_wrong += wrong;
+        }
+    }
+
+    /// The misjudged lessons that slips do not explain.
+    fn wrong(&self) -> f64 {
+        self.confirmed_wrong + (self.unconfirmed_wrong - SLIPS * self.unconfirmed).max(0.0)
+    }
+}
