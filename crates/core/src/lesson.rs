@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::task::{Misfit, Remap, Role, RoleId, Task};
-use crate::{ActionId, ActionSet, Name, Readings, Revision, State, Value};
+use crate::{ActionId, ActionSet, Answer, Name, Readings, Revision, State, Value};
 
 /// "In this state, do this action", by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -24,6 +24,9 @@ pub struct Lesson {
     pub state: Readings,
     /// What to do there.
     pub action: String,
+    /// Other actions that are as good there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<String>,
     /// The actions that the teacher chose among. By default, all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allowed: Option<Vec<String>>,
@@ -97,12 +100,6 @@ impl Situation {
         })
     }
 
-    /// Whether `action` here contradicts `other`, taught in this state with `barred` barred: they
-    /// differ, and each was allowed when the other was chosen.
-    pub fn contradicts(&self, action: ActionId, other: ActionId, barred: &ActionSet) -> bool {
-        action != other && !self.barred.contains(other) && !barred.contains(action)
-    }
-
     /// The lesson that teaches `action` here.
     pub fn lesson(&self, task: &Task, action: ActionId) -> Lesson {
         let role = task.role(self.policy.role);
@@ -114,6 +111,13 @@ impl Situation {
             allowed: (!self.barred.is_empty()).then(|| role.allowed(&self.state, &self.barred)),
             ..Lesson::default()
         }
+    }
+
+    /// The lesson that gives `answer` here.
+    pub fn answered(&self, task: &Task, answer: &Answer) -> Lesson {
+        let role = task.role(self.policy.role);
+        let also = answer.also.iter().map(|action| role.action(action).name.clone()).collect();
+        Lesson { also, ..self.lesson(task, answer.action) }
     }
 
     /// The same situation in a newer task's terms.
@@ -128,13 +132,19 @@ impl Situation {
 
 impl Lesson {
     /// What the lesson teaches, in positions.
-    pub fn meaning(&self, task: &Task) -> Result<(Situation, ActionId), Misfit> {
+    pub fn meaning(&self, task: &Task) -> Result<(Situation, Answer), Misfit> {
         let (role, robot) = (self.role.as_deref(), self.robot.as_deref());
         let situation = Situation::named(task, role, robot, &self.state, self.allowed.as_deref())?;
         let role = task.role(situation.policy.role);
         let action = role.action_named(&self.action)?;
-        refuse_barred(role, action, &situation.state, &situation.barred)?;
-        Ok((situation, action))
+        let others = self.also.iter().filter(|name| **name != self.action);
+        let also = others.map(|name| role.action_named(name)).collect::<Result<_, _>>();
+        let also = also.map_err(|cause| Misfit(format!("`also`: {cause}")))?;
+        let answer = Answer { action, also, barred: situation.barred.clone() };
+        for action in answer.actions() {
+            refuse_barred(role, action, &situation.state, &situation.barred)?;
+        }
+        Ok((situation, answer))
     }
 }
 
@@ -163,6 +173,8 @@ pub struct Taught {
     pub situation: Situation,
     /// What to do there.
     pub action: ActionId,
+    /// Other actions that are as good there.
+    pub also: ActionSet,
     /// The lessons that it takes the place of.
     pub replaces: Box<[Uuid]>,
     /// What the robot had chosen, if it answers a blind check.
@@ -178,6 +190,20 @@ pub struct Taught {
 }
 
 impl Taught {
+    /// What it says is right.
+    pub fn answer(&self) -> Answer {
+        Answer {
+            action: self.action,
+            also: self.also.clone(),
+            barred: self.situation.barred.clone(),
+        }
+    }
+
+    /// Whether it says that `action` is right.
+    pub fn accepts(&self, action: ActionId) -> bool {
+        self.answer().accepts(action)
+    }
+
     /// The lesson by name, as it is listed and exported.
     pub fn lesson(&self, task: &Task) -> Lesson {
         let role = task.role(self.situation.policy.role);
@@ -189,7 +215,7 @@ impl Taught {
             teacher: Some(self.teacher.to_string()),
             at: Some(self.at.to_string()),
             import: self.import,
-            ..self.situation.lesson(task, self.action)
+            ..self.situation.answered(task, &self.answer())
         }
     }
 
@@ -197,6 +223,7 @@ impl Taught {
         Self {
             situation: self.situation.remapped(remap),
             action: remap.action(self.action),
+            also: remap.actions(&self.also),
             chose: self.chose.map(|chose| remap.action(chose)),
             ..self.clone()
         }

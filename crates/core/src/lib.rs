@@ -5,6 +5,7 @@
 
 mod action;
 pub mod decide;
+mod answer;
 pub mod gateway;
 pub mod host;
 mod lesson;
@@ -26,6 +27,7 @@ mod time;
 pub mod wire;
 
 pub use action::{ActionId, ActionSet};
+pub use answer::Answer;
 pub use decide::{Decider, Observation, Outcome, Shown, Step};
 pub use lesson::{Lesson, PolicyKey, Situation, Taught};
 pub use log::{EntryId, Revision};

@@ -1,6 +1,6 @@
 //! Lesson files, in both directions.
 
-mod allowed_actions;
+mod action_list;
 mod escape;
 mod file;
 mod format;

@@ -66,6 +66,11 @@ fn lesson(role: &Role, picks: &[Index; 9], number: f64) -> Lesson {
         robot: (role.policy == Scope::Own).then(|| picks[2].get(AWKWARD).to_string()),
         state: role.readings(&state),
         action: role.actions[action].name.clone(),
+        also: role.actions[..action]
+            .iter()
+            .skip(picks[3].index(3))
+            .map(|other| other.name.clone())
+            .collect(),
         allowed: (picks[3].index(2) == 0).then(|| allowed.collect()),
         ..Lesson::default()
     }

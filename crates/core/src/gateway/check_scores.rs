@@ -56,9 +56,9 @@ impl CheckScores {
         let Some(chose) = lesson.chose else { return };
         let recent = self.recent.entry(lesson.situation.policy.role).or_default();
         recent.truncate(RECENT - 1);
-        recent.push_front(chose != lesson.action);
+        recent.push_front(!lesson.accepts(chose));
         self.answered += 1;
-        self.wrong += u64::from(chose != lesson.action);
+        self.wrong += u64::from(!lesson.accepts(chose));
     }
 
     /// Notes an undo. Most lessons answered no check and replaced none, and need no recount.

@@ -52,8 +52,8 @@ fn place(lesson: &Taught) -> Place {
 }
 
 fn is_contradicted(lesson: &Taught, log_state: &LogState) -> bool {
-    let Taught { situation, action, .. } = lesson;
-    log_state.policy(&situation.policy).contradicting(situation, *action).next().is_some()
+    let policy = log_state.policy(&lesson.situation.policy);
+    policy.contradicting(&lesson.situation.state, &lesson.answer()).next().is_some()
 }
 
 fn answers<'a>(place: &Place, log_state: &'a LogState) -> impl Iterator<Item = &'a [Arc<Taught>]> {
@@ -76,7 +76,7 @@ impl Disputes {
         // Taking one side of a contradiction settles it, and is no new answer.
         let is_new = || {
             let agrees =
-                |other: &Arc<Taught>| other.action == lesson.action && other.id != lesson.id;
+                |other: &Arc<Taught>| other.accepts(lesson.action) && other.id != lesson.id;
             !answers(&place(lesson), log_state).any(|same| same.iter().any(agrees))
         };
         let is_new = !lesson.replaces.is_empty() && is_new();
@@ -84,7 +84,9 @@ impl Disputes {
             if !matches!(standing, Standing::Undone(_)) {
                 // An undo may bring it back beside a lesson that it contradicts.
                 self.places.entry(place(old)).or_default();
-                is_change |= is_new && old.action != lesson.action && place(old) == place(lesson);
+                is_change |= is_new
+                    && !old.answer().overlaps(&lesson.answer())
+                    && place(old) == place(lesson);
                 self.is_outdated = true;
             }
         }

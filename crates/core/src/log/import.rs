@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::{Change, LogState, Refusal};
 use crate::limits::MAX_LESSONS;
 use crate::task::Misfit;
-use crate::{ActionId, ActionSet, Lesson, PolicyKey, Situation, State};
+use crate::{Answer, Lesson, PolicyKey, Situation, State};
 
 /// What an import would write. Unlike a teacher's answer, it may contradict other lessons.
 #[derive(Debug, Default)]
@@ -27,7 +27,7 @@ pub struct Import {
 }
 
 /// The answers that the import has given so far, by state.
-type Answers = HashMap<(PolicyKey, State), HashSet<(ActionId, ActionSet)>>;
+type Answers = HashMap<(PolicyKey, State), HashSet<Answer>>;
 
 impl Import {
     /// The plan of an import that has no lessons yet.
@@ -47,7 +47,7 @@ impl LogState {
     ) -> Result<Option<Uuid>, Refusal> {
         let position = plan.changes.len() + plan.skipped;
         let placed = |misfit| Misfit(format!("lesson {}: {misfit}", position + 1));
-        let (situation, action) = lesson.meaning(self.task()).map_err(placed)?;
+        let (situation, answer) = lesson.meaning(self.task()).map_err(placed)?;
         let role = self.task().role(situation.policy.role);
         lesson
             .chose
@@ -56,7 +56,7 @@ impl LogState {
             .transpose()
             .map_err(placed)?;
         let policy = self.policy(&situation.policy);
-        if !plan.keeps_repeats && policy.has(&situation, action) {
+        if !plan.keeps_repeats && policy.has(&situation.state, &answer) {
             plan.skipped += 1;
             return Ok(None);
         }
@@ -65,22 +65,22 @@ impl LogState {
         if policy.count() + *added > MAX_LESSONS {
             return Err(Refusal::Full);
         }
-        let with_live = policy.contradicting(&situation, action).next().is_some();
-        if note(&mut plan.answers, &situation, action) || with_live {
+        let with_live = policy.contradicting(&situation.state, &answer).next().is_some();
+        if note(&mut plan.answers, &situation, &answer) || with_live {
             plan.contradictions.push(position);
         }
         let own_id = lesson.id.filter(|&id| self.lesson(id).is_none() && plan.ids.insert(id));
         let (id, import) = (Some(own_id.unwrap_or_else(new_id)), Some(plan.id));
         let stored =
-            Lesson { id, import, chose: lesson.chose, ..situation.lesson(self.task(), action) };
+            Lesson { id, import, chose: lesson.chose, ..situation.answered(self.task(), &answer) };
         plan.changes.push(Change::Teach(Box::new(stored)));
         Ok(id)
     }
 }
 
 /// Adds an answer, and says whether it contradicts an earlier one.
-fn note(answers: &mut Answers, situation: &Situation, action: ActionId) -> bool {
+fn note(answers: &mut Answers, situation: &Situation, answer: &Answer) -> bool {
     let earlier = answers.entry((situation.policy.clone(), situation.state.clone())).or_default();
-    earlier.insert((action, situation.barred.clone()));
-    earlier.iter().any(|(other, barred)| situation.contradicts(action, *other, barred))
+    earlier.insert(answer.clone());
+    earlier.iter().any(|other| answer.contradicts(other))
 }

@@ -93,11 +93,12 @@ impl LogState {
         if !lesson.replaces.iter().all(is_known) {
             return Err("it replaces a lesson that was never taught".into());
         }
-        let (situation, action) = lesson.meaning(&self.task).map_err(|misfit| misfit.0)?;
+        let (situation, answer) = lesson.meaning(&self.task).map_err(|misfit| misfit.0)?;
         let role = self.task.role(situation.policy.role);
         let taught = Taught {
             id,
-            action,
+            action: answer.action,
+            also: answer.also,
             replaces: lesson.replaces.as_slice().into(),
             chose: lesson.chose.as_deref().and_then(|name| role.action_named(name).ok()),
             revision: entry.mark.revision,

@@ -6,7 +6,7 @@ use super::{Change, LogState, Revision, Standing};
 use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
 use crate::name::check_name;
 use crate::task::{Misfit, Task, TaskChangeError};
-use crate::{ActionId, Lesson, Situation};
+use crate::{Answer, Lesson, Situation};
 
 /// What to do about a request that is in order.
 #[derive(Debug, PartialEq)]
@@ -43,12 +43,12 @@ pub enum Refusal {
 impl LogState {
     /// Plans to teach `lesson` under `id`.
     pub fn plan_teach(&self, id: Uuid, lesson: &Lesson) -> Result<Plan, Refusal> {
-        let (situation, action) = lesson.meaning(self.task())?;
+        let (situation, answer) = lesson.meaning(self.task())?;
         let mut replaces = lesson.replaces.clone();
         replaces.sort_unstable();
         replaces.dedup();
         if let Some((known, standing)) = self.lesson(id) {
-            let same = known.situation == situation && known.action == action;
+            let same = known.situation == situation && known.answer() == answer;
             return match standing {
                 Standing::Undone(_) => Err(Refusal::Undone(id)),
                 _ if same && *known.replaces == *replaces => Ok(Plan::Done(known.revision)),
@@ -56,7 +56,7 @@ impl LogState {
             };
         }
         let freed = self.count_replaced(&replaces, &situation)?;
-        let mut conflicts = self.conflicts(&situation, action);
+        let mut conflicts = self.conflicts(&situation, &answer);
         conflicts.retain(|id| replaces.binary_search(id).is_err());
         if !conflicts.is_empty() {
             return Err(Refusal::Conflict(conflicts));
@@ -69,14 +69,14 @@ impl LogState {
         }
         let chose = lesson.chose.clone();
         let stored =
-            Lesson { id: Some(id), replaces, chose, ..situation.lesson(self.task(), action) };
+            Lesson { id: Some(id), replaces, chose, ..situation.answered(self.task(), &answer) };
         Ok(Plan::Write(Change::Teach(Box::new(stored))))
     }
 
-    /// The live lessons that teaching `action` in `situation` would contradict.
-    pub fn conflicts(&self, situation: &Situation, action: ActionId) -> Vec<Uuid> {
+    /// The live lessons that giving `answer` in `situation` would contradict.
+    pub fn conflicts(&self, situation: &Situation, answer: &Answer) -> Vec<Uuid> {
         let policy = self.policy(&situation.policy);
-        policy.contradicting(situation, action).map(|lesson| lesson.id).collect()
+        policy.contradicting(&situation.state, answer).map(|lesson| lesson.id).collect()
     }
 
     /// How many of the lessons to replace are live. All must be of the same policy, even the undone,

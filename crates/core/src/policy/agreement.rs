@@ -19,7 +19,7 @@ fn after(count: u32, agreed: bool) -> u32 {
 
 impl Agreement {
     pub fn add(&mut self, lesson: &Taught) {
-        let Some(agreed) = lesson.chose.map(|chose| chose == lesson.action) else { return };
+        let Some(agreed) = lesson.chose.map(|chose| lesson.accepts(chose)) else { return };
         let is_newest = self.checks.range(lesson.revision..).next().is_none();
         self.checks.insert(lesson.revision, agreed);
         if let Some(count) = self.count.take().filter(|_| is_newest) {

@@ -26,7 +26,7 @@ impl Corrections {
         }
         self.unfitted.push(lesson.clone());
         if let Some(Verdict::Sure(guess)) = model.map(|model| model.judge(role, &lesson.situation))
-            && guess.action != lesson.action
+            && !lesson.accepts(guess.action)
             && !self.overrules(guess.action)
         {
             self.overruled.push(guess.action);

@@ -19,7 +19,7 @@ use self::corrections::Corrections;
 use self::model::Model;
 use self::table::Table;
 use crate::task::{Checks, Role};
-use crate::{ActionId, Revision, Situation, Taught};
+use crate::{Answer, Revision, Situation, Taught, Value};
 
 /// Automatic checks never grow rarer than this.
 const LEAST_CHECK_RATE: f64 = 0.01;
@@ -80,8 +80,15 @@ impl Policy {
         if guess.is_some() || role.learner.is_fitted() {
             return guess;
         }
-        let action = self.table.nearest(role, situation)?.action;
-        Some(Guess { action, confidence: 0.0 })
+        let answer = self.table.nearest(role, situation)?.answer();
+        let is_allowed = |&action: &_| role.allows(action, &situation.state, &situation.barred);
+        Some(Guess { action: answer.actions().find(is_allowed)?, confidence: 0.0 })
+    }
+
+    /// Whether its guesses in such states are over `max_error`, and no better than always doing the
+    /// commonest action.
+    pub fn is_chance(&self, state: &[Value]) -> bool {
+        self.model.as_ref().is_some_and(|model| model.is_chance(state))
     }
 
     /// Up to `limit` lessons behind the verdict or guess, the weightiest first.
@@ -125,26 +132,23 @@ impl Policy {
     /// The live lessons of exactly this state, in groups that say the same. No group is empty.
     pub fn answers<'a>(
         &'a self,
-        state: &[crate::Value],
+        state: &[Value],
     ) -> impl Iterator<Item = &'a [Arc<Taught>]> + use<'a> {
-        self.table.exactly(state).map(|answer| answer.lessons.as_slice())
+        self.table.exactly(state).map(|group| group.lessons.as_slice())
     }
 
     /// Whether a live lesson says exactly this.
-    pub fn has(&self, situation: &Situation, action: ActionId) -> bool {
-        let mut answers = self.table.exactly(&situation.state);
-        answers.any(|answer| answer.action == action && answer.barred == situation.barred)
+    pub fn has(&self, state: &[Value], answer: &Answer) -> bool {
+        self.table.exactly(state).any(|group| group.answer == *answer)
     }
 
-    /// The live lessons that `action` in `situation` contradicts.
+    /// The live lessons that giving `answer` in `state` contradicts.
     pub fn contradicting<'a>(
         &'a self,
-        situation: &'a Situation,
-        action: ActionId,
+        state: &[Value],
+        answer: &'a Answer,
     ) -> impl Iterator<Item = &'a Arc<Taught>> + use<'a> {
-        let answers = self.table.exactly(&situation.state);
-        answers
-            .filter(move |answer| situation.contradicts(action, answer.action, &answer.barred))
-            .flat_map(|answer| &answer.lessons)
+        let groups = self.table.exactly(state).filter(|group| answer.contradicts(&group.answer));
+        groups.flat_map(|group| &group.lessons)
     }
 }

@@ -96,6 +96,10 @@ impl Model {
         choices.judge(role, situation).0
     }
 
+    pub fn is_chance(&self, state: &[Value]) -> bool {
+        self.0.get(&nulls(state)).is_some_and(|choices| choices.first.is_chance())
+    }
+
     pub fn behind(&self, role: &Role, situation: &Situation, limit: usize) -> Vec<Arc<Taught>> {
         let Some(choices) = self.0.get(&nulls(&situation.state)) else { return Vec::new() };
         let (_, voter) = choices.judge(role, situation);

@@ -9,80 +9,78 @@ use smallvec::SmallVec;
 use super::{Guess, Reason, Verdict};
 use crate::state_index::StateIndex;
 use crate::task::Role;
-use crate::{ActionId, ActionSet, Revision, Situation, Taught, Value};
+use crate::{ActionId, Answer, Revision, Situation, Taught, Value};
 
 /// The share of one state's lessons that must agree.
 const AGREEMENT: f32 = 0.8;
 
 /// The lessons that say the same in one state, oldest first. Logs repeat themselves, and a
 /// decision must not cost more for it.
-pub(super) struct Answer {
-    pub action: ActionId,
-    pub barred: ActionSet,
+pub(super) struct Group {
+    pub answer: Answer,
     pub lessons: Vec<Arc<Taught>>,
 }
 
-type Answers<'a> = SmallVec<[&'a Answer; 4]>;
+type Groups<'a> = SmallVec<[&'a Group; 4]>;
 
-impl Answer {
+impl Group {
     fn state(&self) -> &[Value] {
         &self.lessons[0].situation.state
     }
 
-    /// Of answers that are equally near, the one with the least rank counts.
+    /// Of groups that are equally near, the one with the least rank counts.
     fn rank<'a>(&self, role: &'a Role) -> (Reverse<usize>, &'a str, Revision) {
-        (Reverse(self.lessons.len()), &role.action(self.action).name, self.lessons[0].revision)
+        let name = &role.action(self.answer.action).name;
+        (Reverse(self.lessons.len()), name, self.lessons[0].revision)
     }
 
-    fn contradicts(&self, other: &Self) -> bool {
-        self.lessons[0].situation.contradicts(self.action, other.action, &other.barred)
+    fn allowed(&self, role: &Role, situation: &Situation) -> impl Iterator<Item = ActionId> {
+        let is_allowed = |&action: &_| role.allows(action, &situation.state, &situation.barred);
+        self.answer.actions().filter(is_allowed)
     }
 
-    fn is_of(&self, lesson: &Taught) -> bool {
-        self.action == lesson.action && self.barred == lesson.situation.barred
-    }
-
-    /// Whether this is the second choice, given while `first`'s action was barred.
-    fn yields_to(&self, first: &Self) -> bool {
-        self.barred.contains(first.action) && !first.barred.contains(self.action)
+    fn is_allowed(&self, role: &Role, situation: &Situation) -> bool {
+        self.allowed(role, situation).next().is_some()
     }
 }
 
 /// A policy's live lessons, by state.
 #[derive(Default)]
 pub(super) struct Table {
-    answers: StateIndex<Vec<Answer>>,
+    groups: StateIndex<Vec<Group>>,
     count: usize,
-    /// How many lessons each action has, if any.
+    /// How many lessons name each action, if any do.
     by_action: BTreeMap<ActionId, usize>,
 }
 
 impl Table {
     pub fn add(&mut self, role: &Role, lesson: Arc<Taught>) {
+        let answer = lesson.answer();
         self.count += 1;
-        *self.by_action.entry(lesson.action).or_default() += 1;
-        let answers = self.answers.entry(role, &lesson.situation.state);
-        if let Some(answer) = answers.iter_mut().find(|answer| answer.is_of(&lesson)) {
-            let at = answer.lessons.partition_point(|other| other.revision < lesson.revision);
-            return answer.lessons.insert(at, lesson);
+        answer.actions().for_each(|action| *self.by_action.entry(action).or_default() += 1);
+        let groups = self.groups.entry(role, &lesson.situation.state);
+        if let Some(group) = groups.iter_mut().find(|group| group.answer == answer) {
+            let at = group.lessons.partition_point(|other| other.revision < lesson.revision);
+            return group.lessons.insert(at, lesson);
         }
-        let (action, barred) = (lesson.action, lesson.situation.barred.clone());
-        answers.reserve_exact(1);
-        answers.push(Answer { action, barred, lessons: vec![lesson] });
+        groups.reserve_exact(1);
+        groups.push(Group { answer, lessons: vec![lesson] });
     }
 
     pub fn remove(&mut self, role: &Role, lesson: &Taught) {
         self.count -= 1;
-        self.by_action.entry(lesson.action).and_modify(|count| *count -= 1);
-        self.by_action.retain(|_, count| *count > 0);
-        let answers = self.answers.entry(role, &lesson.situation.state);
-        for answer in answers.iter_mut() {
-            let found = answer.lessons.binary_search_by_key(&lesson.revision, |kept| kept.revision);
-            found.map(|at| answer.lessons.remove(at)).ok();
+        self.by_action.retain(|action, count| {
+            *count -= usize::from(lesson.accepts(*action));
+            *count > 0
+        });
+        let groups = self.groups.entry(role, &lesson.situation.state);
+        for group in groups.iter_mut() {
+            let found = group.lessons.binary_search_by_key(&lesson.revision, |kept| kept.revision);
+            found.map(|at| group.lessons.remove(at)).ok();
         }
-        answers.retain(|answer| !answer.lessons.is_empty());
-        if answers.is_empty() {
-            self.answers.remove(&lesson.situation.state);
+        groups.retain(|group| !group.lessons.is_empty());
+        if groups.is_empty() {
+            self.groups.remove(&lesson.situation.state);
         }
     }
 
@@ -91,73 +89,77 @@ impl Table {
     }
 
     pub fn lessons(&self) -> impl Iterator<Item = &Arc<Taught>> {
-        self.answers.iter().flat_map(|(_, answers)| answers).flat_map(|answer| &answer.lessons)
+        self.groups.iter().flat_map(|(_, groups)| groups).flat_map(|group| &group.lessons)
     }
 
-    pub fn exactly(&self, state: &[Value]) -> std::slice::Iter<'_, Answer> {
-        self.answers.get(state).map(|answers| answers.iter()).unwrap_or_default()
+    pub fn exactly(&self, state: &[Value]) -> std::slice::Iter<'_, Group> {
+        self.groups.get(state).map(|groups| groups.iter()).unwrap_or_default()
     }
 
     pub fn judge(&self, role: &Role, situation: &Situation) -> Verdict {
         let (voters, any_match) = self.voters(role, situation);
-        let mut votes = SmallVec::<[(ActionId, usize); 4]>::new();
-        for answer in &voters {
-            match votes.iter_mut().find(|(action, _)| *action == answer.action) {
-                Some((_, count)) => *count += answer.lessons.len(),
-                None => votes.push((answer.action, answer.lessons.len())),
-            }
+        if let [only] = voters[..]
+            && only.answer.also.is_empty()
+        {
+            return Verdict::Sure(Guess { action: only.answer.action, confidence: 1.0 });
         }
-        let total: usize = votes.iter().map(|(_, count)| count).sum();
-        let rank =
-            |(action, count): &(ActionId, usize)| (*count, Reverse(&role.action(*action).name));
-        let Some((action, count)) = votes.into_iter().max_by_key(rank) else {
+        let actions = voters.iter().flat_map(|group| group.allowed(role, situation));
+        let Some(guess) = most_voted(role, &voters, actions) else {
             return Verdict::Unsure(if any_match { Reason::NotAllowed } else { Reason::New }, None);
         };
-        let guess = Guess { action, confidence: count as f32 / total as f32 };
         if guess.confidence >= AGREEMENT {
             return Verdict::Sure(guess);
         }
-        // Answers that were each given with the other barred differ, but are no dispute.
-        let is_disputed =
-            voters.iter().any(|one| voters.iter().any(|other| one.contradicts(other)));
-        Verdict::Unsure(if is_disputed { Reason::Disputed } else { Reason::Unsure }, Some(guess))
+        let any_pair = |is_so: fn(&Answer, &Answer) -> bool| {
+            voters.iter().any(|one| voters.iter().any(|other| is_so(&one.answer, &other.answer)))
+        };
+        if any_pair(Answer::contradicts) {
+            return Verdict::Unsure(Reason::Disputed, Some(guess));
+        }
+        // Answers that were each given with the other barred leave the choice open.
+        if any_pair(|one, other| !one.overlaps(other)) {
+            return Verdict::Unsure(Reason::Unsure, Some(guess));
+        }
+        // Each two agree on something, but no action suits all. So the last word holds.
+        let newest =
+            voters.iter().max_by_key(|group| group.lessons.last().map(|last| last.revision));
+        let actions = newest.into_iter().flat_map(|group| group.allowed(role, situation));
+        Verdict::Sure(most_voted(role, &voters, actions).unwrap_or(guess))
     }
 
-    /// The answers that have a say, and whether any matched at all. They are of one state: the
+    /// The groups that have a say, and whether any matched at all. They are of one state: the
     /// nearest that matches and has an allowed first choice.
-    fn voters<'a>(
-        &'a self,
-        role: &'a Role,
-        Situation { state, barred, .. }: &'a Situation,
-    ) -> (Answers<'a>, bool) {
-        let mut voters = Answers::new();
+    fn voters<'a>(&'a self, role: &'a Role, situation: &'a Situation) -> (Groups<'a>, bool) {
+        let mut voters = Groups::new();
         let mut any_match = false;
-        for (_, answers) in self.answers.matching(role, state) {
+        for (_, groups) in self.groups.matching(role, &situation.state) {
             any_match = true;
-            voters.extend(answers.iter().filter(|one| role.allows(one.action, state, barred)));
+            voters.extend(groups.iter().filter(|group| group.is_allowed(role, situation)));
         }
         if voters.len() < 2 {
             return (voters, any_match);
         }
-        if voters.iter().any(|answer| !answer.barred.is_empty()) {
-            let stands = |answer: &&Answer| !voters.iter().any(|first| answer.yields_to(first));
-            let standing: Answers = voters.iter().copied().filter(stands).collect();
+        if voters.iter().any(|group| !group.answer.barred.is_empty()) {
+            let stands =
+                |one: &&Group| !voters.iter().any(|first| one.answer.yields_to(&first.answer));
+            let standing: Groups = voters.iter().copied().filter(stands).collect();
             // Where choices yield to each other in a circle, all of them vote.
             if !standing.is_empty() {
                 voters = standing;
             }
         }
-        let rank = |answer: &&Answer| (offset(role, state, answer.state()), answer.rank(role));
-        let nearest = voters.iter().copied().min_by_key(rank).map(Answer::state);
-        voters.retain(|answer| Some(answer.state()) == nearest);
+        let rank =
+            |group: &&Group| (offset(role, &situation.state, group.state()), group.rank(role));
+        let nearest = voters.iter().copied().min_by_key(rank).map(Group::state);
+        voters.retain(|group| Some(group.state()) == nearest);
         (voters, any_match)
     }
 
-    /// Up to `limit` of the lessons that vote, taking from each answer in turn so that a dispute
+    /// Up to `limit` of the lessons that vote, taking from each group in turn so that a dispute
     /// shows all its sides.
     pub fn behind(&self, role: &Role, situation: &Situation, limit: usize) -> Vec<Arc<Taught>> {
         let (voters, _) = self.voters(role, situation);
-        let turns = voters.iter().flat_map(|answer| answer.lessons.iter().take(limit).enumerate());
+        let turns = voters.iter().flat_map(|group| group.lessons.iter().take(limit).enumerate());
         let mut turns: Vec<_> = turns.collect();
         turns.sort_by_key(|(turn, lesson)| (*turn, lesson.revision));
         turns.into_iter().take(limit).map(|(_, lesson)| lesson.clone()).collect()
@@ -168,12 +170,31 @@ impl Table {
         let Situation { state, barred, .. } = situation;
         // Without this, the search would read every lesson in vain.
         self.by_action.keys().find(|&&action| role.allows(action, state, barred))?;
-        let is_allowed = |answer: &&Answer| role.allows(answer.action, state, barred);
-        let nearest =
-            self.answers.nearest(role, state, |all| all.iter().any(|one| is_allowed(&one)));
-        let allowed = nearest.into_iter().flatten().filter(is_allowed);
-        allowed.min_by_key(|answer| answer.rank(role))?.lessons.first()
+        let is_allowed = |group: &Group| group.is_allowed(role, situation);
+        let nearest = self.groups.nearest(role, state, |groups| groups.iter().any(is_allowed));
+        let allowed = nearest.into_iter().flatten().filter(|group| is_allowed(group));
+        allowed.min_by_key(|group| group.rank(role))?.lessons.first()
     }
+}
+
+/// Of `actions`, the one that most lessons accept, or else that most name first.
+fn most_voted(
+    role: &Role,
+    voters: &[&Group],
+    actions: impl Iterator<Item = ActionId>,
+) -> Option<Guess> {
+    let count = |is_for: &dyn Fn(&Answer) -> bool| -> usize {
+        voters.iter().filter(|group| is_for(&group.answer)).map(|group| group.lessons.len()).sum()
+    };
+    let votes = |action| count(&|answer| answer.accepts(action));
+    let action = actions.max_by_key(|&action| {
+        (
+            votes(action),
+            count(&|answer| answer.action == action),
+            Reverse(&role.action(action).name),
+        )
+    })?;
+    Some(Guess { action, confidence: votes(action) as f32 / count(&|_| true) as f32 })
 }
 
 /// The squared distance between two states that match, in billionths of each tolerance. Whole

@@ -1,5 +1,6 @@
 //! One fitted learner, in the task's terms.
 
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -15,6 +16,8 @@ pub(super) struct Voter {
     lessons: Vec<Arc<Taught>>,
     /// What the learner's action numbers stand for.
     actions: Vec<ActionId>,
+    /// For each, how many lessons name it first.
+    first_choices: Vec<usize>,
     predictor: Predictor,
 }
 
@@ -27,7 +30,10 @@ impl Voter {
             one_threshold: role.one_threshold,
             max_error: role.max_error,
         };
-        Self { lessons, actions, predictor: Predictor::fit(training, settings) }
+        let mut counts = vec![0; role.actions.len()];
+        lessons.iter().for_each(|lesson| counts[lesson.action.index()] += 1);
+        let first_choices = actions.iter().map(|action| counts[action.index()]).collect();
+        Self { lessons, actions, first_choices, predictor: Predictor::fit(training, settings) }
     }
 
     /// The actions that were taught.
@@ -39,10 +45,14 @@ impl Voter {
         self.predictor.prepare();
     }
 
+    pub fn is_chance(&self) -> bool {
+        self.predictor.is_chance()
+    }
+
     /// The action with the most support, allowed or not.
     pub fn favourite(&self, state: &[Value]) -> ActionId {
         let support = self.predictor.predict(&row(state)).support;
-        self.actions[best(&support, |_| true).unwrap_or(0)]
+        self.actions[self.best(&support, |_| true).unwrap_or(0)]
     }
 
     pub fn judge(&self, role: &Role, Situation { state, barred, .. }: &Situation) -> Verdict {
@@ -50,16 +60,35 @@ impl Voter {
         let prediction = self.predictor.predict(&row);
         let support = &prediction.support;
         let certainty = |at| self.predictor.certainty(&row, &prediction, at);
-        let allowed = best(support, |at| role.allows(self.actions[at], state, barred));
-        let guess = allowed.map(|at| Guess { action: self.actions[at], confidence: support[at] });
-        let favourite = best(support, |_| true).unwrap_or(0);
-        let chosen = allowed.filter(|&at| support[at] >= support[favourite]);
-        match (certainty(chosen.unwrap_or(favourite)), chosen.and(guess)) {
-            (Certainty::New, _) => Verdict::Unsure(Reason::New, guess),
-            (_, None) => Verdict::Unsure(Reason::NotAllowed, guess),
-            (Certainty::Unsure, _) => Verdict::Unsure(Reason::Unsure, guess),
-            (Certainty::Sure, Some(guess)) => Verdict::Sure(guess),
+        let is_allowed = |at: usize| role.allows(self.actions[at], state, barred);
+        let guess = |at: usize| Guess { action: self.actions[at], confidence: support[at] };
+        let favourite = self.best(support, |_| true).unwrap_or(0);
+        // Where either of two actions is fine, both can have most of the support.
+        let is_candidate = |&at: &usize| support[at] >= support[favourite] || support[at] > 0.5;
+        let candidates = (0..support.len()).filter(is_candidate).filter(|&at| is_allowed(at));
+        let judged = candidates.map(|at| (certainty(at), at));
+        let chosen = judged.max_by(|a, b| a.0.cmp(&b.0).then(self.compare(support, a.1, b.1)));
+        match chosen {
+            Some((Certainty::Sure, at)) => Verdict::Sure(guess(at)),
+            Some((Certainty::Unsure, at)) => Verdict::Unsure(Reason::Unsure, Some(guess(at))),
+            Some((Certainty::New, at)) => Verdict::Unsure(Reason::New, Some(guess(at))),
+            None => {
+                let is_new = certainty(favourite) == Certainty::New;
+                let reason = if is_new { Reason::New } else { Reason::NotAllowed };
+                Verdict::Unsure(reason, self.best(support, is_allowed).map(guess))
+            }
         }
+    }
+
+    /// The best action among those that pass `keep`.
+    fn best(&self, support: &[f32], keep: impl Fn(usize) -> bool) -> Option<usize> {
+        (0..support.len()).filter(|&at| keep(at)).max_by(|&a, &b| self.compare(support, a, b))
+    }
+
+    /// The better of two actions has more support, or else was more often the first choice.
+    fn compare(&self, support: &[f32], a: usize, b: usize) -> Ordering {
+        let preference = |at: usize| (self.first_choices[at], Reverse(at));
+        support[a].total_cmp(&support[b]).then(preference(a).cmp(&preference(b)))
     }
 
     pub fn behind(&self, state: &[Value], limit: usize) -> Vec<Arc<Taught>> {
@@ -72,8 +101,11 @@ impl Voter {
 pub(super) fn training(role: &Role, lessons: &[Arc<Taught>]) -> (Training, Vec<ActionId>) {
     // By name, so that their order in the task changes nothing.
     let name = |action: ActionId| role.action(action).name.as_str();
-    let named = lessons.iter().map(|lesson| (name(lesson.action), lesson.action));
-    let actions = Vec::from_iter(BTreeMap::from_iter(named).into_values());
+    let mut named = BTreeMap::new();
+    for lesson in lessons {
+        named.extend(lesson.answer().actions().map(|action| (name(action), action)));
+    }
+    let actions = Vec::from_iter(named.into_values());
     let number = |action| actions.partition_point(|&other| name(other) < name(action)) as u16;
     let features = role.features.iter().zip(&lessons[0].situation.state);
     let known = features.filter(|(_, value)| !value.is_null());
@@ -81,7 +113,8 @@ pub(super) fn training(role: &Role, lessons: &[Arc<Taught>]) -> (Training, Vec<A
     let mut training = Training::new(columns, actions.len());
     for lesson in lessons {
         let evidence = Evidence { is_check: lesson.chose.is_some(), is_confirmed: false };
-        training.push(&row(&lesson.situation.state), &[number(lesson.action)], evidence);
+        let right: SmallVec<[u16; 4]> = lesson.answer().actions().map(number).collect();
+        training.push(&row(&lesson.situation.state), &right, evidence);
     }
     (training, actions)
 }
@@ -100,10 +133,4 @@ fn column(kind: &Kind) -> Column {
 /// A state's values that are known.
 fn row(state: &[Value]) -> SmallVec<[f64; 32]> {
     state.iter().filter_map(|value| value.get()).collect()
-}
-
-/// The first action with the most support, among those that pass `keep`.
-fn best(support: &[f32], keep: impl Fn(usize) -> bool) -> Option<usize> {
-    let kept = (0..support.len()).rev().filter(|&at| keep(at));
-    kept.max_by(|&a, &b| support[a].total_cmp(&support[b]))
 }

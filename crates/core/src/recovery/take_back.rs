@@ -149,11 +149,11 @@ impl Merge {
             format!("{cause}; start the hub with the task file that the robots last had")
         };
         let theirs = self.their_task.as_ref().filter(|theirs| theirs.source != task.source);
-        let (situation, action) = match theirs.map(|theirs| (theirs, lesson.meaning(theirs))) {
-            Some((theirs, Ok((situation, action)))) => {
+        let (situation, answer) = match theirs.map(|theirs| (theirs, lesson.meaning(theirs))) {
+            Some((theirs, Ok((situation, answer)))) => {
                 let remap = Remap::new(theirs, theirs.role(situation.policy.role), task);
                 let remap = remap.map_err(|error| misfit(error.to_string()))?;
-                (situation.remapped(&remap), remap.action(action))
+                (situation.remapped(&remap), answer.remapped(&remap))
             }
             _ => lesson.meaning(task).map_err(|error| misfit(error.0))?,
         };
@@ -172,7 +172,7 @@ impl Merge {
             replaces: replaces.into_iter().collect(),
             chose: lesson.chose.clone().filter(|chose| role.action_named(chose).is_ok()),
             import: lesson.import,
-            ..situation.lesson(task, action)
+            ..situation.answered(task, &answer)
         })
     }
 

@@ -7,6 +7,7 @@ mod caution;
 mod changes;
 mod decider;
 mod deciding;
+mod either;
 mod failing;
 mod following;
 mod limits;

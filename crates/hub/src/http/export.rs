@@ -98,7 +98,11 @@ impl File {
     fn new(lessons: Arc<Lessons>, role: Option<RoleId>, format: Format, watch: DropGuard) -> Self {
         let mut writer = LessonWriter::new(format);
         for lesson in lessons.live.iter().filter(|lesson| is_of(role, lesson)) {
-            writer.expect(lesson.situation.policy.role, !lesson.situation.barred.is_empty());
+            writer.expect(
+                lesson.situation.policy.role,
+                !lesson.also.is_empty(),
+                !lesson.situation.barred.is_empty(),
+            );
         }
         Self { lessons, role, writer, next: None, _watch: watch }
     }

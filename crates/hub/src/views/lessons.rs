@@ -130,7 +130,8 @@ impl LessonQuery {
 fn mentions(lesson: &Taught, word: &str, task: &Task) -> bool {
     let role = task.role(lesson.situation.policy.role);
     let robot = lesson.situation.policy.owner.as_deref().unwrap_or_default();
-    let names = [role.action(lesson.action).name.as_str(), &lesson.teacher, robot];
+    let mut names = vec![&*lesson.teacher, robot];
+    names.extend(lesson.answer().actions().map(|action| role.action(action).name.as_str()));
     let is_value = |(name, wanted): (&str, &str)| {
         let values = role.features.iter().zip(&lesson.situation.state);
         let mut named = values.filter(|(feature, _)| feature.name.to_lowercase() == name);

@@ -15,6 +15,7 @@ const PREFIX: &str = "state.";
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Part {
     Action,
+    Also,
     Role,
     Robot,
     Allowed,
@@ -22,11 +23,13 @@ pub(super) enum Part {
 }
 
 impl Part {
-    pub const ALL: [Self; 5] = [Self::Action, Self::Role, Self::Robot, Self::Allowed, Self::Id];
+    pub const ALL: [Self; 6] =
+        [Self::Action, Self::Also, Self::Role, Self::Robot, Self::Allowed, Self::Id];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Action => "action",
+            Self::Also => "also",
             Self::Role => "role",
             Self::Robot => "robot",
             Self::Allowed => "allowed",

@@ -10,7 +10,7 @@ use super::escape::{unescape, unescape_free};
 use super::headings::{Field, Headings, Part, heading};
 use super::layout::Layout;
 use super::roles::{Parts, Roles};
-use super::{LessonFile, allowed_actions};
+use super::{LessonFile, action_list};
 use crate::error::quote;
 use crate::{Cell, Error, Note, Problem, Reason, Row, Sheet};
 
@@ -146,12 +146,13 @@ impl<'a> Table<'a> {
         let action = action.transpose()?.flatten();
         let action = action.ok_or_else(|| self.error(row, Part::Action, Problem::EmptyAction))?;
         let given = |part| self.cell(row, part).filter(|cell| !cell.text().is_empty());
-        let allowed = given(Part::Allowed).map(|cell| {
-            allowed_actions::split(unescape(cell).text(), &names.actions)
-                .map_err(|why| cell.error(why))
-        });
+        let list = |cell| {
+            action_list::split(unescape(cell).text(), &names.actions).map_err(|why| cell.error(why))
+        };
+        let also = given(Part::Also).map(list).transpose()?.unwrap_or_default();
+        let allowed = given(Part::Allowed).map(list).transpose()?;
         let robot = given(Part::Robot).map(unescape_free);
-        let parts = Parts { state: &state, action, allowed: allowed.transpose()?, robot };
+        let parts = Parts { state: &state, action, also, allowed, robot };
         names.lesson(parts).map_err(|(part, problem)| self.error(row, part, problem))
     }
 

@@ -22,6 +22,7 @@ struct JsonLesson {
     robot: Option<String>,
     state: Entries,
     action: String,
+    also: Option<Vec<String>>,
     allowed: Option<Vec<String>>,
     #[serde(rename = "replaces")]
     _replaces: Option<IgnoredAny>,
@@ -105,7 +106,8 @@ fn lesson(line: JsonLesson, roles: &Roles<'_>, assumed: &mut Assumed) -> Result<
     let find_all =
         |list: Vec<String>| list.iter().map(|name| names.actions.require(name)).collect();
     let allowed = line.allowed.map(find_all).transpose().map_err(at("allowed"))?;
-    let parts = Parts { state: &state, action, allowed, robot: line.robot.as_deref() };
+    let also = line.also.map(find_all).transpose().map_err(at("also"))?.unwrap_or_default();
+    let parts = Parts { state: &state, action, also, allowed, robot: line.robot.as_deref() };
     let lesson = names.lesson(parts).map_err(|(part, problem)| at(part.name())(problem))?;
     Ok(Lesson { id: line.id, ..lesson })
 }

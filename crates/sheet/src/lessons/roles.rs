@@ -27,6 +27,7 @@ pub(super) struct RoleNames<'a> {
 pub(super) struct Parts<'a> {
     pub state: &'a [Value],
     pub action: usize,
+    pub also: Vec<usize>,
     pub allowed: Option<Vec<usize>>,
     pub robot: Option<&'a str>,
 }
@@ -64,17 +65,23 @@ impl<'a> RoleNames<'a> {
         role.owner(parts.robot).map_err(|misfit| (Part::Robot, Problem::Misfit(misfit.0)))?;
         let allowed: Option<ActionSet> =
             parts.allowed.map(|list| list.into_iter().map(|at| ActionId(at as u16)).collect());
-        if allowed.as_ref().is_some_and(|allowed| !allowed.contains(action)) {
-            return Err((Part::Allowed, Problem::NotAllowed(quote(&name(action)))));
-        }
-        if role.is_needless(action, parts.state) {
-            return Err((Part::Action, Problem::NeedlessMessage(quote(&name(action)))));
+        let also = parts.also.iter().map(|&at| ActionId(at as u16));
+        let also: ActionSet = also.filter(|&other| other != action).collect();
+        let others = also.iter().map(|other| (Part::Also, other));
+        for (part, action) in [(Part::Action, action)].into_iter().chain(others) {
+            if allowed.as_ref().is_some_and(|allowed| !allowed.contains(action)) {
+                return Err((Part::Allowed, Problem::NotAllowed(quote(&name(action)))));
+            }
+            if role.is_needless(action, parts.state) {
+                return Err((part, Problem::NeedlessMessage(quote(&name(action)))));
+            }
         }
         Ok(Lesson {
             role: Some(role.name.clone()),
             robot: parts.robot.map(Into::into),
             state: role.readings(parts.state),
             action: name(action),
+            also: also.iter().map(name).collect(),
             allowed: allowed.map(|allowed| allowed.iter().map(name).collect()),
             ..Lesson::default()
         })

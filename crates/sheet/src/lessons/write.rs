@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::escape::{escape, escape_free};
 use super::headings::{Part, heading};
-use super::{Format, allowed_actions};
+use super::{Format, action_list};
 use crate::Names;
 use crate::parser::choices;
 
@@ -26,7 +26,7 @@ pub fn write_lessons(
 ) -> io::Result<()> {
     let mut file = LessonWriter::new(format);
     for lesson in lessons.iter().filter(|_| format == Format::Csv) {
-        file.expect(role_of(lesson, task)?.id, lesson.allowed.is_some());
+        file.expect(role_of(lesson, task)?.id, !lesson.also.is_empty(), lesson.allowed.is_some());
     }
     file.write_header(task, &mut writer)?;
     file.write(task, lessons, writer)
@@ -36,18 +36,20 @@ pub fn write_lessons(
 pub struct LessonWriter {
     format: Format,
     roles: HashSet<RoleId>,
+    has_also: bool,
     has_allowed: bool,
 }
 
 impl LessonWriter {
     /// The writer of a file that expects no lesson yet.
     pub fn new(format: Format) -> Self {
-        Self { format, roles: HashSet::new(), has_allowed: false }
+        Self { format, roles: HashSet::new(), has_also: false, has_allowed: false }
     }
 
     /// Makes room for a lesson's columns. Call it for every lesson, before the header is written.
-    pub fn expect(&mut self, role: RoleId, has_allowed: bool) {
+    pub fn expect(&mut self, role: RoleId, has_also: bool, has_allowed: bool) {
         self.roles.insert(role);
+        self.has_also |= has_also;
         self.has_allowed |= has_allowed;
     }
 
@@ -77,6 +79,7 @@ impl LessonWriter {
             features: features.filter(|name| seen.insert(*name)).collect(),
             has_several_roles: roles.len() > 1,
             has_robots: roles.iter().any(|role| role.policy == Scope::Own),
+            has_also: self.has_also,
             has_allowed: self.has_allowed,
         }
     }
@@ -94,6 +97,8 @@ struct JsonLesson<'a> {
     robot: Option<&'a str>,
     state: &'a Readings,
     action: &'a str,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    also: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     allowed: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,12 +107,12 @@ struct JsonLesson<'a> {
 
 fn write_json(lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
     let mut writer = BufWriter::new(writer);
-    for Lesson { id, role, robot, state, action, allowed, .. } in lessons {
+    for Lesson { id, role, robot, state, action, also, allowed, .. } in lessons {
         let (id, role, robot, allowed) =
             (*id, role.as_deref(), robot.as_deref(), allowed.as_deref());
         serde_json::to_writer(
             &mut writer,
-            &JsonLesson { role, robot, state, action, allowed, id },
+            &JsonLesson { role, robot, state, action, also, allowed, id },
         )?;
         writeln!(writer)?;
     }
@@ -120,25 +125,27 @@ struct Table<'a, W: Write> {
     features: Vec<&'a String>,
     has_several_roles: bool,
     has_robots: bool,
+    has_also: bool,
     has_allowed: bool,
 }
 
 impl<W: Write> Table<'_, W> {
     fn write_row(
         &mut self,
-        [role, robot, action, allowed, id]: [&str; 5],
+        [role, robot, action, also, allowed, id]: [&str; 6],
         state: Vec<String>,
     ) -> io::Result<()> {
         let row = [role].into_iter().chain(self.has_robots.then_some(robot));
         let row = row.chain(state.iter().map(String::as_str)).chain([action]);
+        let row = row.chain(self.has_also.then_some(also));
         self.csv
             .write_record(row.chain(self.has_allowed.then_some(allowed)).chain([id]))
             .map_err(io_error)
     }
 
     fn write_header(mut self) -> io::Result<()> {
-        let parts =
-            [Part::Role, Part::Robot, Part::Action, Part::Allowed, Part::Id].map(Part::name);
+        let parts = [Part::Role, Part::Robot, Part::Action, Part::Also, Part::Allowed, Part::Id]
+            .map(Part::name);
         let headings = self.features.iter().map(|name| escape(&heading(name)).into_owned());
         self.write_row(parts, headings.collect())?;
         self.csv.flush()
@@ -158,12 +165,13 @@ impl<W: Write> Table<'_, W> {
                 Some(Reading::Text(text)) => escape(text).into_owned(),
             };
             let robot = lesson.robot.as_deref().map(escape_free).unwrap_or_default();
-            let allowed = lesson.allowed.as_deref().map(allowed_actions::join);
+            let allowed = lesson.allowed.as_deref().map(action_list::join);
             let allowed = allowed.as_deref().map(escape).unwrap_or_default();
+            let also = action_list::join(&lesson.also);
             let (role, action) = (escape(&role.name), escape(&lesson.action));
             let state = self.features.iter().map(cell).collect();
             let id = lesson.id.map(|id| id.to_string()).unwrap_or_default();
-            self.write_row([&role, &robot, &action, &allowed, &id], state)?;
+            self.write_row([&role, &robot, &action, &escape(&also), &allowed, &id], state)?;
         }
         self.csv.flush()
     }

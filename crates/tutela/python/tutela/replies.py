@@ -82,6 +82,8 @@ class Lesson:
     teacher: str
     at: str
     allowed: list[str] | None = None
+    also: list[str] = field(default_factory=list)
+    """Other actions that are as good."""
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,7 @@ class Teacher:
         state: State,
         action: str,
         *,
+        also: Iterable[str] | None = None,
         role: str | None = None,
         robot: str | None = None,
         allowed: Iterable[str] | None = None,
@@ -77,13 +78,15 @@ class Teacher:
     ) -> Receipt:
         """Writes a lesson. With the same `id`, a UUID, a retry is harmless.
 
-        It raises `Conflict` if it contradicts lessons that it is not told that it `replaces`.
+        `also` names other actions that are as good. It raises `Conflict` if it contradicts
+        lessons that it is not told that it `replaces`.
         """
         lesson = given(
             role=role,
             robot=robot,
             state=plain_state(state),
             action=plain(action, "`action`"),
+            also=names(also, "also"),
             allowed=names(allowed, "allowed"),
             replaces=names(replaces, "replaces"),
             question=question,
@@ -91,12 +94,18 @@ class Teacher:
         return read(Receipt, self.request("PUT", _lesson_path(id or str(uuid.uuid4())), lesson))
 
     def answer(
-        self, question: Question, action: str, *, replaces: Iterable[str] | None = None
+        self,
+        question: Question,
+        action: str,
+        *,
+        also: Iterable[str] | None = None,
+        replaces: Iterable[str] | None = None,
     ) -> Receipt:
         """Teaches the state that `question` showed, even if it has closed since."""
         return self.teach(
             question.state,
             action,
+            also=also,
             role=question.role,
             robot=question.robot,
             allowed=question.allowed,

@@ -82,7 +82,7 @@ impl External {
         process.send(&line, &[])?;
         let Answer { action } = process.receive(MAX_INPUT_BYTES)?;
         let meaning = Lesson { action, ..lesson }.meaning(task);
-        Ok(meaning.with_context(|| format!("in the state {}", line["state"]))?.1)
+        Ok(meaning.with_context(|| format!("in the state {}", line["state"]))?.1.action)
     }
 }
 

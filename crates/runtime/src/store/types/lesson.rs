@@ -16,6 +16,8 @@ pub struct StoredLesson {
     robot: Option<String>,
     state: StoredState,
     action: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    also: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     allowed: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,6 +58,7 @@ impl Storable for Lesson {
             robot,
             state,
             action,
+            also,
             allowed,
             question,
             replaces,
@@ -71,6 +74,7 @@ impl Storable for Lesson {
             robot: robot.clone(),
             state: state.to_stored(),
             action: action.clone(),
+            also: also.clone(),
             allowed: allowed.clone(),
             question: question.clone(),
             replaces: replaces.clone(),
@@ -89,6 +93,7 @@ impl Storable for Lesson {
             robot: stored.robot,
             state: Readings::from_stored(stored.state),
             action: stored.action,
+            also: stored.also,
             allowed: stored.allowed,
             question: stored.question,
             replaces: stored.replaces,
