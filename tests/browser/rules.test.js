@@ -20,7 +20,7 @@ test("a card in hand is never swapped for another, even once it has closed", () 
   const closed = update(card, "first", null);
   assert.equal(closed.phase, "closed");
   assert.equal(offer(closed, question("second"), 9000), closed);
-  assert.equal(finish(closed, 9000, "go").question.id, "first");
+  assert.equal(finish(closed, 9000, ["go"]).question.id, "first");
 });
 
 test("news changes a card's counts and nothing else", () => {
@@ -32,11 +32,11 @@ test("news changes a card's counts and nothing else", () => {
 
 test("a card takes one allowed answer, and none before it can have been read", () => {
   const card = show(question("first"), 1000);
-  assert.equal(finish(card, 1000 + READING_MS - 1, "go"), card);
-  assert.equal(finish(card, 9000, "barred"), card);
-  const done = finish(card, 1000 + READING_MS, "go");
-  assert.equal(done.answer, "go");
-  assert.equal(finish(done, 9000, "go"), done);
+  assert.equal(finish(card, 1000 + READING_MS - 1, ["go"]), card);
+  assert.equal(finish(card, 9000, ["barred"]), card);
+  const done = finish(card, 1000 + READING_MS, ["go"]);
+  assert.deepEqual(done.answer, ["go"]);
+  assert.equal(finish(done, 9000, ["go"]), done);
   assert.equal(offer(done, question("second"), 9000).question.id, "second");
 });
 

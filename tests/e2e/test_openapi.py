@@ -78,6 +78,7 @@ class Api:
 def teach_and_undo(api, agent):
     agent.decide(VISITOR, role="porter", picture=PICTURE)
     question = api.hub.question(picture=True)
+    api.call("PUT /api/close-calls", {"guess": False})
     api.call("GET /api/questions")
     api.call("POST /api/questions/next", {"seat": str(uuid.uuid4())})
     api.call("GET /api/questions/{id}/picture", id=question.id)

@@ -4,8 +4,8 @@
 //! arguments, so the same code runs in the actors and, on a virtual clock, in tests.
 
 mod action;
-pub mod decide;
 mod answer;
+pub mod decide;
 pub mod gateway;
 pub mod host;
 mod lesson;

@@ -24,6 +24,7 @@ use crate::practice::{Trials, guides};
 use crate::revocations::Revocations;
 use crate::views::{Status, TrialList, TrialQuery};
 use crate::write::{Author, Write, WriterHandle};
+use crate::writes::close_calls::SetCloseCalls;
 use crate::writes::import::ImportLessons;
 use crate::writes::lesson::Teach;
 use crate::writes::pause::{SavePauses, SetPaused};
@@ -104,6 +105,15 @@ impl Hub {
     /// Teaches `lesson` under `id`, and returns its revision once it is stored.
     pub async fn teach(&self, teacher: &str, id: Uuid, lesson: Lesson) -> Result<Revision, Error> {
         Ok(self.write(teacher, Teach(id, lesson)).await?.0)
+    }
+
+    /// Lets unsure robots act on their best guess, or not, and returns the revision of that.
+    pub async fn set_close_calls(
+        &self,
+        teacher: &str,
+        set: SetCloseCalls,
+    ) -> Result<Revision, Error> {
+        Ok(self.write(teacher, set).await?.0)
     }
 
     /// Undoes lessons, all or none.

@@ -35,4 +35,4 @@ pub use repair::Repaired;
 pub use start::Config;
 pub use tokens::{Access, OWNER, Token, Tokens};
 pub use tutela_core::gateway::Question;
-pub use writes::{Imported, Recovered, Undo, Undone};
+pub use writes::{Imported, Recovered, SetCloseCalls, Undo, Undone};

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use actix::{Actor, Addr, ArbiterHandle, AsyncContext, Context, Handler, Message, WrapFuture};
 use tokio::sync::{oneshot, watch};
 use tutela_core::gateway::{Answers, LogEnd};
-use tutela_core::log::{Change, Entry, LogError};
+use tutela_core::log::{self, Change, Entry, LogError};
 use tutela_core::recovery::Draft;
 use tutela_core::{Moment, Name, Revision};
 use uuid::Uuid;
@@ -60,6 +60,15 @@ pub enum Planned {
     Changes(Vec<Change>, Answers),
     /// The same, for changes that keep their own teachers and times.
     Drafts(Vec<Draft>),
+}
+
+impl From<log::Plan> for Planned {
+    fn from(plan: log::Plan) -> Self {
+        match plan {
+            log::Plan::Done(revision) => Self::Done(revision),
+            log::Plan::Write(change) => Self::Changes(vec![change], Answers::new()),
+        }
+    }
 }
 
 impl Planned {

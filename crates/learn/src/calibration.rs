@@ -31,6 +31,9 @@ pub(crate) struct Calibration {
 /// How one held-out lesson was judged.
 struct Outcome {
     support: f32,
+    is_covered: bool,
+    /// Whether the commonest action is right there.
+    is_commonest: bool,
     /// Whether the learner would have acted.
     is_sure: bool,
     is_wrong: bool,
@@ -55,7 +58,7 @@ impl Calibration {
         let mut all = Vec::new();
         for fold in held_out::folds(training, settings.method, most) {
             all.extend(outcomes(&fold, training, settings));
-            if all.len() >= ENOUGH && is_chance(&all, training, max_error) {
+            if all.len() >= ENOUGH && is_chance(&all, max_error) {
                 break;
             }
             let mut sure = Tally::default();
@@ -64,7 +67,7 @@ impl Calibration {
                 break;
             }
         }
-        if is_chance(&all, training, max_error) {
+        if is_chance(&all, max_error) {
             return Self { least_support: f32::INFINITY, is_chance: true };
         }
         all.retain(|outcome| outcome.is_sure);
@@ -75,11 +78,16 @@ impl Calibration {
 fn outcomes(judged: &[HeldOut], training: &Training, settings: &Settings) -> Vec<Outcome> {
     let checks = training.lessons.iter().filter(|lesson| lesson.evidence.is_check).count();
     let question_weight = (FEW_CHECKS / checks as f64).min(1.0);
+    let by_action = training.rows_by_action();
+    let commonest =
+        (0..).zip(&by_action).max_by_key(|(_, rows)| rows.len()).map(|(action, _)| action);
     let outcome = |held: &HeldOut| {
         let lesson = &training.lessons[held.lesson];
         let support = held.prediction.support[held.chose];
         Outcome {
             support,
+            is_covered: held.is_covered,
+            is_commonest: commonest.is_some_and(|action| lesson.actions.contains(&action)),
             is_sure: held.is_covered && support >= settings.threshold(&held.prediction),
             is_wrong: !lesson.actions.contains(&(held.chose as u16)),
             is_confirmed: lesson.evidence.is_confirmed,
@@ -89,16 +97,17 @@ fn outcomes(judged: &[HeldOut], training: &Training, settings: &Settings) -> Vec
     judged.iter().map(outcome).collect()
 }
 
-fn is_chance(outcomes: &[Outcome], training: &Training, max_error: f64) -> bool {
+/// Judged where a guess could be acted on: near the lessons of the action guessed.
+fn is_chance(outcomes: &[Outcome], max_error: f64) -> bool {
+    let covered = || outcomes.iter().filter(|outcome| outcome.is_covered);
     let mut tally = Tally::default();
-    outcomes.iter().for_each(|outcome| tally.add(outcome, 1.0));
-    let right = outcomes.iter().filter(|outcome| !outcome.is_wrong).count();
-    let commonest = training.rows_by_action().iter().map(Vec::len).max().unwrap_or(0);
-    let by_chance = commonest as f64 / training.lessons.len() as f64;
+    covered().for_each(|outcome| tally.add(outcome, 1.0));
+    let right = covered().filter(|outcome| !outcome.is_wrong).count() as f64;
+    let by_chance = covered().filter(|outcome| outcome.is_commonest).count() as f64 / tally.count;
     // A handful of lessons cannot show anything clearly, so less is asked of them.
     let needed = CLEARLY * (tally.count / ENOUGH as f64).min(1.0);
     is_above(tally.wrong(), tally.count, max_error, CLEARLY)
-        && !is_above(right as f64, tally.count, by_chance, needed)
+        && !is_above(right, tally.count, by_chance, needed)
 }
 
 /// The lowest support from which the learner keeps within `max_error`. If there is none, it still

@@ -14,8 +14,8 @@ use tutela_worlds::driving::{
 use tutela_worlds::{Simulation, World};
 use uuid::Uuid;
 
-const PER_BOUNDARY: &str = "learner = 'mixture'";
-const ONE_THRESHOLD: &str = "learner = 'mixture'\none_threshold = true";
+const PER_BOUNDARY: &str = "learner = 'mixture'\nmax_error = 1";
+const ONE_THRESHOLD: &str = "learner = 'mixture'\nmax_error = 1\none_threshold = true";
 
 fn drive(seed: u64, steps: u64, driver: impl Fn(Features) -> Steer) -> Tally {
     let mut world = Driving::new(seed);

@@ -109,6 +109,11 @@ class Hub {
     return (await this.call("GET", "lessons?limit=1000")).lessons;
   }
 
+  /** Waits for a question that `fits`. */
+  question(fits) {
+    return until(async () => (await this.call("GET", "questions")).questions.find(fits));
+  }
+
   /** Waits until the live lessons have just these actions, oldest first, and gives them. */
   untilTaught(...actions) {
     return until(async () => {

@@ -53,7 +53,7 @@
  * @property {string[]} [allowed]
  */
 
-/** @typedef {Situation & {action: string, question?: string, replaces?: string[]}} Draft */
+/** @typedef {Situation & {action: string, also?: string[], question?: string, replaces?: string[]}} Draft */
 /** @typedef {Draft & {id: string, revision: number, teacher: string, at: string, import?: string}} Lesson */
 
 /**
@@ -65,6 +65,7 @@
  * @property {string[]} allowed
  * @property {Reason} reason
  * @property {string[]} silent
+ * @property {[string, string] | null} either
  * @property {number} waiting
  * @property {string[]} robots
  * @property {number} waited_ms
@@ -87,6 +88,7 @@
  * @property {number} disputes
  * @property {number} unsettled
  * @property {Shadow} shadow
+ * @property {{guess: boolean, answered: number, agreed: number}} close_calls
  * @property {Stage | null} stage
  */
 

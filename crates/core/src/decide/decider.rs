@@ -95,9 +95,12 @@ impl Decider {
                 Stage::Perform => {}
             }
         }
-        // 5. The policy if it is sure, and otherwise the teacher.
+        // 5. The policy if it is sure or may guess, and otherwise the teacher.
         match verdict() {
             Verdict::Refitting => wait(Outcome::Waits(Reason::Unsure)),
+            Verdict::Unsure(Reason::Unsure, Some(best)) if view.may_guess(situation, best) => {
+                (best.action, Outcome::Guessed)
+            }
             Verdict::Unsure(reason, _) => wait(Outcome::Asks(reason)),
             Verdict::Sure(best) if view.is_freed => (best.action, Outcome::Taught),
             Verdict::Sure(best) => {

@@ -58,6 +58,8 @@ pub enum Outcome {
     },
     /// Its policy is sure, now that its question was answered.
     Taught,
+    /// Its policy is unsure, and a teacher has let such close calls go ahead.
+    Guessed,
     /// A teacher guides it.
     Guided,
     /// It waits for a lesson.
@@ -87,9 +89,11 @@ impl Outcome {
     /// What the robot is doing after this.
     pub fn status(self) -> Status {
         match self {
-            Self::Alone { .. } | Self::Taught | Self::Guided | Self::Shadow { .. } => {
-                Status::Acting
-            }
+            Self::Alone { .. }
+            | Self::Taught
+            | Self::Guessed
+            | Self::Guided
+            | Self::Shadow { .. } => Status::Acting,
             Self::Asks(_) | Self::Waits(_) | Self::Ends { is_paused: false, .. } => Status::Waiting,
             Self::Paused | Self::Ends { .. } => Status::Paused,
         }

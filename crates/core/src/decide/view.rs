@@ -2,7 +2,7 @@
 
 use super::History;
 use crate::log::LogState;
-use crate::policy::Verdict;
+use crate::policy::{Guess, Verdict};
 use crate::practice::{ActiveGuide, TrialView};
 use crate::task::Role;
 use crate::{Revision, Situation};
@@ -32,6 +32,12 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
+    /// Whether the robot may act on `guess`, of which its policy is unsure.
+    pub fn may_guess(&self, situation: &Situation, guess: Guess) -> bool {
+        self.log.close_calls().go_ahead(self.role)
+            && self.log.policy(&situation.policy).may_guess(&situation.state, guess.action)
+    }
+
     /// What the lessons tell the robot to do. A resume never overtakes what was taught before it,
     /// so a model that lacks any of that does not count.
     pub fn judge(&self, situation: &Situation) -> Verdict {

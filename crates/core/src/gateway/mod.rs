@@ -23,5 +23,7 @@ pub use disputes::Dispute;
 pub use fleet::{Point, Presence, Registration, RegistryChange, Unreached};
 pub use log_end::LogEnd;
 pub use output::{Found, Output};
-pub use questions::{Answers, CROWD_HEAD_START_MS, HOLD_MS, POOL_SIZE, Question, QuestionId, Tab};
+pub use questions::{
+    Answers, CROWD_HEAD_START_MS, CloseCallStatus, HOLD_MS, POOL_SIZE, Question, QuestionId, Tab,
+};
 pub use state::{Gateway, RoleSummary};

@@ -12,7 +12,7 @@ use super::log_cache::LogCache;
 use super::missing_entries::MissingEntries;
 use super::questions::OpenQuestions;
 use super::robot_queries::RobotQueries;
-use super::{Dispute, Point, Question, QuestionId, Score, Unreached};
+use super::{CloseCallStatus, Dispute, Point, Question, QuestionId, Score, Unreached};
 use crate::log::{Change, Entry, LogError, LogState, Standing};
 use crate::practice::Stage;
 use crate::recovery::Gap;
@@ -56,6 +56,8 @@ pub struct RoleSummary {
     pub since_new_ms: Option<u64>,
     /// Its recent blind checks.
     pub checks: Score,
+    /// Whether its close calls go ahead, and how its guesses have done.
+    pub close_calls: CloseCallStatus,
     /// How many of its states are disputed.
     pub disputes: usize,
     /// Those of them whose live lessons still contradict each other.
@@ -191,6 +193,7 @@ impl Gateway {
             autonomy: self.fleet.autonomy().of(role.id),
             since_new_ms: self.questions.last_new(role.id).map(|at| now.since(at)),
             checks: self.scores.recent(role.id),
+            close_calls: self.questions.close_calls(role, &self.log_state),
             disputes: self.disputes.count(role.id),
             unsettled: self.disputes.unsettled(role.id),
             stage: (role.learner == Learner::Q)

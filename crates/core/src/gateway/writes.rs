@@ -123,7 +123,11 @@ impl Gateway {
                 self.disputes.retask(log);
             }
             Change::Pause { robot, paused: true } => drop(self.unsaved_pauses.remove(robot)),
-            Change::Pause { .. } | Change::Practice(_) | Change::Revoke(_) | Change::Settle(_) => {}
+            Change::Pause { .. }
+            | Change::CloseCalls { .. }
+            | Change::Practice(_)
+            | Change::Revoke(_)
+            | Change::Settle(_) => {}
         }
         Ok(())
     }

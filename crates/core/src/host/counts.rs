@@ -38,7 +38,7 @@ impl Counts {
     pub fn step(&mut self, step: &Step, is_message: bool) {
         let tally = &mut self.0[step.situation.policy.role.index()].tally;
         match step.outcome {
-            Outcome::Alone { .. } => tally.decisions += 1,
+            Outcome::Alone { .. } | Outcome::Guessed => tally.decisions += 1,
             Outcome::Taught | Outcome::Guided => {
                 tally.decisions += 1;
                 tally.helped += 1;

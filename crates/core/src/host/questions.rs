@@ -13,7 +13,7 @@ use crate::log::LogState;
 use crate::policy::{Reason, Verdict};
 use crate::state_index::StateIndex;
 use crate::task::Role;
-use crate::wire::Asked;
+use crate::wire::{Asked, CloseCall};
 use crate::{ActionSet, Moment, PolicyKey, Shown, Situation};
 
 /// The head start of the question with the largest crowd.
@@ -184,7 +184,7 @@ impl Questions {
     }
 
     /// Up to `limit` questions for a report, which has room for one picture.
-    pub fn for_report(&mut self, limit: usize, hearing: &Hearing) -> Vec<Asked> {
+    pub fn for_report(&mut self, limit: usize, hearing: &Hearing, log: &LogState) -> Vec<Asked> {
         let mut has_room = true;
         let asked = self.most_useful(limit).into_iter().map(|question| {
             let shown = question.shown.as_deref();
@@ -203,6 +203,7 @@ impl Questions {
                 silent: BTreeSet::from_iter(silent.take(MOST_NAMED)).into_iter().cloned().collect(),
                 waited_ms: hearing.now.since(question.since),
                 context: shown.and_then(|shown| shown.context.clone()),
+                close_call: CloseCall::of(&question.situation, log),
                 picture,
             }
         });

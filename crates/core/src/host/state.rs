@@ -690,9 +690,11 @@ impl HostState {
                 simulated: !self.robots.are_real(),
             },
             tallies: self.tallies(now),
-            questions: self
-                .questions
-                .for_report(fewer_if_wide(QUESTIONS_PER_REPORT, &self.log), &hearing),
+            questions: self.questions.for_report(
+                fewer_if_wide(QUESTIONS_PER_REPORT, &self.log),
+                &hearing,
+                &self.log,
+            ),
             question_count: self.questions.count() as u64,
             checks: self.reports.take_checks(),
             robots: shown.into_iter().map(|robot| self.describe(robot, now)).collect(),

@@ -37,6 +37,13 @@ pub enum Change {
         /// Whether it is to wait.
         paused: bool,
     },
+    /// Lets unsure robots act on their best guess, or stops that.
+    CloseCalls {
+        /// One role, or else all.
+        role: Option<String>,
+        /// Whether they go ahead.
+        guess: bool,
+    },
     /// Sets a stage, teaches or undoes a trial, or puts a Q table back.
     Practice(Box<PracticeChange>),
     /// Records that a token was revoked.

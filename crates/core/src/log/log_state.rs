@@ -6,7 +6,7 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::lessons::{Lessons, Standing, Turnover};
-use super::{Change, Entry, EntryId, Pauses, Revision, Withdrawn};
+use super::{Change, CloseCalls, Entry, EntryId, Pauses, Revision, Withdrawn};
 use crate::policy::{Fit, Fitted, Guess, Policies, Policy, Verdict};
 use crate::practice::{PracticeChange, PracticeLog};
 use crate::task::{Remap, RoleId, Task, TaskChangeError};
@@ -28,6 +28,7 @@ pub struct LogState {
     lessons: Lessons,
     policies: Policies,
     pauses: Pauses,
+    close_calls: CloseCalls,
     withdrawn: Withdrawn,
     practice_log: PracticeLog,
 }
@@ -48,6 +49,7 @@ impl LogState {
             head: *mark,
             lessons: Lessons::default(),
             pauses: Pauses::default(),
+            close_calls: CloseCalls::default(),
             withdrawn: Withdrawn::default(),
             practice_log: PracticeLog::default(),
         };
@@ -72,6 +74,14 @@ impl LogState {
                 Ok(())
             }
             Change::Pause { .. } | Change::Revoke(_) | Change::Settle(_) => Ok(()),
+            Change::CloseCalls { role, guess } => {
+                if let Some(since) =
+                    self.close_calls.set(&self.task, role.as_deref(), *guess, revision)
+                {
+                    self.withdrawn.add(since, revision);
+                }
+                Ok(())
+            }
             Change::Practice(change) => {
                 self.practice_log.apply(change, &self.task, revision);
                 // The others end a stage, a trial or a table that may be of any age.
@@ -136,6 +146,7 @@ impl LogState {
         self.lessons.move_roles(&Vec::from_iter(namesakes.map(|role| Some(role?.id))));
         self.policies.retask(&task, &alike);
         self.practice_log.retask(&task);
+        self.close_calls.retask(&task);
         (self.task, self.task_version) = (Arc::new(task), mark);
         let come = self.live().filter(|lesson| is_affected(lesson)).cloned().collect();
         self.turn_over(Turnover { gone: Vec::new(), come }, mark.revision);
@@ -178,6 +189,11 @@ impl LogState {
     /// Who is paused.
     pub fn pauses(&self) -> &Pauses {
         &self.pauses
+    }
+
+    /// Which roles act on their best guess.
+    pub fn close_calls(&self) -> &CloseCalls {
+        &self.close_calls
     }
 
     /// The past revisions that hold something which has since been taken back.
@@ -281,6 +297,7 @@ impl LogState {
             policies: Policies::new(&self.task),
             pauses: self.pauses.clone(),
             withdrawn: Withdrawn::default(),
+            close_calls: self.close_calls.clone(),
             practice_log: self.practice_log.clone(),
             ..*self
         }

@@ -3,6 +3,7 @@
 mod announcement;
 mod batch;
 mod catch_up;
+mod close_calls;
 mod entry;
 mod entry_id;
 mod fetch_cache;
@@ -20,6 +21,7 @@ mod withdrawn;
 
 pub(crate) use announcement::Announcement;
 pub use batch::{Batch, KnownLoss};
+pub use close_calls::CloseCalls;
 pub use entry::{Change, Entry};
 pub use entry_id::{EntryId, Revision};
 pub use follower::{Followed, Follower};

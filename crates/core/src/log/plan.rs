@@ -125,6 +125,16 @@ impl LogState {
         Ok(Change::Pause { robot: robot.map(Into::into), paused })
     }
 
+    /// Plans to let the close calls of one role, or else of all, go ahead or not.
+    pub fn plan_close_calls(&self, role: Option<String>, guess: bool) -> Result<Plan, Misfit> {
+        let named = role.as_deref().map(|name| self.task().role_named(name)).transpose()?;
+        let meant = named.map_or(&self.task().roles[..], std::slice::from_ref);
+        if meant.iter().all(|role| self.close_calls().go_ahead(role) == guess) {
+            return Ok(Plan::Done(self.head().revision));
+        }
+        Ok(Plan::Write(Change::CloseCalls { role, guess }))
+    }
+
     /// Plans to go on with `task`, unless that would alter what the lessons mean.
     pub fn plan_task(&self, task: &Task) -> Result<Plan, TaskChangeError> {
         if task.says_same_as(self.task()) {

@@ -19,7 +19,7 @@ use self::corrections::Corrections;
 use self::model::Model;
 use self::table::Table;
 use crate::task::{Checks, Role};
-use crate::{Answer, Revision, Situation, Taught, Value};
+use crate::{ActionId, Answer, Revision, Situation, Taught, Value};
 
 /// Automatic checks never grow rarer than this.
 const LEAST_CHECK_RATE: f64 = 0.01;
@@ -85,10 +85,22 @@ impl Policy {
         Some(Guess { action: answer.actions().find(is_allowed)?, confidence: 0.0 })
     }
 
-    /// Whether its guesses in such states are over `max_error`, and no better than always doing the
-    /// commonest action.
-    pub fn is_chance(&self, state: &[Value]) -> bool {
-        self.model.as_ref().is_some_and(|model| model.is_chance(state))
+    /// Whether `guess` may go ahead as a close call. It may not if a teacher has just overruled it,
+    /// or if the learner's record is both over `max_error` and no better than chance.
+    pub fn may_guess(&self, state: &[Value], guess: ActionId) -> bool {
+        let is_trusted =
+            |model: &Model| !model.is_chance(state) && !self.corrections.overrules(guess);
+        self.model.as_ref().is_some_and(is_trusted)
+    }
+
+    /// The action that comes second to `guess` in `situation`, if any has support.
+    pub fn runner_up(
+        &self,
+        role: &Role,
+        situation: &Situation,
+        guess: ActionId,
+    ) -> Option<ActionId> {
+        self.model.as_ref()?.runner_up(role, situation, guess)
     }
 
     /// Up to `limit` lessons behind the verdict or guess, the weightiest first.

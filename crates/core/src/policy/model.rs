@@ -100,6 +100,18 @@ impl Model {
         self.0.get(&nulls(state)).is_some_and(|choices| choices.first.is_chance())
     }
 
+    pub fn runner_up(
+        &self,
+        role: &Role,
+        situation: &Situation,
+        guess: ActionId,
+    ) -> Option<ActionId> {
+        let (_, voter) = self.0.get(&nulls(&situation.state))?.judge(role, situation);
+        let is_other =
+            |action| action != guess && role.allows(action, &situation.state, &situation.barred);
+        voter.best_supported(&situation.state, is_other)
+    }
+
     pub fn behind(&self, role: &Role, situation: &Situation, limit: usize) -> Vec<Arc<Taught>> {
         let Some(choices) = self.0.get(&nulls(&situation.state)) else { return Vec::new() };
         let (_, voter) = choices.judge(role, situation);

@@ -51,8 +51,18 @@ impl Voter {
 
     /// The action with the most support, allowed or not.
     pub fn favourite(&self, state: &[Value]) -> ActionId {
+        self.best_supported(state, |_| true).unwrap_or(self.actions[0])
+    }
+
+    /// The action with the most support among those that pass `keep`, if any of them has some.
+    pub fn best_supported(
+        &self,
+        state: &[Value],
+        keep: impl Fn(ActionId) -> bool,
+    ) -> Option<ActionId> {
         let support = self.predictor.predict(&row(state)).support;
-        self.actions[self.best(&support, |_| true).unwrap_or(0)]
+        let best = self.best(&support, |at| support[at] > 0.0 && keep(self.actions[at]));
+        best.map(|at| self.actions[at])
     }
 
     pub fn judge(&self, role: &Role, Situation { state, barred, .. }: &Situation) -> Verdict {

@@ -42,6 +42,7 @@ impl EntryCounts {
                 self.replacements += u64::from(!lesson.replaces.is_empty());
             }
             Change::Undo(ids) => self.undos += ids.len() as u64,
+            Change::CloseCalls { guess: false, .. } => self.undos += 1,
             Change::Pause { paused: true, .. } => self.pauses += 1,
             Change::Revoke(_) => self.revocations += 1,
             Change::Practice(change) => match **change {

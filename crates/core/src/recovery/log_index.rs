@@ -41,7 +41,10 @@ impl LogIndex {
                 let resume = Resume { revision: entry.mark.revision, taught: self.taught };
                 self.resumes.insert(robot.clone(), resume);
             }
-            Change::Teach(_) | Change::Undo(_) | Change::Practice(_) => {
+            Change::Teach(_)
+            | Change::Undo(_)
+            | Change::CloseCalls { .. }
+            | Change::Practice(_) => {
                 self.taught = Some(entry.mark.revision);
             }
             Change::Pause { .. } => {}

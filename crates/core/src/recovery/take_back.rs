@@ -107,7 +107,8 @@ impl Merge {
                 let ids: Vec<_> = ids.iter().copied().filter(|&id| self.stands(id)).collect();
                 (!ids.is_empty()).then_some(Change::Undo(ids))
             }
-            Change::Pause { .. } => None,
+            // Taking entries back starts no robot.
+            Change::Pause { .. } | Change::CloseCalls { guess: true, .. } => None,
             Change::Practice(change) if !change.is_sound() => {
                 return Err("it holds a number that a Q table cannot".into());
             }

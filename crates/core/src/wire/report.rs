@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::policy::Reason;
+use crate::log::LogState;
+use crate::policy::{Reason, Verdict};
 use crate::task::{RoleId, Task};
 use crate::{ActionId, ActionSet, EntryId, Name, Revision, Situation, State};
 
@@ -132,8 +133,35 @@ pub struct Asked {
     pub waited_ms: u64,
     /// Words from the robot's program.
     pub context: Option<String>,
+    /// What the policy is torn between, if it is unsure.
+    pub close_call: Option<CloseCall>,
     /// Sent once on each connection; the hub keeps it while the question lasts.
     pub picture: Option<Picture>,
+}
+
+/// A policy's two best actions, where it is unsure.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CloseCall {
+    /// The best.
+    pub guess: ActionId,
+    /// The next best, if any other has support.
+    pub runner_up: Option<ActionId>,
+}
+
+impl CloseCall {
+    /// The close call that `log` finds in `situation`, if it is one.
+    pub fn of(situation: &Situation, log: &LogState) -> Option<Self> {
+        let Verdict::Unsure(Reason::Unsure, Some(best)) = log.judge(situation) else { return None };
+        let role = log.task().role(situation.policy.role);
+        let runner_up = log.policy(&situation.policy).runner_up(role, situation, best.action);
+        Some(Self { guess: best.action, runner_up })
+    }
+
+    /// Both actions, in the task's order, which gives neither away as the guess.
+    pub fn pair(self) -> Option<[ActionId; 2]> {
+        let other = self.runner_up?;
+        Some([self.guess.min(other), self.guess.max(other)])
+    }
 }
 
 /// A decision for the teacher to look at, which no robot waits on.

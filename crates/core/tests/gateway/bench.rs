@@ -44,6 +44,7 @@ pub fn situation(front: f64) -> Situation {
 pub fn asked(front: f64, waiting: u64, waited_ms: u64) -> Asked {
     let (situation, reason, robots) = (situation(front), Reason::New, vec!["r1".into()]);
     Asked {
+        close_call: None,
         situation,
         reason,
         waiting,

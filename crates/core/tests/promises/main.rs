@@ -5,6 +5,7 @@
 mod catching_up;
 mod caution;
 mod changes;
+mod close_calls;
 mod decider;
 mod deciding;
 mod either;

@@ -4,6 +4,7 @@
 
 pub mod access;
 mod body;
+mod close_calls;
 pub mod connection;
 mod cross_site;
 mod export;

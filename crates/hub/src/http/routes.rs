@@ -9,8 +9,8 @@ use utoipa::OpenApi;
 
 use super::access::Reader;
 use super::{
-    Problem, export, imports, lessons, link, live, metrics, openapi, page, policy, practice,
-    problem, questions, recovery, robots, status, tracking,
+    Problem, close_calls, export, imports, lessons, link, live, metrics, openapi, page, policy,
+    practice, problem, questions, recovery, robots, status, tracking,
 };
 
 /// Makes both the routes and their description from one list, so that they cannot differ.
@@ -47,6 +47,7 @@ api![
     imports::import,
     imports::imports,
     export::export,
+    close_calls::set_close_calls,
     policy::explain,
     policy::policy,
     robots::robots,

@@ -36,6 +36,8 @@ pub struct Question {
     /// The teacher who has it on screen.
     #[schema(value_type = Option<String>)]
     held_by: Option<Name>,
+    /// Two actions that teachers keep answering in close calls like this. Both may be fine.
+    either: Option<[String; 2]>,
     /// If it is disputed, lessons of each side.
     #[serde(skip_serializing_if = "Option::is_none")]
     lessons: Option<Vec<Lesson>>,
@@ -65,6 +67,7 @@ impl Question {
             context: question.context,
             picture: question.picture.is_some(),
             held_by: question.held_by,
+            either: question.either.map(|pair| pair.map(|action| role.action(action).name.clone())),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use tutela_core::gateway::{Gateway, RoleSummary, Score, Unreached};
+use tutela_core::gateway::{CloseCallStatus, Gateway, RoleSummary, Score, Unreached};
 use tutela_core::practice::Stage;
 use tutela_core::recovery::Gap;
 use tutela_core::wire::Tally;
@@ -67,6 +67,8 @@ pub struct RoleStatus {
     pub since_new_ms: Option<u64>,
     /// Its recent blind checks.
     pub checks: Score,
+    /// Whether its close calls go ahead, and how its guesses have done.
+    pub close_calls: CloseCallStatus,
     /// How many of its states are disputed.
     pub disputes: usize,
     /// Those of them whose live lessons still contradict each other.
@@ -156,6 +158,7 @@ impl From<RoleSummary> for RoleStatus {
             autonomy: role.autonomy,
             since_new_ms: role.since_new_ms,
             checks: role.checks,
+            close_calls: role.close_calls,
             disputes: role.disputes,
             unsettled: role.unsettled,
             stage: role.stage,

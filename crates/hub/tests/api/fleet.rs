@@ -22,6 +22,7 @@ fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
     let (role, state): (_, State) = (RoleId(0), [true.into(), front.into()].into_iter().collect());
     let policy = PolicyKey { role, owner: None };
     let asked = Asked {
+        close_call: None,
         silent: Vec::new(),
         situation: Situation { policy, state: state.clone(), barred: Default::default() },
         reason: Reason::New,

@@ -65,6 +65,11 @@ impl<'a> Cutter<'a> {
         }
     }
 
+    /// Has it consider every input, however many there are.
+    pub(super) fn consider_all(&mut self) {
+        self.chances.fill(1.0);
+    }
+
     /// A cut with examples on both sides, unless they are all of one class or all equal.
     pub(super) fn choose(&mut self, examples: &[u32], style: Style, rng: &mut Rng) -> Option<Cut> {
         if self.inputs.count() == 0 {

@@ -51,7 +51,7 @@ impl PilotFindings {
 /// Each input's gains, and the complexity.
 fn pilot(inputs: &Inputs, directions: &Directions, weights: &[f64]) -> (Vec<f64>, f64) {
     let (mut gains, mut cuts) = (vec![0.0; inputs.count()], 0.0);
-    let mut grower = Grower::new(inputs, weights);
+    let mut grower = Grower::for_pilots(inputs, weights);
     for pilot in 0..PILOTS {
         let mut charges = vec![0.0; inputs.count() - directions.count()];
         charges.extend(directions.term_counts().map(|terms| TERM * terms as f64));

@@ -42,6 +42,13 @@ impl<'a> Grower<'a> {
         Self { inputs, cutter: Cutter::new(inputs, weights), above: inputs.examples().collect() }
     }
 
+    /// One for pilot trees, which must see every input to tell which matter.
+    pub(super) fn for_pilots(inputs: &'a Inputs, weights: &'a [f64]) -> Self {
+        let mut grower = Self::new(inputs, weights);
+        grower.cutter.consider_all();
+        grower
+    }
+
     /// Cuts a node, moves the examples below the cut to the front and counts them. A leaf has no cut.
     pub(super) fn split(&mut self, path: Path, examples: &mut [u32]) -> Option<(Cut, usize)> {
         let cut = self.cutter.choose(examples, path.style, &mut Rng::new(path.seed))?;

@@ -52,6 +52,8 @@ pub(super) enum Reply<'a> {
         reason: Option<Reason>,
         guess: Option<&'a str>,
         confidence: f32,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        guessed: bool,
         revision: Revision,
         connected: bool,
         sent: Vec<&'a str>,
@@ -93,6 +95,7 @@ impl<'a> Reply<'a> {
             reason: step.outcome.reason(),
             guess: guess.map(|guess| name(guess.action)),
             confidence: guess.map_or(0.0, |guess| guess.confidence),
+            guessed: step.outcome == Outcome::Guessed,
             revision: host_state.log().fitted_to(policy),
             connected: host_state.is_connected(),
             sent: messages

@@ -34,10 +34,12 @@ class Decision:
     confidence: float = 0.0
     trial_ended: bool = False
     tracking: dict[str, Any] | None = None
+    guessed: bool = False
+    """Whether it acts although unsure, because a teacher has let close calls go ahead."""
 
     @property
     def acting(self) -> bool:
-        """Whether the robot is sure, and not paused."""
+        """Whether the robot is sure or may guess, and is not paused."""
         return self.status == "acting"
 
 

@@ -178,6 +178,12 @@ class Teacher:
         """Ends a pause."""
         self.request("PUT", "/api/pause", given(paused=False, robot=robot))
 
+    def close_calls(self, *, guess: bool, role: str | None = None) -> int:
+        """Lets unsure robots act on their best guess, or not. Returns the revision of that."""
+        return int(
+            self.request("PUT", "/api/close-calls", given(role=role, guess=guess))["revision"]
+        )
+
     def retire(self, robot: str) -> None:
         """Takes a robot that is gone for good out of the fleet and its team."""
         self.request("DELETE", f"/api/robots/{quote(robot, safe='')}")

@@ -101,6 +101,12 @@ impl HubClient {
         Ok(reply["stored"] == true)
     }
 
+    pub async fn set_close_calls(&self, role: Option<&str>, guess: bool) -> anyhow::Result<()> {
+        let request = self.client.put(format!("{}/api/close-calls", self.url));
+        let body = serde_json::json!({"role": role, "guess": guess});
+        self.call(request.content_type("application/json"), body.to_string().into()).await.map(drop)
+    }
+
     pub async fn missing(&self) -> anyhow::Result<Vec<Gap>> {
         let request = self.client.get(format!("{}/api/status", self.url));
         let mut status: Value = serde_json::from_slice(&self.call(request, Vec::new()).await?)?;

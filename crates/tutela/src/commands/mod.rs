@@ -3,6 +3,7 @@
 mod agent;
 mod backup;
 mod check;
+mod close_calls;
 mod hub_client;
 mod init;
 mod lessons;
@@ -37,6 +38,8 @@ pub enum Command {
     Study(study::Args),
     /// List, export, import and undo lessons
     Lessons(lessons::Args),
+    /// Let unsure robots act on their best guess, or make them wait
+    CloseCalls(close_calls::Args),
     /// Take robots that are gone for good out of the fleet and their teams
     Retire(retire::Args),
     /// Add, list and revoke tokens
@@ -61,6 +64,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::Study(args) => study::run(args).await,
             Self::Lessons(args) => lessons::run(args).await,
+            Self::CloseCalls(args) => close_calls::run(args).await,
             Self::Retire(args) => retire::run(args).await,
             Self::Token(args) => token::run(args),
             Self::Recover(args) => recover::run(args).await,

@@ -117,10 +117,12 @@ impl Replay<'_> {
                 self.decide(handle, segment.robot, row).await?;
                 (ChosenBy::Teacher, action)
             }
-            Outcome::Alone { .. } | Outcome::Taught if segment.has_asked => {
+            Outcome::Alone { .. } | Outcome::Guessed | Outcome::Taught if segment.has_asked => {
                 (ChosenBy::Teacher, step.action)
             }
-            Outcome::Alone { .. } | Outcome::Taught => (ChosenBy::Robot, step.action),
+            Outcome::Alone { .. } | Outcome::Guessed | Outcome::Taught => {
+                (ChosenBy::Robot, step.action)
+            }
             outcome => {
                 segment.has_asked |= matches!(outcome, Outcome::Asks(_));
                 return Ok(());

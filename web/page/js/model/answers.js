@@ -73,8 +73,8 @@ export class Answers {
   }
 
   /** Undoes anyone's lesson, and keeps it at hand to be taught again. @param {Lesson} stored */
-  undoLesson({ id, role, robot, state, allowed, action }) {
-    const lesson = { role, robot, state, allowed, action };
+  undoLesson({ id, role, robot, state, allowed, action, also }) {
+    const lesson = { role, robot, state, allowed, action, also };
     this.undo(this.list.find((answer) => answer.id === id) ?? { id, lesson, status: "saved" });
   }
 

@@ -59,12 +59,12 @@ export class QuestionHold {
     }
   }
 
-  /** @param {string} action */
-  async answer(action) {
-    const question = this.#finish(ANSWERED_MS, action);
+  /** @param {string} action @param {string[]} also */
+  async answer(action, also) {
+    const question = this.#finish(ANSWERED_MS, [action, ...also]);
     if (!question) return;
     const { id, role, robot, state, allowed, reason } = question;
-    const lesson = { role, robot, state, allowed, action, question: id };
+    const lesson = { role, robot, state, allowed, action, also, question: id };
     const answer = this.#session.answers.teach(lesson, reason === "disputed" ? this.#seen : 0);
     this.#saving = true;
     await answer.sent;
@@ -89,11 +89,11 @@ export class QuestionHold {
     this.#askedAt = -Infinity;
   }
 
-  /** @param {number} passMs @param {string} [action] @returns The question, if the card listened. */
-  #finish(passMs, action) {
+  /** @param {number} passMs @param {string[]} [actions] @returns The question, if the card listened. */
+  #finish(passMs, actions) {
     const now = performance.now();
     const before = this.card;
-    this.card = before && finish(before, now, action);
+    this.card = before && finish(before, now, actions);
     if (!before || this.card === before) return undefined;
     this.#passed.set(before.question.id, now + passMs);
     this.#askedAt = -Infinity;

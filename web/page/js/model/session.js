@@ -7,6 +7,7 @@ import { HubError } from "../hub/api.js";
 import { redraw } from "../redraw.js";
 import { assignKeys } from "../rules/keys.js";
 import { Answers } from "./answers.js";
+import { Selection } from "./selection.js";
 
 /**
  * The outcome of a command, with what the teacher can do about it.
@@ -15,6 +16,7 @@ import { Answers } from "./answers.js";
 
 export class Session {
   online = true;
+  selection = new Selection();
   /** @type {Notice | null} */
   notice = null;
 

@@ -13,7 +13,7 @@ export const READING_MS = 250;
  * @property {"open" | "closed" | "done"} phase
  * @property {Question} question
  * @property {number} shownAt
- * @property {string} [answer]
+ * @property {string[]} [answer]
  */
 
 /** @param {Question} question @param {number} now @returns {Card} */
@@ -33,12 +33,12 @@ export function listens(card, now) {
 
 /**
  * The teacher answers, or with no action moves on.
- * @param {Card} card @param {number} now @param {string} [action]
+ * @param {Card} card @param {number} now @param {string[]} [actions]
  * @returns {Card}
  */
-export function finish(card, now, action) {
-  const allowed = action === undefined || card.question.allowed.includes(action);
-  return allowed && listens(card, now) ? { ...card, phase: "done", answer: action } : card;
+export function finish(card, now, actions) {
+  const allowed = (actions ?? []).every((action) => card.question.allowed.includes(action));
+  return allowed && listens(card, now) ? { ...card, phase: "done", answer: actions } : card;
 }
 
 /**

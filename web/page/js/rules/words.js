@@ -79,3 +79,8 @@ export function some(names, total) {
   const more = total - shown.length;
   return shown.join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
 }
+
+/** The actions of an answer. @param {{action: string, also?: string[]}} answer */
+export function either({ action, also = [] }) {
+  return [action, ...also].join(" or ");
+}

@@ -11,18 +11,19 @@ import { icon } from "./icon.js";
  * @param {Session} session
  * @param {Situation} situation
  * @param {(action: string) => unknown} choose
- * @param {{off?: boolean, chosen?: string}} [options]
+ * @param {{off?: boolean, chosen?: string[]}} [options]
  */
-export function actionButtons(session, { role, allowed }, choose, { off, chosen } = {}) {
+export function actionButtons(session, { role, allowed }, choose, { off, chosen = [] } = {}) {
   const one = (/** @type {Action} */ { name, help, message }) => {
     const barred = allowed !== undefined && !allowed.includes(name);
     const whyNot = message ? "Nothing new to tell the team" : "Not allowed now";
+    const isChosen = chosen.includes(name);
     const label = [
-      h("strong", {}, name, message && icon("message")),
+      h("strong", {}, name, message && icon("message"), isChosen && icon("yes")),
       " ",
       h("small", {}, barred ? whyNot : help),
     ];
-    const look = barred ? "action barred" : name === chosen ? "action chosen" : "action";
+    const look = barred ? "action barred" : isChosen ? "action chosen" : "action";
     const options = {
       look,
       shortcut: session.keys.get(name),

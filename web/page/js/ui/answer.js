@@ -4,7 +4,7 @@
 /** @import { Session } from "../model/session.js" */
 /** @import { Sign } from "./icon.js" */
 
-import { count, when } from "../rules/words.js";
+import { count, either, when } from "../rules/words.js";
 import { button } from "./controls.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";
@@ -22,7 +22,7 @@ const STATUSES = {
 
 /** @param {Session} session @param {Answer} answer */
 export function answerRow(session, answer) {
-  const { role, robot, state, action } = answer.lesson;
+  const { role, robot, state } = answer.lesson;
   const [sign, word] = STATUSES[answer.status];
   return h(
     "li.answer",
@@ -38,7 +38,7 @@ export function answerRow(session, answer) {
         " ",
         stateOnALine(state, session.role(role)),
         " → ",
-        h("strong", {}, action),
+        h("strong", {}, either(answer.lesson)),
       ),
       h("p.outcome", {}, outcome(answer)),
     ),
@@ -54,7 +54,7 @@ function outcome({ status, error, lesson, chose, freed, drift }) {
     const more = others > 0 ? `, and ${count(others, "other lesson")}` : "";
     return [
       `This contradicts `,
-      h("strong", {}, rival.action),
+      h("strong", {}, either(rival)),
       `, taught by ${rival.teacher} on ${when(rival.at)}${more}.`,
     ];
   }
@@ -64,7 +64,9 @@ function outcome({ status, error, lesson, chose, freed, drift }) {
   return [
     replaced > 0 && `Replaced ${count(replaced, "lesson")}. `,
     chose &&
-      (chose === lesson.action ? "The robot chose the same. " : `The robot had chosen ${chose}. `),
+      (chose === lesson.action || lesson.also?.includes(chose)
+        ? "The robot chose the same. "
+        : `The robot had chosen ${chose}. `),
     drift
       ? `The robot still waits, because ${drift} has drifted. Give that feature a tolerance in the task file.`
       : freed !== undefined &&

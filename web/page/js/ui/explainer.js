@@ -5,7 +5,7 @@
 
 import { Remote } from "../model/remote.js";
 import { percent, REASONS } from "../rules/words.js";
-import { actionButtons } from "./actions.js";
+import { answerButtons } from "./answer-buttons.js";
 import { absent } from "./controls.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";
@@ -22,8 +22,8 @@ export function explainer(session) {
   return (/** @type {Situation} */ situation) => {
     const { value, latest, error } = remote.read(situation, session.status.revision);
     const shown = error ? value : latest;
-    const teach = (/** @type {string} */ action) =>
-      session.answers.teach({ ...situation, action }, value?.seen);
+    const teach = (/** @type {string} */ action, /** @type {string[]} */ also) =>
+      session.answers.teach({ ...situation, action, also }, value?.seen);
     return h(
       "div.stack.explanation",
       { "aria-busy": !value && !error },
@@ -33,7 +33,7 @@ export function explainer(session) {
           "div",
           {},
           h("h3.caption", {}, "Teach the right action"),
-          actionButtons(session, situation, teach, { off: !value }),
+          answerButtons(session, situation, teach, { off: !value }),
         ),
       shown &&
         shown.lessons.length > 0 &&

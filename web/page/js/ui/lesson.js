@@ -4,7 +4,7 @@
 /** @import { Lesson, State } from "../types.js" */
 
 import { sameState } from "../rules/state.js";
-import { when } from "../rules/words.js";
+import { either, when } from "../rules/words.js";
 import { h } from "./dom.js";
 import { stateOnALine } from "./state.js";
 
@@ -19,7 +19,7 @@ export function evidence(session, lessons, state) {
     h(
       "li",
       { key: lesson.id },
-      h("p", {}, h("strong", {}, lesson.action), " ", h("small.muted", {}, byline(lesson))),
+      h("p", {}, h("strong", {}, either(lesson)), " ", h("small.muted", {}, byline(lesson))),
       !sameState(lesson.state, state) && stateOnALine(lesson.state, session.role(lesson.role)),
     );
   return h("ul.evidence", {}, lessons.map(item));

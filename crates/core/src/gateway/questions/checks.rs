@@ -149,6 +149,7 @@ impl Checks {
             context: check.context.clone(),
             picture: check.picture.clone(),
             held_by: None,
+            either: None,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! What teachers are asked: robots' questions, and checks of what robots decided alone.
 
 mod checks;
+mod close_calls;
 mod holds;
 mod lesson_effects;
 mod open;
@@ -8,6 +9,7 @@ mod question;
 mod queue;
 
 pub use checks::POOL_SIZE;
+pub use close_calls::CloseCallStatus;
 pub use holds::{HOLD_MS, Tab};
 pub use open::Answers;
 pub(super) use open::OpenQuestions;

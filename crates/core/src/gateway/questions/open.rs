@@ -6,13 +6,14 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::checks::Checks;
+use super::close_calls::{CloseCallAnswers, CloseCallStatus};
 use super::holds::Holds;
 use super::lesson_effects::LessonEffects;
 use super::queue::Queue;
 use super::{Question, QuestionId, Tab};
 use crate::gateway::connections::HostId;
 use crate::log::LogState;
-use crate::task::{Feature, RoleId, Task};
+use crate::task::{Feature, Role, RoleId, Task};
 use crate::wire::Report;
 use crate::{Lesson, Mode, Moment, Revision, Taught};
 
@@ -25,16 +26,18 @@ pub struct OpenQuestions {
     checks: Checks,
     holds: Holds,
     effects: LessonEffects,
+    close_calls: CloseCallAnswers,
 }
 
 impl OpenQuestions {
     pub fn new(mode: Mode) -> Self {
-        let (holds, effects) = Default::default();
-        Self { queue: Queue::new(mode), checks: Checks::new(mode), holds, effects }
+        let (holds, effects, close_calls) = Default::default();
+        Self { queue: Queue::new(mode), checks: Checks::new(mode), holds, effects, close_calls }
     }
 
     /// Takes the questions and checks out of a host's report.
     pub fn report(&mut self, host: &HostId, report: &mut Report, log: &LogState, now: Moment) {
+        self.close_calls.report(&report.questions, log);
         self.queue.replace(host, report, log, now);
         self.checks.offer(std::mem::take(&mut report.checks), &host.peer, log, now);
         self.effects.report(host, report);
@@ -64,7 +67,8 @@ impl OpenQuestions {
         let asked = self.queue.question(id, log, now);
         let question = asked.or_else(|| self.checks.question(id, now))?;
         let held_by = self.holds.holder(id, now).map(|tab| tab.teacher.clone());
-        Some(Question { held_by, ..question })
+        let either = self.close_calls.either(id, question.situation.policy.role);
+        Some(Question { held_by, either, ..question })
     }
 
     /// The best question for `tab` to hold. With none, the tab lets go of its last.
@@ -118,11 +122,16 @@ impl OpenQuestions {
         self.checks.learn(&lesson.situation);
         if let Some(question) = question {
             self.holds.answered(question, self.queue.opened(question), now);
+            self.close_calls.learn(lesson, question);
             self.checks.count_answer(was_check);
         }
         if lesson.import.is_none() {
             self.effects.watch(lesson, question.is_some() && !was_check, now);
         }
+    }
+
+    pub fn close_calls(&self, role: &Role, log: &LogState) -> CloseCallStatus {
+        self.close_calls.status(role, log)
     }
 
     pub fn last_new(&self, role: RoleId) -> Option<Moment> {

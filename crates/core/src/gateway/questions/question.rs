@@ -9,7 +9,7 @@ use crate::log::LogState;
 use crate::policy::Reason;
 use crate::routing::Peer;
 use crate::wire::Picture;
-use crate::{Name, Situation};
+use crate::{ActionId, Name, Situation};
 
 /// Names a question by its content, so that it is the same from any host and after a restart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -59,6 +59,8 @@ pub struct Question {
     pub picture: Option<Picture>,
     /// The teacher who has it on screen.
     pub held_by: Option<Name>,
+    /// Two actions that the teacher keeps answering in close calls like this one.
+    pub either: Option<[ActionId; 2]>,
 }
 
 /// Whether `peer` may ask about `situation`.

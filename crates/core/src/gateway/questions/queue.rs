@@ -123,8 +123,9 @@ impl Queue {
         asked.robots.truncate(MOST_NAMED);
         asked.silent.truncate(MOST_NAMED);
         asked.silent.retain(|name| check_name(name).is_ok());
-        let Asked { situation, reason, waiting, robots, silent, waited_ms, context, picture } =
-            asked;
+        let Asked {
+            situation, reason, waiting, robots, silent, waited_ms, context, picture, ..
+        } = asked;
         let id = QuestionId::of(&situation, log_state);
         let since = self.time(now).ago(waited_ms);
         let open = self.open.entry(id).or_insert_with(|| {
@@ -204,6 +205,7 @@ impl Queue {
             context: oldest.context.clone(),
             picture: open.picture.clone(),
             held_by: None,
+            either: None,
         })
     }
 

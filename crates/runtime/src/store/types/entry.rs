@@ -28,6 +28,7 @@ pub enum StoredChange {
     Teach(Box<StoredLesson>),
     Undo(Vec<Uuid>),
     Pause { robot: Option<Name>, paused: bool },
+    CloseCalls { role: Option<String>, guess: bool },
     Practice(Box<StoredPracticeChange>),
     Revoke(StoredRevocation),
     Settle(StoredSettlement),
@@ -71,6 +72,9 @@ impl Storable for Change {
             Self::Pause { robot, paused } => {
                 StoredChange::Pause { robot: robot.clone(), paused: *paused }
             }
+            Self::CloseCalls { role, guess } => {
+                StoredChange::CloseCalls { role: role.clone(), guess: *guess }
+            }
             Self::Practice(change) => StoredChange::Practice(Box::new(change.to_stored())),
             Self::Revoke(revocation) => StoredChange::Revoke(revocation.to_stored()),
             Self::Settle(settlement) => StoredChange::Settle(settlement.to_stored()),
@@ -83,6 +87,7 @@ impl Storable for Change {
             StoredChange::Teach(lesson) => Self::Teach(Box::new(Storable::from_stored(*lesson))),
             StoredChange::Undo(ids) => Self::Undo(ids),
             StoredChange::Pause { robot, paused } => Self::Pause { robot, paused },
+            StoredChange::CloseCalls { role, guess } => Self::CloseCalls { role, guess },
             StoredChange::Revoke(revocation) => Self::Revoke(Storable::from_stored(revocation)),
             StoredChange::Settle(settlement) => {
                 Self::Settle(Box::new(Storable::from_stored(settlement)))

@@ -27,9 +27,9 @@ pub(super) struct Method {
     pub published: Option<f64>,
 }
 
-const MIXTURE: &str = "learner = 'mixture'\nchecks = 0";
+const MIXTURE: &str = "learner = 'mixture'\nmax_error = 1\nchecks = 0";
 const ONE_THRESHOLD: &str =
-    "learner = 'mixture'\nchecks = 0\none_threshold = true\nsure_above = 0.95";
+    "learner = 'mixture'\nmax_error = 1\nchecks = 0\none_threshold = true\nsure_above = 0.95";
 
 pub(super) const METHODS: [Method; 6] = [
     Method {

@@ -6,7 +6,7 @@
 import { withQuery } from "../../hub/api.js";
 import { Remote } from "../../model/remote.js";
 import { undoMany } from "../../model/undo-many.js";
-import { count } from "../../rules/words.js";
+import { count, either } from "../../rules/words.js";
 import { absent, button, panel, select, textField } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { byline } from "../../ui/lesson.js";
@@ -82,7 +82,7 @@ export function lessonList(session) {
 
 /** @param {Session} session @param {Lesson} lesson @param {boolean} newest */
 function row(session, lesson, newest) {
-  const { id, revision, role, robot, state, action, allowed } = lesson;
+  const { id, revision, role, robot, state, allowed } = lesson;
   const about = [
     `revision ${revision}`,
     robot ?? `role ${role}`,
@@ -95,7 +95,7 @@ function row(session, lesson, newest) {
     h(
       "div.grow",
       {},
-      h("p", {}, stateOnALine(state, session.role(role)), " → ", h("strong", {}, action)),
+      h("p", {}, stateOnALine(state, session.role(role)), " → ", h("strong", {}, either(lesson))),
       h("small.muted", {}, about.filter(Boolean).join(" · ")),
     ),
     session.mayTeach &&

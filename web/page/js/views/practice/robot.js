@@ -76,7 +76,7 @@ export function robotPractice(session, role, name) {
         h("p.problem", {}, "It waits for tracking frames, which bring its rewards."),
       stateInFull(robot.state, session.role(role)),
       stage === "imitate" && [
-        actionButtons(session, { role, state: robot.state, allowed }, press, { chosen: held }),
+        actionButtons(session, { role, state: robot.state, allowed }, press, { chosen: held ? [held] : [] }),
         h(
           "div.row",
           {},

@@ -9,7 +9,7 @@
 import { listens } from "../../rules/question-card.js";
 import { count, duration, REASONS, some } from "../../rules/words.js";
 import { address } from "../../shell/route.js";
-import { actionButtons } from "../../ui/actions.js";
+import { answerButtons } from "../../ui/answer-buttons.js";
 import { button } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 
@@ -62,7 +62,8 @@ export function questionCard(session, card, picture, hold) {
         role?.description && h("p.rule", {}, role.description),
       ),
     ),
-    actionButtons(session, question, (action) => hold?.answer(action), {
+    hold && question.either && bothWays(hold, question.either, off),
+    answerButtons(session, question, (action, also) => hold?.answer(action, also), {
       off,
       chosen: card.answer,
     }),
@@ -73,6 +74,24 @@ export function questionCard(session, card, picture, hold) {
 /** @param {string[]} words A tag and a sentence. @param {string} tone */
 function why([tag, sentence], tone) {
   return h("p.why", {}, h("span.tag", { class: tone }, tag), " ", sentence);
+}
+
+/** @param {QuestionHold} hold @param {[string, string]} actions @param {boolean} off */
+function bothWays(hold, [first, second], off) {
+  return h(
+    "div.row.both-ways",
+    {},
+    h(
+      "p.grow",
+      {},
+      "In close calls like this you have answered both ",
+      h("strong", {}, first),
+      " and ",
+      h("strong", {}, second),
+      ". Are both fine here?",
+    ),
+    button("Both are fine", () => hold.answer(first, [second]), { shortcut: "=", off }),
+  );
 }
 
 /** @param {string[]} names */

@@ -7,6 +7,7 @@ import { QuestionHold } from "../../model/question-hold.js";
 import { show } from "../../rules/question-card.js";
 import { answersOnShow } from "../../shell/status-bar.js";
 import { answerRow } from "../../ui/answer.js";
+import { closeCallsPanel } from "../../ui/close-calls.js";
 import { panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { questionCard } from "./card.js";
@@ -43,6 +44,7 @@ export const teach = {
           "aside.stack",
           { "aria-label": "Queue and fleet" },
           queuePanel(session, card?.question, hold),
+          closeCallsPanel(session),
           fleetPanel(session, card?.question.reason === "check"),
           autonomyPanel(session),
         ),

@@ -1,0 +1,59 @@
+//! Once a teacher says so, an unsure robot acts on its best guess.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro128PlusPlus;
+use serde_json::json;
+use tutela_core::log::Change;
+use tutela_core::policy::Reason::{Disputed, Missing, New, NotAllowed, Unsure};
+
+use crate::rig::Reply::{Asks, Does};
+use crate::rig::{Log, task};
+
+fn set_close_calls(log: &mut Log, guess: bool) {
+    log.write(Change::CloseCalls { role: None, guess });
+}
+
+/// `left` up to 9 and `right` from 10, so that robots are unsure at 9.5.
+fn two_sides() -> Log {
+    let mut log = Log::new(&task("", "x = 'number'"));
+    for x in 0..20 {
+        log.teach(json!({"x": x}), if x < 10 { "left" } else { "right" });
+    }
+    log
+}
+
+#[test]
+fn a_close_call_goes_ahead_only_while_the_teacher_says_so() {
+    let mut log = two_sides();
+    assert_eq!(log.host().observe(json!({"x": 9.5})), Asks(Unsure));
+    set_close_calls(&mut log, true);
+    let while_guessing = log.log_state.head().revision;
+    assert!(matches!(log.host().observe(json!({"x": 9.5})), Does(_)));
+    set_close_calls(&mut log, false);
+    assert_eq!(log.host().observe(json!({"x": 9.5})), Asks(Unsure));
+    assert!(log.log_state.withdrawn().covers(while_guessing));
+}
+
+#[test]
+fn nothing_but_a_close_call_is_guessed() {
+    let mut log = two_sides();
+    log.record(json!({"state": {"x": 19}, "action": "wait"}));
+    set_close_calls(&mut log, true);
+    let mut host = log.host();
+    assert_eq!(host.observe(json!({"x": 50})), Asks(New));
+    assert_eq!(host.observe(json!({"x": null})), Asks(Missing));
+    assert_eq!(host.observe(json!({"x": 19})), Asks(Disputed));
+    assert_eq!(host.line(json!({"state": {"x": 2.5}, "allowed": ["right"]})), Asks(NotAllowed));
+}
+
+#[test]
+fn a_learner_that_is_no_better_than_chance_takes_no_close_calls() {
+    let rng = &mut Xoshiro128PlusPlus::seed_from_u64(1);
+    let mut log = Log::new(&task("", "x = 'number'"));
+    for x in 0..300 {
+        log.teach(json!({"x": x}), if rng.random() { "left" } else { "right" });
+    }
+    set_close_calls(&mut log, true);
+    let mut host = log.host();
+    assert!((20..280).all(|x| host.observe(json!({"x": f64::from(x) + 0.5})) == Asks(Unsure)));
+}
