@@ -77,12 +77,13 @@ impl<'a> Settled<'a> {
         let is_refused =
             |mate: &Robot| mate.is_present && mates.iter().all(|holder| holder.name != mate.name);
         let has_refused = self.simulation.robots.iter().filter(is_mate).any(is_refused);
+        let has_unconfirmed = mates.iter().any(|mate| self.oracle.teams.is_unconfirmed(mate));
         let is_right = if told.contains(&Some(1.0)) {
             heard == Some(1.0)
         } else if told.is_empty() || told.contains(&None) {
             heard.is_none()
         } else {
-            heard == Some(0.0) || heard.is_none() && has_refused
+            heard == Some(0.0) || heard.is_none() && (has_refused || has_unconfirmed)
         };
         require!(Teams, is_right, "{} hears {heard:?}, and is told {told:?}", robot.name);
         Ok(())

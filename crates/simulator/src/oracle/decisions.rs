@@ -117,6 +117,9 @@ impl Oracle {
         if decision.action == TELL {
             self.teams.tell(robot, decision.facts[BUSY], now);
         }
+        if decision.action == TELL || decision.facts[BUSY] == decision.facts[SENT_BUSY] {
+            self.teams.confirm(robot);
+        }
         if matches!(decision.outcome, Outcome::Ends { .. }) {
             self.practice.end_trial();
         } else if robot.kind == Kind::Player && decision.acts() && log.stage == Stage::Practise {

@@ -17,6 +17,8 @@ struct Speaker {
     has_ever_joined: bool,
     /// What it has shared or sent since it joined.
     told: Option<f64>,
+    /// Whether it has returned, and has neither sent nor observed its start value since.
+    is_unconfirmed: bool,
     /// For each team, when it last stood by having told it false, and true.
     vouched: [[Option<u64>; 2]; 2],
 }
@@ -48,6 +50,7 @@ impl Teams {
             joined: None,
             has_ever_joined: false,
             told: None,
+            is_unconfirmed: false,
             vouched: Default::default(),
         };
         let speakers = robots.iter().map(speaker).collect();
@@ -68,8 +71,21 @@ impl Teams {
         self.speakers[robot.number].told
     }
 
+    /// Whether a robot's team may hear null in place of its start value.
+    pub fn is_unconfirmed(&self, robot: &Robot) -> bool {
+        self.speakers[robot.number].is_unconfirmed
+    }
+
+    /// Notes that what a robot has last sent is what it observes.
+    pub fn confirm(&mut self, robot: &Robot) {
+        self.speakers[robot.number].is_unconfirmed = false;
+    }
+
     pub fn join(&mut self, robot: &Robot, now: u64) {
+        let has_returned =
+            self.speakers.iter().any(|one| one.name == robot.name && one.has_ever_joined);
         let speaker = &mut self.speakers[robot.number];
+        speaker.is_unconfirmed = has_returned && robot.kind == Kind::Carrier;
         speaker.joined = Some((robot.agent, robot.team));
         speaker.has_ever_joined = true;
         speaker.told = (robot.kind == Kind::Carrier).then_some(0.0);
