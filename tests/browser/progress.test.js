@@ -25,6 +25,33 @@ test("a check is blind, and its answer goes into the error rate", async (t) => {
   await sees(region(page, "What it has cost"), /Time per answer\s*[\d.]+ s/);
 });
 
+test("the page gives the hub's verdict, and says when errors rise", async (t) => {
+  const hub = await serve(t, WALL);
+  const { revision } = await hub.call("POST", "imports?format=csv", WALL_LESSONS);
+  const agent = hub.agent();
+  agent.see("r1", { front: 4, side: 2.5 });
+  await agent.untilTold("r1", { revision });
+  const checkAt = (side) => {
+    agent.see("r1", { front: 4, side });
+    return until(async () => {
+      const { questions } = await hub.call("GET", "questions");
+      return questions.find(({ reason, state }) => reason === "check" && state.side === side);
+    });
+  };
+  const teach = ({ id, state }, action) => hub.teach({ state, question: id, action });
+  const later = [await checkAt(1), await checkAt(2), await checkAt(4)];
+  for (let count = 0; count < 80; count++) await teach(await checkAt(2.5), "forward");
+  const page = await logIn(t, hub);
+  await goTo(page, "Is it done?");
+  const role = region(page, "Role rover");
+  await sees(role, "Looks done");
+  await sees(role, /Waiting\s*0%/);
+
+  for (const check of later) await teach(check, "stop");
+  await sees(page, "Errors are rising for role rover.");
+  await sees(role, "Not yet");
+});
+
 test("a robot in shadow mode is scored, and where it disagrees the teacher is asked", async (t) => {
   const hub = await serve(t, DOOR);
   await hub.teach({ state: OPEN, action: "go" });

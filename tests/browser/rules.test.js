@@ -5,7 +5,6 @@ import { test } from "node:test";
 
 import { finish, offer, READING_MS, show, update } from "../../web/page/js/rules/question-card.js";
 import { assignKeys } from "../../web/page/js/rules/keys.js";
-import { unfinished } from "../../web/page/js/rules/progress.js";
 import { typedNumber } from "../../web/page/js/rules/state.js";
 import { percent, valueWords } from "../../web/page/js/rules/words.js";
 
@@ -65,19 +64,4 @@ test("rounding never turns nearly into all, or a reading into another", () => {
     [123456.7, 0.00012345678].map((n) => valueWords(n)),
     ["123457", "0.0001235"],
   );
-});
-
-test("a role that generalises is done only once checks bound its errors", () => {
-  const status = {
-    lessons: 9,
-    autonomy: 1,
-    since_new_ms: 90_000,
-    unsettled: 0,
-    robots: { waiting: 0 },
-  };
-  const reasons = (learner, checks) => unfinished({ ...status, checks }, { learner, features: [] });
-  assert.deepEqual(reasons("table", { answered: 0 }), []);
-  assert.match(reasons("forest", { answered: 0 }).join(), /unknown/);
-  assert.match(reasons("forest", { answered: 10, high: 0.28 }).join(), /28%/);
-  assert.deepEqual(reasons("forest", { answered: 100, high: 0.04 }), []);
 });

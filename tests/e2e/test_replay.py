@@ -4,6 +4,7 @@ import json
 import os
 import random
 import subprocess
+from collections import Counter
 from pathlib import Path
 from statistics import median
 
@@ -42,6 +43,7 @@ def test_the_trace_adds_up_to_the_summary(rig, robots):
     alone = [line for line in trace if line["by"] == "robot"]
     asked, checked = len(ROWS) - len(alone), sum(line["checked"] for line in trace)
     wrong = sum(line["action"] != ROWS[line["row"] - 1][-1] for line in trace)
+    del summary["actions"], summary["commonest"]
     assert summary == {
         "rows": len(ROWS),
         "asked": asked,
@@ -51,6 +53,37 @@ def test_the_trace_adds_up_to_the_summary(rig, robots):
         "lessons": asked + checked,
     }
     assert 0 < asked < len(ROWS) / 4
+
+
+def test_the_summary_gives_each_actions_error_and_that_of_the_commonest(rig):
+    # The log goes against its own rule now and then, so that there are errors to count.
+    rows = [[*row[:-1], "turn_left"] if at % 40 == 39 else row for at, row in enumerate(ROWS)]
+    log = save(rig, [HEADER, *rows])
+    summary, trace = replay(rig, log)
+    played = Counter(row[-1] for row in rows)
+    chosen = [
+        (rows[line["row"] - 1][-1], line["action"]) for line in trace if line["by"] == "robot"
+    ]
+    alone = Counter(right for right, _ in chosen)
+    wrong = Counter(right for right, action in chosen if action != right)
+    assert wrong.total() == summary["wrong"] > 0
+    assert summary["actions"] == {
+        action: {
+            "rows": played[action],
+            "alone": alone[action],
+            "wrong": wrong[action],
+            "error": wrong[action] / alone[action] if alone[action] else None,
+        }
+        for action in played
+    }
+    [(commonest, count)] = played.most_common(1)
+    assert summary["commonest"] == {
+        "action": commonest,
+        "error": pytest.approx(1 - count / len(rows)),
+        "error_alone": pytest.approx(1 - alone[commonest] / len(chosen)),
+    }
+    words = rig.run("replay", log, "--teacher", "script")
+    assert f"Always doing `{commonest}` is wrong in {1 - count / len(rows):.1%}" in words
 
 
 def test_no_action_is_read_before_its_row_is_decided(rig):

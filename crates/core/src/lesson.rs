@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use crate::policy::Effect;
 use crate::task::{Misfit, Remap, Role, RoleId, Task};
 use crate::{ActionId, ActionSet, Answer, Name, Readings, Revision, State, Value};
 
@@ -131,6 +132,9 @@ impl Situation {
 }
 
 impl Lesson {
+    /// The `question` of a lesson that answers a robot without knowing its question's id.
+    pub const ASKED: &str = "asked";
+
     /// What the lesson teaches, in positions.
     pub fn meaning(&self, task: &Task) -> Result<(Situation, Answer), Misfit> {
         let (role, robot) = (self.role.as_deref(), self.robot.as_deref());
@@ -179,6 +183,8 @@ pub struct Taught {
     pub replaces: Box<[Uuid]>,
     /// What the robot had chosen, if it answers a blind check.
     pub chose: Option<ActionId>,
+    /// What teaching it meant for earlier checks.
+    pub effect: Effect,
     /// Its place in the log.
     pub revision: Revision,
     /// Who taught it.
@@ -202,6 +208,17 @@ impl Taught {
     /// Whether it says that `action` is right.
     pub fn accepts(&self, action: ActionId) -> bool {
         self.answer().accepts(action)
+    }
+
+    /// Whether the robot had chosen rightly, if it answers a blind check.
+    pub fn agrees(&self) -> Option<bool> {
+        self.chose.map(|chose| self.accepts(chose))
+    }
+
+    /// What its becoming live at `revision` means for earlier checks. It may come back later than it
+    /// was taught, through an undo or a change of task.
+    pub(crate) fn effect_at(&self, revision: Revision) -> Effect {
+        if revision == self.revision { self.effect } else { Effect::Restart }
     }
 
     /// The lesson by name, as it is listed and exported.

@@ -52,22 +52,29 @@ impl Pupil {
     fn learn(&mut self, features: Features, rng: &mut impl Rng) -> Steer {
         let (situation, right) = (self.situation(features), advise(features));
         let Verdict::Sure(guess) = self.0.judge(&situation) else {
-            self.teach(&situation, right, None);
+            self.teach(&situation, right, Some(Lesson::ASKED), None);
             return right;
         };
         let chose = Steer::ALL[guess.action.index()];
         if rng.random_bool(self.0.policy(&situation.policy).check_rate(&self.0.task().roles[0])) {
-            self.teach(&situation, right, Some(chose));
+            self.teach(&situation, right, None, Some(chose));
         } else if chose != right {
-            self.teach(&situation, right, None);
+            self.teach(&situation, right, None, None);
         }
         chose
     }
 
-    fn teach(&mut self, situation: &Situation, steer: Steer, checked: Option<Steer>) {
+    fn teach(
+        &mut self,
+        situation: &Situation,
+        steer: Steer,
+        question: Option<&str>,
+        checked: Option<Steer>,
+    ) {
         let (task, revision) = (self.0.task(), self.0.head().revision.next());
         let lesson = Lesson {
             id: Some(Uuid::from_u128(revision.0.into())),
+            question: question.map(Into::into),
             chose: checked.map(|chose| chose.name().into()),
             ..situation.lesson(task, task.roles[0].action_named(steer.name()).unwrap())
         };

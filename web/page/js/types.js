@@ -77,12 +77,17 @@
 
 /** @typedef {{seen: number, sure: number, agreed: number}} Shadow */
 
+/** @typedef {{is: boolean, why: string[]}} Done */
+
 /**
  * @typedef {object} RoleStatus
  * @property {number} lessons
  * @property {Counts} robots
  * @property {number} decisions
  * @property {number | null} autonomy
+ * @property {number} waiting_share
+ * @property {Done} done
+ * @property {{errors: boolean, new_situations: boolean}} rising
  * @property {number | null} since_new_ms
  * @property {{answered: number, wrong: number, low: number, high: number}} checks
  * @property {number} disputes

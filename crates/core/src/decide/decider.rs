@@ -99,10 +99,14 @@ impl Decider {
         match verdict() {
             Verdict::Refitting => wait(Outcome::Waits(Reason::Unsure)),
             Verdict::Unsure(Reason::Unsure, Some(best)) if view.may_guess(situation, best) => {
-                (best.action, Outcome::Guessed)
+                let check = self.checks.draw(view, situation, &mut self.rng);
+                (best.action, Outcome::Guessed { check })
             }
             Verdict::Unsure(reason, _) => wait(Outcome::Asks(reason)),
-            Verdict::Sure(best) if view.is_freed => (best.action, Outcome::Taught),
+            Verdict::Sure(best) if view.is_freed => {
+                self.checks.skip(view, situation);
+                (best.action, Outcome::Taught)
+            }
             Verdict::Sure(best) => {
                 let check = self.checks.draw(view, situation, &mut self.rng);
                 (best.action, Outcome::Alone { check })

@@ -39,7 +39,7 @@ fn width(role: &Role) -> usize {
 /// Writes a decision as an entry.
 fn pack(entry: &mut Vec<u8>, role: &Role, step: &Step, is_shared: bool, now: Moment) {
     let source = match step.outcome {
-        Outcome::Alone { .. } | Outcome::Guessed => DecisionSource::Alone,
+        Outcome::Alone { .. } | Outcome::Guessed { .. } => DecisionSource::Alone,
         Outcome::Taught | Outcome::Guided => DecisionSource::Taught,
         Outcome::Asks(_) | Outcome::Waits(_) | Outcome::Ends { .. } => DecisionSource::Asked,
         Outcome::Paused => DecisionSource::Paused,

@@ -59,7 +59,10 @@ pub enum Outcome {
     /// Its policy is sure, now that its question was answered.
     Taught,
     /// Its policy is unsure, and a teacher has let such close calls go ahead.
-    Guessed,
+    Guessed {
+        /// The rank, if the teacher is to check this. Guesses count in the error rate too.
+        check: Option<u32>,
+    },
     /// A teacher guides it.
     Guided,
     /// It waits for a lesson.
@@ -91,7 +94,7 @@ impl Outcome {
         match self {
             Self::Alone { .. }
             | Self::Taught
-            | Self::Guessed
+            | Self::Guessed { .. }
             | Self::Guided
             | Self::Shadow { .. } => Status::Acting,
             Self::Asks(_) | Self::Waits(_) | Self::Ends { is_paused: false, .. } => Status::Waiting,
@@ -110,7 +113,7 @@ impl Outcome {
     /// The decision's rank among checks, if the teacher is to look at it.
     pub fn check(self) -> Option<u32> {
         match self {
-            Self::Alone { check } | Self::Shadow { check, .. } => check,
+            Self::Alone { check } | Self::Guessed { check } | Self::Shadow { check, .. } => check,
             _ => None,
         }
     }

@@ -87,7 +87,8 @@ impl Gateway {
         if let Some(earlier) = earlier.filter(|earlier| earlier != host) {
             self.lose(&earlier);
         }
-        self.questions.report(host, &mut report, &self.log_state, now);
+        let at_work = self.fleet.hosts().at_work_with(host, &report.tallies);
+        self.questions.report(host, &mut report, &at_work, &self.log_state, now);
         self.fleet.report(from, host, report, self.log_state.task(), now, &mut self.connections);
     }
 
@@ -106,7 +107,7 @@ impl Gateway {
         for host in self.fleet.hosts().silent(self.mode, self.log_state.task(), now) {
             self.lose(&host);
         }
-        self.questions.tick(now);
+        self.questions.tick(&self.log_state, now);
         self.fleet.tick(&self.log_state, now);
         self.queries.give_up(now, &mut self.connections);
         self.missing.request(now, &mut self.connections);

@@ -4,9 +4,9 @@
 //! in `state` (what can be read), `inbox` (what hosts and teachers tell it) and `writes` (what goes
 //! through the log). Every other module is a part that owns its state.
 
-mod check_scores;
 mod connections;
 mod disputes;
+mod done;
 mod fleet;
 mod inbox;
 mod log_cache;
@@ -18,12 +18,12 @@ mod robot_queries;
 mod state;
 mod writes;
 
-pub use check_scores::Score;
 pub use disputes::Dispute;
+pub use done::Done;
 pub use fleet::{Point, Presence, Registration, RegistryChange, Unreached};
 pub use log_end::LogEnd;
 pub use output::{Found, Output};
 pub use questions::{
     Answers, CROWD_HEAD_START_MS, CloseCallStatus, HOLD_MS, POOL_SIZE, Question, QuestionId, Tab,
 };
-pub use state::{Gateway, RoleSummary};
+pub use state::{Gateway, Rising, RoleSummary};

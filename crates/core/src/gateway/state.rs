@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
+use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::check_scores::CheckScores;
 use super::connections::Connections;
 use super::disputes::Disputes;
 use super::fleet::Fleet;
@@ -12,12 +13,13 @@ use super::log_cache::LogCache;
 use super::missing_entries::MissingEntries;
 use super::questions::OpenQuestions;
 use super::robot_queries::RobotQueries;
-use super::{CloseCallStatus, Dispute, Point, Question, QuestionId, Score, Unreached};
+use super::{CloseCallStatus, Dispute, Point, Question, QuestionId, Unreached};
 use crate::log::{Change, Entry, LogError, LogState, Standing};
+use crate::policy::Score;
 use crate::practice::Stage;
 use crate::recovery::Gap;
 use crate::routing::hubs::LogLength;
-use crate::task::{Feature, Learner};
+use crate::task::{Feature, Learner, Role};
 use crate::wire::{Down, RobotView, Tally};
 use crate::{EntryId, Lesson, Mode, Moment, Name, Revision};
 
@@ -33,7 +35,6 @@ pub struct Gateway {
     pub(super) unsaved_pauses: BTreeSet<Option<Name>>,
     pub(super) retractions: u64,
     pub(super) questions: OpenQuestions,
-    pub(super) scores: CheckScores,
     pub(super) disputes: Disputes,
     pub(super) fleet: Fleet,
     pub(super) connections: Connections,
@@ -50,11 +51,17 @@ pub struct RoleSummary {
     pub lessons: usize,
     /// Its robots now, and all that they have done.
     pub tally: Tally,
-    /// The share of its recent decisions made alone.
+    /// The share of its recent replies that were decided alone, and at most that of time not waited.
     pub autonomy: Option<f64>,
+    /// The share of its robots' recent time at work in which they waited.
+    pub waiting_share: f64,
+    /// Whether one of its robots waits on a question.
+    pub is_asking: bool,
+    /// What has got worse after a quiet time.
+    pub rising: Rising,
     /// The time since it last had a new question.
     pub since_new_ms: Option<u64>,
-    /// Its recent blind checks.
+    /// The blind checks of the policy that runs now.
     pub checks: Score,
     /// Whether its close calls go ahead, and how its guesses have done.
     pub close_calls: CloseCallStatus,
@@ -64,6 +71,15 @@ pub struct RoleSummary {
     pub unsettled: usize,
     /// Its stage, if it has the `q` learner.
     pub stage: Option<Stage>,
+}
+
+/// What has got worse for a role after a quiet time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Rising {
+    /// Its latest checks are over `max_error`, and clearly worse than those before.
+    pub errors: bool,
+    /// Its robots ask about new situations again.
+    pub new_situations: bool,
 }
 
 impl Gateway {
@@ -76,7 +92,6 @@ impl Gateway {
             unsaved_pauses: BTreeSet::new(),
             retractions: 0,
             questions: OpenQuestions::new(mode),
-            scores: CheckScores::default(),
             disputes: Disputes::default(),
             fleet: Fleet::new(log_state.task()),
             connections: Connections::default(),
@@ -140,7 +155,10 @@ impl Gateway {
         let Change::Teach(written) = change else { return None };
         let teacher = Some(teacher.to_string());
         let at = Some(at.to_string());
-        Some((Lesson { revision: Some(taught.revision), teacher, at, ..*written }, standing))
+        Some((
+            Lesson { revision: Some(taught.revision), teacher, at, question: None, ..*written },
+            standing,
+        ))
     }
 
     /// The `limit` most contested states.
@@ -166,7 +184,7 @@ impl Gateway {
 
     /// All blind checks whose answers are live.
     pub fn checks(&self) -> Score {
-        self.scores.total()
+        self.log_state.checks()
     }
 
     /// The median time of recent answers.
@@ -190,9 +208,12 @@ impl Gateway {
         let summaries = roles.map(|(role, tally)| RoleSummary {
             lessons: self.log_state.count(role.id),
             tally,
-            autonomy: self.fleet.autonomy().of(role.id),
+            autonomy: self.fleet.autonomy().of(role.id, now),
+            waiting_share: self.fleet.autonomy().waiting_share(role.id, now),
+            is_asking: self.questions.is_asking(role.id),
+            rising: self.rising(role),
             since_new_ms: self.questions.last_new(role.id).map(|at| now.since(at)),
-            checks: self.scores.recent(role.id),
+            checks: self.log_state.check_record(role.id).score(),
             close_calls: self.questions.close_calls(role, &self.log_state),
             disputes: self.disputes.count(role.id),
             unsettled: self.disputes.unsettled(role.id),
@@ -200,6 +221,13 @@ impl Gateway {
                 .then(|| self.log_state.practice_log().stage(role).0),
         });
         summaries.collect()
+    }
+
+    fn rising(&self, role: &Role) -> Rising {
+        Rising {
+            errors: self.log_state.check_record(role.id).errors_are_rising(role),
+            new_situations: self.questions.is_rising(role.id),
+        }
     }
 
     /// Autonomy against lessons.

@@ -15,6 +15,10 @@ impl Gateway {
     /// Plans to teach `lesson` under `id`. If it answers a blind check, that sets its `chose`.
     pub fn plan_teach(&self, id: Uuid, mut lesson: Lesson) -> Result<(Plan, Answers), Refusal> {
         let question = self.questions.match_answer(&mut lesson, self.log_state.task());
+        if lesson.question.is_none() {
+            let asked = self.questions.asked_in(&lesson, &self.log_state);
+            lesson.question = asked.map(|question| question.to_string());
+        }
         let plan = self.log_state.plan_teach(id, &lesson)?;
         Ok((plan, question.map(|question| (id, question)).into_iter().collect()))
     }
@@ -76,7 +80,7 @@ impl Gateway {
         for robot in &self.unsaved_pauses {
             self.log_state.pause_unsaved(robot.clone());
         }
-        self.scores.settle(&self.log_state);
+        self.questions.settle(&self.log_state, now);
         self.disputes.settle(&self.log_state);
         result
     }
@@ -104,7 +108,6 @@ impl Gateway {
             Change::Teach(lesson) => {
                 self.retractions += u64::from(!lesson.replaces.is_empty());
                 if let Some((lesson, _)) = log.lesson(lesson.id.unwrap_or_default()) {
-                    self.scores.add(lesson);
                     self.disputes.add(lesson, log);
                     self.questions.learn(lesson, answers.get(&lesson.id).copied(), now);
                 }
@@ -112,14 +115,12 @@ impl Gateway {
             Change::Undo(ids) => {
                 self.retractions += 1;
                 for (lesson, _) in ids.iter().filter_map(|&id| log.lesson(id)) {
-                    self.scores.remove(lesson);
                     self.disputes.remove(lesson);
                 }
             }
             Change::Task(_) => {
                 self.questions = OpenQuestions::new(self.mode);
                 self.fleet.retask(log.task(), now);
-                self.scores.outdate();
                 self.disputes.retask(log);
             }
             Change::Pause { robot, paused: true } => drop(self.unsaved_pauses.remove(robot)),

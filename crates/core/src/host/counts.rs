@@ -7,8 +7,16 @@ use crate::{Moment, Outcome, Step};
 #[derive(Clone, Default)]
 struct OfRole {
     tally: Tally,
-    /// The ends of all waits less their starts. The waits that are open lack their ends.
-    waited_ms: i64,
+    /// For each status, the ends of robots' stays in it less their starts. Open stays lack their ends.
+    stayed_ms: [i64; 4],
+}
+
+impl OfRole {
+    /// The time that robots have spent in `status`.
+    fn time_in(&self, status: Status, now: Moment) -> u64 {
+        let open = self.tally.robots[status as usize] as i64;
+        (self.stayed_ms[status as usize] + open * now.0).max(0) as u64
+    }
 }
 
 pub(super) struct Counts(Vec<OfRole>);
@@ -23,11 +31,11 @@ impl Counts {
         let counts = &mut self.0[role.index()];
         if let Some(from) = from {
             counts.tally.robots[from as usize] -= 1;
-            counts.waited_ms += if from == Status::Waiting { now.0 } else { 0 };
+            counts.stayed_ms[from as usize] += now.0;
         }
         if let Some(to) = to {
             counts.tally.robots[to as usize] += 1;
-            counts.waited_ms -= if to == Status::Waiting { now.0 } else { 0 };
+            counts.stayed_ms[to as usize] -= now.0;
         }
     }
 
@@ -38,11 +46,12 @@ impl Counts {
     pub fn step(&mut self, step: &Step, is_message: bool) {
         let tally = &mut self.0[step.situation.policy.role.index()].tally;
         match step.outcome {
-            Outcome::Alone { .. } | Outcome::Guessed => tally.decisions += 1,
+            Outcome::Alone { .. } | Outcome::Guessed { .. } => tally.decisions += 1,
             Outcome::Taught | Outcome::Guided => {
                 tally.decisions += 1;
                 tally.helped += 1;
             }
+            Outcome::Asks(_) | Outcome::Waits(_) => tally.waits += 1,
             Outcome::Shadow { sure, .. } if !is_message => {
                 tally.shadow_seen += 1;
                 tally.shadow_sure += u64::from(sure.is_some());
@@ -53,9 +62,10 @@ impl Counts {
     }
 
     pub fn tallies(&self, now: Moment) -> Vec<Tally> {
-        let until_now = |counts: &OfRole| {
-            let open = counts.tally.robots[Status::Waiting as usize] as i64;
-            Tally { waited_ms: (counts.waited_ms + open * now.0).max(0) as u64, ..counts.tally }
+        let until_now = |counts: &OfRole| Tally {
+            waited_ms: counts.time_in(Status::Waiting, now),
+            acted_ms: counts.time_in(Status::Acting, now),
+            ..counts.tally
         };
         self.0.iter().map(until_now).collect()
     }

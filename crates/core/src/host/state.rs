@@ -298,7 +298,9 @@ impl HostState {
             self.reports.add_check(Check {
                 situation: step.situation.clone(),
                 robot: self.name(robot).clone(),
-                chose: matches!(step.outcome, Outcome::Alone { .. }).then_some(step.action),
+                chose: matches!(step.outcome, Outcome::Alone { .. } | Outcome::Guessed { .. })
+                    .then_some(step.action),
+                revision: self.log().head().revision,
                 ticket: rank,
                 context,
                 picture,

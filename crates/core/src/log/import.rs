@@ -71,8 +71,8 @@ impl LogState {
         }
         let own_id = lesson.id.filter(|&id| self.lesson(id).is_none() && plan.ids.insert(id));
         let (id, import) = (Some(own_id.unwrap_or_else(new_id)), Some(plan.id));
-        let stored =
-            Lesson { id, import, chose: lesson.chose, ..situation.answered(self.task(), &answer) };
+        let meant = situation.answered(self.task(), &answer);
+        let stored = Lesson { id, import, chose: lesson.chose, question: lesson.question, ..meant };
         plan.changes.push(Change::Teach(Box::new(stored)));
         Ok(id)
     }

@@ -7,10 +7,10 @@ use uuid::Uuid;
 
 use super::lessons::{Lessons, Standing, Turnover};
 use super::{Change, CloseCalls, Entry, EntryId, Pauses, Revision, Withdrawn};
-use crate::policy::{Fit, Fitted, Guess, Policies, Policy, Verdict};
+use crate::policy::{CheckRecord, Effect, Fit, Fitted, Guess, Policies, Policy, Score, Verdict};
 use crate::practice::{PracticeChange, PracticeLog};
 use crate::task::{Remap, RoleId, Task, TaskChangeError};
-use crate::{ActionId, Lesson, Name, PolicyKey, Situation, Taught};
+use crate::{ActionId, Answer, Lesson, Name, PolicyKey, Situation, Taught};
 
 /// An entry that cannot follow the ones before it. A hub never writes one.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -75,11 +75,7 @@ impl LogState {
             }
             Change::Pause { .. } | Change::Revoke(_) | Change::Settle(_) => Ok(()),
             Change::CloseCalls { role, guess } => {
-                if let Some(since) =
-                    self.close_calls.set(&self.task, role.as_deref(), *guess, revision)
-                {
-                    self.withdrawn.add(since, revision);
-                }
+                self.set_close_calls(role.as_deref(), *guess, revision);
                 Ok(())
             }
             Change::Practice(change) => {
@@ -97,6 +93,18 @@ impl LogState {
         Ok(())
     }
 
+    fn set_close_calls(&mut self, role: Option<&str>, guess: bool, revision: Revision) {
+        let before = self.close_calls.clone();
+        if let Some(since) = self.close_calls.set(&self.task, role, guess, revision) {
+            self.withdrawn.add(since, revision);
+        }
+        for role in &self.task.roles {
+            if before.go_ahead(role) != self.close_calls.go_ahead(role) {
+                self.policies.restart_checks(role.id, revision);
+            }
+        }
+    }
+
     fn teach(&mut self, lesson: &Lesson, entry: &Entry) -> Result<(), String> {
         let is_known = |id: &Uuid| self.lessons.get(*id).is_some();
         let id = lesson.id.filter(|id| !is_known(id)).ok_or("its lesson has no id of its own")?;
@@ -107,6 +115,7 @@ impl LogState {
         let role = self.task.role(situation.policy.role);
         let taught = Taught {
             id,
+            effect: self.effect(lesson, &answer),
             action: answer.action,
             also: answer.also,
             replaces: lesson.replaces.as_slice().into(),
@@ -120,6 +129,24 @@ impl LogState {
         let turnover = self.lessons.add(Arc::new(taught));
         self.turn_over(turnover, entry.mark.revision);
         Ok(())
+    }
+
+    /// Answers to questions and checks teach gradually, and so does mending a slip on a check.
+    fn effect(&self, lesson: &Lesson, answer: &Answer) -> Effect {
+        let was_asked = lesson.question.is_some() || lesson.chose.is_some();
+        let is_slip = |id: &Uuid| {
+            let chose = self.lessons.get(*id).and_then(|(replaced, _)| replaced.chose);
+            chose.is_some_and(|chose| answer.accepts(chose))
+        };
+        if !lesson.replaces.iter().all(is_slip) {
+            Effect::Restart
+        } else if was_asked || !lesson.replaces.is_empty() {
+            Effect::Gradual
+        } else if lesson.import.is_some() {
+            Effect::Restart
+        } else {
+            Effect::Correction
+        }
     }
 
     fn turn_over(&mut self, turnover: Turnover, revision: Revision) {
@@ -145,6 +172,9 @@ impl LogState {
         let namesakes = self.task.roles.iter().map(|role| task.role_named(&role.name).ok());
         self.lessons.move_roles(&Vec::from_iter(namesakes.map(|role| Some(role?.id))));
         self.policies.retask(&task, &alike);
+        for role in task.roles.iter().filter(|role| !alike.contains(&role.id)) {
+            self.policies.restart_checks(role.id, mark.revision);
+        }
         self.practice_log.retask(&task);
         self.close_calls.retask(&task);
         (self.task, self.task_version) = (Arc::new(task), mark);
@@ -243,6 +273,16 @@ impl LogState {
     /// How many live lessons a role has.
     pub fn count(&self, role: RoleId) -> usize {
         self.policies.count(role)
+    }
+
+    /// How a role has done in blind checks.
+    pub fn check_record(&self, role: RoleId) -> &CheckRecord {
+        self.policies.check_record(role)
+    }
+
+    /// All blind checks whose answers are live.
+    pub fn checks(&self) -> Score {
+        self.policies.checks()
     }
 
     /// A policy, which is empty if nothing was taught to it.

@@ -68,8 +68,9 @@ impl LogState {
             self.task().role(situation.policy.role).action_named(chose)?;
         }
         let chose = lesson.chose.clone();
-        let stored =
-            Lesson { id: Some(id), replaces, chose, ..situation.answered(self.task(), &answer) };
+        let question = lesson.question.clone();
+        let meant = situation.answered(self.task(), &answer);
+        let stored = Lesson { id: Some(id), replaces, chose, question, ..meant };
         Ok(Plan::Write(Change::Teach(Box::new(stored))))
     }
 

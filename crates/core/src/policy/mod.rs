@@ -1,17 +1,21 @@
 //! A policy: what a learner makes of the live lessons.
 
 mod agreement;
+mod check_record;
 mod corrections;
 mod model;
 mod policies;
+mod score;
 mod table;
 mod verdict;
 mod voter;
 
 use std::sync::Arc;
 
+pub use check_record::{CheckRecord, Effect};
 pub use model::{Fit, Fitted, doubtful};
 pub(crate) use policies::Policies;
+pub use score::Score;
 pub use verdict::{Guess, Reason, Verdict};
 
 use self::agreement::Agreement;
@@ -119,7 +123,7 @@ impl Policy {
     pub fn check_rate(&self, role: &Role) -> f64 {
         match role.checks {
             Checks::Share(share) => share,
-            Checks::Auto if role.learner.is_fitted() => {
+            Checks::Auto if role.is_checked() => {
                 LEAST_CHECK_RATE.max(1.0 / (1.0 + 1.5 * f64::from(self.agreement.count())))
             }
             Checks::Auto => 0.0,

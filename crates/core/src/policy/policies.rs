@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Fitted, Policy};
+use super::agreement::Agreement;
+use super::{CheckRecord, Fitted, Policy, Score};
 use crate::task::{RoleId, Task};
 use crate::{Name, PolicyKey, Revision, Taught};
 
@@ -17,6 +18,7 @@ struct OfRole {
     pooled: Policy,
     own: HashMap<Name, Policy>,
     count: usize,
+    checks: CheckRecord,
 }
 
 pub(crate) struct Policies {
@@ -57,11 +59,31 @@ impl Policies {
         self.roles[role.index()].count
     }
 
+    pub fn check_record(&self, role: RoleId) -> &CheckRecord {
+        &self.roles[role.index()].checks
+    }
+
+    /// All blind checks whose answers are live.
+    pub fn checks(&self) -> Score {
+        CheckRecord::total(self.roles.iter().map(|role| &role.checks))
+    }
+
+    /// Notes that something other than a lesson changes what a role's robots do from `revision` on.
+    /// Earlier checks then stop counting, and robots draw new ones as often as at first.
+    pub fn restart_checks(&mut self, role: RoleId, revision: Revision) {
+        let role = &mut self.roles[role.index()];
+        role.checks.restart(revision);
+        for policy in role.own.values_mut().chain([&mut role.pooled]) {
+            policy.agreement = Agreement::default();
+        }
+    }
+
     pub fn add(&mut self, task: &Task, lesson: Arc<Taught>, revision: Revision) {
         let key = &lesson.situation.policy;
         self.roles[key.role.index()].count += 1;
+        self.roles[key.role.index()].checks.add(task.role(key.role), &lesson, revision);
         let policy = self.change(task, key, revision);
-        policy.agreement.add(&lesson);
+        policy.agreement.add(&lesson, revision);
         policy.corrections.add(task.role(key.role), policy.model.as_ref(), &lesson);
         policy.table.add(task.role(key.role), lesson.clone());
     }
@@ -69,6 +91,7 @@ impl Policies {
     pub fn remove(&mut self, task: &Task, lesson: &Taught, revision: Revision) {
         let key = &lesson.situation.policy;
         self.roles[key.role.index()].count -= 1;
+        self.roles[key.role.index()].checks.remove(lesson, revision);
         let policy = self.change(task, key, revision);
         policy.table.remove(task.role(key.role), lesson);
         policy.agreement.remove(lesson);

@@ -172,6 +172,7 @@ impl Merge {
             id: lesson.id,
             replaces: replaces.into_iter().collect(),
             chose: lesson.chose.clone().filter(|chose| role.action_named(chose).is_ok()),
+            question: lesson.question.clone(),
             import: lesson.import,
             ..situation.answered(task, &answer)
         })

@@ -132,6 +132,14 @@ impl Role {
         self.learner == Learner::Q
     }
 
+    /// Whether its robots draw blind checks.
+    pub fn is_checked(&self) -> bool {
+        match self.checks {
+            Checks::Share(share) => share > 0.0,
+            Checks::Auto => self.learner.is_fitted(),
+        }
+    }
+
     /// The action with this id.
     pub fn action(&self, id: ActionId) -> &Action {
         &self.actions[id.index()]

@@ -84,10 +84,14 @@ pub struct Tally {
     pub decisions: u64,
     /// Those of them that a robot first had to ask about.
     pub helped: u64,
+    /// Replies that told a robot to wait, other than for a pause or the end of a trial.
+    pub waits: u64,
     /// What robots sent to their teams.
     pub messages: u64,
     /// The time that robots have spent on questions.
     pub waited_ms: u64,
+    /// The time that they have spent acting.
+    pub acted_ms: u64,
     /// Observations in shadow mode.
     pub shadow_seen: u64,
     /// Those in which the policy was sure.
@@ -101,6 +105,8 @@ impl std::ops::AddAssign for Tally {
         let totals = [
             (&mut self.decisions, other.decisions),
             (&mut self.helped, other.helped),
+            (&mut self.waits, other.waits),
+            (&mut self.acted_ms, other.acted_ms),
             (&mut self.messages, other.messages),
             (&mut self.waited_ms, other.waited_ms),
             (&mut self.shadow_seen, other.shadow_seen),
@@ -173,6 +179,8 @@ pub struct Check {
     pub robot: Name,
     /// What it chose alone. `None` in shadow mode, whose checks are no fair sample.
     pub chose: Option<ActionId>,
+    /// The newest entry that its host had at the time.
+    pub revision: Revision,
     /// A random number. Keeping the lowest at each step keeps the sample uniform.
     pub ticket: u32,
     /// Words from the robot's program.

@@ -4,13 +4,13 @@ use tutela_core::gateway::POOL_SIZE;
 use tutela_core::log::Change;
 use tutela_core::policy::Reason;
 use tutela_core::wire::Check;
-use tutela_core::{ActionId, Lesson};
+use tutela_core::{ActionId, Lesson, Revision};
 
 use crate::bench::{Bench, Host, LEFT, RIGHT, asked, situation};
 
 fn check(front: f64, chose: ActionId, ticket: u32) -> Check {
     let (situation, robot, chose) = (situation(front), "r1".into(), Some(chose));
-    Check { situation, robot, chose, ticket, context: None, picture: None }
+    Check { situation, robot, chose, revision: Revision(0), ticket, context: None, picture: None }
 }
 
 fn offer(bench: &mut Bench, host: &mut Host, checks: Vec<Check>) {
@@ -88,8 +88,8 @@ fn the_error_interval_covers_the_truth_in_nine_runs_of_ten() {
             bench.answer(&bench.gateway.questions(1, bench.now)[0], LEFT);
         }
         let score = bench.gateway.roles(bench.now)[0].checks;
-        assert!(score.answered == 80 && score.high - score.low < 0.25);
-        (score.low..=score.high).contains(&truth)
+        assert_eq!(bench.gateway.checks().answered, 80);
+        score.high - score.low < 0.25 && (score.low..=score.high).contains(&truth)
     };
     let covered = (0..200).filter(covers).count();
     assert!(covered >= 180, "{covered} of 200");

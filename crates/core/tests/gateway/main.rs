@@ -3,6 +3,7 @@
 
 mod bench;
 mod checks;
+mod figures;
 mod fleet;
 mod log;
 mod queue;

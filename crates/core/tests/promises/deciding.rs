@@ -204,3 +204,22 @@ fn a_robot_that_stands_still_is_checked_there_once() {
     });
     assert_eq!(checks, [1, 0, 0, 1, 1]);
 }
+
+#[test]
+fn a_robot_is_not_checked_where_it_was_just_taught_until_the_policy_changes() {
+    let mut log = Log::new(&task("", "x = { type = 'number', tolerance = 0.1 }"));
+    let mut host = log.host();
+    let state = json!({"x": 1.5});
+    host.observe(state.clone());
+    let mut checks = |log: &Log| {
+        host.follow(log);
+        for _ in 0..5 {
+            assert_eq!(host.observe(state.clone()), does("left"));
+        }
+        host.host_state.report(host.now).checks.len()
+    };
+    log.teach(state.clone(), "left");
+    assert_eq!(checks(&log), 0);
+    log.teach(json!({"x": 9}), "right");
+    assert_eq!(checks(&log), 1);
+}

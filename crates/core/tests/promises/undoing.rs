@@ -5,6 +5,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
 use tutela_core::log::{Learned, Pauses, Standing};
 use tutela_core::policy::Reason;
+use uuid::Uuid;
 
 use crate::rig::{Host, Log, Reply, does, task};
 
@@ -161,6 +162,29 @@ fn undoing_checks_brings_back_the_rate_of_checking() {
     assert_eq!(rate(&log), 1.0 / 5.5);
     ids[1..].iter().for_each(|id| log.undo(*id));
     assert_eq!(rate(&log), 0.4);
+}
+
+#[test]
+fn checking_picks_up_after_a_change_but_not_after_a_lone_correction() {
+    let rate_after = |change: fn(&mut Log, Uuid)| {
+        let mut log = Log::new(&task("", "x = 'number'"));
+        let first = log.teach(json!({"x": -1}), "left");
+        for x in 0..80 {
+            log.put(json!({"state": {"x": x}, "action": "left", "chose": "left"})).unwrap();
+        }
+        change(&mut log, first);
+        let key = &log.log_state.live().next().unwrap().situation.policy;
+        log.log_state.policy(key).check_rate(&log.log_state.task().roles[0])
+    };
+    assert_eq!(rate_after(|log, _| _ = log.teach(json!({"x": 100}), "right")), 0.01);
+    let changes: [fn(&mut Log, Uuid); 3] = [
+        |log, first| log.undo(first),
+        |log, first| {
+            log.put(json!({"state": {"x": -1}, "action": "right", "replaces": [first]})).unwrap();
+        },
+        |log, _| (100..110).for_each(|x| _ = log.teach(json!({"x": x}), "right")),
+    ];
+    assert_eq!(changes.map(rate_after), [1.0; 3]);
 }
 
 #[test]

@@ -29,9 +29,17 @@ pub async fn metrics(_reader: Reader, hub: Data<Hub>) -> Result<HttpResponse, Pr
 
 type OfRole = fn(&RoleStatus) -> Option<f64>;
 
-const OF_ROLES: [(&str, &str, OfRole); 5] = [
+const OF_ROLES: [(&str, &str, OfRole); 9] = [
     ("lessons", "Live lessons", |role| Some(role.lessons as f64)),
-    ("autonomy", "The share of recent decisions made alone", |role| role.autonomy),
+    ("autonomy", "The share of recent replies decided alone", |role| role.autonomy),
+    ("waiting_share", "The share of robots' recent time spent waiting", |role| {
+        Some(role.waiting_share)
+    }),
+    ("done", "Whether the teaching is done", |role| Some(role.done.is.into())),
+    ("errors_rising", "Whether checks have got worse", |role| Some(role.rising.errors.into())),
+    ("new_situations_rising", "Whether robots ask again after a quiet time", |role| {
+        Some(role.rising.new_situations.into())
+    }),
     ("error_low", "The low end of the error rate's 95% interval", |role| Some(role.checks.low)),
     ("error_high", "The high end of the error rate's 95% interval", |role| Some(role.checks.high)),
     ("disputes", "Disputed states", |role| Some(role.disputes as f64)),

@@ -2,9 +2,11 @@
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use tutela_core::gateway::{CloseCallStatus, Gateway, RoleSummary, Score, Unreached};
+use tutela_core::gateway::{CloseCallStatus, Done, Gateway, Rising, RoleSummary, Unreached};
+use tutela_core::policy::Score;
 use tutela_core::practice::Stage;
 use tutela_core::recovery::Gap;
+use tutela_core::task::Role;
 use tutela_core::wire::Tally;
 use tutela_core::{Moment, Revision};
 use utoipa::ToSchema;
@@ -61,11 +63,13 @@ pub struct RoleStatus {
     pub robots: Robots,
     /// Actions chosen.
     pub decisions: u64,
-    /// The share of recent decisions made alone.
+    /// The share of recent replies that robots decided alone. Waiting counts against it.
     pub autonomy: Option<f64>,
+    /// The share of robots' recent time at work in which they waited.
+    pub waiting_share: f64,
     /// The time since it last had a new question.
     pub since_new_ms: Option<u64>,
-    /// Its recent blind checks.
+    /// The blind checks of the policy that runs now.
     pub checks: Score,
     /// Whether its close calls go ahead, and how its guesses have done.
     pub close_calls: CloseCallStatus,
@@ -77,6 +81,10 @@ pub struct RoleStatus {
     pub stage: Option<Stage>,
     /// The score in shadow mode.
     pub shadow: Shadow,
+    /// What has got worse after a quiet time.
+    pub rising: Rising,
+    /// Whether the teacher can walk away, and if not, why.
+    pub done: Done,
 }
 
 /// Robots, by what they are doing.
@@ -120,7 +128,8 @@ impl Status {
         let roles = gateway.roles(now);
         let mut total = Tally::default();
         roles.iter().for_each(|role| total += role.tally);
-        let names = log_state.task().roles.iter().map(|role| role.name.clone());
+        let named =
+            |(role, summary): (&Role, _)| (role.name.clone(), RoleStatus::new(role, summary));
         Self {
             revision: log_state.head().revision,
             task_revision: log_state.task_version().revision,
@@ -144,25 +153,28 @@ impl Status {
             shadow: total.into(),
             store_error,
             missing: gateway.gaps(),
-            roles: names.zip(roles.into_iter().map(RoleStatus::from)).collect(),
+            roles: log_state.task().roles.iter().zip(&roles).map(named).collect(),
         }
     }
 }
 
-impl From<RoleSummary> for RoleStatus {
-    fn from(role: RoleSummary) -> Self {
+impl RoleStatus {
+    fn new(role: &Role, summary: &RoleSummary) -> Self {
         Self {
-            lessons: role.lessons,
-            robots: role.tally.into(),
-            decisions: role.tally.decisions,
-            autonomy: role.autonomy,
-            since_new_ms: role.since_new_ms,
-            checks: role.checks,
-            close_calls: role.close_calls,
-            disputes: role.disputes,
-            unsettled: role.unsettled,
-            stage: role.stage,
-            shadow: role.tally.into(),
+            lessons: summary.lessons,
+            robots: summary.tally.into(),
+            decisions: summary.tally.decisions,
+            autonomy: summary.autonomy,
+            waiting_share: summary.waiting_share,
+            since_new_ms: summary.since_new_ms,
+            checks: summary.checks,
+            close_calls: summary.close_calls,
+            disputes: summary.disputes,
+            unsettled: summary.unsettled,
+            stage: summary.stage,
+            shadow: summary.tally.into(),
+            rising: summary.rising,
+            done: Done::judge(role, summary),
         }
     }
 }

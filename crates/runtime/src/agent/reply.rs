@@ -95,7 +95,7 @@ impl<'a> Reply<'a> {
             reason: step.outcome.reason(),
             guess: guess.map(|guess| name(guess.action)),
             confidence: guess.map_or(0.0, |guess| guess.confidence),
-            guessed: step.outcome == Outcome::Guessed,
+            guessed: matches!(step.outcome, Outcome::Guessed { .. }),
             revision: host_state.log().fitted_to(policy),
             connected: host_state.is_connected(),
             sent: messages

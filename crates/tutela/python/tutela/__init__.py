@@ -7,13 +7,14 @@ from .agent import Agent, Robot
 from .binary import find_binary
 from .errors import Conflict, Refused, TutelaError, Unreachable
 from .hub import Hub
-from .replies import Decision, Explanation, Lesson, Missing, Presence, Question, Receipt
+from .replies import Decision, Done, Explanation, Lesson, Missing, Presence, Question, Receipt
 from .teacher import Teacher
 
 __all__ = [
     "Agent",
     "Conflict",
     "Decision",
+    "Done",
     "Explanation",
     "Hub",
     "Lesson",

@@ -89,6 +89,17 @@ class Lesson:
 
 
 @dataclass(frozen=True)
+class Done:
+    """The hub's verdict. It is true if the teaching is done."""
+
+    why: list[str]
+    """What stands against it, in sentences."""
+
+    def __bool__(self) -> bool:
+        return not self.why
+
+
+@dataclass(frozen=True)
 class Missing:
     """Entries that an agent knows of and the hub lacks, as after a restore."""
 

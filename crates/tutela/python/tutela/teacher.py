@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 
 from .errors import Conflict
 from .http_client import HttpClient
-from .replies import Explanation, Lesson, Missing, Question, Receipt, read
+from .replies import Done, Explanation, Lesson, Missing, Question, Receipt, read
 from .values import State, encode, given, names, plain, plain_state
 
 Script = Callable[[Question], str | None]
@@ -46,6 +46,15 @@ class Teacher:
     def status(self) -> Any:
         """How the fleet and the teaching are going."""
         return self.request("GET", "/api/status")
+
+    def done(self, role: str | None = None) -> Done:
+        """Whether the teaching of `role` is done, or else that of every role."""
+        roles = self.status()["roles"]
+        if role is None:
+            return Done([f"{name}: {why}" for name in roles for why in roles[name]["done"]["why"]])
+        if role not in roles:
+            raise ValueError(f"the task has no role {role!r}; its roles are {', '.join(roles)}")
+        return Done(roles[role]["done"]["why"])
 
     def robots(self) -> Iterator[dict[str, Any]]:
         """Every robot, in order of name."""

@@ -107,9 +107,13 @@ impl HubClient {
         self.call(request.content_type("application/json"), body.to_string().into()).await.map(drop)
     }
 
-    pub async fn missing(&self) -> anyhow::Result<Vec<Gap>> {
+    pub async fn status(&self) -> anyhow::Result<Value> {
         let request = self.client.get(format!("{}/api/status", self.url));
-        let mut status: Value = serde_json::from_slice(&self.call(request, Vec::new()).await?)?;
+        Ok(serde_json::from_slice(&self.call(request, Vec::new()).await?)?)
+    }
+
+    pub async fn missing(&self) -> anyhow::Result<Vec<Gap>> {
+        let mut status = self.status().await?;
         Ok(serde_json::from_value(status["missing"].take())?)
     }
 

@@ -15,6 +15,7 @@ mod replay;
 mod retire;
 mod serve;
 mod sim;
+mod status;
 mod study;
 mod token;
 
@@ -36,6 +37,8 @@ pub enum Command {
     Check(check::Args),
     /// Repeat a published experiment over many seeds, and write a report
     Study(study::Args),
+    /// Say whether the teaching of each role is done, and if not, why
+    Status(status::Args),
     /// List, export, import and undo lessons
     Lessons(lessons::Args),
     /// Let unsure robots act on their best guess, or make them wait
@@ -63,6 +66,7 @@ impl Command {
             Self::Init(args) => init::run(&args),
             Self::Check(args) => check::run(&args),
             Self::Study(args) => study::run(args).await,
+            Self::Status(args) => status::run(args).await,
             Self::Lessons(args) => lessons::run(args).await,
             Self::CloseCalls(args) => close_calls::run(args).await,
             Self::Retire(args) => retire::run(args).await,

@@ -1,5 +1,6 @@
 //! Robots living through a recorded log, row by row, and being taught on the way.
 
+mod by_action;
 mod results;
 
 use std::ops::Range;
@@ -7,10 +8,11 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Context;
+pub use by_action::{ActionErrors, ByAction, Commonest};
 pub use results::{ChosenBy, RowResult, Summary};
 use tutela_core::host::RobotId;
 use tutela_core::task::RoleId;
-use tutela_core::{ActionId, Mode, Observation, Outcome, Shown, State, Step};
+use tutela_core::{ActionId, Lesson, Mode, Observation, Outcome, Shown, State, Step};
 use tutela_hub::Hub;
 use tutela_runtime::HostHandle;
 use tutela_runtime::link::Link;
@@ -77,7 +79,8 @@ impl Replay<'_> {
         };
         self.stop.run_until_cancelled(play).await.transpose()?;
         results.sort_by_key(|result| result.row);
-        let summary = results::sum_up(&mut results, self.rows, handle.state().log(), began_at);
+        let summary =
+            results::sum_up(&mut results, self.role, self.rows, handle.state().log(), began_at);
         handle.dismiss().await;
         Ok((summary, results))
     }
@@ -117,10 +120,12 @@ impl Replay<'_> {
                 self.decide(handle, segment.robot, row).await?;
                 (ChosenBy::Teacher, action)
             }
-            Outcome::Alone { .. } | Outcome::Guessed | Outcome::Taught if segment.has_asked => {
+            Outcome::Alone { .. } | Outcome::Guessed { .. } | Outcome::Taught
+                if segment.has_asked =>
+            {
                 (ChosenBy::Teacher, step.action)
             }
-            Outcome::Alone { .. } | Outcome::Guessed | Outcome::Taught => {
+            Outcome::Alone { .. } | Outcome::Guessed { .. } | Outcome::Taught => {
                 (ChosenBy::Robot, step.action)
             }
             outcome => {
@@ -163,6 +168,7 @@ impl Replay<'_> {
         let action = self.rows[row].1.with_context(|| format!("row {} has no action", row + 1))?;
         let task = handle.state().log().task().clone();
         let mut lesson = step.situation.lesson(&task, action);
+        lesson.question = Some(Lesson::ASKED.into());
         lesson.chose =
             step.outcome.check().map(|_| task.role(self.role).action(step.action).name.clone());
         handle.caught_up(hub.import_row(SCRIPT, self.import, lesson).await?).await;

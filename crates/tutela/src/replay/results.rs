@@ -5,7 +5,10 @@ use std::fmt;
 
 use serde::Serialize;
 use tutela_core::log::LogState;
+use tutela_core::task::RoleId;
 use tutela_core::{ActionId, Revision, State};
+
+use super::ByAction;
 
 /// Who chose a row's action.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -45,11 +48,15 @@ pub struct Summary {
     pub wrong: usize,
     /// The lessons taught in this run.
     pub lessons: usize,
+    /// The errors for each action, and those of always doing the commonest.
+    #[serde(flatten)]
+    pub by_action: ByAction,
 }
 
 /// Adds the results up. A check that nobody answered is struck from its result.
 pub(super) fn sum_up(
     results: &mut [RowResult],
+    role: RoleId,
     rows: &[(State, Option<ActionId>)],
     log_state: &LogState,
     began_at: Revision,
@@ -64,7 +71,9 @@ pub(super) fn sum_up(
     }
     let alone = || results.iter().filter(|result| result.by == ChosenBy::Robot);
     let is_wrong = |result: &&RowResult| rows[result.row].1.is_some_and(|it| it != result.action);
+    let judged = results.iter().filter_map(|result| Some((*result, rows[result.row].1?)));
     Summary {
+        by_action: ByAction::new(log_state.task().role(role), judged),
         rows: results.len(),
         asked: results.len() - alone().count(),
         checked: alone().filter(|result| result.checked).count(),
@@ -77,12 +86,12 @@ pub(super) fn sum_up(
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let percent = |part: usize, whole: usize| 100.0 * part as f64 / whole.max(1) as f64;
-        let Self { rows, asked, checked, alone, wrong, lessons } = *self;
+        let Self { rows, asked, checked, alone, wrong, lessons, ref by_action } = *self;
         writeln!(f, "rows     {rows}")?;
         writeln!(f, "asked    {asked} ({:.1}% of rows)", percent(asked, rows))?;
         writeln!(f, "checked  {checked} ({:.1}% of rows)", percent(checked, rows))?;
         writeln!(f, "alone    {alone}")?;
         writeln!(f, "wrong    {wrong} ({:.1}% of those alone)", percent(wrong, alone))?;
-        write!(f, "lessons  {lessons}")
+        write!(f, "lessons  {lessons}{by_action}")
     }
 }

@@ -25,6 +25,8 @@ const REPORT_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy)]
 enum Command {
+    /// Only report, so that the hub knows the size of the fleet before it is offered any check.
+    Report,
     /// Learn the log up to here, and let the waiting robots decide again.
     Settle(Revision),
     /// Play on, to the end of the batch or the next question.
@@ -65,9 +67,9 @@ pub(super) async fn follow<S: Simulation>(
                 batch.settle(shard).await?;
             }
             Command::Next | Command::WindDown => batch.next(),
-            Command::Play => {}
+            Command::Play | Command::Report => {}
         }
-        let plays = !matches!(command, Command::Settle(_));
+        let plays = !matches!(command, Command::Settle(_) | Command::Report);
         while plays && !batch.is_whole(shard) && !handle.state().has_questions() {
             batch.step(shard).await?;
             if plan.stop.is_cancelled() {
@@ -79,7 +81,8 @@ pub(super) async fn follow<S: Simulation>(
             }
         }
         let needs_teacher = handle.state().needs_teacher();
-        if std::mem::replace(&mut needed_teacher, needs_teacher) || needs_teacher {
+        let has_news = std::mem::replace(&mut needed_teacher, needs_teacher) || needs_teacher;
+        if has_news || matches!(command, Command::Report) {
             handle.report().await;
         }
         let status = ShardStatus {
@@ -118,6 +121,9 @@ impl Coordinator {
     ) -> anyhow::Result<()> {
         let (policies, ticks) = (policies(simulation, plan), tick_batch::ticks(simulation, plan));
         let (mut quiet_ticks, mut quiet_from, mut wound) = (0, 0, 0);
+        if !self.command(Command::Report).await {
+            return Ok(());
+        }
         let mut command = Command::Play;
         while self.command(command).await && !plan.stop.is_cancelled() {
             if self.status.needs_teacher && self.teach(simulation, hub, plan).await? {

@@ -260,7 +260,8 @@ impl<S: Simulation> Shard<S> {
             }
             status.steps_left -= u32::from(status.steps_left != u32::MAX);
             self.totals.decisions += 1;
-            if matches!(outcome, Outcome::Alone { .. } | Outcome::Guessed | Outcome::Taught) {
+            if matches!(outcome, Outcome::Alone { .. } | Outcome::Guessed { .. } | Outcome::Taught)
+            {
                 let right = self.simulation.script(&situation);
                 self.totals.is_judged |= right.is_some();
                 self.totals.wrong += u64::from(right.is_some_and(|right| right != action));

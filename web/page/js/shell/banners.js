@@ -1,6 +1,7 @@
 // What a teacher must know, whichever view is open.
 
 /** @import { Session } from "../model/session.js" */
+/** @import { RoleStatus } from "../types.js" */
 /** @import { Sign } from "../ui/icon.js" */
 
 import { count, some } from "../rules/words.js";
@@ -31,6 +32,7 @@ export function banners(session) {
         `Agents are being refused from ${some(refused_agents, refused_agents.length)}.`,
         "Their tokens are unknown or revoked, so their robots hear no pause or lesson. Stop them, or give them new tokens.",
       ),
+    Object.entries(status.roles).map(([name, role]) => risingBanners(name, role)),
     paused &&
       banner(
         "warn",
@@ -46,6 +48,26 @@ export function banners(session) {
         some(unreached.robots, unreached.count),
       ),
   );
+}
+
+/** @param {string} name @param {RoleStatus} role */
+function risingBanners(name, { rising }) {
+  return [
+    rising.errors &&
+      banner(
+        "bad",
+        "warning",
+        `Errors are rising for role ${name}.`,
+        "Its latest checks went worse than those before. Look at the newest lessons and imports.",
+      ),
+    rising.new_situations &&
+      banner(
+        "warn",
+        "warning",
+        `New situations are rising for role ${name}.`,
+        "After a quiet time, its robots ask again. Their surroundings or a sensor may have changed.",
+      ),
+  ];
 }
 
 /** @param {string} tone @param {Sign} sign @param {string} lead @param {string} rest */

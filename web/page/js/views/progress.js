@@ -1,18 +1,19 @@
 // Is it done? For each role, the evidence that the teacher can walk away.
 
 /** @import { Session } from "../model/session.js" */
-/** @import { Role, RoleStatus, Shadow } from "../types.js" */
+/** @import { Done, Role, RoleStatus, Shadow } from "../types.js" */
 /** @import { Child } from "../ui/dom.js" */
 /** @import { View } from "./view.js" */
 
-import { DONE, generalises, unfinished } from "../rules/progress.js";
-import { count, duration, fineDuration, number, percent } from "../rules/words.js";
+import { generalises } from "../rules/progress.js";
+import { count, duration, fineDuration, number, percent, STAGES } from "../rules/words.js";
 import { panel, viewHeading } from "../ui/controls.js";
 import { curve } from "../ui/curve.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";
 
-const RULE = `A role looks done when ${percent(DONE.autonomy)} of its decisions are made alone, nothing new has come up for ${duration(DONE.quietMs)}, and checks put its errors under ${percent(DONE.error)}.`;
+const RULE =
+  "A role looks done when its robots are all at work, decide alone, have met nothing new for a while, and pass their checks.";
 
 /** @type {View} */
 export const progress = {
@@ -45,33 +46,16 @@ export const progress = {
 
 /** @param {string} name @param {Role} role @param {RoleStatus} status */
 function rolePanel(name, role, status) {
-  const { lessons, autonomy, since_new_ms, shadow } = status;
-  const reasons = unfinished(status, role);
-  const done = reasons.length === 0;
+  const { lessons, stage, autonomy, waiting_share, since_new_ms, shadow } = status;
   return panel(
     `Role ${name}`,
-    count(lessons, "lesson"),
-    h(
-      "div.verdict",
-      { class: done ? "acting" : "waiting" },
-      icon(done ? "yes" : "pending"),
-      h(
-        "div",
-        {},
-        h("strong", {}, done ? "Looks done" : "Not yet"),
-        h(
-          "p",
-          {},
-          done
-            ? "You can walk away. Robots still ask if they meet something new."
-            : reasons.join(" "),
-        ),
-      ),
-    ),
+    stage ? STAGES[stage][0] : count(lessons, "lesson"),
+    verdict(status.done),
     h(
       "dl.figures",
       {},
-      figure("Decided alone", autonomy === null ? null : percent(autonomy), "of recent decisions"),
+      figure("Decided alone", autonomy === null ? null : percent(autonomy), "of recent replies"),
+      figure("Waiting", percent(waiting_share), "of robots' recent time"),
       figure(
         "Last new situation",
         since_new_ms === null ? null : duration(since_new_ms),
@@ -83,14 +67,28 @@ function rolePanel(name, role, status) {
   );
 }
 
+/** @param {Done} done */
+function verdict(done) {
+  return h(
+    "div.verdict",
+    { class: done.is ? "acting" : "waiting" },
+    icon(done.is ? "yes" : "pending"),
+    h(
+      "div",
+      {},
+      h("strong", {}, done.is ? "Looks done" : "Not yet"),
+      done.is && h("p", {}, "You can walk away. Robots still ask if they meet something new."),
+      done.why.map((reason) => h("p", {}, reason)),
+    ),
+  );
+}
+
 /** @param {Role} role @param {RoleStatus} status */
-function errorRate(role, { checks: { answered, wrong, low, high } }) {
+function errorRate(role, { stage, checks: { answered, wrong, low, high } }) {
   if (answered === 0) {
-    return figure(
-      "Error rate",
-      null,
-      generalises(role) ? "no checks answered" : "it does only what it was taught",
-    );
+    if (stage) return figure("Error rate", null, "not measured; Practice shows its rewards");
+    const cause = generalises(role) ? "no checks of the present policy" : "it repeats its lessons";
+    return figure("Error rate", null, cause);
   }
   const interval = `95% interval ${percent(low)} to ${percent(high)}`;
   return figure(

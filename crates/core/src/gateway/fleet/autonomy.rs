@@ -1,4 +1,4 @@
-//! The share of recent decisions that robots made alone, and its curve against lessons.
+//! How much robots have lately done alone and waited, and the curve of autonomy against lessons.
 
 use std::collections::VecDeque;
 
@@ -9,10 +9,10 @@ use crate::Moment;
 use crate::task::{RoleId, Task};
 use crate::wire::Tally;
 
-/// Recent decisions are those of this many busy seconds,
+/// Recent time is this many seconds. Recent replies are those of this many busy seconds,
 const RECENT_SECONDS: usize = 5;
 /// and at least this many.
-const RECENT_DECISIONS: f64 = 50.0;
+const RECENT_REPLIES: f64 = 50.0;
 /// The most points of the curve.
 const MOST_POINTS: usize = 128;
 
@@ -21,54 +21,95 @@ const MOST_POINTS: usize = 128;
 pub struct Point {
     /// How many lessons were live.
     pub lessons: usize,
-    /// The share of recent decisions made alone, when the next lesson came.
+    /// The fleet's autonomy, when the next lesson came.
     pub autonomy: f64,
 }
 
+/// An amount of one second, and the part of it in which robots needed help.
 struct Second {
     began: Moment,
-    decisions: f64,
+    all: f64,
     helped: f64,
 }
 
+/// Amounts for each second, newest first.
+#[derive(Default)]
+struct Seconds(VecDeque<Second>);
+
+impl Seconds {
+    /// Adds to the newest second. Old ones stay while the rest add up to less than `least`.
+    fn add(&mut self, all: u64, helped: u64, least: f64, now: Moment) {
+        if all == 0 {
+            return;
+        }
+        if self.0.front().is_none_or(|second| now.since(second.began) >= 1000) {
+            let mut sum = 0.0;
+            let needed = self.0.iter().take_while(|second| {
+                let lacks = sum < least;
+                sum += second.all;
+                lacks
+            });
+            self.0.truncate(needed.count().max(RECENT_SECONDS - 1));
+            self.0.push_front(Second { began: now, all: 0.0, helped: 0.0 });
+        }
+        self.0[0].all += all as f64;
+        self.0[0].helped += helped.min(all) as f64;
+    }
+}
+
+struct OfRole {
+    replies: Seconds,
+    time: Seconds,
+    /// Whether robots wait only for help. Those that learn from rewards also wait between trials.
+    waits_for_help: bool,
+}
+
+impl OfRole {
+    fn recent_time(&self, now: Moment) -> impl Iterator<Item = &Second> {
+        let is_recent =
+            move |second: &&Second| now.since(second.began) / 1000 <= RECENT_SECONDS as u64;
+        self.time.0.iter().filter(is_recent)
+    }
+}
+
 pub struct Autonomy {
-    /// For each role, newest first.
-    recent: Vec<VecDeque<Second>>,
+    roles: Vec<OfRole>,
     pub curve: Vec<Point>,
 }
 
 impl Autonomy {
     pub fn new(task: &Task) -> Self {
-        Self { recent: task.roles.iter().map(|_| VecDeque::new()).collect(), curve: Vec::new() }
+        let roles = task.roles.iter().map(|role| OfRole {
+            replies: Seconds::default(),
+            time: Seconds::default(),
+            waits_for_help: !role.learns_from_rewards(),
+        });
+        Self { roles: roles.collect(), curve: Vec::new() }
     }
 
     /// Takes what each role has done since its host's last report.
     pub fn add(&mut self, growth: &[Tally], now: Moment) {
-        for (recent, tally) in
-            self.recent.iter_mut().zip(growth).filter(|(_, new)| new.decisions > 0)
-        {
-            if recent.front().is_none_or(|second| now.since(second.began) >= 1000) {
-                let mut decisions = 0.0;
-                let needed = recent.iter().take_while(|second| {
-                    let lacks = decisions < RECENT_DECISIONS;
-                    decisions += second.decisions;
-                    lacks
-                });
-                recent.truncate(needed.count().max(RECENT_SECONDS - 1));
-                recent.push_front(Second { began: now, decisions: 0.0, helped: 0.0 });
-            }
-            recent[0].decisions += tally.decisions as f64;
-            recent[0].helped += tally.helped.min(tally.decisions) as f64;
+        for (role, tally) in self.roles.iter_mut().zip(growth) {
+            let replies = tally.decisions.saturating_add(tally.waits);
+            let helped = tally.helped.saturating_add(tally.waits);
+            role.replies.add(replies, helped, RECENT_REPLIES, now);
+            let time_ms = tally.acted_ms.saturating_add(tally.waited_ms);
+            role.time.add(time_ms, tally.waited_ms, 0.0, now);
         }
     }
 
-    pub fn of(&self, role: RoleId) -> Option<f64> {
-        share_alone(self.recent[role.index()].iter())
+    pub fn of(&self, role: RoleId, now: Moment) -> Option<f64> {
+        autonomy(std::slice::from_ref(&self.roles[role.index()]), now)
+    }
+
+    /// The share of a role's recent time at work in which its robots waited.
+    pub fn waiting_share(&self, role: RoleId, now: Moment) -> f64 {
+        share_helped(self.roles[role.index()].recent_time(now)).unwrap_or(0.0)
     }
 
     /// Brings the curve's last point up to date.
-    pub fn plot(&mut self, lessons: usize) {
-        let Some(autonomy) = share_alone(self.recent.iter().flatten()) else { return };
+    pub fn plot(&mut self, lessons: usize, now: Moment) {
+        let Some(autonomy) = autonomy(&self.roles, now) else { return };
         self.curve.truncate(self.curve.partition_point(|point| point.lessons < lessons));
         if self.curve.len() >= MOST_POINTS {
             let gap = |at: &usize| self.curve[at + 1].lessons - self.curve[at - 1].lessons;
@@ -79,8 +120,21 @@ impl Autonomy {
     }
 }
 
-fn share_alone<'a>(seconds: impl Iterator<Item = &'a Second>) -> Option<f64> {
-    let (all, helped) =
-        seconds.fold((0.0, 0.0), |sum, next| (sum.0 + next.decisions, sum.1 + next.helped));
-    (all > 0.0).then(|| 1.0 - helped / all)
+/// Replies miss a robot that waits without asking again, and time misses one that moves on at once.
+/// So the worse of the two counts.
+fn autonomy(roles: &[OfRole], now: Moment) -> Option<f64> {
+    let of_replies = share_helped(roles.iter().flat_map(|role| &role.replies.0))?;
+    let timed = roles.iter().filter(|role| role.waits_for_help);
+    let of_time = share_helped(timed.flat_map(|role| role.recent_time(now)));
+    Some(1.0 - of_replies.max(of_time.unwrap_or(0.0)))
+}
+
+fn share_helped<'a>(seconds: impl Iterator<Item = &'a Second>) -> Option<f64> {
+    let mut all = 0.0;
+    let mut helped = 0.0;
+    for second in seconds {
+        all += second.all;
+        helped += second.helped;
+    }
+    (all > 0.0).then(|| helped / all)
 }

@@ -59,12 +59,20 @@ pub struct Hosts {
     claims: NameClaims,
     /// For each role, all that its robots have done.
     totals: Vec<Tally>,
+    /// For each role, the robots of live hosts that act or wait. It is wide enough for any claims.
+    at_work: Vec<u128>,
 }
 
 impl Hosts {
     pub fn new(task: &Task) -> Self {
         let (alive, lost, claims) = Default::default();
-        Self { alive, lost, claims, totals: vec![Tally::default(); task.roles.len()] }
+        Self {
+            alive,
+            lost,
+            claims,
+            totals: vec![Tally::default(); task.roles.len()],
+            at_work: vec![0; task.roles.len()],
+        }
     }
 
     fn host(&self, id: &HostId) -> Option<&Host> {
@@ -93,12 +101,16 @@ impl Hosts {
         if returned.is_some() {
             self.claims.set_lost(id, false);
         }
-        let before = returned.or_else(|| self.alive.remove(id)).map(|host| host.tallies);
+        let before = returned.or_else(|| self.remove_alive(id)).map(|host| host.tallies);
         let before = before.into_iter().flatten().chain(std::iter::repeat(Tally::default()));
         tallies.resize(task.roles.len(), Tally::default());
         let growth: Vec<_> =
             tallies.iter().zip(before).map(|(now, then)| grown(&then, now)).collect();
         self.totals.iter_mut().zip(&growth).for_each(|(total, more)| *total += *more);
+
+        for (sum, tally) in self.at_work.iter_mut().zip(&tallies) {
+            *sum += at_work(tally);
+        }
 
         let mut sample = robots;
         if !head.simulated {
@@ -110,6 +122,23 @@ impl Hosts {
         growth
     }
 
+    fn remove_alive(&mut self, id: &HostId) -> Option<Host> {
+        let host = self.alive.remove(id)?;
+        for (sum, tally) in self.at_work.iter_mut().zip(&host.tallies) {
+            *sum -= at_work(tally);
+        }
+        Some(host)
+    }
+
+    /// For each role, how many robots act or wait once a host has reported `tallies`.
+    pub fn at_work_with(&self, id: &HostId, tallies: &[Tally]) -> Vec<u64> {
+        let before = self.alive.get(id).map_or(&[][..], |host| &host.tallies);
+        let count = |tallies: &[Tally], role: usize| tallies.get(role).map_or(0, at_work);
+        let sums = self.at_work.iter().enumerate();
+        let sums = sums.map(|(role, sum)| sum - count(before, role) + count(tallies, role));
+        sums.map(|sum| u64::try_from(sum).unwrap_or(u64::MAX)).collect()
+    }
+
     /// The hosts that have just gone quiet for too long.
     pub fn silent(&self, mode: Mode, task: &Task, now: Moment) -> Vec<HostId> {
         let limit = task.silent_after_ms.max(HEARTBEAT_MS).saturating_add(HEARTBEAT_MS);
@@ -119,7 +148,7 @@ impl Hosts {
     }
 
     pub fn lose(&mut self, id: &HostId) {
-        let Some(host) = self.alive.remove(id) else { return };
+        let Some(host) = self.remove_alive(id) else { return };
         self.claims.set_lost(id, true);
         if self.lost.len() >= MOST_LOST
             && let Some((oldest, _)) = self.lost.iter().min_by_key(|(_, host)| host.heard)
@@ -283,11 +312,18 @@ pub(super) fn drop_unsound_robots(report: &mut Report, peer: &Peer, task: &Task)
     });
 }
 
+fn at_work(tally: &Tally) -> u128 {
+    let [acting, waiting, ..] = tally.robots;
+    u128::from(acting) + u128::from(waiting)
+}
+
 fn grown(then: &Tally, now: &Tally) -> Tally {
     Tally {
         robots: [0; 4],
         decisions: now.decisions.saturating_sub(then.decisions),
         helped: now.helped.saturating_sub(then.helped),
+        waits: now.waits.saturating_sub(then.waits),
+        acted_ms: now.acted_ms.saturating_sub(then.acted_ms),
         messages: now.messages.saturating_sub(then.messages),
         waited_ms: now.waited_ms.saturating_sub(then.waited_ms),
         shadow_seen: now.shadow_seen.saturating_sub(then.shadow_seen),

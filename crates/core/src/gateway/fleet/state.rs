@@ -67,7 +67,7 @@ impl Fleet {
 
     pub fn tick(&mut self, log: &LogState, now: Moment) {
         self.team_router.make_room(now);
-        self.autonomy.plot(log.task().roles.iter().map(|role| log.count(role.id)).sum());
+        self.autonomy.plot(log.task().roles.iter().map(|role| log.count(role.id)).sum(), now);
     }
 
     /// Names the agent on a connection. The first name holds.

@@ -1,19 +1,24 @@
 //! The pool of checks: a small uniform sample of the fleet's recent decisions.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
+use super::check_filter::{CheckFilter, is_outdated, is_surplus};
 use super::question::{drop_oversized, may_ask};
 use super::{Question, QuestionId};
 use crate::log::LogState;
 use crate::policy::Reason;
 use crate::routing::Peer;
+use crate::task::RoleId;
 use crate::wire::Check;
-use crate::{Mode, Moment, Situation};
+use crate::{Mode, Moment, Taught};
 
 /// The most checks on offer.
 pub const POOL_SIZE: usize = 16;
 /// How often a full pool takes a fresh check in place of its oldest.
 const ROUND_MS: u64 = 1000;
+/// How often a role that still needs checks gets one, if its share of the sample has given none.
+const SPARE_ROUND_MS: u64 = 3000;
 /// How many checks that have left the pool can still be answered as checks.
 const REMEMBERED: usize = 256;
 /// After this many answers to questions, a check goes first.
@@ -35,22 +40,39 @@ pub struct Checks {
     round: Moment,
     evicted: VecDeque<Drawn>,
     passed_over: u32,
+    filter: CheckFilter,
+    /// For each role, the surplus check with the lowest ticket of this round.
+    spares: BTreeMap<RoleId, Drawn>,
+    spare_round: Moment,
 }
 
 impl Checks {
     pub fn new(mode: Mode) -> Self {
         let (pool, candidates, round, evicted) = Default::default();
-        Self { mode, pool, candidates, is_crowded: false, round, evicted, passed_over: 0 }
+        Self {
+            mode,
+            pool,
+            candidates,
+            is_crowded: false,
+            round,
+            evicted,
+            passed_over: 0,
+            filter: CheckFilter::new(mode),
+            spares: BTreeMap::new(),
+            spare_round: Moment::default(),
+        }
     }
 
     pub fn offer(
         &mut self,
         mut checks: Vec<Check>,
         peer: &Peer,
+        at_work: &[u64],
         log_state: &LogState,
         now: Moment,
     ) {
         checks.retain(|check| is_sound(check, peer, log_state));
+        checks.retain(|check| self.filter.admits(check, log_state, now));
         checks.sort_by_key(|check| check.ticket);
         for mut check in checks.into_iter().take(POOL_SIZE) {
             drop_oversized(&mut check.context, &mut check.picture);
@@ -62,7 +84,16 @@ impl Checks {
                 continue;
             }
             let drawn = Drawn { id, check, at: now };
-            if self.mode.is_lockstep() {
+            let role = drawn.check.situation.policy.role;
+            if is_surplus(&drawn.check, at_work[role.index()], log_state) {
+                if self
+                    .spares
+                    .get(&role)
+                    .is_none_or(|spare| drawn.check.ticket < spare.check.ticket)
+                {
+                    self.spares.insert(role, drawn);
+                }
+            } else if self.mode.is_lockstep() {
                 // The order in which hosts' reports arrive must not matter.
                 let evicted = keep_lowest(&mut self.pool, drawn);
                 evicted.into_iter().for_each(|drawn| self.remember(drawn));
@@ -72,6 +103,35 @@ impl Checks {
             } else {
                 self.pool.push(drawn);
             }
+        }
+    }
+
+    /// Keeps the teacher of a fleet that seldom decides from waiting for the checks that it needs.
+    pub fn offer_spares(&mut self, log_state: &LogState, now: Moment) {
+        if self.mode.is_lockstep() || now.since(self.spare_round) < SPARE_ROUND_MS {
+            return;
+        }
+        self.spare_round = now;
+        for (role, spare) in std::mem::take(&mut self.spares) {
+            let max_error = f64::from(log_state.task().role(role).max_error);
+            let has_one = self.pool.iter().any(|drawn| drawn.check.situation.policy.role == role);
+            let has_room = self.pool.len() < POOL_SIZE;
+            if !has_one && has_room && log_state.check_record(role).score().high > max_error {
+                self.pool.push(spare);
+            }
+        }
+    }
+
+    /// Withdraws the checks that new entries have made pointless.
+    pub fn settle(&mut self, log_state: &LogState, now: Moment) {
+        let stays = |drawn: &Drawn| self.filter.admits(&drawn.check, log_state, now);
+        self.candidates.retain(stays);
+        self.spares.retain(|_, spare| stays(spare));
+        let withdrawn: Vec<_> = self.pool.extract_if(.., |drawn| !stays(drawn)).collect();
+        withdrawn.into_iter().for_each(|drawn| self.remember(drawn));
+        // A late answer still teaches, but says nothing of the policy that runs now.
+        for drawn in self.evicted.iter_mut().filter(|drawn| is_outdated(&drawn.check, log_state)) {
+            drawn.check.chose = None;
         }
     }
 
@@ -114,7 +174,9 @@ impl Checks {
     }
 
     /// Any lesson settles a shadow check. A blind one needs its own answer, to count.
-    pub fn learn(&mut self, situation: &Situation) {
+    pub fn learn(&mut self, lesson: &Arc<Taught>, now: Moment) {
+        self.filter.learn(lesson, now);
+        let situation = &lesson.situation;
         let stays =
             |Drawn { check, .. }: &Drawn| check.chose.is_some() || check.situation != *situation;
         self.pool.retain(stays);

@@ -1,9 +1,11 @@
 //! What teachers are asked: robots' questions, and checks of what robots decided alone.
 
+mod check_filter;
 mod checks;
 mod close_calls;
 mod holds;
 mod lesson_effects;
+mod novelty;
 mod open;
 mod question;
 mod queue;
@@ -11,6 +13,7 @@ mod queue;
 pub use checks::POOL_SIZE;
 pub use close_calls::CloseCallStatus;
 pub use holds::{HOLD_MS, Tab};
+pub(super) use novelty::QUIET_MS;
 pub use open::Answers;
 pub(super) use open::OpenQuestions;
 pub use question::{Question, QuestionId};

@@ -9,12 +9,13 @@ use super::checks::Checks;
 use super::close_calls::{CloseCallAnswers, CloseCallStatus};
 use super::holds::Holds;
 use super::lesson_effects::LessonEffects;
+use super::novelty::Novelty;
 use super::queue::Queue;
 use super::{Question, QuestionId, Tab};
 use crate::gateway::connections::HostId;
 use crate::log::LogState;
 use crate::task::{Feature, Role, RoleId, Task};
-use crate::wire::Report;
+use crate::wire::{Report, Status};
 use crate::{Lesson, Mode, Moment, Revision, Taught};
 
 /// The question that each lesson of a write answers. It goes with the write from plan to append.
@@ -27,28 +28,61 @@ pub struct OpenQuestions {
     holds: Holds,
     effects: LessonEffects,
     close_calls: CloseCallAnswers,
+    novelty: BTreeMap<RoleId, Novelty>,
 }
 
 impl OpenQuestions {
     pub fn new(mode: Mode) -> Self {
-        let (holds, effects, close_calls) = Default::default();
-        Self { queue: Queue::new(mode), checks: Checks::new(mode), holds, effects, close_calls }
+        let (holds, effects, close_calls, novelty) = Default::default();
+        Self {
+            queue: Queue::new(mode),
+            checks: Checks::new(mode),
+            holds,
+            effects,
+            close_calls,
+            novelty,
+        }
     }
 
-    /// Takes the questions and checks out of a host's report.
-    pub fn report(&mut self, host: &HostId, report: &mut Report, log: &LogState, now: Moment) {
+    /// Takes the questions and checks out of a host's report. `at_work` counts each role's robots.
+    pub fn report(
+        &mut self,
+        host: &HostId,
+        report: &mut Report,
+        at_work: &[u64],
+        log: &LogState,
+        now: Moment,
+    ) {
+        self.note_progress(report, log.task(), now);
         self.close_calls.report(&report.questions, log);
         self.queue.replace(host, report, log, now);
-        self.checks.offer(std::mem::take(&mut report.checks), &host.peer, log, now);
+        for (role, question) in self.queue.take_opened() {
+            self.novelty.entry(role).or_default().open(question, now);
+        }
+        self.checks.offer(std::mem::take(&mut report.checks), &host.peer, at_work, log, now);
         self.effects.report(host, report);
+    }
+
+    fn note_progress(&mut self, report: &Report, task: &Task, now: Moment) {
+        for (role, tally) in task.roles.iter().zip(&report.tallies) {
+            let novelty = self.novelty.entry(role.id).or_default();
+            let mut asked = report.questions.iter().filter(|asked| asked.waiting > 0);
+            if asked.any(|asked| asked.situation.policy.role == role.id) {
+                novelty.keep_waiting();
+            }
+            if tally.robots[Status::Acting as usize] > 0 {
+                novelty.keep_working(now);
+            }
+        }
     }
 
     pub fn withdraw(&mut self, host: &HostId) {
         self.queue.withdraw(host);
     }
 
-    pub fn tick(&mut self, now: Moment) {
+    pub fn tick(&mut self, log: &LogState, now: Moment) {
         self.holds.lapse(now);
+        self.checks.offer_spares(log, now);
         self.checks.refresh(now, |id| self.holds.holder(id, now).is_some());
     }
 
@@ -99,7 +133,10 @@ impl OpenQuestions {
 
     /// The question that a lesson answers. If that is a check, this sets what the robot chose.
     pub fn match_answer(&self, lesson: &mut Lesson, task: &Task) -> Option<QuestionId> {
-        let question = lesson.question.as_ref()?.parse().ok()?;
+        let question = lesson.question.take()?.parse::<QuestionId>().ok();
+        // The log keeps this, so it must not be any text that a client sends.
+        lesson.question = Some(question.map_or_else(|| Lesson::ASKED.into(), |id| id.to_string()));
+        let question = question?;
         if let Some(check) = self.checks.recall(question) {
             let (taught, _) = lesson.meaning(task).ok()?;
             if taught.policy != check.situation.policy || taught.state != check.situation.state {
@@ -111,6 +148,18 @@ impl OpenQuestions {
         Some(question)
     }
 
+    /// The question that is open in a lesson's situation.
+    pub fn asked_in(&self, lesson: &Lesson, log: &LogState) -> Option<QuestionId> {
+        let (situation, _) = lesson.meaning(log.task()).ok()?;
+        let id = QuestionId::of(&situation, log);
+        self.queue.opened(id).map(|_| id)
+    }
+
+    /// Takes the checks that a write has made pointless off the queue.
+    pub fn settle(&mut self, log: &LogState, now: Moment) {
+        self.checks.settle(log, now);
+    }
+
     /// Closes a check whose answer was live already.
     pub fn close_check(&mut self, id: QuestionId) {
         self.checks.close(id);
@@ -119,7 +168,7 @@ impl OpenQuestions {
     /// Takes a lesson that is in the log, with the question that it answers.
     pub fn learn(&mut self, lesson: &Arc<Taught>, question: Option<QuestionId>, now: Moment) {
         let was_check = question.is_some_and(|question| self.checks.close(question));
-        self.checks.learn(&lesson.situation);
+        self.checks.learn(lesson, now);
         if let Some(question) = question {
             self.holds.answered(question, self.queue.opened(question), now);
             self.close_calls.learn(lesson, question);
@@ -135,7 +184,16 @@ impl OpenQuestions {
     }
 
     pub fn last_new(&self, role: RoleId) -> Option<Moment> {
-        self.queue.last_new(role)
+        self.novelty.get(&role)?.last_new()
+    }
+
+    /// Whether a role meets new situations again after a quiet time.
+    pub fn is_rising(&self, role: RoleId) -> bool {
+        self.novelty.get(&role).is_some_and(Novelty::is_rising)
+    }
+
+    pub fn is_asking(&self, role: RoleId) -> bool {
+        self.queue.is_asking(role)
     }
 
     pub fn ms_per_answer(&self) -> Option<u64> {

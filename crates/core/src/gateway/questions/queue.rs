@@ -69,13 +69,14 @@ pub struct Queue {
     /// Each host's questions, and how many more it has than it sent.
     hosts: HashMap<HostId, (Vec<QuestionId>, u64)>,
     picture_bytes: usize,
-    last_new: BTreeMap<RoleId, Moment>,
+    /// The questions that have opened since [`take_opened`](Self::take_opened).
+    opened: Vec<(RoleId, QuestionId)>,
 }
 
 impl Queue {
     pub fn new(mode: Mode) -> Self {
-        let (open, hosts, last_new) = Default::default();
-        Self { mode, open, hosts, picture_bytes: 0, last_new }
+        let (open, hosts, opened) = Default::default();
+        Self { mode, open, hosts, picture_bytes: 0, opened }
     }
 
     /// A world's time stands still between its reports.
@@ -129,7 +130,7 @@ impl Queue {
         let id = QuestionId::of(&situation, log_state);
         let since = self.time(now).ago(waited_ms);
         let open = self.open.entry(id).or_insert_with(|| {
-            self.last_new.insert(situation.policy.role, now);
+            self.opened.push((situation.policy.role, id));
             Open { situation, opened: now, picture: None, parts: BTreeMap::new() }
         });
         let fits = |picture: &Picture| self.picture_bytes + picture.len() <= PICTURE_BYTES;
@@ -214,9 +215,14 @@ impl Queue {
         self.open.get(&id).map(|open| open.opened)
     }
 
-    /// When a role last had a question that was not open already.
-    pub fn last_new(&self, role: RoleId) -> Option<Moment> {
-        self.last_new.get(&role).copied()
+    /// The questions that were not open at the last call, each with its role.
+    pub fn take_opened(&mut self) -> Vec<(RoleId, QuestionId)> {
+        std::mem::take(&mut self.opened)
+    }
+
+    /// Whether a robot of `role` waits on a question.
+    pub fn is_asking(&self, role: RoleId) -> bool {
+        self.open.values().any(|open| open.situation.policy.role == role)
     }
 
     /// The situations in which robots wait though their hosts have heard `revision`.

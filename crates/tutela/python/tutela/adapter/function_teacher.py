@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import clock
 from ..errors import Conflict
-from ..replies import Decision, Question
+from ..replies import Decision
 from ..teacher import Teacher
 from ..values import Value
 from .role import Translation
@@ -67,7 +67,8 @@ class FunctionTeacher:
             decision = self._await_fit(decision, again, lambda it: self._is_needed(view, it))
         if not self._is_needed(view, decision):
             return decision
-        self._teach(view)
+        # The hub may not have heard the robot's question yet, so its id is unknown.
+        self._teach(view, None if decision.acting else "asked")
         # As with a person's correction, a wrong action is done all the same.
         return self._await_fit(decision, again, lambda it: not it.acting)
 
@@ -81,7 +82,7 @@ class FunctionTeacher:
         for check in self._client.questions():
             if check.reason == "check" and self._is_listening:
                 self._teach(
-                    RobotView(check.robots[0], check.role, check.state, check.allowed), check
+                    RobotView(check.robots[0], check.role, check.state, check.allowed), check.id
                 )
         self._looked = clock.now()
 
@@ -109,14 +110,14 @@ class FunctionTeacher:
         arguments = self._arguments(view.robot, role.features.observation(view.state, mask))
         return role.name(self._function(*arguments, **({MASK: mask} if self._takes_mask else {})))
 
-    def _teach(self, view: RobotView, question: Question | None = None) -> None:
+    def _teach(self, view: RobotView, question: str | None) -> None:
         """Gives a lesson, in place of any that it contradicts."""
         role, action = self._roles[view.role], self._choice(view)
         lesson: dict[str, Any] = {
             "role": view.role,
             "robot": view.robot if role.has_own_policies else None,
             "allowed": None if view.allowed is None else [*view.allowed, role.while_waiting],
-            "question": question and question.id,
+            "question": question,
         }
         try:
             receipt = self._client.teach(view.state, action, **lesson)

@@ -1,0 +1,56 @@
+//! `tutela status`.
+
+use serde_json::Value;
+use tutela_core::gateway::Done;
+
+use super::hub_client::HubClient;
+use crate::data::DataOption;
+use crate::options::RemoteOptions;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the hub's whole status as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    data: DataOption,
+    #[command(flatten)]
+    remote: RemoteOptions,
+}
+
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let status = HubClient::new(&args.data.running_hub(&args.remote)?).status().await?;
+    if args.json {
+        return terminal::print(status);
+    }
+    for (name, role) in status["roles"].as_object().into_iter().flatten() {
+        terminal::print(describe(name, role)?)?;
+    }
+    Ok(())
+}
+
+fn describe(name: &str, role: &Value) -> anyhow::Result<String> {
+    let done: Done = serde_json::from_value(role["done"].clone())?;
+    let mut lines = vec![format!("{name}: {}", if done.is { "done" } else { "not done" })];
+    lines.extend(done.why);
+    lines.push(format!("autonomy  {}", percent(&role["autonomy"])));
+    lines.push(format!("waiting   {} of robots' recent time", percent(&role["waiting_share"])));
+    let checks = &role["checks"];
+    if checks["answered"] != 0 {
+        let interval = format!("{} to {}", percent(&checks["low"]), percent(&checks["high"]));
+        let counts = format!("{} wrong in {} checks", checks["wrong"], checks["answered"]);
+        lines.push(format!("errors    {interval} ({counts})"));
+    }
+    Ok(lines.join("\n  "))
+}
+
+/// Never rounds to all or nothing.
+fn percent(share: &Value) -> String {
+    match share.as_f64() {
+        None => "unknown".into(),
+        Some(share) if share > 0.0 && share < 0.001 => "<0.1%".into(),
+        Some(share) if share > 0.999 && share < 1.0 => ">99.9%".into(),
+        Some(share) => format!("{:.1}%", 100.0 * share),
+    }
+}
