@@ -193,6 +193,8 @@ pub struct Taught {
     pub at: jiff::Timestamp,
     /// The import that brought it.
     pub import: Option<Uuid>,
+    /// Whether it has survived a second look.
+    pub is_confirmed: bool,
 }
 
 impl Taught {
@@ -219,6 +221,16 @@ impl Taught {
     /// was taught, through an undo or a change of task.
     pub(crate) fn effect_at(&self, revision: Revision) -> Effect {
         if revision == self.revision { self.effect } else { Effect::Restart }
+    }
+
+    /// Whether `other` only says this lesson again: it names no action that this does not.
+    pub fn is_repeated_by(&self, other: &Lesson, task: &Task) -> bool {
+        let is_same = |(situation, answer): (Situation, Answer)| {
+            situation.policy == self.situation.policy
+                && situation.state == self.situation.state
+                && answer.actions().all(|action| self.accepts(action))
+        };
+        other.replaces.is_empty() && other.meaning(task).is_ok_and(is_same)
     }
 
     /// The lesson by name, as it is listed and exported.

@@ -17,6 +17,7 @@ mod practice;
 mod refused_agents;
 mod relay;
 mod repair;
+mod reviewer;
 mod revocations;
 mod start;
 mod tls;

@@ -24,7 +24,7 @@ use crate::practice::{Recorder, TrialFile, Trials};
 use crate::revocations::Revocations;
 use crate::write::{WriterHandle, new_stamp};
 use crate::writes::{pause, recovery};
-use crate::{Error, Folder, Hub, Listen, OWNER, Tokens};
+use crate::{Error, Folder, Hub, Listen, OWNER, Tokens, reviewer};
 
 /// How a hub is to run.
 #[derive(Clone, Debug)]
@@ -73,6 +73,7 @@ impl Hub {
             auth: listener.as_ref().map(|listener| listener.auth.clone()),
         };
         let revocations = Revocations { tokens, gateway: gateway.clone(), writer: writer.clone() };
+        thread.spawn(reviewer::keep_reviewing(gateway.clone()));
         thread.spawn(pause::keep_saving(writer.clone()));
         thread.spawn(revocations.clone().keep_sharing());
         thread.spawn(recovery::keep_warning_of_gaps(gateway.clone()));

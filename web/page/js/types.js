@@ -6,7 +6,7 @@
 /** @typedef {Record<string, Value>} State */
 /** @typedef {"acting" | "waiting" | "paused" | "offline"} Activity */
 /** @typedef {Record<Activity, number>} Counts */
-/** @typedef {"new" | "unsure" | "missing" | "disputed" | "not_allowed" | "failed" | "check"} Reason */
+/** @typedef {"new" | "unsure" | "missing" | "disputed" | "not_allowed" | "failed" | "check" | "confirm"} Reason */
 /** @typedef {{name: string, role: "owner" | "teacher" | "viewer"}} Me */
 
 /**
@@ -55,6 +55,10 @@
 
 /** @typedef {Situation & {action: string, also?: string[], question?: string, replaces?: string[]}} Draft */
 /** @typedef {Draft & {id: string, revision: number, teacher: string, at: string, import?: string}} Lesson */
+
+/** @typedef {{uses: number, confirmed: boolean}} LessonUsage */
+/** @typedef {"overrules_confirmed" | "against_rule" | "halts" | "repeated" | "overturns_many" | "surprising" | "neighbours" | "much_used"} Doubt */
+/** @typedef {{lesson: Lesson, why: Doubt, urgent: boolean, uses: number}} DoubtfulLesson */
 
 /**
  * @typedef {object} Question
@@ -130,6 +134,7 @@
  * @property {number} entries
  * @property {number} lessons
  * @property {number} replacements
+ * @property {number} confirmations
  * @property {number} undos
  * @property {number} trials
  * @property {number} pauses

@@ -1,7 +1,7 @@
 //! All that reaches the gateway and is no part of the log: hosts' messages, requests and ticks.
 
 use super::connections::HostId;
-use super::{Gateway, Output, Question, QuestionId, RegistryChange, Tab};
+use super::{Gateway, Output, Question, QuestionId, RegistryChange, Review, Reviewed, Tab};
 use crate::log::Choice;
 use crate::recovery::{Fetched, RecoveryError};
 use crate::routing::{ConnectionId, Peer};
@@ -140,6 +140,16 @@ impl Gateway {
         self.question(id, now)?;
         self.questions.hold(tab, id, now);
         self.question(id, now)
+    }
+
+    /// The next search for lessons that their neighbours speak against, if a policy has changed.
+    pub fn next_review(&mut self) -> Option<Review> {
+        self.questions.second_looks.next_review(&self.log_state)
+    }
+
+    /// Takes the result of a review.
+    pub fn take_review(&mut self, reviewed: Reviewed) {
+        self.questions.second_looks.take_review(reviewed, &self.log_state);
     }
 
     /// Looks for robots. The result comes as an [`Output::Found`] with the number returned.

@@ -13,7 +13,7 @@ use super::log_cache::LogCache;
 use super::missing_entries::MissingEntries;
 use super::questions::OpenQuestions;
 use super::robot_queries::RobotQueries;
-use super::{CloseCallStatus, Dispute, Point, Question, QuestionId, Unreached};
+use super::{CloseCallStatus, Dispute, Doubtful, Point, Question, QuestionId, Unreached};
 use crate::log::{Change, Entry, LogError, LogState, Standing};
 use crate::policy::Score;
 use crate::practice::Stage;
@@ -21,7 +21,7 @@ use crate::recovery::Gap;
 use crate::routing::hubs::LogLength;
 use crate::task::{Feature, Learner, Role};
 use crate::wire::{Down, RobotView, Tally};
-use crate::{EntryId, Lesson, Mode, Moment, Name, Revision};
+use crate::{EntryId, Lesson, Mode, Moment, Name, Revision, Taught};
 
 /// The most unidentified agents that are named.
 const MOST_NAMED: usize = 32;
@@ -147,7 +147,9 @@ impl Gateway {
     /// A lesson by name, and what has become of it. An undone one is as it was written, since it
     /// may not fit today's task.
     pub fn lesson(&self, id: Uuid) -> Option<(Lesson, Standing)> {
-        let (taught, standing) = self.log_state.lesson(id)?;
+        let Some((taught, standing)) = self.log_state.lesson(id) else {
+            return self.confirmation(id);
+        };
         let Standing::Undone(_) = standing else {
             return Some((taught.lesson(self.log_state.task()), standing));
         };
@@ -159,6 +161,34 @@ impl Gateway {
             Lesson { revision: Some(taught.revision), teacher, at, question: None, ..*written },
             standing,
         ))
+    }
+
+    /// A confirmation, as the answer that its teacher gave.
+    fn confirmation(&self, id: Uuid) -> Option<(Lesson, Standing)> {
+        let known = self.log_state.confirmation(id)?;
+        let entry = self.log_cache.entry(known.revision.0 as usize);
+        let answer = Lesson {
+            id: Some(id),
+            revision: Some(known.revision),
+            teacher: Some(entry.teacher.to_string()),
+            at: Some(entry.at.to_string()),
+            question: None,
+            replaces: Vec::new(),
+            chose: None,
+            import: None,
+            ..self.lesson(known.lesson)?.0
+        };
+        Some((answer, known.undone.map_or(Standing::Live, Standing::Undone)))
+    }
+
+    /// The lessons that deserve a second look, the most pressing first.
+    pub fn doubtful(&self) -> Vec<Doubtful> {
+        self.questions.second_looks.doubtful(&self.log_state)
+    }
+
+    /// About how many decisions a lesson has driven since the hub started or the task changed.
+    pub fn uses(&self, lesson: &Taught) -> u64 {
+        self.questions.second_looks.uses(lesson.revision)
     }
 
     /// The `limit` most contested states.

@@ -5,7 +5,6 @@
 
 use uuid::Uuid;
 
-use super::questions::OpenQuestions;
 use super::{Answers, Gateway, LogEnd};
 use crate::log::{Change, Entry, Import, LogError, Plan, Refusal};
 use crate::task::Misfit;
@@ -13,13 +12,15 @@ use crate::{EntryId, Lesson, Moment, Name};
 
 impl Gateway {
     /// Plans to teach `lesson` under `id`. If it answers a blind check, that sets its `chose`.
-    pub fn plan_teach(&self, id: Uuid, mut lesson: Lesson) -> Result<(Plan, Answers), Refusal> {
+    /// The same answer to a second look is planned as a confirmation.
+    pub fn plan_teach(&mut self, id: Uuid, mut lesson: Lesson) -> Result<(Plan, Answers), Refusal> {
         let question = self.questions.match_answer(&mut lesson, self.log_state.task());
         if lesson.question.is_none() {
             let asked = self.questions.asked_in(&lesson, &self.log_state);
             lesson.question = asked.map(|question| question.to_string());
         }
-        let plan = self.log_state.plan_teach(id, &lesson)?;
+        let to_look = self.questions.second_looks.plan(id, &lesson, &self.log_state);
+        let plan = to_look.unwrap_or_else(|| self.log_state.plan_teach(id, &lesson))?;
         Ok((plan, question.map(|question| (id, question)).into_iter().collect()))
     }
 
@@ -82,6 +83,7 @@ impl Gateway {
         }
         self.questions.settle(&self.log_state, now);
         self.disputes.settle(&self.log_state);
+        self.questions.second_looks.settle(&self.log_state);
         result
     }
 
@@ -109,17 +111,23 @@ impl Gateway {
                 self.retractions += u64::from(!lesson.replaces.is_empty());
                 if let Some((lesson, _)) = log.lesson(lesson.id.unwrap_or_default()) {
                     self.disputes.add(lesson, log);
-                    self.questions.learn(lesson, answers.get(&lesson.id).copied(), now);
+                    let question = answers.get(&lesson.id).copied();
+                    self.questions.learn(lesson, question, now);
+                    self.questions.second_looks.learn(lesson, question, log);
                 }
+            }
+            Change::Confirm(confirmation) => {
+                self.questions.confirm(answers.get(&confirmation.id).copied(), now);
             }
             Change::Undo(ids) => {
                 self.retractions += 1;
+                ids.iter().for_each(|&id| self.questions.second_looks.undo(id, log));
                 for (lesson, _) in ids.iter().filter_map(|&id| log.lesson(id)) {
                     self.disputes.remove(lesson);
                 }
             }
             Change::Task(_) => {
-                self.questions = OpenQuestions::new(self.mode);
+                self.questions.retask(self.mode, log);
                 self.fleet.retask(log.task(), now);
                 self.disputes.retask(log);
             }

@@ -11,6 +11,7 @@ mod robots;
 mod state;
 mod task_change;
 mod teams;
+mod usage;
 
 pub use reach::Reach;
 pub use state::HostState;

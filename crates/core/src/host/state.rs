@@ -6,6 +6,7 @@ use super::resumes::Resumes;
 use super::robots::{LONG_HISTORY, Robot, Robots};
 use super::task_change::TaskChange;
 use super::teams::{Hearing, TeamId, TeamOutbox, Teams, into_messages};
+use super::usage::Usage;
 use super::{Reach, RobotId, TeamChange};
 use crate::decide::View;
 use crate::log::{Change, Choice, Learned, LogError, LogState, Pauses};
@@ -41,6 +42,7 @@ pub struct HostState {
     team_outbox: TeamOutbox,
     questions: Questions,
     reports: Reports,
+    usage: Usage,
     practice: HostPractice,
 }
 
@@ -57,6 +59,7 @@ impl HostState {
             teams: Teams::default(),
             team_outbox: TeamOutbox::new(run),
             questions: Questions::default(),
+            usage: Usage::default(),
             reports: Reports::default(),
             practice: HostPractice::new(run),
         }
@@ -291,6 +294,9 @@ impl HostState {
         match step.outcome {
             Outcome::Asks(_) | Outcome::Waits(_) => self.wait(robot, step, shown),
             Outcome::Ends { .. } => self.questions.withdraw(robot),
+            Outcome::Alone { .. } | Outcome::Taught => {
+                self.usage.note(robot, &step.situation, step.action, &self.log);
+            }
             _ => {}
         }
         if let Some(rank) = step.outcome.check().filter(|&rank| self.reports.wants_check(rank)) {
@@ -436,6 +442,7 @@ impl HostState {
         let new = self.log.task().clone();
         let change = TaskChange { old: &old, new: &new };
         self.questions = Questions::default();
+        self.usage = Usage::default();
         self.practice.remove_all();
         self.reports.take_checks();
         let lacks_role = |robot: &RobotId| change.role(self.robots[*robot].role).is_none();
@@ -702,6 +709,7 @@ impl HostState {
             robots: shown.into_iter().map(|robot| self.describe(robot, now)).collect(),
             left: self.reports.take_left(),
             freed: self.reports.freed(),
+            uses: self.usage.take(&self.log),
         }
     }
 

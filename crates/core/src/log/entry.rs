@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{EntryId, Revocation, Settlement};
+use super::{Confirmation, EntryId, Revocation, Settlement};
 use crate::practice::PracticeChange;
 use crate::{Lesson, Name};
 
@@ -28,7 +28,9 @@ pub enum Change {
     Task(String),
     /// Adds a lesson, which has its id.
     Teach(Box<Lesson>),
-    /// Takes lessons back.
+    /// Records that a lesson survived a second look.
+    Confirm(Confirmation),
+    /// Takes lessons and confirmations back.
     Undo(Vec<Uuid>),
     /// Pauses or resumes.
     Pause {

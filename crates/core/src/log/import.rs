@@ -69,7 +69,7 @@ impl LogState {
         if note(&mut plan.answers, &situation, &answer) || with_live {
             plan.contradictions.push(position);
         }
-        let own_id = lesson.id.filter(|&id| self.lesson(id).is_none() && plan.ids.insert(id));
+        let own_id = lesson.id.filter(|&id| !self.is_taken(id) && plan.ids.insert(id));
         let (id, import) = (Some(own_id.unwrap_or_else(new_id)), Some(plan.id));
         let meant = situation.answered(self.task(), &answer);
         let stored = Lesson { id, import, chose: lesson.chose, question: lesson.question, ..meant };

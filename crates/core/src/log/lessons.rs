@@ -101,6 +101,16 @@ impl Lessons {
         Turnover { gone, come: vec![lesson] }
     }
 
+    /// Returns the lesson as it then is, if it is live and this changes it.
+    pub fn set_confirmed(&mut self, id: Uuid, is_confirmed: bool) -> Option<Arc<Taught>> {
+        let record = self.0.get_mut(&id)?;
+        if record.lesson.is_confirmed == is_confirmed {
+            return None;
+        }
+        Arc::make_mut(&mut record.lesson).is_confirmed = is_confirmed;
+        (record.standing() == Standing::Live).then(|| record.lesson.clone())
+    }
+
     pub fn undo(&mut self, id: Uuid, revision: Revision) -> Turnover {
         let Some(record) = self.0.get_mut(&id) else { return Turnover::default() };
         let was_live = record.standing() == Standing::Live;

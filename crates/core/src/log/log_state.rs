@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use uuid::Uuid;
 
+use super::confirmations::{Confirmation, Confirmations, Confirmed};
 use super::lessons::{Lessons, Standing, Turnover};
 use super::{Change, CloseCalls, Entry, EntryId, Pauses, Revision, Withdrawn};
 use crate::policy::{CheckRecord, Effect, Fit, Fitted, Guess, Policies, Policy, Score, Verdict};
@@ -26,6 +27,7 @@ pub struct LogState {
     task_version: EntryId,
     head: EntryId,
     lessons: Lessons,
+    confirmations: Confirmations,
     policies: Policies,
     pauses: Pauses,
     close_calls: CloseCalls,
@@ -48,6 +50,7 @@ impl LogState {
             task_version: *mark,
             head: *mark,
             lessons: Lessons::default(),
+            confirmations: Confirmations::default(),
             pauses: Pauses::default(),
             close_calls: CloseCalls::default(),
             withdrawn: Withdrawn::default(),
@@ -66,8 +69,12 @@ impl LogState {
             }
             Change::Task(source) => self.retask(source, entry.mark),
             Change::Teach(lesson) => self.teach(lesson, entry),
+            Change::Confirm(confirmation) => self.confirm(*confirmation, revision),
             Change::Undo(ids) => {
                 for &id in ids {
+                    if let Some(lesson) = self.confirmations.undo(id, revision) {
+                        self.set_confirmed(lesson, false, revision);
+                    }
                     let turnover = self.lessons.undo(id, revision);
                     self.turn_over(turnover, revision);
                 }
@@ -107,7 +114,8 @@ impl LogState {
 
     fn teach(&mut self, lesson: &Lesson, entry: &Entry) -> Result<(), String> {
         let is_known = |id: &Uuid| self.lessons.get(*id).is_some();
-        let id = lesson.id.filter(|id| !is_known(id)).ok_or("its lesson has no id of its own")?;
+        let id =
+            lesson.id.filter(|&id| !self.is_taken(id)).ok_or("its lesson has no id of its own")?;
         if !lesson.replaces.iter().all(is_known) {
             return Err("it replaces a lesson that was never taught".into());
         }
@@ -124,6 +132,7 @@ impl LogState {
             teacher: entry.teacher.clone(),
             at: entry.at,
             import: lesson.import,
+            is_confirmed: false,
             situation,
         };
         let turnover = self.lessons.add(Arc::new(taught));
@@ -146,6 +155,22 @@ impl LogState {
             Effect::Restart
         } else {
             Effect::Correction
+        }
+    }
+
+    fn confirm(&mut self, confirmation: Confirmation, revision: Revision) -> Result<(), String> {
+        if self.is_taken(confirmation.id) {
+            return Err("its confirmation has no id of its own".into());
+        }
+        self.lesson(confirmation.lesson).ok_or("it confirms a lesson that was never taught")?;
+        self.confirmations.add(confirmation, revision);
+        self.set_confirmed(confirmation.lesson, true, revision);
+        Ok(())
+    }
+
+    fn set_confirmed(&mut self, id: Uuid, is_confirmed: bool, revision: Revision) {
+        if let Some(lesson) = self.lessons.set_confirmed(id, is_confirmed) {
+            self.policies.revise(&self.task, lesson, revision);
         }
     }
 
@@ -246,6 +271,27 @@ impl LogState {
         self.lessons.get(id)
     }
 
+    /// The lesson that the entry at `revision` taught, if it is live.
+    pub fn live_at(&self, revision: Revision) -> Option<&Arc<Taught>> {
+        let (lesson, standing) = self.lessons_after(Revision(revision.0.checked_sub(1)?)).next()?;
+        (lesson.revision == revision && standing == Standing::Live).then_some(lesson)
+    }
+
+    /// The confirmation with this id.
+    pub fn confirmation(&self, id: Uuid) -> Option<Confirmed> {
+        self.confirmations.get(id)
+    }
+
+    /// The ids of the confirmations after `revision` that are not undone.
+    pub fn confirmations_after(&self, revision: Revision) -> impl Iterator<Item = Uuid> {
+        self.confirmations.standing_after(revision)
+    }
+
+    /// Whether a lesson or a confirmation has this id.
+    pub fn is_taken(&self, id: Uuid) -> bool {
+        self.lesson(id).is_some() || self.confirmation(id).is_some()
+    }
+
     /// A lesson that is not of `policy`, among `id` and those that replacing it would reach.
     pub(super) fn stranger_in_chain(&self, id: Uuid, policy: &PolicyKey) -> Option<Uuid> {
         self.lessons.stranger_in_chain(id, policy)
@@ -334,6 +380,7 @@ impl LogState {
         Self {
             task: self.task.clone(),
             lessons: Lessons::default(),
+            confirmations: Confirmations::default(),
             policies: Policies::new(&self.task),
             pauses: self.pauses.clone(),
             withdrawn: Withdrawn::default(),

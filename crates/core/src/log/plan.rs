@@ -44,6 +44,11 @@ impl LogState {
     /// Plans to teach `lesson` under `id`.
     pub fn plan_teach(&self, id: Uuid, lesson: &Lesson) -> Result<Plan, Refusal> {
         let (situation, answer) = lesson.meaning(self.task())?;
+        if let Some(known) = self.confirmation(id) {
+            let confirmed = self.lesson(known.lesson).map(|(confirmed, _)| confirmed);
+            let is_same = confirmed.is_some_and(|old| old.is_repeated_by(lesson, self.task()));
+            return known.repeated(id, is_same);
+        }
         let mut replaces = lesson.replaces.clone();
         replaces.sort_unstable();
         replaces.dedup();
@@ -98,13 +103,18 @@ impl LogState {
         Ok(live)
     }
 
-    /// Plans to undo lessons, all or none.
+    /// Plans to undo lessons and confirmations, all or none.
     pub fn plan_undo(&self, ids: impl IntoIterator<Item = Uuid>) -> Result<Plan, Refusal> {
         let (mut todo, mut done) = (Vec::new(), None);
         for id in ids {
-            match self.lesson(id).ok_or(Refusal::NoLesson(id))? {
-                (_, Standing::Undone(revision)) => done = done.max(Some(revision)),
-                _ => todo.push(id),
+            let undone = match self.lesson(id) {
+                Some((_, Standing::Undone(revision))) => Some(revision),
+                Some(_) => None,
+                None => self.confirmation(id).ok_or(Refusal::NoLesson(id))?.undone,
+            };
+            match undone {
+                Some(_) => done = done.max(undone),
+                None => todo.push(id),
             }
         }
         if todo.is_empty() {

@@ -119,6 +119,30 @@ impl Policy {
         lessons
     }
 
+    /// The lesson that matches `situation` and has a robot do `action` there, if one does.
+    pub fn deciding<'a>(
+        &'a self,
+        role: &'a Role,
+        situation: &'a Situation,
+        action: ActionId,
+    ) -> Option<&'a Arc<Taught>> {
+        self.table.deciding(role, situation, action)
+    }
+
+    /// The live lessons within the tolerances of `state`, in groups that say the same.
+    pub fn matching<'a>(
+        &'a self,
+        role: &'a Role,
+        state: &'a [crate::Value],
+    ) -> impl Iterator<Item = &'a [Arc<Taught>]> {
+        self.table.matching(role, state)
+    }
+
+    /// How many of its live lessons teach `action`.
+    pub fn count_of(&self, action: ActionId) -> usize {
+        self.table.count_of(action)
+    }
+
     /// The share of decisions made alone that are checked.
     pub fn check_rate(&self, role: &Role) -> f64 {
         match role.checks {

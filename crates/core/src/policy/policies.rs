@@ -98,6 +98,12 @@ impl Policies {
         (policy.model, policy.shrunk) = (None, revision);
     }
 
+    /// Takes a live lesson that has gained or lost its confirmation. The model stays in use.
+    pub fn revise(&mut self, task: &Task, lesson: Arc<Taught>, revision: Revision) {
+        let role = task.role(lesson.situation.policy.role);
+        self.change(task, &lesson.situation.policy, revision).table.revise(role, lesson);
+    }
+
     fn change(&mut self, task: &Task, key: &PolicyKey, revision: Revision) -> &mut Policy {
         if task.role(key.role).learner.is_fitted() {
             self.unfitted.entry(key.clone()).or_insert(Revision(revision.0 - 1));

@@ -84,6 +84,40 @@ impl Table {
         }
     }
 
+    pub fn revise(&mut self, role: &Role, lesson: Arc<Taught>) {
+        for group in self.groups.entry(role, &lesson.situation.state) {
+            let found = group.lessons.binary_search_by_key(&lesson.revision, |kept| kept.revision);
+            if let Ok(at) = found {
+                group.lessons[at] = lesson.clone();
+            }
+        }
+    }
+
+    pub fn count_of(&self, action: ActionId) -> usize {
+        self.by_action.get(&action).copied().unwrap_or(0)
+    }
+
+    /// The lessons whose states are within the tolerances of `state`, in groups that say the same.
+    pub fn matching<'a>(
+        &'a self,
+        role: &'a Role,
+        state: &'a [Value],
+    ) -> impl Iterator<Item = &'a [Arc<Taught>]> {
+        let groups = self.groups.matching(role, state).flat_map(|(_, groups)| groups);
+        groups.map(|group| group.lessons.as_slice())
+    }
+
+    /// The first of the lessons that match `situation` and decide on `action`.
+    pub fn deciding<'a>(
+        &'a self,
+        role: &'a Role,
+        situation: &'a Situation,
+        action: ActionId,
+    ) -> Option<&'a Arc<Taught>> {
+        let (voters, _) = self.voters(role, situation);
+        voters.into_iter().find(|group| group.answer.accepts(action))?.lessons.first()
+    }
+
     pub fn count(&self) -> usize {
         self.count
     }

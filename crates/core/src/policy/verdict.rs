@@ -23,10 +23,19 @@ pub enum Reason {
     Failed,
     /// The robot did not wait; it wants to know whether it was right.
     Check,
+    /// No robot waits; a lesson for this state deserves a second look.
+    Confirm,
     /// It is to imitate, and no teacher guides it. This is no question.
     Unguided,
     /// It is to practise, and its tracker is silent. This is no question.
     Untracked,
+}
+
+impl Reason {
+    /// Whether a question with this reason stops no robot.
+    pub fn is_optional(self) -> bool {
+        matches!(self, Self::Check | Self::Confirm)
+    }
 }
 
 /// A policy's best allowed action.

@@ -122,7 +122,8 @@ pub(super) fn training(role: &Role, lessons: &[Arc<Taught>]) -> (Training, Vec<A
     let columns = known.map(|(feature, _)| column(&feature.kind)).collect();
     let mut training = Training::new(columns, actions.len());
     for lesson in lessons {
-        let evidence = Evidence { is_check: lesson.chose.is_some(), is_confirmed: false };
+        let evidence =
+            Evidence { is_check: lesson.chose.is_some(), is_confirmed: lesson.is_confirmed };
         let right: SmallVec<[u16; 4]> = lesson.answer().actions().map(number).collect();
         training.push(&row(&lesson.situation.state), &right, evidence);
     }

@@ -18,7 +18,9 @@ pub struct EntryCounts {
     pub lessons: u64,
     /// Those of them that replace others.
     pub replacements: u64,
-    /// Lessons and trials that were undone.
+    /// Second looks that confirmed a lesson.
+    pub confirmations: u64,
+    /// Lessons, confirmations and trials that were undone.
     pub undos: u64,
     /// Guided trials.
     pub trials: u64,
@@ -41,6 +43,7 @@ impl EntryCounts {
                 self.lessons += 1;
                 self.replacements += u64::from(!lesson.replaces.is_empty());
             }
+            Change::Confirm(_) => self.confirmations += 1,
             Change::Undo(ids) => self.undos += ids.len() as u64,
             Change::CloseCalls { guess: false, .. } => self.undos += 1,
             Change::Pause { paused: true, .. } => self.pauses += 1,
@@ -60,6 +63,7 @@ impl fmt::Display for EntryCounts {
         let kinds = [
             (self.lessons, "lesson"),
             (self.replacements, "replacement"),
+            (self.confirmations, "confirmation"),
             (self.undos, "undo"),
             (self.trials, "guided trial"),
             (self.pauses, "pause"),

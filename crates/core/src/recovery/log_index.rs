@@ -42,6 +42,7 @@ impl LogIndex {
                 self.resumes.insert(robot.clone(), resume);
             }
             Change::Teach(_)
+            | Change::Confirm(_)
             | Change::Undo(_)
             | Change::CloseCalls { .. }
             | Change::Practice(_) => {

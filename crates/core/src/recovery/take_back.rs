@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{Fetched, RecoveryError};
 use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
-use crate::log::{Change, Entry, LogState, Refusal, Standing};
+use crate::log::{Change, Entry, LogState, Plan, Refusal};
 use crate::name::check_name;
 use crate::practice::PracticeChange;
 use crate::task::{Remap, Task};
@@ -103,6 +103,12 @@ impl Merge {
                 None
             }
             Change::Teach(lesson) => self.teach(lesson)?,
+            Change::Confirm(confirmation) => {
+                // Its lesson may have been left out, as undone and no longer fitting.
+                let is_news = !self.log_state.is_taken(confirmation.id)
+                    && self.log_state.lesson(confirmation.lesson).is_some();
+                is_news.then(|| entry.change.clone())
+            }
             Change::Undo(ids) => {
                 let ids: Vec<_> = ids.iter().copied().filter(|&id| self.stands(id)).collect();
                 (!ids.is_empty()).then_some(Change::Undo(ids))
@@ -125,14 +131,12 @@ impl Merge {
     }
 
     fn stands(&self, id: Uuid) -> bool {
-        self.log_state
-            .lesson(id)
-            .is_some_and(|(_, standing)| !matches!(standing, Standing::Undone(_)))
+        matches!(self.log_state.plan_undo([id]), Ok(Plan::Write(_)))
     }
 
     fn teach(&self, lesson: &Lesson) -> Result<Option<Change>, String> {
         let id = lesson.id.ok_or("its lesson has no id")?;
-        if self.log_state.lesson(id).is_some() {
+        if self.log_state.is_taken(id) {
             return Ok(None);
         }
         match self.translate(lesson) {

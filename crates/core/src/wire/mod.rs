@@ -8,6 +8,7 @@ mod monitor;
 mod queries;
 mod report;
 mod teams;
+mod usage;
 mod version;
 
 pub use messages::{Down, HEARTBEAT_MS, Missing, Up};
@@ -20,4 +21,5 @@ pub use report::{
 pub use teams::{
     MOST_MISSING_ASKED, MOST_TEAMS_ASKED, TeamList, TeamLists, TeamQuery, TeamUpdate, TeamUpdates,
 };
+pub use usage::{MOST_USES, Use};
 pub use version::{Mismatch, PROTOCOL};

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Use;
 use crate::log::LogState;
 use crate::policy::{Reason, Verdict};
 use crate::task::{RoleId, Task};
@@ -31,6 +32,8 @@ pub struct Report {
     pub left: Vec<Name>,
     /// How many robots each of the latest lessons freed here.
     pub freed: Vec<(Revision, u64)>,
+    /// The lessons behind a sample of the decisions since the last report.
+    pub uses: Vec<Use>,
 }
 
 impl Report {
@@ -40,6 +43,7 @@ impl Report {
         self.question_count = 0;
         self.checks.clear();
         self.freed.clear();
+        self.uses.clear();
         self
     }
 }

@@ -107,10 +107,19 @@ impl Bench {
 
     pub fn report(&mut self, host: &mut Host, fill: impl FnOnce(&mut Report)) {
         host.head.sequence += 1;
-        let (questions, checks, robots, left, freed) = Default::default();
+        let (questions, checks, robots, left, freed, uses) = Default::default();
         let (head, tallies) = (host.head, vec![Tally::default()]);
-        let mut report =
-            Report { head, tallies, questions, question_count: 0, checks, robots, left, freed };
+        let mut report = Report {
+            head,
+            tallies,
+            questions,
+            question_count: 0,
+            checks,
+            robots,
+            left,
+            freed,
+            uses,
+        };
         fill(&mut report);
         self.send(host, Up::Report(Box::new(report)));
     }

@@ -10,4 +10,5 @@ mod queue;
 mod recovery;
 mod registry;
 mod relaying;
+mod second_looks;
 mod team_router;

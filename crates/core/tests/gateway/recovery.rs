@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use tutela_core::gateway::{Gateway, Output};
-use tutela_core::log::{Batch, Change, Choice, Entry, LogState, Pauses, Revocation};
+use tutela_core::log::{Batch, Change, Choice, Confirmation, Entry, LogState, Pauses, Revocation};
 use tutela_core::recovery::{
     EntryCounts, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Source,
 };
@@ -143,6 +143,27 @@ fn an_agent_keeps_what_a_restored_hub_lacks_and_taking_it_back_keeps_what_was_ta
     assert!(restored.gateway.revoked().contains(&[9; 32]));
     assert_eq!(agent.log().head(), restored.gateway.log().head());
     assert_eq!(restored.gateway.gaps(), []);
+}
+
+#[test]
+fn confirmations_and_their_undos_are_taken_back_once() {
+    let mut hub = Bench::new();
+    let lessons = [1.0, 2.0, 3.0].map(|front| hub.teach(hub.lesson(front, LEFT)));
+    let [undone, lost, resent] = lessons.map(|lesson| {
+        let id = Uuid::from_u128(lesson.as_u128() + 100);
+        Confirmation { id, lesson }
+    });
+    hub.write(vec![Change::Confirm(undone)]);
+    let mut restored = backup(&hub);
+    hub.write(vec![Change::Undo(vec![undone.id]), Change::Confirm(lost), Change::Confirm(resent)]);
+    let mut agent = Agent::at(&mut hub);
+    restored.write(vec![Change::Confirm(resent)]);
+
+    agent.meet(&mut restored);
+    assert_eq!(restored.gateway.gaps()[0].counts.confirmations, 2);
+    agent.choose(&mut restored, Choice::TakeBack).unwrap();
+    let confirmed = Vec::from_iter(agent.log().live().map(|lesson| lesson.is_confirmed));
+    assert_eq!(confirmed, [false, true, true]);
 }
 
 #[test]

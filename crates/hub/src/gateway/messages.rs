@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bytestring::ByteString;
 use tokio::sync::{mpsc, oneshot};
-use tutela_core::gateway::{Found, QuestionId, Tab};
+use tutela_core::gateway::{Found, QuestionId, Review, Reviewed, Tab};
 use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::task::Task;
 use tutela_core::wire::{Down, Query, Up};
@@ -97,6 +97,28 @@ impl Request for HoldQuestion {
             None => actor.gateway.hold_next(&self.tab, &self.skip, now),
         };
         Some(Question::new(question?, actor.gateway.log()))
+    }
+}
+
+/// Asks for the next search for doubtful lessons, if a policy has changed.
+pub struct NextReview;
+
+impl Request for NextReview {
+    type Reply = Option<Review>;
+
+    fn handle(self, actor: &mut TeacherGateway, _: Moment) -> Self::Reply {
+        actor.gateway.next_review()
+    }
+}
+
+/// Brings the result of such a search.
+pub struct TakeReview(pub Reviewed);
+
+impl Request for TakeReview {
+    type Reply = ();
+
+    fn handle(self, actor: &mut TeacherGateway, _: Moment) {
+        actor.gateway.take_review(self.0);
     }
 }
 

@@ -14,7 +14,7 @@ use super::access::{Reader, Teacher};
 use super::body::Body;
 use super::questions::Limit;
 use super::{Problem, Reply};
-use crate::views::{Disputes, LessonList, LessonQuery};
+use crate::views::{Disputes, LessonList, LessonQuery, LessonUsage};
 use crate::writes::lesson::{Accepted, Teach};
 use crate::{Error, Hub, Undo, Undone};
 
@@ -36,7 +36,13 @@ pub async fn lessons(
     let limit = Some(query.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT));
     let query = LessonQuery { limit, ..query.into_inner() };
     let live = hub.parts.lessons.live().await?;
-    json_in_background(&hub, move || Ok(live.list(&query)?)).await
+    let wants_usage = query.usage == Some(true);
+    let mut list = hub.parts.lessons.in_background(move || live.list(&query)).await??;
+    if wants_usage {
+        let ids = list.lessons.iter().filter_map(|listed| listed.id).collect();
+        list.usage = Some(hub.gateway.read(|gateway, _| LessonUsage::of(ids, gateway)).await?);
+    }
+    json_in_background(&hub, move || Ok(list)).await
 }
 
 /// A reply that may be megabytes long, made where that holds up no other request.
@@ -55,9 +61,12 @@ struct LessonStanding {
     lesson: Lesson,
     /// `live`, `undone` or `replaced`.
     standing: &'static str,
+    /// If the id is a confirmation's, the lesson whose answer it repeats.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confirms: Option<Uuid>,
 }
 
-/// One lesson, and what has become of it.
+/// One lesson or confirmation, and what has become of it.
 #[utoipa::path(responses((status = 200, body = LessonStanding)))]
 #[get("/api/lessons/{id}")]
 pub async fn lesson(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<LessonStanding> {
@@ -69,17 +78,33 @@ pub async fn lesson(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Le
             Standing::Replaced => "replaced",
             Standing::Undone(_) => "undone",
         };
-        Some(LessonStanding { lesson: taught, standing })
+        let confirms = gateway.log().confirmation(id).map(|known| known.lesson);
+        Some(LessonStanding { lesson: taught, standing, confirms })
     });
     Ok(Json(found.await?.ok_or(Error::from(Refusal::NoLesson(id)))?))
 }
 
 #[derive(Serialize, ToSchema)]
-struct Receipt {
+pub(super) struct Receipt {
     id: Uuid,
     revision: Revision,
     /// What the robot had chosen, if the lesson answers a blind check.
     chose: Option<String>,
+    /// The lesson that the answer confirms, if it is the same answer to a second look.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    confirms: Option<Uuid>,
+}
+
+impl Receipt {
+    pub(super) fn reply(
+        id: Uuid,
+        revision: Revision,
+        accepted: Accepted,
+    ) -> (Json<Self>, StatusCode) {
+        let Accepted { is_new, chose, confirms } = accepted;
+        let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
+        (Json(Self { id, revision, chose, confirms }), status)
+    }
 }
 
 /// Teaches a lesson. The reply comes once it is on disk.
@@ -100,10 +125,7 @@ pub async fn teach(
     }
     // Only the hub knows what a robot chose.
     match hub.write(&teacher.0.token.name, Teach(id, Lesson { chose: None, ..body.0 })).await {
-        Ok((revision, Accepted { is_new, chose })) => {
-            let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
-            Ok((Json(Receipt { id, revision, chose }), status))
-        }
+        Ok((revision, accepted)) => Ok(Receipt::reply(id, revision, accepted)),
         Err(error) => {
             let mut problem = Problem::from(error);
             let ids: Vec<_> = problem.conflicts.iter().copied().take(MOST_SHOWN).collect();
@@ -119,7 +141,7 @@ fn live(ids: &[Uuid], log_state: &LogState) -> Vec<Lesson> {
     live.map(|(taught, _)| taught.lesson(log_state.task())).collect()
 }
 
-/// Undoes a lesson, for the whole fleet.
+/// Undoes a lesson or a confirmation, for the whole fleet.
 #[utoipa::path(responses((status = 200, body = Undone)))]
 #[delete("/api/lessons/{id}")]
 pub async fn undo_one(teacher: Teacher, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Undone> {

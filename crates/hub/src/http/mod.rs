@@ -25,6 +25,7 @@ mod questions;
 mod recovery;
 mod robots;
 mod routes;
+mod second_looks;
 mod server;
 mod status;
 mod tracking;

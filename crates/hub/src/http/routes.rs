@@ -10,7 +10,7 @@ use utoipa::OpenApi;
 use super::access::Reader;
 use super::{
     Problem, close_calls, export, imports, lessons, link, live, metrics, openapi, page, policy,
-    practice, problem, questions, recovery, robots, status, tracking,
+    practice, problem, questions, recovery, robots, second_looks, status, tracking,
 };
 
 /// Makes both the routes and their description from one list, so that they cannot differ.
@@ -44,6 +44,8 @@ api![
     lessons::undo_one,
     lessons::undo,
     lessons::disputes,
+    second_looks::doubts,
+    second_looks::confirm,
     imports::import,
     imports::imports,
     export::export,

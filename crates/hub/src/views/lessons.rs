@@ -1,5 +1,6 @@
 //! Searching the live lessons.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -9,6 +10,8 @@ use tutela_core::task::{Misfit, Task};
 use tutela_core::{Lesson, Reading, Revision, Taught};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
+
+use super::LessonUsage;
 
 /// The most imports that are listed.
 const MOST_IMPORTS: usize = 100;
@@ -30,6 +33,8 @@ pub struct LessonQuery {
     /// Which come first.
     #[param(inline)]
     pub order: Option<Order>,
+    /// Whether to give each lesson's use too.
+    pub usage: Option<bool>,
 }
 
 /// Which lessons come first.
@@ -49,6 +54,9 @@ pub struct LessonList {
     pub lessons: Vec<Lesson>,
     /// How many match the role and the search, on this page or another.
     pub total: usize,
+    /// The use of each, by its id, if that was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usage: Option<BTreeMap<Uuid, LessonUsage>>,
 }
 
 /// The latest imports that have live lessons, oldest first.
@@ -98,6 +106,7 @@ impl Lessons {
         Ok(LessonList {
             lessons: page.map(|taught| taught.lesson(&self.task)).collect(),
             total: found.len(),
+            usage: None,
         })
     }
 

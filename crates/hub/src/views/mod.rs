@@ -1,6 +1,7 @@
 //! What the API shows: the gateway's positions, by name.
 
 mod dispute;
+mod doubts;
 mod lessons;
 mod policy;
 mod question;
@@ -10,6 +11,7 @@ mod status;
 mod trial;
 
 pub(crate) use dispute::Disputes;
+pub use doubts::{DoubtfulLesson, Doubts, LessonUsage};
 pub(crate) use lessons::{Imports, Lessons};
 pub use lessons::{LessonList, LessonQuery, Order};
 pub(crate) use policy::{Explanation, PolicyPicture, PolicyRequest};

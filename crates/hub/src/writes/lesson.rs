@@ -1,7 +1,7 @@
-//! Teaching one lesson.
+//! Teaching or confirming one lesson.
 
 use tutela_core::Lesson;
-use tutela_core::log::{Change, Plan};
+use tutela_core::log::{Change, Confirmation, Plan};
 use uuid::Uuid;
 
 use crate::Error;
@@ -15,6 +15,8 @@ pub struct Accepted {
     pub is_new: bool,
     /// What the robot had chosen, if the lesson answers a blind check.
     pub chose: Option<String>,
+    /// The lesson that it confirms, if it is no lesson itself.
+    pub confirms: Option<Uuid>,
 }
 
 impl QuickWrite for Teach {
@@ -25,12 +27,32 @@ impl QuickWrite for Teach {
         Ok(match actor.gateway.plan_teach(id, lesson)? {
             (Plan::Done(revision), _) => {
                 let chose = actor.gateway.lesson(id).and_then(|(known, _)| known.chose);
-                (Planned::Done(revision), Accepted { is_new: false, chose })
+                let confirms = actor.gateway.log().confirmation(id).map(|known| known.lesson);
+                (Planned::Done(revision), Accepted { is_new: false, chose, confirms })
             }
             (Plan::Write(change), answers) => {
-                let chose = if let Change::Teach(new) = &change { new.chose.clone() } else { None };
-                (Planned::Changes(vec![change], answers), Accepted { is_new: true, chose })
+                let (chose, confirms) = match &change {
+                    Change::Teach(new) => (new.chose.clone(), None),
+                    Change::Confirm(confirmation) => (None, Some(confirmation.lesson)),
+                    _ => unreachable!("the plan of an answer is a lesson or a confirmation"),
+                };
+                (
+                    Planned::Changes(vec![change], answers),
+                    Accepted { is_new: true, chose, confirms },
+                )
             }
+        })
+    }
+}
+
+impl QuickWrite for Confirmation {
+    type Reply = Accepted;
+
+    fn plan(self, actor: &mut TeacherGateway) -> Result<(Planned, Accepted), Error> {
+        let accepted = |is_new| Accepted { is_new, chose: None, confirms: Some(self.lesson) };
+        Ok(match actor.gateway.log().plan_confirm(self)? {
+            Plan::Done(revision) => (Planned::Done(revision), accepted(false)),
+            Plan::Write(change) => (Planned::changes([change]), accepted(true)),
         })
     }
 }

@@ -19,7 +19,7 @@ pub enum Undo {
     Ids(Vec<Uuid>),
     /// Those that this import brought.
     Import(Uuid),
-    /// Those taught after this revision.
+    /// Those taught after this revision. Later confirmations go too, and are not counted.
     Since(Revision),
 }
 
@@ -42,6 +42,7 @@ impl Write for UndoLessons {
     type Reply = usize;
 
     async fn plan(self, turn: &mut Turn) -> Result<(Planned, usize), Error> {
+        let since = if let Undo::Since(revision) = self.which { Some(revision) } else { None };
         let ids = oldest_first(&turn.gateway, self.which).await?;
         turn.expect_lessons(ids.len());
         let mut standing = Vec::new();
@@ -54,9 +55,14 @@ impl Write for UndoLessons {
             }
         }
         let undone = standing.len();
+        if let Some(since) = since {
+            let later =
+                turn.gateway.read_log(move |log| Vec::from_iter(log.confirmations_after(since)));
+            standing.extend(later.await?);
+        }
         let planned = match undone_at {
-            Some(revision) if undone == 0 => Planned::Done(revision),
-            _ if self.dry_run || undone == 0 => Planned::changes([]),
+            Some(revision) if standing.is_empty() => Planned::Done(revision),
+            _ if self.dry_run || standing.is_empty() => Planned::changes([]),
             _ => Planned::changes([Change::Undo(standing)]),
         };
         Ok((planned, undone))

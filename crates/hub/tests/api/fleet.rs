@@ -57,6 +57,7 @@ fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
         tallies: vec![Tally { robots: [0, 1, 0, 0], ..Tally::default() }],
         questions: vec![asked],
         question_count: 1,
+        uses: Vec::new(),
         checks: Vec::new(),
         robots: vec![view],
         left: Vec::new(),

@@ -249,7 +249,7 @@ fn plan_teach(
     id: Uuid,
     lesson: &Lesson,
     answers: &mut Answers,
-    gateway: &Gateway,
+    gateway: &mut Gateway,
     folder: &mut Folder,
     world: &mut World,
 ) -> Checked<Vec<Change>> {

@@ -7,7 +7,18 @@ from .agent import Agent, Robot
 from .binary import find_binary
 from .errors import Conflict, Refused, TutelaError, Unreachable
 from .hub import Hub
-from .replies import Decision, Done, Explanation, Lesson, Missing, Presence, Question, Receipt
+from .replies import (
+    Decision,
+    Done,
+    Doubt,
+    Explanation,
+    Lesson,
+    Missing,
+    Presence,
+    Question,
+    Receipt,
+    Usage,
+)
 from .teacher import Teacher
 
 __all__ = [
@@ -15,6 +26,7 @@ __all__ = [
     "Conflict",
     "Decision",
     "Done",
+    "Doubt",
     "Explanation",
     "Hub",
     "Lesson",
@@ -27,5 +39,6 @@ __all__ = [
     "Teacher",
     "TutelaError",
     "Unreachable",
+    "Usage",
     "find_binary",
 ]

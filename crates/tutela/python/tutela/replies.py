@@ -53,7 +53,7 @@ class Presence:
 
 @dataclass(frozen=True)
 class Question:
-    """A state in which robots wait for a lesson or, if `reason` is `check`, one acted alone."""
+    """A state to answer. Robots wait in it, unless `reason` is `check` or `confirm`."""
 
     id: str
     role: str
@@ -116,6 +116,7 @@ class Missing:
     entries: int
     lessons: int
     replacements: int
+    confirmations: int
     undos: int
     trials: int
     pauses: int
@@ -130,6 +131,27 @@ class Receipt:
     revision: int
     chose: str | None = None
     """What the robot had chosen, if the lesson answers a check."""
+    confirms: str | None = None
+    """The lesson that the answer confirmed, if it taught nothing new at a second look."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What is known of a lesson, besides what it teaches."""
+
+    uses: int
+    """About how many decisions it has driven since the hub started or the task changed."""
+    confirmed: bool
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A lesson that deserves a second look."""
+
+    lesson: Lesson
+    why: str
+    urgent: bool
+    uses: int
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlencode
 
 from .errors import Conflict
 from .http_client import HttpClient
-from .replies import Done, Explanation, Lesson, Missing, Question, Receipt, read
+from .replies import Done, Doubt, Explanation, Lesson, Missing, Question, Receipt, Usage, read
 from .values import State, encode, given, names, plain, plain_state
 
 Script = Callable[[Question], str | None]
@@ -64,7 +64,7 @@ class Teacher:
             after = page[-1]["name"]
 
     def questions(self, limit: int | None = None) -> list[Question]:
-        """The open questions and checks, most useful first."""
+        """The open questions, second looks and checks, most useful first."""
         listed = self.request("GET", "/api/questions", limit=limit)["questions"]
         return [read(Question, question) for question in listed]
 
@@ -139,20 +139,20 @@ class Teacher:
                 continue
             question = read(Question, held["question"])
             action = script(question)
-            if action is not None and self._settle(question, action):
-                taught += 1
-            else:
+            receipt = None if action is None else self._settle(question, action)
+            if receipt is None:
                 skip = [*skip, question.id][-_MOST_SKIPPED:]
+            elif receipt.confirms is None:
+                taught += 1
         return taught
 
-    def _settle(self, question: Question, action: str) -> bool:
+    def _settle(self, question: Question, action: str) -> Receipt | None:
         try:
-            self.answer(question, action)
+            return self.answer(question, action)
         except Conflict as conflict:
             if question.reason != "disputed":
-                return False
-            self.answer(question, action, replaces=conflict.conflicts)
-        return True
+                return None
+            return self.answer(question, action, replaces=conflict.conflicts)
 
     def lessons(self, *, role: str | None = None, after: int = 0) -> Iterator[Lesson]:
         """The live lessons that are newer than the revision `after`, oldest first."""
@@ -160,8 +160,29 @@ class Teacher:
             yield from (read(Lesson, lesson) for lesson in page)
             after = page[-1]["revision"]
 
+    def usage(self, *, role: str | None = None) -> dict[str, Usage]:
+        """How much each live lesson is used, and whether it is confirmed, by its id."""
+        found: dict[str, Usage] = {}
+        after = 0
+        while True:
+            page = self.request("GET", "/api/lessons", role=role, after=after, usage="true")
+            if not page["lessons"]:
+                return found
+            found.update((id, read(Usage, usage)) for id, usage in page["usage"].items())
+            after = page["lessons"][-1]["revision"]
+
+    def doubts(self, limit: int | None = None) -> list[Doubt]:
+        """The lessons that deserve a second look, the most pressing first."""
+        listed = self.request("GET", "/api/doubts", limit=limit)["doubts"]
+        return [read(Doubt, {**one, "lesson": read(Lesson, one["lesson"])}) for one in listed]
+
+    def confirm(self, lesson: str, *, id: str | None = None) -> Receipt:
+        """Says that the lesson with this id is right, so that it gets no second look."""
+        path = f"/api/confirmations/{quote(id or str(uuid.uuid4()), safe='')}"
+        return read(Receipt, self.request("PUT", path, {"lesson": lesson}))
+
     def undo(self, id: str) -> int:
-        """Undoes a lesson for the whole fleet, and returns the revision that did so."""
+        """Undoes a lesson or a confirmation, and returns the revision that did so."""
         return int(self.request("DELETE", _lesson_path(id))["revision"])
 
     def explain(

@@ -1,5 +1,6 @@
 //! A client of a running hub's HTTP API, for the commands that speak to one.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
@@ -10,10 +11,11 @@ use serde::Serialize;
 use serde_json::Value;
 use tutela_core::log::Choice;
 use tutela_core::recovery::Gap;
-use tutela_hub::views::{LessonList, LessonQuery, Order};
+use tutela_hub::views::{Doubts, LessonList, LessonQuery, Order};
 use tutela_hub::{Imported, Recovered, Undo, Undone};
 use tutela_runtime::link::Access;
 use tutela_sheet::Format;
+use uuid::Uuid;
 
 use crate::failure::{bad_input, require};
 
@@ -52,6 +54,7 @@ impl HubClient {
     /// The lessons that `query` asks for, however many pages they take.
     pub async fn list(&self, mut query: LessonQuery) -> anyhow::Result<LessonList> {
         let mut lessons = Vec::new();
+        let mut usage = query.usage.map(|_| BTreeMap::new());
         let wanted = query.limit.unwrap_or(usize::MAX);
         loop {
             query.limit = Some(wanted - lessons.len());
@@ -59,7 +62,7 @@ impl HubClient {
                 self.call(self.request(Method::GET, "lessons", &query)?, Vec::new()).await?;
             let page: LessonList = serde_json::from_slice(&reply)?;
             let Some(last) = page.lessons.last().and_then(|lesson| lesson.revision) else {
-                return Ok(LessonList { lessons, total: page.total });
+                return Ok(LessonList { lessons, total: page.total, usage });
             };
             let bound = if query.order == Some(Order::Newest) {
                 &mut query.before
@@ -68,6 +71,9 @@ impl HubClient {
             };
             *bound = Some(last.0);
             lessons.extend(page.lessons);
+            if let Some(usage) = &mut usage {
+                usage.extend(page.usage.unwrap_or_default());
+            }
         }
     }
 
@@ -91,6 +97,18 @@ impl HubClient {
     pub async fn undo(&self, which: &Undo, dry_run: bool) -> anyhow::Result<Undone> {
         let request = self.request(Method::POST, "undo", &[("dry_run", dry_run)])?;
         Ok(serde_json::from_slice(&self.call(request, serde_json::to_vec(which)?).await?)?)
+    }
+
+    pub async fn doubts(&self) -> anyhow::Result<Doubts> {
+        let request = self.request(Method::GET, "doubts", &[("limit", u32::MAX)])?;
+        Ok(serde_json::from_slice(&self.call(request, Vec::new()).await?)?)
+    }
+
+    /// Confirms `lesson` under `id`, and returns the hub's receipt.
+    pub async fn confirm(&self, id: Uuid, lesson: Uuid) -> anyhow::Result<Value> {
+        let request = self.client.put(format!("{}/api/confirmations/{id}", self.url));
+        let body = serde_json::to_vec(&serde_json::json!({ "lesson": lesson }))?;
+        Ok(serde_json::from_slice(&self.call(request, body).await?)?)
     }
 
     /// Retires a robot, and says whether the hub has stored that.

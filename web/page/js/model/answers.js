@@ -21,6 +21,8 @@ const UNSENT = "tutela.unsent";
  * @property {HubError} [error]
  * @property {number} [revision]
  * @property {string} [chose] What the robot had chosen, if this answered a check.
+ * @property {string} [confirms] The lesson that this confirms, if it only says that again.
+ * @property {boolean} [isSecondLook] Whether it is another answer than its second look's lesson.
  * @property {number} [freed]
  * @property {string} [drift] The feature whose drift keeps the robot waiting.
  */
@@ -37,9 +39,9 @@ export class Answers {
 
   /** Sends again what was still pending when the tab was reloaded. */
   resume() {
-    /** @type {{id: string, lesson: Draft}[]} */
+    /** @type {{id: string, lesson: Draft, confirms?: string}[]} */
     const unsent = JSON.parse(sessionStorage.getItem(UNSENT) ?? "[]");
-    for (const { id, lesson } of unsent.reverse()) this.#start(id, lesson, 0);
+    for (const { id, lesson, confirms } of unsent.reverse()) this.#start(id, lesson, 0, confirms);
   }
 
   /**
@@ -51,10 +53,24 @@ export class Answers {
     return this.#start(crypto.randomUUID(), lesson, seen);
   }
 
+  /** Says that a lesson is right. @param {Lesson} stored */
+  confirm({ id, role, robot, state, allowed, action, also }) {
+    this.#start(crypto.randomUUID(), { role, robot, state, allowed, action, also }, 0, id);
+  }
+
+  /** Gives up an answer for the lesson that it contradicts. @param {Answer} answer */
+  giveWay(answer) {
+    this.drop(answer);
+    const kept = answer.error?.lessons[0];
+    if (answer.isSecondLook && kept) this.confirm(kept);
+  }
+
   /** Teaches a refused or undone answer anew, in place of any that it contradicted. @param {Answer} answer */
   insist(answer) {
     this.drop(answer);
-    this.teach(replacing(answer.lesson, answer.error?.conflicts ?? []));
+    const lesson = replacing(answer.lesson, answer.error?.conflicts ?? []);
+    const confirms = answer.status === "conflict" ? undefined : answer.confirms;
+    this.#start(crypto.randomUUID(), lesson, 0, confirms);
   }
 
   /** @param {Answer} answer */
@@ -68,7 +84,7 @@ export class Answers {
     if (answer.status !== "saved") return;
     this.list = [answer, ...this.list.filter((other) => other !== answer)];
     this.#set(answer, { status: "undoing", error: undefined });
-    const { error } = await this.#deliver("DELETE", answer.id);
+    const { error } = await this.#deliver("DELETE", `lessons/${answer.id}`);
     this.#set(answer, { status: error ? "saved" : "undone", error });
   }
 
@@ -87,10 +103,10 @@ export class Answers {
     }
   }
 
-  /** @param {string} id @param {Draft} lesson @param {number} seen */
-  #start(id, lesson, seen) {
+  /** @param {string} id @param {Draft} lesson @param {number} seen @param {string} [confirms] */
+  #start(id, lesson, seen, confirms) {
     /** @type {Answer} */
-    const answer = { id, lesson, status: "pending" };
+    const answer = { id, lesson, confirms, status: "pending" };
     this.list = [answer, ...this.list.filter((old, at) => at < KEPT || needsAttention(old))];
     this.#set(answer, { sent: this.#send(answer, seen) });
     return answer;
@@ -98,9 +114,12 @@ export class Answers {
 
   /** @param {Answer} answer @param {number} seen @returns {Promise<void>} */
   async #send(answer, seen) {
-    const { reply, error } = await this.#deliver("PUT", answer.id, answer.lesson);
+    const { reply, error } = await (answer.confirms
+      ? this.#deliver("PUT", `confirmations/${answer.id}`, { lesson: answer.confirms })
+      : this.#deliver("PUT", `lessons/${answer.id}`, answer.lesson));
     if (!error) {
-      this.#set(answer, { status: "saved", revision: reply.revision, chose: reply.chose });
+      const { revision, chose, confirms } = reply;
+      this.#set(answer, { status: "saved", revision, chose, confirms });
     } else if (error.conflicts.length === 0) {
       this.#set(answer, { status: "refused", error });
     } else if (seen > 0 && error.lessons.every(({ revision }) => revision <= seen)) {
@@ -113,13 +132,13 @@ export class Answers {
 
   /**
    * Tries until the hub says yes or no.
-   * @param {string} method @param {string} id @param {Draft} [lesson]
+   * @param {string} method @param {string} path @param {object} [body]
    * @returns {Promise<{reply?: any, error?: HubError}>}
    */
-  async #deliver(method, id, lesson) {
+  async #deliver(method, path, body) {
     for (;;) {
       try {
-        return { reply: await this.#api.send(method, `lessons/${id}`, lesson) };
+        return { reply: await this.#api.send(method, path, body) };
       } catch (thrown) {
         const error = HubError.from(thrown);
         if (!error.passing) return { error };
@@ -134,7 +153,7 @@ export class Answers {
     const unsent = this.list.filter(({ status }) => status === "pending");
     sessionStorage.setItem(
       UNSENT,
-      JSON.stringify(unsent.map(({ id, lesson }) => ({ id, lesson }))),
+      JSON.stringify(unsent.map(({ id, lesson, confirms }) => ({ id, lesson, confirms }))),
     );
     redraw();
   }

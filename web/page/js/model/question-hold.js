@@ -6,7 +6,16 @@
 /** @import { Session } from "./session.js" */
 
 import { redraw } from "../redraw.js";
-import { finish, inHand, offer, READING_MS, show, update } from "../rules/question-card.js";
+import {
+  awaitsLull,
+  finish,
+  inHand,
+  isBlind,
+  offer,
+  READING_MS,
+  show,
+  update,
+} from "../rules/question-card.js";
 import { generalises } from "../rules/progress.js";
 import { wait } from "./wait.js";
 
@@ -34,6 +43,8 @@ export class QuestionHold {
   /** The revision at which the card was shown. */
   #seen = 0;
   #askedAt = -Infinity;
+  /** When the teacher last answered a robot that waited. */
+  #helpedAt = -Infinity;
   #asking = false;
   #saving = false;
   #session;
@@ -66,10 +77,16 @@ export class QuestionHold {
     const { id, role, robot, state, allowed, reason } = question;
     const lesson = { role, robot, state, allowed, action, also, question: id };
     const answer = this.#session.answers.teach(lesson, reason === "disputed" ? this.#seen : 0);
+    if (!isBlind(question)) this.#helpedAt = performance.now();
     this.#saving = true;
     await answer.sent;
     const described = this.#session.role(role);
-    if (answer.status === "saved" && reason !== "check" && described && generalises(described)) {
+    // The teacher first chooses between the two answers, which ends this second look.
+    if (reason === "confirm" && answer.status === "conflict") {
+      answer.isSecondLook = true;
+      this.#passed.set(id, performance.now() + SKIPPED_MS);
+    }
+    if (answer.status === "saved" && !isBlind(question) && described && generalises(described)) {
       const until = performance.now() + RIPPLE_MS;
       while (answer.freed === undefined && performance.now() < until) await wait(50);
     }
@@ -110,9 +127,19 @@ export class QuestionHold {
     const reply = await this.#session.api.send("POST", "questions/next", request).catch(() => null);
     this.#asking = false;
     if (!reply) return;
-    if (keep === undefined) this.#put(offer(this.card, reply.question, performance.now()));
+    if (keep === undefined)
+      this.#put(offer(this.card, this.#timely(reply.question), performance.now()));
     else if (!reply.open || reply.question) this.card = update(this.card, keep, reply.question);
     redraw();
+  }
+
+  /** The question, unless it is too soon for it. @param {Question | null} question */
+  #timely(question) {
+    if (!question) return null;
+    const open = this.#session.live.questions.filter(({ id }) => !this.#passed.has(id));
+    const isBeforeRobots = open[0]?.id === question.id && open.some(({ waiting }) => waiting > 0);
+    const quietMs = performance.now() - this.#helpedAt;
+    return awaitsLull(question, isBeforeRobots, quietMs) ? null : question;
   }
 
   /** @param {Card | null} card */

@@ -16,6 +16,24 @@ export const READING_MS = 250;
  * @property {string[]} [answer]
  */
 
+/** How long the teacher is left free for the next robot, before a second look fills the pause. */
+export const LULL_MS = 8000;
+
+/** Whether seeing what robots do would give the answer away. @param {Question} [question] */
+export function isBlind(question) {
+  return question?.reason === "check" || question?.reason === "confirm";
+}
+
+/**
+ * Whether a second look must wait: it is first only because no robot asks, and one just did.
+ * @param {Question} question
+ * @param {boolean} isBeforeRobots Whether the hub puts it before robots that wait.
+ * @param {number} quietMs Since the teacher last answered a robot.
+ */
+export function awaitsLull(question, isBeforeRobots, quietMs) {
+  return question.reason === "confirm" && !isBeforeRobots && quietMs < LULL_MS;
+}
+
 /** @param {Question} question @param {number} now @returns {Card} */
 export function show(question, now) {
   return { phase: "open", question, shownAt: now };

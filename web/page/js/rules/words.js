@@ -1,6 +1,6 @@
 // Numbers, times and values, as a person says them.
 
-/** @import { Feature, Reason, Stage, Value } from "../types.js" */
+/** @import { Doubt, Feature, Reason, Stage, Value } from "../types.js" */
 
 const whole = new Intl.NumberFormat("en");
 const reading = new Intl.NumberFormat("en", {
@@ -20,6 +20,19 @@ export const REASONS = {
   not_allowed: ["Not allowed", "What was taught here is not allowed now."],
   failed: ["Failed", "What was taught here keeps failing."],
   check: ["Check", "No robot waits. What it chose is shown once you have answered."],
+  confirm: ["Second look", "No robot waits. This was taught before, and anyone can slip."],
+};
+
+/** Why a lesson deserves a second look. @type {Record<Doubt, string>} */
+export const DOUBTS = {
+  overrules_confirmed: "It overrules a confirmed lesson",
+  against_rule: "It goes against a rule",
+  halts: "It leaves a robot standing, which few lessons do",
+  repeated: "A robot does it over and over",
+  overturns_many: "It replaces many lessons",
+  surprising: "A robot was sure of another action",
+  neighbours: "Similar lessons teach another action",
+  much_used: "It drives many decisions",
 };
 
 /** What the robots of a `q` role do: in a word, and in a sentence. @type {Record<Stage, [string, string]>} */
@@ -37,6 +50,12 @@ export function number(n) {
 /** As in "1 robot" and "1,000 robots". @param {number} n @param {string} noun */
 export function count(n, noun) {
   return `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+/** A lesson's use, which is an estimate. @param {number} decisions */
+export function uses(decisions) {
+  if (decisions === 0) return "no use seen";
+  return `used about ${count(Number(decisions.toPrecision(2)), "time")}`;
 }
 
 /** Never rounds to all or nothing. @param {number} share */

@@ -100,6 +100,7 @@ function contents(gap) {
   const kinds = [
     [gap.lessons, "lesson"],
     [gap.replacements, "replacement"],
+    [gap.confirmations, "confirmation"],
     [gap.undos, "undo"],
     [gap.trials, "guided trial"],
     [gap.pauses, "pause"],

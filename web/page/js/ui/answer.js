@@ -47,7 +47,7 @@ export function answerRow(session, answer) {
 }
 
 /** @param {Answer} answer */
-function outcome({ status, error, lesson, chose, freed, drift }) {
+function outcome({ status, error, lesson, chose, confirms, freed, drift }) {
   const [rival] = error?.lessons ?? [];
   if (status === "conflict" && error && rival) {
     const others = error.conflicts.length - 1;
@@ -60,6 +60,7 @@ function outcome({ status, error, lesson, chose, freed, drift }) {
   }
   if (error) return status === "saved" ? `Not undone: ${error.message}` : error.message;
   if (status !== "saved") return null;
+  if (confirms) return "Confirmed: the lesson says the same.";
   const replaced = lesson.replaces?.length ?? 0;
   return [
     replaced > 0 && `Replaced ${count(replaced, "lesson")}. `,
@@ -89,11 +90,13 @@ function choices({ answers }, answer) {
     case "conflict":
       return [
         button("Replace it", insist, { shortcut: keyFor("R", "conflict"), look: "primary" }),
-        button("Keep it", drop),
+        button("Keep it", () => answers.giveWay(answer)),
       ];
     case "refused":
       return [button("Try again", insist), button("Dismiss", drop, { look: "quiet" })];
     default:
-      return button("Teach again", insist, { off: answer.status === "undoing" });
+      return button(answer.confirms ? "Confirm again" : "Teach again", insist, {
+        off: answer.status === "undoing",
+      });
   }
 }

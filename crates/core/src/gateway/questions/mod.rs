@@ -1,4 +1,4 @@
-//! What teachers are asked: robots' questions, and checks of what robots decided alone.
+//! What teachers are asked: robots' questions, second looks at lessons, and checks of what robots decided alone.
 
 mod check_filter;
 mod checks;
@@ -9,6 +9,7 @@ mod novelty;
 mod open;
 mod question;
 mod queue;
+mod second_looks;
 
 pub use checks::POOL_SIZE;
 pub use close_calls::CloseCallStatus;
@@ -18,3 +19,4 @@ pub use open::Answers;
 pub(super) use open::OpenQuestions;
 pub use question::{Question, QuestionId};
 pub use queue::CROWD_HEAD_START_MS;
+pub use second_looks::{Doubt, Doubtful, Review, Reviewed};

@@ -11,6 +11,7 @@ use super::holds::Holds;
 use super::lesson_effects::LessonEffects;
 use super::novelty::Novelty;
 use super::queue::Queue;
+use super::second_looks::SecondLooks;
 use super::{Question, QuestionId, Tab};
 use crate::gateway::connections::HostId;
 use crate::log::LogState;
@@ -21,10 +22,11 @@ use crate::{Lesson, Mode, Moment, Revision, Taught};
 /// The question that each lesson of a write answers. It goes with the write from plan to append.
 pub type Answers = BTreeMap<Uuid, QuestionId>;
 
-/// All of it is in one task's positions. After a change of task, hosts report it again.
+/// All but the second looks is in one task's positions. After a change, hosts report it again.
 pub struct OpenQuestions {
     queue: Queue,
     checks: Checks,
+    pub second_looks: SecondLooks,
     holds: Holds,
     effects: LessonEffects,
     close_calls: CloseCallAnswers,
@@ -37,11 +39,18 @@ impl OpenQuestions {
         Self {
             queue: Queue::new(mode),
             checks: Checks::new(mode),
+            second_looks: SecondLooks::new(mode.is_lockstep()),
             holds,
             effects,
             close_calls,
             novelty,
         }
+    }
+
+    /// Starts again after a change of task.
+    pub fn retask(&mut self, mode: Mode, log: &LogState) {
+        self.second_looks.retask(log);
+        *self = Self { second_looks: std::mem::take(&mut self.second_looks), ..Self::new(mode) };
     }
 
     /// Takes the questions and checks out of a host's report. `at_work` counts each role's robots.
@@ -60,6 +69,7 @@ impl OpenQuestions {
             self.novelty.entry(role).or_default().open(question, now);
         }
         self.checks.offer(std::mem::take(&mut report.checks), &host.peer, at_work, log, now);
+        self.second_looks.count_uses(&report.uses, &host.peer, log);
         self.effects.report(host, report);
     }
 
@@ -90,16 +100,22 @@ impl OpenQuestions {
     pub fn order(&self, limit: usize, log: &LogState) -> Vec<QuestionId> {
         let mut checks = self.checks.ids();
         let due = if self.checks.is_due() { checks.next() } else { None };
-        due.into_iter().chain(self.queue.first(limit, log)).chain(checks).take(limit).collect()
+        let due_look = self.second_looks.due(log);
+        let mut looks = self.second_looks.offered(log);
+        looks.retain(|look| Some(*look) != due_look);
+        let first = due_look.into_iter().chain(due);
+        first.chain(self.queue.first(limit, log)).chain(looks).chain(checks).take(limit).collect()
     }
 
     pub fn count(&self, log: &LogState) -> u64 {
-        self.queue.count(log).saturating_add(self.checks.ids().len() as u64)
+        let optional = self.checks.ids().len() + self.second_looks.offered(log).len();
+        self.queue.count(log).saturating_add(optional as u64)
     }
 
     pub fn get(&self, id: QuestionId, log: &LogState, now: Moment) -> Option<Question> {
         let asked = self.queue.question(id, log, now);
-        let question = asked.or_else(|| self.checks.question(id, now))?;
+        let question = asked.or_else(|| self.checks.question(id, now));
+        let question = question.or_else(|| self.second_looks.question(id, log))?;
         let held_by = self.holds.holder(id, now).map(|tab| tab.teacher.clone());
         let either = self.close_calls.either(id, question.situation.policy.role);
         Some(Question { held_by, either, ..question })
@@ -176,6 +192,14 @@ impl OpenQuestions {
         }
         if lesson.import.is_none() {
             self.effects.watch(lesson, question.is_some() && !was_check, now);
+        }
+    }
+
+    /// Takes a confirmation that is in the log, with the question that it answers.
+    pub fn confirm(&mut self, question: Option<QuestionId>, now: Moment) {
+        self.second_looks.confirm();
+        if let Some(question) = question {
+            self.holds.answered(question, None, now);
         }
     }
 

@@ -1,7 +1,7 @@
 //! An entry of the log, as stored.
 
 use serde::{Deserialize, Serialize};
-use tutela_core::log::{Change, Entry};
+use tutela_core::log::{Change, Confirmation, Entry};
 use tutela_core::practice::{Guided, PracticeChange};
 use tutela_core::{EntryId, Name};
 use uuid::Uuid;
@@ -26,6 +26,7 @@ pub struct StoredEntry {
 pub enum StoredChange {
     Task(String),
     Teach(Box<StoredLesson>),
+    Confirm { id: Uuid, lesson: Uuid },
     Undo(Vec<Uuid>),
     Pause { robot: Option<Name>, paused: bool },
     CloseCalls { role: Option<String>, guess: bool },
@@ -68,6 +69,9 @@ impl Storable for Change {
         match self {
             Self::Task(source) => StoredChange::Task(source.clone()),
             Self::Teach(lesson) => StoredChange::Teach(Box::new(lesson.to_stored())),
+            Self::Confirm(Confirmation { id, lesson }) => {
+                StoredChange::Confirm { id: *id, lesson: *lesson }
+            }
             Self::Undo(ids) => StoredChange::Undo(ids.clone()),
             Self::Pause { robot, paused } => {
                 StoredChange::Pause { robot: robot.clone(), paused: *paused }
@@ -85,6 +89,7 @@ impl Storable for Change {
         match stored {
             StoredChange::Task(source) => Self::Task(source),
             StoredChange::Teach(lesson) => Self::Teach(Box::new(Storable::from_stored(*lesson))),
+            StoredChange::Confirm { id, lesson } => Self::Confirm(Confirmation { id, lesson }),
             StoredChange::Undo(ids) => Self::Undo(ids),
             StoredChange::Pause { robot, paused } => Self::Pause { robot, paused },
             StoredChange::CloseCalls { role, guess } => Self::CloseCalls { role, guess },

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use tutela_core::Lesson;
-use tutela_hub::views::{LessonList, LessonQuery};
+use tutela_hub::views::{LessonList, LessonQuery, LessonUsage};
 use tutela_hub::{Error, Folder};
 use tutela_sheet::{Format, write_lessons};
 
@@ -12,12 +12,15 @@ use crate::failure::require;
 use crate::terminal;
 
 pub async fn list(query: LessonQuery, options: &Options) -> anyhow::Result<()> {
+    let wants_usage = query.usage.is_some();
+    require!(!wants_usage || options.format.is_none(), "a lesson file holds no usage; use --json");
     if options.format == Some(Format::Csv) {
         let is_whole = query.search.is_none() && query.after.is_none() && query.limit.is_none();
         require!(is_whole && query.order.is_none(), "CSV holds a whole role; use --format jsonl");
         return export(options).await;
     }
-    let list = match options.remote()? {
+    let remote = if wants_usage { Some(options.running_hub()?) } else { options.remote()? };
+    let list = match remote {
         Some(remote) => remote.list(query).await?,
         None => {
             query.run(&Folder::open(&options.data.path()?)?.log_state()?).map_err(Error::from)?
@@ -26,18 +29,24 @@ pub async fn list(query: LessonQuery, options: &Options) -> anyhow::Result<()> {
     if options.json {
         return terminal::print(serde_json::to_string(&list)?);
     }
-    let LessonList { lessons, total } = list;
+    let LessonList { lessons, total, usage } = list;
+    let usage_of = |lesson: &Lesson| {
+        let LessonUsage { uses, confirmed } = usage.as_ref()?.get(&lesson.id?)?;
+        Some(format!("  ({}uses: {uses})", if *confirmed { "confirmed; " } else { "" }))
+    };
     to_stdout(|out| {
         lessons.iter().try_for_each(|lesson| match options.format {
             Some(_) => writeln!(out, "{}", serde_json::to_string(lesson)?),
-            None => writeln!(out, "{}", describe(lesson)),
+            None => writeln!(out, "{}{}", describe(lesson), usage_of(lesson).unwrap_or_default()),
         })
     })?;
     eprintln!("{} of {total} lessons", lessons.len());
     Ok(())
 }
 
-fn describe(Lesson { id, revision, teacher, role, robot, state, action, .. }: &Lesson) -> String {
+pub fn describe(
+    Lesson { id, revision, teacher, role, robot, state, action, .. }: &Lesson,
+) -> String {
     let whose: Vec<_> = role.iter().chain(robot).map(String::as_str).collect();
     let state: Vec<_> = state.0.iter().map(|(name, value)| format!("{name}={value}")).collect();
     let revision = revision.unwrap_or_default();

@@ -1,6 +1,7 @@
 //! `tutela lessons`. It reads a folder directly, and writes through the hub that runs in it, or
 //! else through one of its own.
 
+mod doubts;
 mod import_undo;
 mod list_export;
 mod options;
@@ -39,6 +40,16 @@ enum Command {
         /// Newest first
         #[arg(long)]
         newest: bool,
+        /// Add how much each is used, and whether it is confirmed. The hub must be running
+        #[arg(long)]
+        usage: bool,
+    },
+    /// List the lessons that deserve a second look. The hub must be running
+    Doubts,
+    /// Say that a lesson is right, so that it gets no second look. The hub must be running
+    Confirm {
+        /// The lesson
+        id: Uuid,
     },
     /// Write the live lessons to stdout
     Export,
@@ -70,12 +81,15 @@ struct Which {
 
 pub async fn run(Args { command, options }: Args) -> anyhow::Result<()> {
     match command {
-        Command::List { search, after, limit, newest } => {
+        Command::List { search, after, limit, newest, usage } => {
             let role = options.role.clone();
             let order = newest.then_some(Order::Newest);
-            let query = LessonQuery { after, before: None, limit, role, search, order };
+            let usage = usage.then_some(true);
+            let query = LessonQuery { after, before: None, limit, role, search, order, usage };
             list_export::list(query, &options).await
         }
+        Command::Doubts => doubts::list(&options).await,
+        Command::Confirm { id } => doubts::confirm(id, &options).await,
         Command::Export => list_export::export(&options).await,
         Command::Import { file, task } => {
             import_undo::import(&file, task.as_deref(), &options).await

@@ -34,4 +34,9 @@ impl Options {
         }
         Ok(self.remote.access()?.as_ref().map(HubClient::new))
     }
+
+    /// The hub elsewhere, or else the one that runs in the folder.
+    pub fn running_hub(&self) -> anyhow::Result<HubClient> {
+        Ok(HubClient::new(&self.data.running_hub(&self.remote)?))
+    }
 }

@@ -5,6 +5,7 @@
 import { count } from "../../rules/words.js";
 import { viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
+import { doubtList } from "./doubts.js";
 import { exportPanel } from "./export.js";
 import { importPanel, pastImports } from "./import.js";
 import { lessonList } from "./list.js";
@@ -19,6 +20,7 @@ export const lessons = {
       importPanel(session),
       pastImports(session),
     ];
+    const doubts = doubtList(session);
     const exporter = exportPanel(session);
     return () =>
       h(
@@ -31,7 +33,7 @@ export const lessons = {
         h(
           "div.columns",
           {},
-          list(),
+          h("div.stack", {}, h("div", { key: "doubts", class: "unless-empty" }, doubts()), list()),
           h(
             "aside.stack",
             { "aria-label": "Files" },

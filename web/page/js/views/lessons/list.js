@@ -1,24 +1,27 @@
 // The live lessons, newest first, with search and undo.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { Lesson } from "../../types.js" */
+/** @import { Lesson, LessonUsage } from "../../types.js" */
 
 import { withQuery } from "../../hub/api.js";
-import { Remote } from "../../model/remote.js";
+import { every, Remote } from "../../model/remote.js";
 import { undoMany } from "../../model/undo-many.js";
-import { count, either } from "../../rules/words.js";
+import { count, either, uses } from "../../rules/words.js";
 import { absent, button, panel, select, textField } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { byline } from "../../ui/lesson.js";
 import { stateOnALine } from "../../ui/state.js";
 
 const PAGE = 50;
+const USAGE_POLL_MS = 5000;
 
 /** @param {Session} session */
 export function lessonList(session) {
-  /** @type {Remote<Record<string, string | number | undefined>, {lessons: Lesson[], total: number}>} */
+  /** @type {Remote<Record<string, string | number | undefined>, {lessons: Lesson[], total: number, usage: Record<string, LessonUsage>}>} */
   const page = new Remote((query) =>
-    session.api.get(withQuery("lessons", { ...query, order: "newest", limit: PAGE + 1 })),
+    session.api.get(
+      withQuery("lessons", { ...query, order: "newest", limit: PAGE + 1, usage: true }),
+    ),
   );
   let filter = { search: "", role: "" };
   /** The revision that each page so far came before. @type {number[]} */
@@ -33,7 +36,7 @@ export function lessonList(session) {
   return () => {
     const { value, latest, error } = page.read(
       { ...filter, before: cursors.at(-1) },
-      session.status.revision,
+      `${session.status.revision} ${every(USAGE_POLL_MS)}`,
     );
     const roles = Object.keys(session.task.roles);
     const lessons = latest?.lessons ?? [];
@@ -67,7 +70,9 @@ export function lessonList(session) {
       h(
         "ul.divided",
         { "aria-busy": !value },
-        lessons.slice(0, PAGE).map((lesson) => row(session, lesson, lesson === newest)),
+        lessons
+          .slice(0, PAGE)
+          .map((lesson) => row(session, lesson, latest?.usage[lesson.id], lesson === newest)),
       ),
       (more || cursors.length > 0) &&
         h(
@@ -80,10 +85,12 @@ export function lessonList(session) {
   };
 }
 
-/** @param {Session} session @param {Lesson} lesson @param {boolean} newest */
-function row(session, lesson, newest) {
+/** @param {Session} session @param {Lesson} lesson @param {LessonUsage | undefined} usage @param {boolean} newest */
+function row(session, lesson, usage, newest) {
   const { id, revision, role, robot, state, allowed } = lesson;
   const about = [
+    usage && uses(usage.uses),
+    usage?.confirmed && "confirmed",
     `revision ${revision}`,
     robot ?? `role ${role}`,
     byline(lesson),

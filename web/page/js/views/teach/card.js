@@ -3,7 +3,7 @@
 /** @import { QuestionHold } from "../../model/question-hold.js" */
 /** @import { Session } from "../../model/session.js" */
 /** @import { Card } from "../../rules/question-card.js" */
-/** @import { Role } from "../../types.js" */
+/** @import { Reason, Role } from "../../types.js" */
 /** @import { Child } from "../../ui/dom.js" */
 
 import { listens } from "../../rules/question-card.js";
@@ -16,6 +16,8 @@ import { h } from "../../ui/dom.js";
 import { evidence } from "../../ui/lesson.js";
 import { stateInFull } from "../../ui/state.js";
 
+/** @type {Partial<Record<Reason, string>>} */
+const HEADINGS = { check: "What should I have done here?", confirm: "What is right here?" };
 const SETTLED = [
   "Closed",
   "Nobody waits on this any more. An answer still teaches the state shown.",
@@ -47,11 +49,7 @@ export function questionCard(session, card, picture, hold) {
         h(
           "div",
           {},
-          h(
-            "h1",
-            {},
-            reason === "check" ? "What should I have done here?" : "What should I do now?",
-          ),
+          h("h1", {}, HEADINGS[reason] ?? "What should I do now?"),
           why(closed ? SETTLED : REASONS[reason], closed ? "settled" : reason),
         ),
         !closed && question.silent.length > 0 && silentTeammates(question.silent),
@@ -110,8 +108,9 @@ function silentTeammates(names) {
 }
 
 /** @param {Card} card */
-function asker({ phase, question: { role, robot, robots, waiting, waited_ms } }) {
-  const who = robots.length > 0 ? some(robots, waiting) : (robot ?? "A robot");
+function asker({ phase, question: { role, robot, reason, robots, waiting, waited_ms } }) {
+  const anyone = reason === "confirm" ? "Any robot" : "A robot";
+  const who = robots.length > 0 ? some(robots, waiting) : (robot ?? anyone);
   const waits =
     phase !== "closed" &&
     waiting > 0 &&

@@ -19,8 +19,8 @@ export function idleCard(session, picture) {
 }
 
 /** @param {Session} session @returns {[string, Child]} */
-function situation({ status: { robots, paused, questions, lessons } }) {
-  if (questions > 0) {
+function situation({ status: { robots, paused, questions, lessons }, live }) {
+  if (questions > 0 && live.questions.some(({ reason }) => reason !== "confirm")) {
     return [
       "Nothing for you just now",
       "Questions that you skipped, or that another teacher has, wait in the queue.",
@@ -37,8 +37,9 @@ function situation({ status: { robots, paused, questions, lessons } }) {
     return ["No robot is connected", [start, ahead]];
   }
   const done = h("a", { href: address("progress") }, "Is it done?");
+  const looks = questions > 0 && "The second looks in the queue are optional. ";
   return [
     "No questions",
-    [`${count(robots.acting, "robot")} at work, on ${count(lessons, "lesson")}. `, done],
+    [`${count(robots.acting, "robot")} at work, on ${count(lessons, "lesson")}. `, looks, done],
   ];
 }

@@ -4,7 +4,7 @@
 /** @import { View } from "../view.js" */
 
 import { QuestionHold } from "../../model/question-hold.js";
-import { show } from "../../rules/question-card.js";
+import { isBlind, show } from "../../rules/question-card.js";
 import { answersOnShow } from "../../shell/status-bar.js";
 import { answerRow } from "../../ui/answer.js";
 import { closeCallsPanel } from "../../ui/close-calls.js";
@@ -45,7 +45,7 @@ export const teach = {
           { "aria-label": "Queue and fleet" },
           queuePanel(session, card?.question, hold),
           closeCallsPanel(session),
-          fleetPanel(session, card?.question.reason === "check"),
+          fleetPanel(session, isBlind(card?.question)),
           autonomyPanel(session),
         ),
       );
