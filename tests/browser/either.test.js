@@ -43,8 +43,12 @@ test("on a phone several actions are picked by tapping, and can be given up", as
 });
 
 test("answers both ways along one line raise the question, and count as evidence", async (t) => {
-  const hub = await serve(t, WALL.replace("checks = 1.0", "checks = 0\nsure_above = 1\nmax_error = 1"));
-  await hub.call("POST", "imports?format=csv", WALL_LESSONS);
+  const hub = await serve(
+    t,
+    WALL.replace("checks = 1.0", "checks = 0\nsure_above = 1\nmax_error = 1"),
+  );
+  const byTheLine = ["1.9,2.5,turn", "2.1,2.5,forward"];
+  await hub.call("POST", "imports?format=csv", [WALL_LESSONS, ...byTheLine].join("\n"));
   const agent = hub.agent();
   const closeCall = (front) => {
     agent.see("r1", { front, side: 2.5 });

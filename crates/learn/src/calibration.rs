@@ -121,7 +121,11 @@ fn least_support(mut sure: Vec<Outcome>, max_error: f64) -> f32 {
         levels.push((level[0].support, tally));
     }
     let is_within = |tally: &Tally| tally.wrong() <= tally.count * max_error;
-    let may_be_within = |tally: &Tally| !is_above(tally.wrong(), tally.count, max_error, CLEARLY);
+    // One slip misleads the lessons beside it too, so a handful cannot stop the learner.
+    let may_be_within = |tally: &Tally| {
+        tally.count < ENOUGH as f64 / 2.0
+            || !is_above(tally.wrong(), tally.count, max_error, CLEARLY)
+    };
     if !is_above(tally.wrong(), tally.count, max_error, PROBABLY) {
         return 0.0;
     }

@@ -53,7 +53,10 @@ impl EntryCounts {
                 PracticeChange::Undo(_) => self.undos += 1,
                 PracticeChange::Stage { .. } | PracticeChange::Restore { .. } => {}
             },
-            _ => {}
+            Change::Task(_)
+            | Change::Pause { .. }
+            | Change::CloseCalls { .. }
+            | Change::Settle(_) => {}
         }
     }
 }

@@ -9,6 +9,7 @@ mod parse_features;
 mod parse_practice;
 mod practice;
 mod role;
+mod role_id;
 mod view;
 
 pub use change::{Remap, TaskChangeError};
@@ -16,7 +17,8 @@ pub use feature::{Combine, Feature, FeatureId, Kind, Source};
 pub use naming::Misfit;
 pub use node::TaskError;
 pub use practice::{QSettings, Reward, RewardKind};
-pub use role::{Action, Checks, Learner, Role, RoleId, Scope};
+pub use role::{Action, Checks, Learner, Role, Scope};
+pub use role_id::RoleId;
 pub use view::{ActionView, FeatureView, RoleView, TaskView};
 
 use crate::name::unknown;

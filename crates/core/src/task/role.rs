@@ -1,22 +1,11 @@
 //! A role: a kind of robot within a task.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use tutela_learn::Method;
 use utoipa::ToSchema;
 
-use super::{Feature, FeatureId, QSettings, Reward, Source};
+use super::{Feature, FeatureId, QSettings, Reward, RoleId, Source};
 use crate::{ActionId, ActionSet, State, Value};
-
-/// A role's position in its task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct RoleId(pub u16);
-
-impl RoleId {
-    /// The position, for indexing.
-    pub fn index(self) -> usize {
-        self.0.into()
-    }
-}
 
 /// A kind of robot within a task.
 #[derive(Clone, Debug, PartialEq)]
