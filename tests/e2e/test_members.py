@@ -156,6 +156,22 @@ def test_revoking_a_token_frees_its_names(rig):
     until(lambda: hub.robots() == {"r1": "offline"})
 
 
+def test_a_newcomer_waits_for_the_teammate_of_a_revoked_token_until_that_is_retired(rig):
+    hub = rig.hub(CONVOY)
+    hub.teacher.teach({"blocked": False}, "drive", role="carrier")
+    away = rig.agent(hub, token=hub.add_token("far"))
+    until(lambda: look(away, "far/scout", True) and "far/scout" in hub.robots())
+    rig.run("token", "revoke", "far", "--data", hub.data)
+    until(lambda: "far/scout" not in hub.robots())
+    home = rig.agent(hub)
+    until(lambda: question_of_carrier(hub, home).silent == ["far/scout"])
+    hub.teacher.pause()
+    assert "far" in hub.teacher.status()["unreached"]["robots"]
+    hub.teacher.resume()
+    hub.teacher.retire("far")
+    until(lambda: carry(home)["do"] == "drive")
+
+
 def test_a_retirement_reaches_a_relay_and_lasts_while_the_hub_is_down(rig):
     server, url = plain_server(rig)
     server.start()

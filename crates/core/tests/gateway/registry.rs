@@ -111,3 +111,52 @@ fn an_agent_that_is_cut_off_before_its_first_report_is_unreached() {
     assert!(bench.gateway.retire(&"laptop".into(), bench.now));
     assert_eq!(bench.gateway.unreached().count, 0);
 }
+
+/// The members of `team` as the hub lists them to `host`, which asks after `missing`.
+fn members(bench: &mut Bench, host: &Host, missing: &[&str]) -> Vec<String> {
+    let missing = missing.iter().map(|&name| name.into()).collect();
+    bench.send(host, Up::Teams(vec![TeamQuery { team: "team".into(), after: None, missing }]));
+    let Some(Down::Teams(answer)) = bench.sent_to(host).pop() else { panic!("no list") };
+    answer.lists[0].members.iter().map(|(name, _)| name.to_string()).collect()
+}
+
+#[test]
+fn a_revoked_token_keeps_one_place_in_its_team_and_is_unreached_until_it_is_retired() {
+    let mut first = Bench::new();
+    let mut far = first.join_as(Peer::Robot("far".into()), 1);
+    report_many(&mut first, &mut far, "far", 100);
+    first.gateway.revoke_token(&"far".into(), first.now);
+    let mut restarted = Bench::new();
+    let stored = first.gateway.take_registry_changes().into_iter().map(|change| (change, 0));
+    restarted.gateway.restore_registry(stored, restarted.now);
+
+    for mut bench in [first, restarted] {
+        let newcomer = bench.join(2);
+        bench.gateway.pause(None).unwrap();
+        assert_eq!(members(&mut bench, &newcomer, &[]), ["far/0"]);
+        assert_eq!(bench.gateway.unreached().robots, ["far".into()]);
+        assert_eq!(listed(&bench), []);
+        assert_eq!(bench.gateway.tokens(), [].into());
+
+        assert!(bench.gateway.retire(&"far".into(), bench.now));
+        assert!(members(&mut bench, &newcomer, &["far/0"]).is_empty());
+        assert_eq!(bench.gateway.unreached().count, 0);
+    }
+}
+
+#[test]
+fn a_robot_that_returns_with_a_new_token_takes_the_place_that_was_kept_for_it() {
+    let mut bench = Bench::new();
+    let mut far = bench.join_as(Peer::Robot("far".into()), 1);
+    report_many(&mut bench, &mut far, "far", 1);
+    bench.gateway.revoke_token(&"far".into(), bench.now);
+    bench.gateway.pause(None).unwrap();
+
+    let mut far = bench.join_as(Peer::Robot("far".into()), 2);
+    far.head.paused = Some(far.head.revision);
+    bench.report(&mut far, has("far/other", 0));
+    assert_eq!(bench.gateway.unreached().robots, ["far/0".into()]);
+    report_many(&mut bench, &mut far, "far", 1);
+    assert_eq!(listed(&bench), ["far/0".into(), "far/other".into()]);
+    assert_eq!(bench.gateway.unreached().count, 0);
+}

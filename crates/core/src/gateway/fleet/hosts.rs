@@ -164,9 +164,11 @@ impl Hosts {
         self.claims.forget(id);
     }
 
-    /// Lists a registered robot as offline, unless a host has claimed it.
+    /// Lists a registered robot as offline, unless a host has claimed it or it is a placeholder.
     pub fn expect(&mut self, name: &Name, robot: &Registration, task: &Task, now: Moment) {
-        if let Ok(role) = task.role_named(&robot.role) {
+        if let Ok(role) = task.role_named(&robot.role)
+            && robot.placeholder_for(name).is_none()
+        {
             self.claims.expect(name, robot, role, now);
         }
     }
@@ -259,13 +261,13 @@ impl Hosts {
         }
     }
 
-    /// Each of `agents` has named no robot, and counts as one.
+    /// Each of `unlisted` names a robot or an agent that no host reports, and counts as one.
     pub fn unreached<'a>(
         &self,
         pauses: &Pauses,
         registry: &Registry,
         index: &LogIndex,
-        agents: impl Iterator<Item = &'a Name>,
+        unlisted: impl Iterator<Item = &'a Name>,
     ) -> Unreached {
         let mut unreached = Unreached::default();
         let mut add = |count: u64, name: Option<&Name>| {
@@ -280,8 +282,8 @@ impl Hosts {
         if pauses.fleet() {
             let running = self.claims.after(None).filter(|claim| runs_on(claim));
             running.for_each(|claim| add(1, Some(&claim.view.name)));
-            let agents = agents.filter(|name| !self.claims.holders.contains_key(*name));
-            agents.for_each(|name| add(1, Some(name)));
+            let unlisted = unlisted.filter(|name| !self.claims.holders.contains_key(*name));
+            unlisted.for_each(|name| add(1, Some(name)));
             for host in
                 self.simulations().filter(|host| !index.pause_lasts(&None, host.head.paused))
             {

@@ -8,6 +8,7 @@ use std::ops::Bound;
 
 use super::departures::Departures;
 use crate::gateway::connections::HostId;
+use crate::name::speaks_for;
 use crate::routing::Peer;
 use crate::share::Shares;
 use crate::task::Task;
@@ -37,6 +38,12 @@ pub struct Registration {
 impl Registration {
     pub(super) fn host(&self) -> HostId {
         HostId { peer: self.peer.clone(), run: self.run }
+    }
+
+    /// The revoked token whose robots the robot `name` stands for in its team, if it does.
+    pub(super) fn placeholder_for(&self, name: &str) -> Option<&Name> {
+        let token = self.agent.as_ref().filter(|_| self.peer == Peer::Owner)?;
+        (**token != *name && speaks_for(token, name)).then_some(token)
     }
 }
 
@@ -100,6 +107,15 @@ impl Registry {
         self.unidentified.keys()
     }
 
+    pub fn is_unidentified(&self, agent: &str) -> bool {
+        self.unidentified.contains_key(agent)
+    }
+
+    /// The robots that stand for a revoked token's in their teams, each with the token's name.
+    pub fn placeholders(&self) -> impl Iterator<Item = (&Name, &Name)> {
+        self.robots().filter_map(|(name, robot)| Some((name, robot.placeholder_for(name)?)))
+    }
+
     /// The names of the robot tokens that hold any room here.
     pub fn tokens(&self) -> impl Iterator<Item = &Name> {
         self.shares.holders().chain(self.unidentified.values()).filter_map(Peer::token)
@@ -146,20 +162,32 @@ impl Registry {
 
     pub fn retire(&mut self, name: &Name, now: Moment) {
         self.identify(name);
+        let placeholders = self.placeholders().filter(|(_, token)| *token == name);
+        for robot in Vec::from_iter(placeholders.map(|(robot, _)| robot.clone())) {
+            self.set(&robot, None, now);
+        }
         self.set(name, Some(Presence::Retired), now);
     }
 
-    /// Frees the share of a revoked token. The robot with the token's own name stays, since it may
-    /// still be moving. Returns the names that went.
+    /// Frees the share of a revoked token, and returns the names that leave the lists. Its robots
+    /// may still be moving, so the one with the token's own name stays, one of each role stays in
+    /// each team as a placeholder, and the agent counts as one that has named no robot.
     pub fn revoke(&mut self, token: &Name, now: Moment) -> Vec<Name> {
-        self.identify(token);
-        let names = self.names(|robot| robot.peer.token() == Some(token));
+        let mut names = self.names(|robot| robot.peer.token() == Some(token));
+        let mut places = BTreeSet::new();
         for name in &names {
-            let kept = self.robot(name).filter(|_| name == token).cloned();
+            let kept = self.robot(name).cloned().filter(|Registration { team, role, .. }| {
+                team.is_some() && places.insert((team.clone(), role.clone())) || name == token
+            });
             let kept = kept.map(|robot| Registration { peer: Peer::Owner, ..robot });
             self.set(name, kept.map(Presence::Registered), now);
         }
-        names.into_iter().filter(|name| name != token).collect()
+        names.retain(|name| name != token);
+        if !names.is_empty() || self.unidentified.contains_key(token) {
+            self.unidentified.insert(token.clone(), Peer::Owner);
+            self.changes.push(RegistryChange::Agent(token.clone(), Some(Peer::Owner)));
+        }
+        names
     }
 
     /// Forgets the robots whose role `task` lacks, as their agents do.

@@ -272,6 +272,10 @@ impl Fleet {
             connections.all().filter(|open| self.hosts.is_paused(open.host.as_ref(), index));
         let paused = BTreeSet::from_iter(paused.filter_map(|open| open.agent.as_ref()));
         let agents = self.registry.unidentified().filter(|agent| !paused.contains(agent));
-        self.hosts.unreached(pauses, &self.registry, index, agents)
+        // A new token of the same name may have identified the agent, and not brought these back.
+        let placeholders =
+            self.registry.placeholders().filter(|(_, token)| !self.registry.is_unidentified(token));
+        let unlisted = agents.chain(placeholders.map(|(robot, _)| robot));
+        self.hosts.unreached(pauses, &self.registry, index, unlisted)
     }
 }
