@@ -1,10 +1,10 @@
 //! The hub's connections to hosts, and what waits to be sent on them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::Output;
 use crate::routing::{ConnectionId, Network, Peer};
-use crate::wire::{Down, MOST_MISSING_ASKED, Run, TeamUpdates};
+use crate::wire::{Down, Run, TeamUpdates};
 use crate::{Moment, Name};
 
 /// A remote connection that says nothing for this long is hung up.
@@ -24,18 +24,9 @@ pub(super) struct Connection {
     pub host: Option<HostId>,
     /// The name of the agent on it.
     pub agent: Option<Name>,
-    /// Teammates that its agent misses and the hub does not know, so that they can be retired.
-    pub strangers: BTreeSet<Name>,
 }
 
 impl Connection {
-    pub fn note_stranger(&mut self, name: &Name) {
-        if self.strangers.len() >= MOST_MISSING_ASKED {
-            self.strangers.pop_first();
-        }
-        self.strangers.insert(name.clone());
-    }
-
     pub fn is_dead(&self, now: Moment) -> bool {
         !matches!(self.peer, Peer::Local | Peer::Bus) && now.since(self.heard) > DEAD_AFTER_MS
     }
@@ -56,8 +47,7 @@ impl Connections {
         if peer == Peer::Bus {
             self.bus = Some(id);
         }
-        let strangers = BTreeSet::new();
-        self.open.insert(id, Connection { peer, heard: now, host: None, agent: None, strangers });
+        self.open.insert(id, Connection { peer, heard: now, host: None, agent: None });
         id
     }
 

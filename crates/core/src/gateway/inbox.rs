@@ -53,7 +53,7 @@ impl Gateway {
             }
             Up::Report(_) | Up::TeamUpdates(_) => {}
             Up::Teams(queries) => {
-                let lists = self.fleet.list_teams(connection, queries, log, now);
+                let lists = self.fleet.list_teams(&peer, queries, log, now);
                 self.connections.send(from, Down::Teams(lists));
             }
             Up::Hello(name) => self.fleet.greet(connection, name),

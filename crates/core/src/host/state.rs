@@ -677,7 +677,7 @@ impl HostState {
         let teams = self.teams.membership.due(is_heartbeat, now);
         if self.is_connected() && !teams.is_empty() {
             let turn = self.reports.sequence() as usize;
-            messages.push(Up::Teams(self.teams.queries(teams, turn, now)));
+            messages.push(Up::Teams(self.teams.queries(teams, self.robots.task(), turn, now)));
         }
         messages.extend(self.tell_monitor(is_heartbeat).into_iter().map(Up::Monitor));
         messages

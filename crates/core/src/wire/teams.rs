@@ -19,13 +19,14 @@ pub struct TeamQuery {
     pub team: Name,
     /// The name to go on after, for a team that does not fit in one answer.
     pub after: Option<Name>,
-    /// Some members that the agent has not heard lately.
-    pub missing: Vec<Name>,
+    /// Some members that the agent has not heard lately, each with the name of its role.
+    pub missing: Vec<(Name, Name)>,
 }
 
 impl TeamQuery {
     pub(crate) fn has_sound_names(&self) -> bool {
-        let mut names = self.missing.iter().chain(&self.after).chain([&self.team]);
+        let missing = self.missing.iter().map(|(robot, _)| robot);
+        let mut names = missing.chain(&self.after).chain([&self.team]);
         names.all(|name| check_name(name).is_ok())
     }
 }

@@ -114,7 +114,7 @@ fn an_agent_that_is_cut_off_before_its_first_report_is_unreached() {
 
 /// The members of `team` as the hub lists them to `host`, which asks after `missing`.
 fn members(bench: &mut Bench, host: &Host, missing: &[&str]) -> Vec<String> {
-    let missing = missing.iter().map(|&name| name.into()).collect();
+    let missing = missing.iter().map(|&name| (name.into(), "a".into())).collect();
     bench.send(host, Up::Teams(vec![TeamQuery { team: "team".into(), after: None, missing }]));
     let Some(Down::Teams(answer)) = bench.sent_to(host).pop() else { panic!("no list") };
     answer.lists[0].members.iter().map(|(name, _)| name.to_string()).collect()
@@ -158,5 +158,26 @@ fn a_robot_that_returns_with_a_new_token_takes_the_place_that_was_kept_for_it() 
     assert_eq!(bench.gateway.unreached().robots, ["far/0".into()]);
     report_many(&mut bench, &mut far, "far", 1);
     assert_eq!(listed(&bench), ["far/0".into(), "far/other".into()]);
+    assert_eq!(bench.gateway.unreached().count, 0);
+}
+
+#[test]
+fn a_member_that_only_an_agent_knows_is_listed_and_unreached_until_it_is_retired_or_reports() {
+    let mut bench = Bench::new();
+    let mut old = bench.join(1);
+    old.head.paused = Some(old.head.revision);
+    bench.gateway.pause(None).unwrap();
+    report_many(&mut bench, &mut old, "m", 1);
+    members(&mut bench, &old, &["a", "m/0", "z"]);
+    bench.gateway.close(old.line);
+    bench.pass(100);
+
+    let mut newcomer = bench.join(2);
+    newcomer.head.paused = old.head.paused;
+    assert_eq!(members(&mut bench, &newcomer, &[]), ["a", "m/0", "z"]);
+    assert_eq!(bench.gateway.unreached().robots, ["a".into(), "z".into()]);
+    assert!(bench.gateway.retire(&"a".into(), bench.now));
+    bench.report(&mut newcomer, has("z", 0));
+    assert_eq!(members(&mut bench, &newcomer, &["a", "z"]), ["m/0"]);
     assert_eq!(bench.gateway.unreached().count, 0);
 }

@@ -279,6 +279,20 @@ fn a_hub_that_has_lost_its_data_takes_nobody_out_of_a_team_but_can_retire_them()
 }
 
 #[test]
+fn a_hub_that_has_lost_its_data_tells_a_newcomer_of_a_teammate_that_another_agent_misses() {
+    let mut fleet = Fleet::with_far_scout_lost();
+    fleet.disk.clear();
+    fleet.restart_hub();
+    fleet.connect(HOME);
+    fleet.pass(1000);
+    fleet.agents[HOME].disk.clear();
+    fleet.restart_home();
+    fleet.connect(HOME);
+    fleet.pass(3000);
+    assert_eq!(fleet.carrier(), Reply::Asks(Missing));
+}
+
+#[test]
 fn a_teammate_that_left_while_an_agent_was_down_is_not_waited_for() {
     let mut fleet = Fleet::with_far_scout_lost();
     fleet.cut(HOME);

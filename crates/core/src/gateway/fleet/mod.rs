@@ -6,6 +6,7 @@ mod hosts;
 mod name_claims;
 mod registry;
 mod state;
+mod strangers;
 
 pub use autonomy::Point;
 pub use hosts::Unreached;

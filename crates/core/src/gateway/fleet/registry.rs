@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 use super::departures::Departures;
+use super::strangers::Strangers;
 use crate::gateway::connections::HostId;
 use crate::name::speaks_for;
 use crate::routing::Peer;
@@ -214,30 +215,52 @@ impl Registry {
         }
     }
 
-    /// Answers `query` with at most `limit` members.
-    pub fn list(&self, query: TeamQuery, limit: usize, task: &Task, now: Moment) -> TeamList {
+    /// Answers `query` with at most `limit` members, among them the team's strangers.
+    pub fn list(
+        &self,
+        query: TeamQuery,
+        strangers: &Strangers,
+        limit: usize,
+        task: &Task,
+        now: Moment,
+    ) -> TeamList {
         let TeamQuery { team, after, missing } = query;
         let from = after.clone().map_or(Bound::Unbounded, Bound::Excluded);
-        let names = self.teams.get(&team).map(|names| names.range((from, Bound::Unbounded)));
-        let mut names = names.unwrap_or_default();
-        let members = names.by_ref().take(limit).filter_map(|name| {
-            Some((name.clone(), task.role_named(&self.robot(name)?.role).ok()?.id))
-        });
-        let members = members.collect();
-        let gone = missing.into_iter().filter_map(|name| {
+        let names =
+            self.teams.get(&team).map(|names| names.range((from.clone(), Bound::Unbounded)));
+        let registered =
+            names.unwrap_or_default().filter_map(|name| Some((name, &self.robot(name)?.role)));
+        let strangers = strangers.in_team(&team, from).filter(|(name, _)| self.is_stranger(name));
+        let first = BTreeMap::from_iter(registered.take(limit + 1).chain(strangers));
+        let mut known = first
+            .into_iter()
+            .filter_map(|(name, role)| Some((name.clone(), task.role_named(role).ok()?.id)));
+        let members = known.by_ref().take(limit).collect();
+        let is_last = known.next().is_none();
+        let gone = missing.into_iter().filter_map(|(name, _)| {
             let age_ms = now.since(self.gone_from(&team, &name)?);
             Some((name, age_ms))
         });
         let gone = gone.collect();
-        TeamList { team, after, members, is_last: names.next().is_none(), gone }
+        TeamList { team, after, members, is_last, gone }
     }
 
-    /// The last time at which a robot was known not to be in `team`. Retiring `r1` covers each
-    /// `r1/…` that is not registered, so that one word clears away a revoked token's robots.
+    /// The last time at which a robot was known not to be in `team`.
     fn gone_from(&self, team: &Name, name: &str) -> Option<Moment> {
         if let Some((robot, seen)) = self.robots.get(name) {
             return (robot.team.as_ref() != Some(team)).then_some(*seen);
         }
+        self.departed(name)
+    }
+
+    /// Whether the hub knows neither that a robot is in the fleet nor that it has gone.
+    pub fn is_stranger(&self, name: &str) -> bool {
+        !self.robots.contains_key(name) && self.departed(name).is_none()
+    }
+
+    /// When a robot that is not registered left or was retired. Retiring `r1` covers each such
+    /// `r1/…`, so that one word clears away a revoked token's robots.
+    fn departed(&self, name: &str) -> Option<Moment> {
         let above = name.match_indices('/').map(|(end, _)| &name[..end]);
         let retired = above.chain([name]).filter_map(|name| self.retired.get(name));
         retired.chain(self.left.get(name)).max()

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::autonomy::Autonomy;
 use super::hosts::{Hosts, Unreached, drop_unsound_robots};
 use super::registry::{Registration, Registry, RegistryChange};
+use super::strangers::Strangers;
 use crate::gateway::connections::{Connection, Connections, HostId};
 use crate::log::{LogState, Pauses};
 use crate::name::{check_name, speaks_for};
 use crate::recovery::LogIndex;
-use crate::routing::{ConnectionId, Network, TeamRouter};
+use crate::routing::{ConnectionId, Network, Peer, TeamRouter};
 use crate::task::Task;
 use crate::wire::{
     Down, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamLists, TeamQuery,
@@ -25,6 +26,7 @@ const REFUSALS_PER_BEAT: usize = 48;
 pub struct Fleet {
     /// The one part that outlasts a change of task. Hosts report the others again.
     registry: Registry,
+    strangers: Strangers,
     hosts: Hosts,
     autonomy: Autonomy,
     team_router: TeamRouter,
@@ -32,8 +34,14 @@ pub struct Fleet {
 
 impl Fleet {
     pub fn new(task: &Task) -> Self {
-        let (registry, team_router) = Default::default();
-        Self { registry, hosts: Hosts::new(task), autonomy: Autonomy::new(task), team_router }
+        let (registry, strangers, team_router) = Default::default();
+        Self {
+            registry,
+            strangers,
+            hosts: Hosts::new(task),
+            autonomy: Autonomy::new(task),
+            team_router,
+        }
     }
 
     pub fn registry(&self) -> &Registry {
@@ -66,6 +74,7 @@ impl Fleet {
     }
 
     pub fn tick(&mut self, log: &LogState, now: Moment) {
+        self.strangers.forget(|robot, _| !self.registry.is_stranger(robot));
         self.team_router.make_room(now);
         self.autonomy.plot(log.task().roles.iter().map(|role| log.count(role.id)).sum(), now);
     }
@@ -197,8 +206,8 @@ impl Fleet {
 
     /// Who is in an agent's teams.
     pub fn list_teams(
-        &self,
-        asker: &mut Connection,
+        &mut self,
+        asker: &Peer,
         queries: Vec<TeamQuery>,
         log: &LogState,
         now: Moment,
@@ -212,10 +221,12 @@ impl Fleet {
             }
             query.missing.truncate(room_for_missing);
             room_for_missing -= query.missing.len();
-            for name in query.missing.iter().filter(|name| !self.registry.knows(name)) {
-                asker.note_stranger(name);
+            for (robot, role) in &query.missing {
+                if self.registry.is_stranger(robot) && log.task().role_named(role).is_ok() {
+                    self.strangers.note(&query.team, robot, role, asker);
+                }
             }
-            let mut list = self.registry.list(query, room, log.task(), now);
+            let mut list = self.registry.list(query, &self.strangers, room, log.task(), now);
             list.gone
                 .retain(|(name, age_ms)| !self.is_still_in(&list.team, name, now.ago(*age_ms)));
             room -= list.members.len();
@@ -239,9 +250,9 @@ impl Fleet {
     }
 
     pub fn retire(&mut self, name: &Name, now: Moment, connections: &mut Connections) -> bool {
-        let is_missed =
-            connections.all().flat_map(|open| &open.strangers).any(|robot| speaks_for(name, robot));
-        if !self.registry.knows(name) && !is_missed {
+        let is_missed = self.strangers.names().any(|robot| speaks_for(name, robot));
+        // Retiring a name again must work, for an agent that has heard the robot since.
+        if !self.registry.knows(name) && self.registry.is_stranger(name) && !is_missed {
             return false;
         }
         self.registry.retire(name, now);
@@ -254,6 +265,7 @@ impl Fleet {
     }
 
     pub fn revoke(&mut self, token: &Name, now: Moment) {
+        self.strangers.forget(|_, named_by| named_by.token() == Some(token));
         for name in self.registry.revoke(token, now) {
             self.hosts.remove(&name);
         }
@@ -275,7 +287,8 @@ impl Fleet {
         // A new token of the same name may have identified the agent, and not brought these back.
         let placeholders =
             self.registry.placeholders().filter(|(_, token)| !self.registry.is_unidentified(token));
-        let unlisted = agents.chain(placeholders.map(|(robot, _)| robot));
+        let strangers = self.strangers.names().filter(|robot| self.registry.is_stranger(robot));
+        let unlisted = agents.chain(placeholders.map(|(robot, _)| robot)).chain(strangers);
         self.hosts.unreached(pauses, &self.registry, index, unlisted)
     }
 }

@@ -11,6 +11,7 @@ use super::team::{Team, TeamId};
 use crate::host::RobotId;
 use crate::host::robots::Robots;
 use crate::host::task_change::TaskChange;
+use crate::task::Task;
 use crate::wire::{MOST_MISSING_ASKED, TeamList, TeamQuery, TeamUpdate};
 use crate::{Moment, Name};
 
@@ -129,17 +130,25 @@ impl Teams {
 
     /// What to ask the hub about these teams. Missing members take turns, since there may be more
     /// than fit.
-    pub fn queries(&self, teams: Vec<Name>, turn: usize, now: Moment) -> Vec<TeamQuery> {
+    pub fn queries(
+        &self,
+        teams: Vec<Name>,
+        task: &Task,
+        turn: usize,
+        now: Moment,
+    ) -> Vec<TeamQuery> {
         let room = MOST_MISSING_ASKED / teams.len();
         let queries = teams.into_iter().filter_map(|team| {
             let members = self.membership.members(&team)?;
             let quiet =
                 self[self.named(&team)?].remote.iter().filter(|remote| remote.is_quiet(now));
-            let unheard = members.unheard().map(|(name, _)| name);
-            let missing = Vec::from_iter(quiet.map(|remote| &remote.update.robot).chain(unheard));
+            let quiet = quiet.map(|remote| (&remote.update.robot, remote.update.role));
+            let missing = Vec::from_iter(quiet.chain(members.unheard()));
             let first = (turn * room).checked_rem(missing.len());
             let turns = missing.iter().cycle().skip(first.unwrap_or(0));
-            let missing = turns.take(room.min(missing.len())).map(|&name| name.clone()).collect();
+            let named =
+                |&(robot, role): &(&Name, _)| (robot.clone(), task.role(role).name.as_str().into());
+            let missing = turns.take(room.min(missing.len())).map(named).collect();
             Some(TeamQuery { after: members.cursor.clone(), missing, team })
         });
         queries.collect()
