@@ -194,7 +194,7 @@ impl Hub {
         for_ms: u64,
         renew: bool,
     ) -> Result<Progress, Error> {
-        let guide = Guide { action: action.into(), for_ms, ticket: (!renew).then(Uuid::new_v4) };
+        let guide = Guide { action: action.into(), for_ms, permit: (!renew).then(Uuid::new_v4) };
         guides::send(guide, robot.into(), self.author(teacher), &self.gateway, &self.parts.trials)
             .await
     }

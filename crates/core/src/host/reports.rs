@@ -97,7 +97,7 @@ impl Reports {
     }
 
     pub fn wants_check(&self, rank: u32) -> bool {
-        self.checks.get(MOST_CHECKS - 1).is_none_or(|last| rank < last.ticket)
+        self.checks.get(MOST_CHECKS - 1).is_none_or(|last| rank < last.rank)
     }
 
     pub fn has_checks(&self) -> bool {
@@ -105,7 +105,7 @@ impl Reports {
     }
 
     pub fn add_check(&mut self, check: Check) {
-        let at = self.checks.partition_point(|held| held.ticket <= check.ticket);
+        let at = self.checks.partition_point(|held| held.rank <= check.rank);
         self.checks.insert(at, check);
         self.checks.truncate(MOST_CHECKS);
     }

@@ -307,7 +307,7 @@ impl HostState {
                 chose: matches!(step.outcome, Outcome::Alone { .. } | Outcome::Guessed { .. })
                     .then_some(step.action),
                 revision: self.log().head().revision,
-                ticket: rank,
+                rank,
                 context,
                 picture,
             });

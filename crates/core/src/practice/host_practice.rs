@@ -67,7 +67,7 @@ impl HostPractice {
     pub fn set_guide(&mut self, robot: &RobotContext, guide: &Guide, now: Moment) {
         let Ok(action) = robot.role.action_named(&guide.action) else { return };
         let held = self.guide(robot.id, now).filter(|held| held.action == action);
-        let trial_id = guide.ticket.or(held.map(|held| held.trial_id));
+        let trial_id = guide.permit.or(held.map(|held| held.trial_id));
         if let Some(trial_id) = trial_id.filter(|_| robot.role.learns_from_rewards()) {
             let until = now + guide.for_ms;
             self.entry(robot).guide = Some(ActiveGuide { action, trial_id, until });

@@ -46,7 +46,8 @@ pub struct Guide {
     pub for_ms: u64,
     /// What lets the robot hand in a guided trial. Without one, this only prolongs a guide that
     /// still holds.
-    pub ticket: Option<Uuid>,
+    #[serde(rename = "ticket")]
+    pub permit: Option<Uuid>,
 }
 
 /// How one robot's trial is going.

@@ -186,7 +186,8 @@ pub struct Check {
     /// The newest entry that its host had at the time.
     pub revision: Revision,
     /// A random number. Keeping the lowest at each step keeps the sample uniform.
-    pub ticket: u32,
+    #[serde(rename = "ticket")]
+    pub rank: u32,
     /// Words from the robot's program.
     pub context: Option<String>,
     /// What the robot saw.

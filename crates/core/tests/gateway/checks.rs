@@ -8,9 +8,9 @@ use tutela_core::{ActionId, Lesson, Revision};
 
 use crate::bench::{Bench, Host, LEFT, RIGHT, asked, situation};
 
-fn check(front: f64, chose: ActionId, ticket: u32) -> Check {
+fn check(front: f64, chose: ActionId, rank: u32) -> Check {
     let (situation, robot, chose) = (situation(front), "r1".into(), Some(chose));
-    Check { situation, robot, chose, revision: Revision(0), ticket, context: None, picture: None }
+    Check { situation, robot, chose, revision: Revision(0), rank, context: None, picture: None }
 }
 
 fn offer(bench: &mut Bench, host: &mut Host, checks: Vec<Check>) {

@@ -72,7 +72,7 @@ impl Run {
             robot: "r1".into(),
             chose: Some(chose),
             revision: self.bench.gateway.log().head().revision,
-            ticket: self.rng.random(),
+            rank: self.rng.random(),
             context: None,
             picture: None,
         }
@@ -294,7 +294,7 @@ fn a_large_fleet_gives_no_more_checks_than_one_robot() {
 fn a_large_fleet_that_seldom_decides_is_still_checked() {
     let mut run = Run::new(1);
     run.tally.robots[0] = 1000;
-    let check = Check { ticket: u32::MAX / 2, ..run.check(LEFT) };
+    let check = Check { rank: u32::MAX / 2, ..run.check(LEFT) };
     run.work(vec![check], vec![]);
     run.idle(3);
     assert_eq!(run.checks().len(), 1);

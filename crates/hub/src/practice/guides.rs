@@ -24,7 +24,7 @@ pub async fn send(
     trials: &Trials,
 ) -> Result<Progress, Error> {
     tutela_core::name::check_name(&robot).map_err(Error::NotFound)?;
-    if let Some(permit) = guide.ticket {
+    if let Some(permit) = guide.permit {
         let robot = robot.clone();
         let token = author.credential.map(|credential| credential.hash);
         trials

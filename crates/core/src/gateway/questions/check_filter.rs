@@ -61,8 +61,7 @@ pub fn is_outdated(check: &Check, log_state: &LogState) -> bool {
 ///
 /// Tickets are uniform, so this leaves a fair sample that is as large as one robot's would be.
 pub fn is_surplus(check: &Check, robots: u64, log_state: &LogState) -> bool {
-    is_automatic(check, log_state)
-        && u64::from(check.ticket).saturating_mul(robots) > u32::MAX.into()
+    is_automatic(check, log_state) && u64::from(check.rank).saturating_mul(robots) > u32::MAX.into()
 }
 
 fn is_automatic(check: &Check, log_state: &LogState) -> bool {

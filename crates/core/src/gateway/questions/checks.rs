@@ -33,7 +33,7 @@ struct Drawn {
 pub struct Checks {
     mode: Mode,
     pool: Vec<Drawn>,
-    /// The lowest tickets of this round, while checks come faster than they are answered. Giving a
+    /// The lowest ranks of this round, while checks come faster than they are answered. Giving a
     /// free place to whoever reports next would favour small hosts.
     candidates: Vec<Drawn>,
     is_crowded: bool,
@@ -41,7 +41,7 @@ pub struct Checks {
     evicted: VecDeque<Drawn>,
     passed_over: u32,
     filter: CheckFilter,
-    /// For each role, the surplus check with the lowest ticket of this round.
+    /// For each role, the surplus check with the lowest rank of this round.
     spares: BTreeMap<RoleId, Drawn>,
     spare_round: Moment,
 }
@@ -73,11 +73,11 @@ impl Checks {
     ) {
         checks.retain(|check| is_sound(check, peer, log_state));
         checks.retain(|check| self.filter.admits(check, log_state, now));
-        checks.sort_by_key(|check| check.ticket);
+        checks.sort_by_key(|check| check.rank);
         for mut check in checks.into_iter().take(POOL_SIZE) {
             drop_oversized(&mut check.context, &mut check.picture);
             // Equal blind checks stay apart, or common states would count as little as rare ones.
-            let draw = check.chose.map(|_| (&check.robot, check.ticket));
+            let draw = check.chose.map(|_| (&check.robot, check.rank));
             // A `None` adds nothing to the hash, so "check" keeps the id apart from a question's.
             let id = QuestionId::of(("check", &check.situation, draw), log_state);
             if self.pool.iter().chain(&self.candidates).any(|drawn| drawn.id == id) {
@@ -86,11 +86,7 @@ impl Checks {
             let drawn = Drawn { id, check, at: now };
             let role = drawn.check.situation.policy.role;
             if is_surplus(&drawn.check, at_work[role.index()], log_state) {
-                if self
-                    .spares
-                    .get(&role)
-                    .is_none_or(|spare| drawn.check.ticket < spare.check.ticket)
-                {
+                if self.spares.get(&role).is_none_or(|spare| drawn.check.rank < spare.check.rank) {
                     self.spares.insert(role, drawn);
                 }
             } else if self.mode.is_lockstep() {
@@ -223,10 +219,10 @@ fn is_sound(check: &Check, peer: &Peer, log_state: &LogState) -> bool {
         && check.chose.is_none_or(|chose| chose.index() < actions())
 }
 
-/// Adds `drawn` in order of ticket, and returns the one for which there is no room.
+/// Adds `drawn` in order of rank, and returns the one for which there is no room.
 fn keep_lowest(kept: &mut Vec<Drawn>, drawn: Drawn) -> Option<Drawn> {
-    let rank = |drawn: &Drawn| (drawn.check.ticket, drawn.id);
-    let at = kept.partition_point(|other| rank(other) < rank(&drawn));
+    let key = |drawn: &Drawn| (drawn.check.rank, drawn.id);
+    let at = kept.partition_point(|other| key(other) < key(&drawn));
     kept.insert(at, drawn);
     if kept.len() > POOL_SIZE { kept.pop() } else { None }
 }
