@@ -7,6 +7,8 @@ use crate::{Settings, Training};
 
 /// So many held-out lessons can show that a learner is good, or is no better than chance.
 const ENOUGH: usize = 30;
+/// Fewer held-out lessons cannot stop a learner, since one slip misleads those beside it too.
+const TOO_FEW: f64 = 12.0;
 /// Of more lessons than this only a part is used, which keeps the cost under half a fit's.
 const MOST_LESSONS: usize = 500;
 /// The share of answers that a teacher may get wrong by a slip. So many misjudged lessons are
@@ -104,9 +106,10 @@ fn is_chance(outcomes: &[Outcome], max_error: f64) -> bool {
     covered().for_each(|outcome| tally.add(outcome, 1.0));
     let right = covered().filter(|outcome| !outcome.is_wrong).count() as f64;
     let by_chance = covered().filter(|outcome| outcome.is_commonest).count() as f64 / tally.count;
-    // A handful of lessons cannot show anything clearly, so less is asked of them.
+    // Few lessons cannot show anything clearly, so less is asked of them.
     let needed = CLEARLY * (tally.count / ENOUGH as f64).min(1.0);
-    is_above(tally.wrong(), tally.count, max_error, CLEARLY)
+    tally.count >= TOO_FEW
+        && is_above(tally.wrong(), tally.count, max_error, CLEARLY)
         && !is_above(right, tally.count, by_chance, needed)
 }
 
@@ -121,10 +124,8 @@ fn least_support(mut sure: Vec<Outcome>, max_error: f64) -> f32 {
         levels.push((level[0].support, tally));
     }
     let is_within = |tally: &Tally| tally.wrong() <= tally.count * max_error;
-    // One slip misleads the lessons beside it too, so a handful cannot stop the learner.
     let may_be_within = |tally: &Tally| {
-        tally.count < ENOUGH as f64 / 2.0
-            || !is_above(tally.wrong(), tally.count, max_error, CLEARLY)
+        tally.count < TOO_FEW || !is_above(tally.wrong(), tally.count, max_error, CLEARLY)
     };
     if !is_above(tally.wrong(), tally.count, max_error, PROBABLY) {
         return 0.0;
