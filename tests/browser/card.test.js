@@ -34,10 +34,10 @@ test("an answer shows as saved, frees the robot, and clears the tab's title", as
   await until(async () => (await page.title()) === "door · Tutela");
 });
 
-test("an answer to a card that has gone teaches the state shown, and moves no other", async (t) => {
+test("an answer to a card whose robot has moved on teaches the state shown, and moves no other", async (t) => {
   const { hub, agent, page } = await atOpenDoor(t);
   agent.see("r1", SHUT);
-  await sees(page, "Nobody waits on this any more");
+  await sees(page, "The robot has moved on");
   await sees(region(page, "Queue"), "door shut");
   assert.equal((await readCard(page)).door, "open");
   await answer(page, "go");

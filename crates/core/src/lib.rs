@@ -15,6 +15,7 @@ mod mode;
 pub mod name;
 pub mod policy;
 pub mod practice;
+pub mod ranking;
 mod reading;
 pub mod recovery;
 mod robot_id;

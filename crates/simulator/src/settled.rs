@@ -91,7 +91,7 @@ impl<'a> Settled<'a> {
 
     fn check_questions(&self) -> Checked {
         let mut questions = self.gateway.questions(usize::MAX, self.now);
-        questions.retain(|question| !question.reason.is_optional());
+        questions.retain(|question| question.waiting > 0);
         let asks = |(_, last): &(&Robot, &Decision)| matches!(last.outcome, Outcome::Asks(_));
         let asking = Vec::from_iter(self.deciders().filter(asks));
         let waiting = questions.iter().map(|question| question.waiting).sum::<u64>() as usize;

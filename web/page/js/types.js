@@ -71,6 +71,7 @@
  * @property {string[]} silent
  * @property {[string, string] | null} either
  * @property {number} waiting
+ * @property {number} similar
  * @property {string[]} robots
  * @property {number} waited_ms
  * @property {string | null} context

@@ -24,7 +24,7 @@ pub use fleet::{Point, Presence, Registration, RegistryChange, Unreached};
 pub use log_end::LogEnd;
 pub use output::{Found, Output};
 pub use questions::{
-    Answers, CROWD_HEAD_START_MS, CloseCallStatus, Doubt, Doubtful, HOLD_MS, POOL_SIZE, Question,
-    QuestionId, Review, Reviewed, Tab,
+    ANSWERS_PER_KEPT, ANSWERS_PER_OLDEST, Answers, CloseCallStatus, Doubt, Doubtful, HOLD_MS,
+    POOL_SIZE, Question, QuestionId, Review, Reviewed, Tab,
 };
 pub use state::{Gateway, Rising, RoleSummary};

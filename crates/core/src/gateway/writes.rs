@@ -112,7 +112,7 @@ impl Gateway {
                 if let Some((lesson, _)) = log.lesson(lesson.id.unwrap_or_default()) {
                     self.disputes.add(lesson, log);
                     let question = answers.get(&lesson.id).copied();
-                    self.questions.learn(lesson, question, now);
+                    self.questions.learn(lesson, question, log, now);
                     self.questions.second_looks.learn(lesson, question, log);
                 }
             }

@@ -13,6 +13,7 @@ mod task_change;
 mod teams;
 mod usage;
 
+pub use questions::MOST_KEPT;
 pub use reach::Reach;
 pub use state::HostState;
 pub use teams::{SILENCE_SLACK_MS, TeamChange};

@@ -287,12 +287,16 @@ impl HostState {
 
     /// Remembers a step, and sends its question or check.
     fn carry_out(&mut self, robot: RobotId, step: &Step, shown: Option<&Shown>, now: Moment) {
+        if self.questions.is_asking(robot) {
+            self.keep_if_moved_on(robot, &step.situation, now);
+        }
         self.set_status(robot, step.outcome.status(), now);
         if self.robots.record(robot, step, now) {
             self.team_outbox.send_soon(&self.robots, robot);
         }
         match step.outcome {
             Outcome::Asks(_) | Outcome::Waits(_) => self.wait(robot, step, shown),
+            Outcome::Guessed { .. } => self.keep_question(step, shown, now),
             Outcome::Ends { .. } => self.questions.withdraw(robot),
             Outcome::Alone { .. } | Outcome::Taught => {
                 self.usage.note(robot, &step.situation, step.action, &self.log);
@@ -311,6 +315,21 @@ impl HostState {
                 context,
                 picture,
             });
+        }
+    }
+
+    /// Keeps a question about a step that a robot has taken although it was unsure.
+    fn keep_question(&mut self, step: &Step, shown: Option<&Shown>, now: Moment) {
+        let role = self.log.task().role(step.situation.policy.role);
+        self.questions.keep(role, &step.situation, Reason::Unsure, shown, now);
+    }
+
+    /// A role that practises is not taught by answers, so its questions are not kept.
+    fn keep_if_moved_on(&mut self, robot: RobotId, situation: &Situation, now: Moment) {
+        let role = self.robots.role(robot);
+        if !role.learns_from_rewards() && !self.questions.asks_about(robot, role, situation) {
+            self.questions.move_on(robot, role, now);
+            self.reports.hurry();
         }
     }
 
@@ -351,7 +370,7 @@ impl HostState {
 
     /// Whether there is a question or a check for the teacher.
     pub fn needs_teacher(&self) -> bool {
-        self.has_questions() || self.reports.has_checks()
+        self.has_questions() || self.questions.kept_count() > 0 || self.reports.has_checks()
     }
 
     // The log grows.
@@ -689,6 +708,8 @@ impl HostState {
         let hearing = Hearing { robots: &self.robots, teams: &self.teams, is_connected, now };
         let shown =
             self.reports.take_robots(&self.robots, fewer_if_wide(ROBOTS_PER_REPORT, &self.log));
+        let limit = fewer_if_wide(QUESTIONS_PER_REPORT, &self.log);
+        let (questions, crowds) = self.questions.for_report(limit, &self.log, &hearing);
         Report {
             head: Head {
                 run: self.run,
@@ -699,12 +720,9 @@ impl HostState {
                 simulated: !self.robots.are_real(),
             },
             tallies: self.tallies(now),
-            questions: self.questions.for_report(
-                fewer_if_wide(QUESTIONS_PER_REPORT, &self.log),
-                &hearing,
-                &self.log,
-            ),
-            question_count: self.questions.count() as u64,
+            questions,
+            question_count: (self.questions.count() + self.questions.kept_count()) as u64,
+            crowds,
             checks: self.reports.take_checks(),
             robots: shown.into_iter().map(|robot| self.describe(robot, now)).collect(),
             left: self.reports.take_left(),

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 use super::Use;
 use crate::log::LogState;
 use crate::policy::{Reason, Verdict};
+use crate::ranking::{Benefit, Region};
 use crate::task::{RoleId, Task};
 use crate::{ActionId, ActionSet, EntryId, Name, Revision, Situation, State};
 
@@ -20,10 +21,12 @@ pub struct Report {
     pub head: Head,
     /// Counts for each role, in the task's order.
     pub tallies: Vec<Tally>,
-    /// The most useful of its questions.
+    /// The best and the oldest of its questions, and some that it keeps.
     pub questions: Vec<Asked>,
     /// How many it has in all.
     pub question_count: u64,
+    /// The regions in which most of its robots wait, each with how many.
+    pub crowds: Vec<(Region, u32)>,
     /// A sample of the checks drawn since the last report.
     pub checks: Vec<Check>,
     /// Some robots. An agent with more than fit takes them in turn.
@@ -41,6 +44,7 @@ impl Report {
     pub(crate) fn without_questions(mut self) -> Self {
         self.questions.clear();
         self.question_count = 0;
+        self.crowds.clear();
         self.checks.clear();
         self.freed.clear();
         self.uses.clear();
@@ -126,20 +130,20 @@ impl std::ops::AddAssign for Tally {
 /// A PNG or JPEG file.
 pub type Picture = std::sync::Arc<serde_bytes::ByteBuf>;
 
-/// A situation in which some of a host's robots wait.
+/// A situation in which some of a host's robots wait, or one was unsure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Asked {
     /// Where.
     pub situation: Situation,
     /// Why.
     pub reason: Reason,
-    /// How many wait.
+    /// How many wait. With none, the question is kept for a teacher who has time.
     pub waiting: u64,
     /// A few of them.
     pub robots: Vec<Name>,
     /// A few of the teammates whose silence leaves a feature null.
     pub silent: Vec<Name>,
-    /// How long it has had someone waiting.
+    /// How long it has had someone waiting, or been kept.
     pub waited_ms: u64,
     /// Words from the robot's program.
     pub context: Option<String>,
@@ -147,6 +151,8 @@ pub struct Asked {
     pub close_call: Option<CloseCall>,
     /// Sent once on each connection; the hub keeps it while the question lasts.
     pub picture: Option<Picture>,
+    /// What its answer may do for other states.
+    pub benefit: Option<Benefit>,
 }
 
 /// A policy's two best actions, where it is unsure.

@@ -53,6 +53,7 @@ pub fn asked(front: f64, waiting: u64, waited_ms: u64) -> Asked {
         waited_ms,
         context: None,
         picture: None,
+        benefit: None,
     }
 }
 
@@ -114,6 +115,7 @@ impl Bench {
             tallies,
             questions,
             question_count: 0,
+            crowds: Vec::new(),
             checks,
             robots,
             left,

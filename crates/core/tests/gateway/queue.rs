@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use tutela_core::gateway::{CROWD_HEAD_START_MS, HOLD_MS, Tab};
+use tutela_core::gateway::{ANSWERS_PER_KEPT, ANSWERS_PER_OLDEST, HOLD_MS, Tab};
 use tutela_core::routing::Peer;
 use tutela_core::wire::Asked;
 use tutela_core::{Mode, Revision, Value};
@@ -41,14 +41,62 @@ fn late_misfit_and_foreign_reports_change_nothing() {
 }
 
 #[test]
-fn crowds_go_first_but_a_lone_robot_is_first_within_the_bound() {
+fn crowds_go_first_but_every_fourth_question_is_the_oldest() {
     let mut bench = Bench::new();
     let mut host = bench.join(1);
-    for waited_ms in (0..=CROWD_HEAD_START_MS).step_by(500) {
-        bench.ask(&mut host, vec![asked(1.0, 1, waited_ms), asked(2.0, 1000, 0)]);
-        assert_eq!(bench.fronts()[0] == 1.0, waited_ms == CROWD_HEAD_START_MS);
-        bench.pass(500);
+    let mut lone = vec![asked(1.0, 1, 60_000), asked(2.0, 1, 50_000)];
+    for turn in 1..=2 * ANSWERS_PER_OLDEST {
+        let crowd = asked(10.0 + turn as f64, 1000, 0);
+        bench.ask(&mut host, lone.iter().cloned().chain([crowd]).collect());
+        let first = bench.questions().remove(0);
+        assert_eq!(first.waiting == 1, turn % ANSWERS_PER_OLDEST == 0);
+        if first.waiting == 1 {
+            assert_eq!(first.situation, lone.remove(0).situation);
+        }
+        bench.answer(&first, LEFT);
     }
+}
+
+#[test]
+fn a_kept_question_follows_waiting_robots_but_now_and_then_goes_first() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    for answers in 0..=ANSWERS_PER_KEPT {
+        let front = 10.0 + answers as f64;
+        bench.ask(&mut host, vec![asked(1.0, 0, 60_000), asked(front, 1, 0)]);
+        let order = if answers == ANSWERS_PER_KEPT { [1.0, front] } else { [front, 1.0] };
+        assert_eq!(bench.fronts(), order);
+        bench.answer(&bench.questions()[0], LEFT);
+    }
+    assert_eq!(bench.questions()[0].waiting, 1);
+}
+
+#[test]
+fn a_kept_question_adds_nothing_to_the_wait_of_a_robot_that_comes_to_it() {
+    let mut bench = Bench::new();
+    let (mut one, mut two) = (bench.join(1), bench.join(2));
+    bench.ask(&mut one, vec![asked(1.0, 0, 900)]);
+    assert_eq!(bench.gateway.roles(bench.now)[0].since_new_ms, None);
+    bench.ask(&mut two, vec![asked(1.0, 1, 100)]);
+    let [question] = &bench.questions()[..] else { panic!("the two were not merged") };
+    assert_eq!((question.waiting, question.waited_ms), (1, 100));
+    assert_eq!(bench.gateway.roles(bench.now)[0].since_new_ms, Some(0));
+}
+
+#[test]
+fn a_held_question_stays_when_better_ones_push_it_out_of_a_report() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    bench.ask(&mut host, vec![asked(1.0, 1, 0)]);
+    let tab = Tab { teacher: "ann".into(), id: Uuid::nil() };
+    bench.gateway.hold_next(&tab, &[], bench.now).unwrap();
+    bench.report(&mut host, |report| {
+        report.questions = vec![asked(2.0, 5, 0)];
+        report.question_count = 2;
+    });
+    assert_eq!((bench.fronts(), bench.gateway.question_count()), (vec![2.0, 1.0], 2));
+    bench.ask(&mut host, vec![asked(2.0, 5, 0)]);
+    assert_eq!(bench.fronts(), [2.0]);
 }
 
 #[test]

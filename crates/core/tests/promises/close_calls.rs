@@ -35,6 +35,21 @@ fn a_close_call_goes_ahead_only_while_the_teacher_says_so() {
 }
 
 #[test]
+fn a_close_calls_question_is_kept_once_however_often_it_is_guessed() {
+    let mut log = two_sides();
+    set_close_calls(&mut log, true);
+    let mut host = log.host();
+    for _ in 0..3 {
+        assert!(matches!(host.observe(json!({"x": 9.5})), Does(_)));
+    }
+    let [asked] = &host.host_state.report(host.now).questions[..] else { panic!("not one") };
+    assert_eq!((asked.reason, asked.waiting), (Unsure, 0));
+    log.teach(json!({"x": 9.5}), "left");
+    host.follow(&log);
+    assert!(host.host_state.report(host.now).questions.is_empty());
+}
+
+#[test]
 fn nothing_but_a_close_call_is_guessed() {
     let mut log = two_sides();
     log.record(json!({"state": {"x": 19}, "action": "wait"}));

@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 /// The most lessons shown with a disputed question.
 const MOST_LESSONS: usize = 16;
 
-/// A state in which robots wait for a lesson, or a check.
+/// A state in which robots wait for a lesson, one in which a robot was unsure, or a check.
 #[derive(Serialize, ToSchema)]
 pub struct Question {
     id: String,
@@ -23,6 +23,8 @@ pub struct Question {
     reason: Reason,
     /// How many robots wait on it.
     waiting: u64,
+    /// About how many waiting robots its answer may free, with those that wait on it.
+    similar: u64,
     /// A few of them, or the one that is checked.
     #[schema(value_type = Vec<String>)]
     robots: Vec<Name>,
@@ -61,6 +63,7 @@ impl Question {
             lessons: (question.reason == Reason::Disputed).then(sides),
             reason: question.reason,
             waiting: question.waiting,
+            similar: question.similar,
             robots: question.robots,
             silent: question.silent,
             waited_ms: question.waited_ms,

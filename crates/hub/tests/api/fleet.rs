@@ -23,6 +23,7 @@ fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
     let policy = PolicyKey { role, owner: None };
     let asked = Asked {
         close_call: None,
+        benefit: None,
         silent: Vec::new(),
         situation: Situation { policy, state: state.clone(), barred: Default::default() },
         reason: Reason::New,
@@ -58,6 +59,7 @@ fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
         questions: vec![asked],
         question_count: 1,
         uses: Vec::new(),
+        crowds: Vec::new(),
         checks: Vec::new(),
         robots: vec![view],
         left: Vec::new(),

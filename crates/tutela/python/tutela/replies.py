@@ -63,12 +63,15 @@ class Question:
     allowed: list[str]
     reason: str
     waiting: int
+    """How many robots wait on it. With none, answering is optional."""
     robots: list[str]
     waited_ms: int
     context: str | None = None
     picture: bool = False
     silent: list[str] = field(default_factory=list)
     """A few of the teammates whose silence leaves a feature `None`."""
+    similar: int = 0
+    """About how many waiting robots its answer may free, with those that wait on it."""
 
 
 @dataclass(frozen=True)

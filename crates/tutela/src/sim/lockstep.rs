@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc;
 use tutela_core::Revision;
-use tutela_core::policy::Reason;
 use tutela_core::task::Scope;
 use tutela_hub::Hub;
 use tutela_worlds::Simulation;
@@ -180,7 +179,7 @@ impl Coordinator {
     ) -> anyhow::Result<bool> {
         let mut was_asked = false;
         while let Some(question) = hub.questions(1).await?.pop() {
-            was_asked |= question.reason != Reason::Check;
+            was_asked |= question.waiting > 0;
             let revision = script::teach(hub, script::answer(simulation, &question)?).await?;
             if !self.command(Command::Settle(revision)).await || plan.stop.is_cancelled() {
                 break;

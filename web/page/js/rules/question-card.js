@@ -78,3 +78,8 @@ export function update(card, id, news) {
   const { waiting, waited_ms } = news;
   return { ...card, phase: "open", question: { ...card.question, waiting, waited_ms } };
 }
+
+/** Whether a robot was unsure here and has moved on. @param {Question} question */
+export function isKept({ waiting, reason }) {
+  return waiting === 0 && !["check", "confirm"].includes(reason);
+}

@@ -201,6 +201,7 @@ impl Checks {
             situation: check.situation.clone(),
             reason: Reason::Check,
             waiting: 0,
+            similar: 0,
             robots: vec![check.robot.clone()],
             silent: Vec::new(),
             waited_ms: if self.mode.is_lockstep() { 0 } else { now.since(*at) },

@@ -64,7 +64,8 @@ impl OpenQuestions {
     ) {
         self.note_progress(report, log.task(), now);
         self.close_calls.report(&report.questions, log);
-        self.queue.replace(host, report, log, now);
+        let is_held = |id| self.holds.holder(id, now).is_some();
+        self.queue.replace(host, report, is_held, log, now);
         for (role, question) in self.queue.take_opened() {
             self.novelty.entry(role).or_default().open(question, now);
         }
@@ -103,8 +104,9 @@ impl OpenQuestions {
         let due_look = self.second_looks.due(log);
         let mut looks = self.second_looks.offered(log);
         looks.retain(|look| Some(*look) != due_look);
-        let first = due_look.into_iter().chain(due);
-        first.chain(self.queue.first(limit, log)).chain(looks).chain(checks).take(limit).collect()
+        let asked = self.queue.first(limit, log);
+        let first = due_look.into_iter().chain(due).chain(asked.due).chain(asked.waiting);
+        first.chain(looks).chain(asked.kept).chain(checks).take(limit).collect()
     }
 
     pub fn count(&self, log: &LogState) -> u64 {
@@ -182,7 +184,13 @@ impl OpenQuestions {
     }
 
     /// Takes a lesson that is in the log, with the question that it answers.
-    pub fn learn(&mut self, lesson: &Arc<Taught>, question: Option<QuestionId>, now: Moment) {
+    pub fn learn(
+        &mut self,
+        lesson: &Arc<Taught>,
+        question: Option<QuestionId>,
+        log: &LogState,
+        now: Moment,
+    ) {
         let was_check = question.is_some_and(|question| self.checks.close(question));
         self.checks.learn(lesson, now);
         if let Some(question) = question {
@@ -191,6 +199,7 @@ impl OpenQuestions {
             self.checks.count_answer(was_check);
         }
         if lesson.import.is_none() {
+            self.queue.count_answer(lesson, question, log);
             self.effects.watch(lesson, question.is_some() && !was_check, now);
         }
     }

@@ -47,6 +47,8 @@ pub struct Question {
     pub reason: Reason,
     /// How many robots wait on it.
     pub waiting: u64,
+    /// About how many waiting robots its answer may free, with those that wait on it.
+    pub similar: u64,
     /// A few of them, or the one that is checked.
     pub robots: Vec<Name>,
     /// A few of the teammates whose silence leaves a feature null.

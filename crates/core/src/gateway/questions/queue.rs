@@ -1,82 +1,51 @@
 //! The questions of all hosts, merged and in order.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use super::merged::{MOST_NAMED, Merged, Part};
+use super::order::{Candidate, Order, Ranked};
 use super::question::{drop_oversized, may_ask};
 use super::{Question, QuestionId};
 use crate::gateway::connections::HostId;
 use crate::log::LogState;
 use crate::name::check_name;
-use crate::policy::{Reason, Verdict};
+use crate::ranking::{Crowds, MOST_REGIONS, Region};
 use crate::task::RoleId;
 use crate::wire::{Asked, Picture, Report};
-use crate::{Mode, Moment, Name, Revision, Situation};
+use crate::{Mode, Moment, Revision, Situation, Taught};
 
-/// The largest crowd counts as having waited this much longer. So no question that comes more than
-/// this after a lone robot's goes before it.
-pub const CROWD_HEAD_START_MS: u64 = 15_000;
 /// The most questions taken from one report.
 const MOST_OF_HOST: usize = 256;
-/// The most robots that a question names.
-const MOST_NAMED: usize = 8;
 /// The room for all pictures. Past it, questions come without.
 const PICTURE_BYTES: usize = 64 << 20;
 
-/// One host's share of a question.
-struct Part {
-    reason: Reason,
-    waiting: u64,
-    robots: Vec<Name>,
-    silent: Vec<Name>,
-    since: Moment,
-    context: Option<String>,
-    /// The newest entry that the host had.
-    revision: Revision,
-}
-
-struct Open {
-    situation: Situation,
-    opened: Moment,
-    picture: Option<Picture>,
-    parts: BTreeMap<HostId, Part>,
-}
-
-impl Open {
-    /// The parts that count: not those of hosts that have yet to hear the answer.
-    fn parts<'a>(
-        &'a self,
-        log_state: &LogState,
-    ) -> impl Iterator<Item = &'a Part> + Clone + use<'a> {
-        let changed = log_state.policy(&self.situation.policy).changed();
-        let lags = move |part: &Part| part.revision < changed;
-        let is_answered = self.parts.values().any(lags)
-            && matches!(log_state.judge(&self.situation), Verdict::Sure(_));
-        self.parts.values().filter(move |part| !(is_answered && lags(part)))
-    }
-
-    /// How many wait and since when, if any do.
-    fn weight(&self, log_state: &LogState) -> Option<(u64, Moment)> {
-        let weights = self.parts(log_state).map(|part| (part.waiting, part.since));
-        weights.reduce(|a, b| (a.0.saturating_add(b.0), a.1.min(b.1)))
-    }
+/// What one host has added to the queue.
+#[derive(Default)]
+struct Reported {
+    ids: Vec<QuestionId>,
+    /// How many more questions it has.
+    unsent: u64,
+    crowds: Vec<(Region, u32)>,
 }
 
 pub struct Queue {
     mode: Mode,
-    open: HashMap<QuestionId, Open>,
-    /// Each host's questions, and how many more it has than it sent.
-    hosts: HashMap<HostId, (Vec<QuestionId>, u64)>,
+    open: HashMap<QuestionId, Merged>,
+    hosts: HashMap<HostId, Reported>,
+    /// The sum of all hosts' crowds.
+    crowds: Crowds,
+    order: Order,
     picture_bytes: usize,
-    /// The questions that have opened since [`take_opened`](Self::take_opened).
+    /// Those on which robots have begun to wait since [`take_opened`](Self::take_opened).
     opened: Vec<(RoleId, QuestionId)>,
 }
 
 impl Queue {
     pub fn new(mode: Mode) -> Self {
-        let (open, hosts, opened) = Default::default();
-        Self { mode, open, hosts, picture_bytes: 0, opened }
+        let (open, hosts, crowds, order, opened) = Default::default();
+        Self { mode, open, hosts, crowds, order, picture_bytes: 0, opened }
     }
 
     /// A world's time stands still between its reports.
@@ -84,27 +53,42 @@ impl Queue {
         if self.mode.is_lockstep() { Moment::default() } else { now }
     }
 
-    /// Takes the questions out of `report`, in place of the host's last.
+    /// Takes the questions out of `report`, in place of the host's last. A question that is
+    /// missing may only have lost its place in the report, so one that a teacher holds stays.
     pub fn replace(
         &mut self,
         host: &HostId,
         report: &mut Report,
+        is_held: impl Fn(QuestionId) -> bool,
         log_state: &LogState,
         now: Moment,
     ) {
         report.questions.truncate(MOST_OF_HOST);
-        let unsent = report.question_count.saturating_sub(report.questions.len() as u64);
+        let mut unsent = report.question_count.saturating_sub(report.questions.len() as u64);
         let revision = report.head.revision;
         let asked = report.questions.drain(..);
         let mut ids: Vec<_> =
             asked.filter_map(|asked| self.add(host, asked, revision, log_state, now)).collect();
         ids.sort_unstable();
-        let (earlier, _) = self.hosts.remove(host).unwrap_or_default();
-        for id in earlier.into_iter().filter(|id| ids.binary_search(id).is_err()) {
-            self.remove(id, host);
+        let mut earlier = self.hosts.remove(host).unwrap_or_default();
+        earlier.ids.retain(|id| ids.binary_search(id).is_err());
+        for id in earlier.ids {
+            if unsent > 0 && is_held(id) {
+                unsent -= 1;
+                ids.push(id);
+            } else {
+                self.remove(id, host);
+            }
+        }
+        let mut crowds = std::mem::take(&mut report.crowds);
+        crowds.truncate(if ids.is_empty() { 0 } else { MOST_REGIONS });
+        crowds.retain(|(_, robots)| *robots > 0);
+        if crowds != earlier.crowds {
+            crowds.iter().for_each(|&(region, robots)| self.crowds.add(region, robots));
+            earlier.crowds.iter().for_each(|&(region, robots)| self.crowds.remove(region, robots));
         }
         if !ids.is_empty() {
-            self.hosts.insert(host.clone(), (ids, unsent));
+            self.hosts.insert(host.clone(), Reported { ids, unsent, crowds });
         }
     }
 
@@ -117,22 +101,26 @@ impl Queue {
         now: Moment,
     ) -> Option<QuestionId> {
         let is_own = asked.robots.iter().all(|robot| host.peer.speaks_for(robot));
-        if !is_own || asked.waiting == 0 || !may_ask(&host.peer, &asked.situation, log_state) {
+        if !is_own || !may_ask(&host.peer, &asked.situation, log_state) {
             return None;
         }
         drop_oversized(&mut asked.context, &mut asked.picture);
         asked.robots.truncate(MOST_NAMED);
         asked.silent.truncate(MOST_NAMED);
         asked.silent.retain(|name| check_name(name).is_ok());
-        let Asked {
-            situation, reason, waiting, robots, silent, waited_ms, context, picture, ..
-        } = asked;
+        let Asked { situation, reason, waiting, robots, silent, context, picture, benefit, .. } =
+            asked;
         let id = QuestionId::of(&situation, log_state);
-        let since = self.time(now).ago(waited_ms);
-        let open = self.open.entry(id).or_insert_with(|| {
-            self.opened.push((situation.policy.role, id));
-            Open { situation, opened: now, picture: None, parts: BTreeMap::new() }
+        let since = self.time(now).ago(asked.waited_ms);
+        let open = self.open.entry(id).or_insert_with(|| Merged {
+            situation,
+            opened: now,
+            picture: None,
+            parts: BTreeMap::new(),
         });
+        if waiting > 0 && open.is_kept() {
+            self.opened.push((open.situation.policy.role, id));
+        }
         let fits = |picture: &Picture| self.picture_bytes + picture.len() <= PICTURE_BYTES;
         if let Some(picture) = picture.filter(|picture| open.picture.is_none() && fits(picture)) {
             self.picture_bytes += picture.len();
@@ -140,13 +128,14 @@ impl Queue {
         }
         open.parts.insert(
             host.clone(),
-            Part { reason, waiting, robots, silent, since, context, revision },
+            Part { reason, waiting, robots, silent, since, context, benefit, revision },
         );
         Some(id)
     }
 
     pub fn withdraw(&mut self, host: &HostId) {
-        let (ids, _) = self.hosts.remove(host).unwrap_or_default();
+        let Reported { ids, crowds, .. } = self.hosts.remove(host).unwrap_or_default();
+        crowds.into_iter().for_each(|(region, robots)| self.crowds.remove(region, robots));
         ids.into_iter().for_each(|id| self.remove(id, host));
     }
 
@@ -159,55 +148,37 @@ impl Queue {
         }
     }
 
-    /// The first `limit` questions, most useful first.
-    pub fn first(&self, limit: usize, log_state: &LogState) -> Vec<QuestionId> {
-        let weighed =
-            self.open.iter().filter_map(|(id, open)| Some((open.weight(log_state)?, open, *id)));
-        let weighed: Vec<_> = weighed.collect();
-        let crowd = weighed.iter().map(|((waiting, _), ..)| *waiting).max().unwrap_or(1);
-        let ranked = weighed.into_iter().map(|((waiting, since), open, id)| {
-            let head_start = CROWD_HEAD_START_MS as f64 * waiting as f64 / crowd as f64;
-            (since.ago(head_start as u64), &open.situation, id)
+    /// The first `limit` questions on which robots wait, and the first `limit` kept ones.
+    pub fn first(&self, limit: usize, log_state: &LogState) -> Ranked {
+        let candidates = self.open.iter().filter_map(|(&id, open)| {
+            Some(Candidate { id, situation: &open.situation, standing: open.standing(log_state)? })
         });
-        let mut ranked: Vec<_> = ranked.collect();
-        if limit < ranked.len() {
-            ranked.select_nth_unstable(limit);
-            ranked.truncate(limit);
+        self.order.rank(candidates.collect(), &self.crowds, limit)
+    }
+
+    /// Gives the next question its turn, if `lesson` answers an open one, by its id or its state.
+    pub fn count_answer(
+        &mut self,
+        lesson: &Taught,
+        question: Option<QuestionId>,
+        log_state: &LogState,
+    ) {
+        let own = QuestionId::of(&lesson.situation, log_state);
+        let answered = self.open.get(&question.unwrap_or(own));
+        if let Some(standing) = answered.and_then(Merged::standing_as_reported) {
+            let has_kept = self.open.values().any(Merged::is_kept);
+            self.order.count_answer(lesson.revision, &standing, has_kept);
         }
-        ranked.sort_unstable();
-        ranked.into_iter().map(|(.., id)| id).collect()
     }
 
     /// How many there are, with those that hosts did not send.
     pub fn count(&self, log_state: &LogState) -> u64 {
-        let shown =
-            self.open.values().filter(|open| open.parts(log_state).next().is_some()).count();
-        self.hosts.values().map(|(_, unsent)| *unsent).fold(shown as u64, u64::saturating_add)
+        let shown = self.open.values().filter(|open| open.standing(log_state).is_some()).count();
+        self.hosts.values().map(|host| host.unsent).fold(shown as u64, u64::saturating_add)
     }
 
     pub fn question(&self, id: QuestionId, log_state: &LogState, now: Moment) -> Option<Question> {
-        let open = self.open.get(&id)?;
-        let (waiting, since) = open.weight(log_state)?;
-        let parts = open.parts(log_state);
-        let mut robots: Vec<_> = parts.clone().flat_map(|part| &part.robots).collect();
-        robots.sort_unstable();
-        robots.dedup();
-        let silent = BTreeSet::from_iter(parts.clone().flat_map(|part| &part.silent));
-        // By content, since the order of hosts is that of their random runs.
-        let oldest = parts.min_by_key(|part| (part.since, &part.robots))?;
-        Some(Question {
-            id,
-            situation: open.situation.clone(),
-            reason: oldest.reason,
-            waiting,
-            robots: robots.into_iter().take(MOST_NAMED).cloned().collect(),
-            silent: silent.into_iter().take(MOST_NAMED).cloned().collect(),
-            waited_ms: self.time(now).since(since),
-            context: oldest.context.clone(),
-            picture: open.picture.clone(),
-            held_by: None,
-            either: None,
-        })
+        self.open.get(&id)?.question(id, &self.crowds, log_state, self.time(now))
     }
 
     /// When the hub first heard of a question.
@@ -215,20 +186,21 @@ impl Queue {
         self.open.get(&id).map(|open| open.opened)
     }
 
-    /// The questions that were not open at the last call, each with its role.
+    /// The questions on which robots have begun to wait since the last call, each with its role.
     pub fn take_opened(&mut self) -> Vec<(RoleId, QuestionId)> {
         std::mem::take(&mut self.opened)
     }
 
     /// Whether a robot of `role` waits on a question.
     pub fn is_asking(&self, role: RoleId) -> bool {
-        self.open.values().any(|open| open.situation.policy.role == role)
+        self.open.values().any(|open| open.situation.policy.role == role && !open.is_kept())
     }
 
     /// The situations in which robots wait though their hosts have heard `revision`.
     pub fn outlasting(&self, revision: Revision) -> impl Iterator<Item = &Situation> {
-        let outlasts =
-            move |open: &&Open| open.parts.values().any(|part| part.revision >= revision);
+        let outlasts = move |open: &&Merged| {
+            open.parts.values().any(|part| part.waiting > 0 && part.revision >= revision)
+        };
         self.open.values().filter(outlasts).map(|open| &open.situation)
     }
 }

@@ -3,10 +3,10 @@
 /** @import { QuestionHold } from "../../model/question-hold.js" */
 /** @import { Session } from "../../model/session.js" */
 /** @import { Card } from "../../rules/question-card.js" */
-/** @import { Reason, Role } from "../../types.js" */
+/** @import { Question, Reason, Role } from "../../types.js" */
 /** @import { Child } from "../../ui/dom.js" */
 
-import { listens } from "../../rules/question-card.js";
+import { isKept, listens } from "../../rules/question-card.js";
 import { count, duration, REASONS, some } from "../../rules/words.js";
 import { address } from "../../shell/route.js";
 import { answerButtons } from "../../ui/answer-buttons.js";
@@ -49,9 +49,10 @@ export function questionCard(session, card, picture, hold) {
         h(
           "div",
           {},
-          h("h1", {}, HEADINGS[reason] ?? "What should I do now?"),
+          h("h1", {}, HEADINGS[isKept(question) ? "check" : reason] ?? "What should I do now?"),
           why(closed ? SETTLED : REASONS[reason], closed ? "settled" : reason),
         ),
+        !closed && reach(question),
         !closed && question.silent.length > 0 && silentTeammates(question.silent),
         question.context && h("blockquote.context", {}, question.context),
         h("div", { "aria-live": "off", hidden: !picture }, picture),
@@ -90,6 +91,17 @@ function bothWays(hold, [first, second], off) {
     ),
     button("Both are fine", () => hold.answer(first, [second]), { shortcut: "=", off }),
   );
+}
+
+/** Whom an answer helps, besides the robots that wait on it. @param {Question} question */
+function reach(question) {
+  const { waiting, similar } = question;
+  const sentences = [
+    isKept(question) && "The robot has moved on, so this answer is optional.",
+    similar > waiting &&
+      `Your answer may free about ${count(similar, "robot")} in states like this.`,
+  ].filter(Boolean);
+  return sentences.length > 0 && h("p.muted.reach", {}, sentences.join(" "));
 }
 
 /** @param {string[]} names */

@@ -5,6 +5,7 @@
 /** @import { Question, Robot } from "../../types.js" */
 
 import { fleetSize } from "../../rules/progress.js";
+import { isKept } from "../../rules/question-card.js";
 import { count, number, percent, REASONS } from "../../rules/words.js";
 import { address } from "../../shell/route.js";
 import { panel } from "../../ui/controls.js";
@@ -22,10 +23,12 @@ export function queuePanel(session, current, hold) {
   const others = questions.filter(({ id }) => id !== current?.id);
   const total = status.questions - (questions.length - others.length);
   const row = (/** @type {Question} */ question) => {
-    const { id, role, robot, state, reason, waiting, held_by } = question;
+    const { id, role, robot, state, reason, waiting, similar, held_by } = question;
     const about = [
       robot ?? `Role ${role}`,
       REASONS[reason][0].toLowerCase(),
+      isKept(question) && "kept for later",
+      similar > waiting && `may free about ${number(similar)}`,
       held_by && `with ${held_by}`,
     ];
     const content = [

@@ -273,6 +273,7 @@ impl SecondLooks {
             situation: log_state.live_at(*lesson)?.situation.clone(),
             reason: Reason::Confirm,
             waiting: 0,
+            similar: 0,
             robots: Vec::new(),
             silent: Vec::new(),
             waited_ms: 0,
