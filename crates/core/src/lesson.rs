@@ -223,11 +223,13 @@ impl Taught {
         if revision == self.revision { self.effect } else { Effect::Restart }
     }
 
-    /// Whether `other` only says this lesson again: it names no action that this does not.
+    /// Whether `other` only says this lesson again: it names this one's first choice, and no
+    /// action that this does not.
     pub fn is_repeated_by(&self, other: &Lesson, task: &Task) -> bool {
         let is_same = |(situation, answer): (Situation, Answer)| {
             situation.policy == self.situation.policy
                 && situation.state == self.situation.state
+                && answer.accepts(self.action)
                 && answer.actions().all(|action| self.accepts(action))
         };
         other.replaces.is_empty() && other.meaning(task).is_ok_and(is_same)

@@ -1,5 +1,7 @@
 //! Judging lessons by a learner that was not given them.
 
+use std::collections::BTreeSet;
+
 use crate::canonical::Order;
 use crate::encoding::Encoding;
 use crate::voter::{Prediction, Voter};
@@ -28,8 +30,12 @@ pub(crate) fn folds(
 ) -> impl Iterator<Item = Vec<HeldOut>> {
     let examples = Encoding::new(training).examples(training);
     let mut order = Order::rows_of(&examples);
-    // Checks are few, and tell most.
-    order.sort_by_key(|&lesson| !training.lessons[lesson].evidence.is_check);
+    // Equal lessons lie side by side, and one must not vouch for its twin.
+    order.dedup_by_key(|lesson| (examples.row(*lesson), examples.classes()[*lesson]));
+    // Checks tell most, but must leave room for the lessons that may have spoilt the policy.
+    let is_check = |lesson: &usize| training.lessons[*lesson].evidence.is_check;
+    let preferred = BTreeSet::from_iter(order.iter().copied().filter(is_check).take(most / 3));
+    order.sort_by_key(|lesson| !preferred.contains(lesson));
     order.truncate(most);
     // Class by class, so that each fold has its share of a rare one.
     order.sort_by_key(|&lesson| examples.classes()[lesson]);

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Verdict;
 use super::model::Model;
+use super::{Reason, Verdict};
 use crate::task::Role;
 use crate::{ActionId, Revision, Taught};
 
@@ -16,6 +16,8 @@ pub(super) struct Corrections {
     /// The teachers' lessons that the model lacks.
     unfitted: Vec<Arc<Taught>>,
     overruled: Vec<ActionId>,
+    /// The same for the actions that it would have guessed.
+    overruled_guesses: Vec<ActionId>,
 }
 
 impl Corrections {
@@ -25,11 +27,15 @@ impl Corrections {
             return;
         }
         self.unfitted.push(lesson.clone());
-        if let Some(Verdict::Sure(guess)) = model.map(|model| model.judge(role, &lesson.situation))
-            && !lesson.accepts(guess.action)
-            && !self.overrules(guess.action)
-        {
-            self.overruled.push(guess.action);
+        let (actions, guess) = match model.map(|model| model.judge(role, &lesson.situation)) {
+            Some(Verdict::Sure(guess)) => (&mut self.overruled, guess),
+            Some(Verdict::Unsure(Reason::Unsure, Some(guess))) => {
+                (&mut self.overruled_guesses, guess)
+            }
+            _ => return,
+        };
+        if !lesson.accepts(guess.action) && !actions.contains(&guess.action) {
+            actions.push(guess.action);
         }
     }
 
@@ -39,6 +45,10 @@ impl Corrections {
         for lesson in lessons.iter().filter(|lesson| lesson.revision > revision) {
             self.add(role, Some(model), lesson);
         }
+    }
+
+    pub fn overrules_guess(&self, action: ActionId) -> bool {
+        self.overrules(action) || self.overruled_guesses.contains(&action)
     }
 
     pub fn overrules(&self, action: ActionId) -> bool {

@@ -93,7 +93,7 @@ impl Policy {
     /// or if the learner's record is both over `max_error` and no better than chance.
     pub fn may_guess(&self, state: &[Value], guess: ActionId) -> bool {
         let is_trusted =
-            |model: &Model| !model.is_chance(state) && !self.corrections.overrules(guess);
+            |model: &Model| !model.is_chance(state) && !self.corrections.overrules_guess(guess);
         self.model.as_ref().is_some_and(is_trusted)
     }
 

@@ -217,18 +217,18 @@ fn most_voted(
     voters: &[&Group],
     actions: impl Iterator<Item = ActionId>,
 ) -> Option<Guess> {
-    let count = |is_for: &dyn Fn(&Answer) -> bool| -> usize {
-        voters.iter().filter(|group| is_for(&group.answer)).map(|group| group.lessons.len()).sum()
-    };
-    let votes = |action| count(&|answer| answer.accepts(action));
-    let action = actions.max_by_key(|&action| {
-        (
-            votes(action),
-            count(&|answer| answer.action == action),
-            Reverse(&role.action(action).name),
-        )
-    })?;
-    Some(Guess { action, confidence: votes(action) as f32 / count(&|_| true) as f32 })
+    let mut votes = BTreeMap::<ActionId, (usize, usize)>::new();
+    for Group { answer, lessons } in voters {
+        for action in answer.actions() {
+            let (accepted, first) = votes.entry(action).or_default();
+            *accepted += lessons.len();
+            *first += if action == answer.action { lessons.len() } else { 0 };
+        }
+    }
+    let action =
+        actions.max_by_key(|action| (votes[action], Reverse(&role.action(*action).name)))?;
+    let total: usize = voters.iter().map(|group| group.lessons.len()).sum();
+    Some(Guess { action, confidence: votes[&action].0 as f32 / total as f32 })
 }
 
 /// The squared distance between two states that match, in billionths of each tolerance. Whole

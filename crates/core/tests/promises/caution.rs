@@ -115,6 +115,20 @@ fn a_policy_that_is_no_better_than_chance_does_not_act() {
 }
 
 #[test]
+fn a_lesson_that_is_there_twice_does_not_vouch_for_itself() {
+    let rng = &mut Xoshiro128PlusPlus::seed_from_u64(1);
+    let mut log = Log::new(&task("", "x = 'number'\ny = 'number'"));
+    for _ in 0..200 {
+        let state = random_state(rng);
+        let lesson = json!({"action": side(&state, rng.random()), "state": state});
+        log.record(lesson.clone());
+        log.record(lesson);
+    }
+    let mut host = log.host();
+    assert!((0..200).all(|_| matches!(host.observe(random_state(rng)), Asks(_))));
+}
+
+#[test]
 fn max_error_holds_back_a_bad_record_but_not_a_few_slips() {
     let total = |settings, flipped| -> usize {
         (0..5).map(|seed| decided_alone(settings, flipped, seed)).sum()

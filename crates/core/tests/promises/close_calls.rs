@@ -50,6 +50,17 @@ fn a_close_calls_question_is_kept_once_however_often_it_is_guessed() {
 }
 
 #[test]
+fn a_guess_that_was_corrected_is_not_made_again_before_the_refit() {
+    let mut log = two_sides();
+    set_close_calls(&mut log, true);
+    let mut host = log.host();
+    let Does(guess) = host.observe(json!({"x": 9.5})) else { panic!("it did not guess") };
+    log.teach(json!({"x": 9.5}), if guess == "left" { "right" } else { "left" });
+    host.learn(&log);
+    assert_eq!(host.observe(json!({"x": 9.5001})), Asks(Unsure));
+}
+
+#[test]
 fn nothing_but_a_close_call_is_guessed() {
     let mut log = two_sides();
     log.record(json!({"state": {"x": 19}, "action": "wait"}));
