@@ -33,6 +33,8 @@ const MOST_DOUBTS: usize = 1024;
 const ANSWERS_PER_LOOK: u32 = 8;
 /// A look whose answers were refused this often lapses. Its lesson stays among the doubtful.
 const MOST_CONFLICTS: u8 = 3;
+/// An urgent one lasts longer, since robots may be going wrong meanwhile.
+const MOST_URGENT_CONFLICTS: u8 = 10;
 
 /// A lesson that deserves a second look.
 #[derive(Clone, Debug)]
@@ -296,6 +298,6 @@ impl SecondLooks {
 
 impl Raised {
     fn is_offered(&self) -> bool {
-        self.conflicts < MOST_CONFLICTS
+        self.conflicts < if self.doubt.is_urgent() { MOST_URGENT_CONFLICTS } else { MOST_CONFLICTS }
     }
 }
