@@ -96,6 +96,20 @@ def teach_and_undo(api, agent):
     api.call("POST /api/policy", {"role": "porter"})
 
 
+def write_rules(api, agent):
+    agent.decide({"front": 3}, "r3", role="rover")
+    api.call("GET /api/rules/suggested", query=f"?question={api.hub.question(role='rover').id}")
+    rule = {"role": "rover", "when": [{"feature": "front", "outside": [0, 9]}], "action": "stop"}
+    id = uuid.uuid4()
+    api.call("PUT /api/rules/{id}", rule, id=id, query="?dry_run=true")
+    api.call("PUT /api/rules/{id}", rule, id=id, status=201)
+    api.call("PUT /api/rules/{id}", rule, id=id)
+    api.call("PUT /api/rules/{id}/place", {"before": None}, id=id)
+    api.call("GET /api/rules/{id}", id=id)
+    api.call("GET /api/rules")
+    api.call("DELETE /api/rules/{id}", id=id)
+
+
 def practise(api, agent):
     def step(**line):
         return agent.decide({"home": False}, "r2", role="runner", team="t", **line)
@@ -132,11 +146,12 @@ def test_every_routes_real_reply_fits_the_description(rig):
     api, agent = Api(hub), rig.agent(hub)
     validate(api.document)
     teach_and_undo(api, agent)
+    write_rules(api, agent)
     practise(api, agent)
     take_back(api, rig)
     api.call("PUT /api/pause", {"paused": True})
     sockets = {"GET /api/live", "GET /api/link"}
-    for route in api.operations.keys() - sockets:
+    for route in api.operations.keys() - sockets - {"GET /api/rules/suggested"}:
         if route.startswith("GET") and "{" not in route:
             api.call(route)
     headers = {"Authorization": f"Bearer {hub.token}"}

@@ -20,6 +20,7 @@ mod reading;
 pub mod recovery;
 mod robot_id;
 pub mod routing;
+pub mod rules;
 pub mod share;
 mod state;
 mod state_index;

@@ -16,6 +16,10 @@ pub const MAX_HEARD_BYTES: usize = 16 << 20;
 pub const MAX_NAME_BYTES: usize = 256;
 /// The most live lessons in one policy.
 pub const MAX_LESSONS: usize = 1_000_000;
+/// The most live rules of a role.
+pub const MAX_RULES: usize = 4096;
+/// The most conditions of a rule.
+pub const MAX_CONDITIONS: usize = 64;
 /// The longest text that a robot attaches to an observation.
 pub const MAX_CONTEXT_BYTES: usize = 1024;
 /// The most robots that are paused by name.

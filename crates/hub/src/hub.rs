@@ -139,18 +139,19 @@ impl Hub {
         Ok(self.write(teacher, import).await?.0)
     }
 
-    /// Imports a file's lessons, all or none. `on_progress` gets the share that is done.
+    /// Imports a file's lessons and rules, all or none. `on_progress` gets the share that is done.
     pub async fn import_file(
         &self,
         teacher: &str,
-        LessonFile { mut lessons, lines, notes }: LessonFile,
+        LessonFile { mut lessons, lines, rules, notes }: LessonFile,
         dry_run: bool,
         on_progress: impl Fn(f64) + Send + 'static,
     ) -> Result<Imported, Error> {
         // A file cannot answer a check, and so cannot sway the error rate.
         lessons.iter_mut().for_each(|lesson| (lesson.chose, lesson.question) = (None, None));
         let import = ImportLessons::new(Uuid::new_v4(), lessons);
-        let import = ImportLessons { lines, dry_run, on_progress: Box::new(on_progress), ..import };
+        let import =
+            ImportLessons { rules, lines, dry_run, on_progress: Box::new(on_progress), ..import };
         let mut imported = self.write_import(teacher, import).await?;
         imported.notes.splice(..0, notes.iter().map(ToString::to_string));
         Ok(imported)

@@ -29,7 +29,7 @@ mod writes;
 pub use bridge::Bridge;
 pub use error::Error;
 pub use folder::{Contact, Folder};
-pub use http::{Listen, MAX_IMPORT_BYTES};
+pub use http::{Listen, MAX_IMPORT_BYTES, NOTICE_HEADER};
 pub use hub::{Hub, login_link};
 pub use relay::Relay;
 pub use repair::Repaired;

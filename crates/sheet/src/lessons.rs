@@ -9,6 +9,7 @@ mod layout;
 mod read_csv;
 mod read_json;
 mod roles;
+mod rules;
 mod write;
 
 use std::io::Read;
@@ -20,6 +21,7 @@ use crate::encoding::decode;
 pub use file::LessonFile;
 pub use format::Format;
 use roles::Roles;
+pub use rules::{FileRule, RuleWriter};
 pub use write::{LessonWriter, write_lessons};
 
 /// How often progress is reported.

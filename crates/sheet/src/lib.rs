@@ -30,7 +30,9 @@ mod sheet;
 mod spelling;
 
 pub use error::{Error, Problem};
-pub use lessons::{Format, LessonFile, LessonWriter, Progress, write_lessons};
+pub use lessons::{
+    FileRule, Format, LessonFile, LessonWriter, Progress, RuleWriter, write_lessons,
+};
 pub use log::{Log, LogOptions};
 pub use names::Names;
 pub use note::{Note, Reason};

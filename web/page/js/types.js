@@ -139,6 +139,7 @@
  * @property {number} undos
  * @property {number} trials
  * @property {number} pauses
+ * @property {number} rules
  * @property {number} revocations
  */
 

@@ -29,7 +29,7 @@ impl CheckSampler {
         self.checked.take_if(|checked| {
             checked.since != since || !view.role.same_situation(&checked.state, &at.state)
         });
-        let rate = view.log.policy(&at.policy).check_rate(view.role);
+        let rate = view.log.check_rate(at);
         if rate == 0.0 || self.checked.is_some() || !rng.random_bool(rate) {
             return None;
         }
@@ -43,7 +43,7 @@ impl CheckSampler {
 
     /// Draws no automatic check until the robot has moved on, or the policy has changed.
     pub fn skip(&mut self, view: &View, at: &Situation) {
-        if view.role.checks == Checks::Auto && view.role.is_checked() {
+        if view.role.checks == Checks::Auto && view.log.is_checked(view.role) {
             let since = view.log.check_record(view.role.id).since();
             self.checked = Some(Box::new(Checked { state: at.state.clone(), since }));
         }

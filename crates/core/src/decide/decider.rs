@@ -1,5 +1,7 @@
 //! Who decides for a robot, and in which order.
 
+use std::borrow::Cow;
+
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 
@@ -40,6 +42,9 @@ impl Decider {
 
     /// Makes one decision.
     pub fn decide(&mut self, view: &View, mut situation: Situation, seen: &Observation) -> Step {
+        if let Cow::Owned(bound) = view.log.rules().bind(&situation) {
+            situation = bound;
+        }
         let is_stuck = self.failures.bar(view, &mut situation, seen.failed);
         let (action, mut outcome) = self.choose(view, &situation, seen);
         if is_stuck && outcome == Outcome::Asks(Reason::NotAllowed) {
@@ -53,7 +58,8 @@ impl Decider {
         let wait = |outcome| (view.role.while_waiting, outcome);
         let mut trial = self.trial.as_deref_mut().filter(|_| view.trial.is_some());
         let best_tried = trial.as_mut().and_then(|trial| trial.find_best(view.role, situation));
-        let verdict = || match best_tried {
+        let is_ruled = trial.is_some() && view.log.ruled(situation).is_some();
+        let verdict = || match best_tried.filter(|_| !is_ruled) {
             _ if view.is_outdated => Verdict::Refitting,
             Some(action) => Verdict::Sure(Guess { action, confidence: 1.0 }),
             None => view.judge(situation),
@@ -77,7 +83,7 @@ impl Decider {
         if view.is_outdated {
             return wait(Outcome::Waits(Reason::Unsure));
         }
-        // 4. A guide, or exploration, as the stage of practice has it.
+        // 4. A guide, or exploration where no rule decides, as the stage of practice has it.
         if let (Some(trial), Some(TrialView::Running { awaits_table, is_tracked })) =
             (trial, view.trial)
         {
@@ -85,17 +91,17 @@ impl Decider {
                 Stage::Imitate => return follow_guide(view, situation),
                 _ if awaits_table => return wait(Outcome::Waits(Reason::Unsure)),
                 Stage::Practise if !is_tracked => return wait(Outcome::Waits(Reason::Untracked)),
-                Stage::Practise => {
+                Stage::Practise if !is_ruled => {
                     let explored =
                         trial.explore(view.role, situation, seen.feedback, &mut self.rng);
                     if let Some(action) = explored {
                         return (action, Outcome::Alone { check: None });
                     }
                 }
-                Stage::Perform => {}
+                Stage::Practise | Stage::Perform => {}
             }
         }
-        // 5. The policy if it is sure or may guess, and otherwise the teacher.
+        // 5. A rule, then the policy if it is sure or may guess, and otherwise the teacher.
         match verdict() {
             Verdict::Refitting => wait(Outcome::Waits(Reason::Unsure)),
             Verdict::Unsure(Reason::Unsure, Some(best)) if view.may_guess(situation, best) => {

@@ -38,9 +38,14 @@ impl View<'_> {
             && self.log.policy(&situation.policy).may_guess(&situation.state, guess.action)
     }
 
-    /// What the lessons tell the robot to do. A resume never overtakes what was taught before it,
-    /// so a model that lacks any of that does not count.
+    /// What the rules and lessons tell the robot to do, in a situation that `never` rules have bound.
     pub fn judge(&self, situation: &Situation) -> Verdict {
+        self.log.judge_by_rules(situation, || self.judge_by_policy(situation)).0
+    }
+
+    /// A resume never overtakes what was taught before it, so a model that lacks any of that does
+    /// not count.
+    fn judge_by_policy(&self, situation: &Situation) -> Verdict {
         let policy = self.log.policy(&situation.policy);
         if self.log.unfitted().is_some() && self.log.fitted_to(&situation.policy) < self.resumed {
             policy.judge_without_model(self.role, situation)

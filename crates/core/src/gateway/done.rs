@@ -36,7 +36,7 @@ impl Done {
 
 fn untaught(summary: &RoleSummary) -> Option<String> {
     let reason = match summary.stage {
-        None if summary.lessons == 0 => "Nothing has been taught yet.",
+        None if summary.lessons == 0 && summary.rules == 0 => "Nothing has been taught yet.",
         None | Some(Stage::Perform) => return None,
         Some(Stage::Imitate) => "Its stage is imitate, so robots move only while they are guided.",
         Some(Stage::Practise) => "Its stage is practise, so robots still try actions at random.",
@@ -86,12 +86,13 @@ fn novelty(summary: &RoleSummary) -> Option<String> {
 
 fn errors(role: &Role, summary: &RoleSummary) -> Option<String> {
     let checks = summary.checks;
-    let only_repeats = !role.is_checked() && !role.learner.is_fitted();
-    let reason = if summary.rising.errors && role.is_checked() {
+    let is_checked = role.is_checked(summary.rules);
+    let only_repeats = !is_checked && summary.rules == 0 && !role.learner.is_fitted();
+    let reason = if summary.rising.errors && is_checked {
         "Errors are rising."
     } else if only_repeats || checks.high <= f64::from(role.max_error) {
         return None;
-    } else if !role.is_checked() {
+    } else if !is_checked {
         "The task turns checks off, so the error rate is unknown."
     } else if checks.answered == 0 {
         "No check of the present policy has been answered, so its error rate is unknown."

@@ -89,6 +89,8 @@ impl Gateway {
         }
         let at_work = self.fleet.hosts().at_work_with(host, &report.tallies);
         self.questions.report(host, &mut report, &at_work, &self.log_state, now);
+        let activity = std::mem::take(&mut report.activity);
+        self.activity.add(activity, report.head.revision, self.log_state.rules(), now);
         self.fleet.report(from, host, report, self.log_state.task(), now, &mut self.connections);
     }
 
@@ -154,7 +156,11 @@ impl Gateway {
 
     /// Looks for robots. The result comes as an [`Output::Found`] with the number returned.
     pub fn query(&mut self, query: Query, now: Moment) -> u64 {
-        let (known, awaited) = self.fleet.hosts().search(&query);
+        let (known, mut awaited) = self.fleet.hosts().search(&query);
+        if let Query::Frees(_) = query {
+            let hosts = self.questions.hosts_with_unsent();
+            awaited.extend(hosts.filter_map(|host| self.fleet.hosts().connection(host)));
+        }
         self.queries.start(query, known, awaited, now, &mut self.connections)
     }
 

@@ -27,4 +27,6 @@ pub struct Found {
     pub scene: Option<String>,
     /// The one robot's trial and tracking, if its host answered.
     pub progress: Option<Progress>,
+    /// How many robots the rule would free, on the hosts that answered.
+    pub frees: u64,
 }

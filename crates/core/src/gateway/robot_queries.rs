@@ -62,11 +62,13 @@ impl RobotQueries {
             return;
         };
         pending.awaited.retain(|&awaited| awaited != connection);
-        let Reply { task_version, mut robots, mut timeline, scene, progress } = reply;
+        let Reply { task_version, mut robots, mut timeline, scene, progress, frees } = reply;
+        pending.found.frees = pending.found.frees.saturating_add(frees);
         robots.retain(|view| {
             let is_wanted = match &pending.query {
                 Query::Robots { after, .. } => Some(&view.name) > after.as_ref(),
                 Query::Robot(name) | Query::Guide(name, _) => view.name == *name,
+                Query::Frees(_) => false,
             };
             let fits = task_version == log_state.task_version() && view.fits(log_state.task());
             is_wanted && fits && from.speaks_for(&view.name)
@@ -76,7 +78,8 @@ impl RobotQueries {
             timeline.retain(|past| {
                 role.admits(&past.state) && past.action.index() < role.actions.len()
             });
-            pending.found = Found { robots: Vec::new(), timeline, scene, progress: Some(progress) };
+            pending.found =
+                Found { robots: Vec::new(), timeline, scene, progress: Some(progress), frees: 0 };
             pending.awaited.clear();
         }
         pending.robots.extend(robots.into_iter().map(|view| (view.name.clone(), view)));

@@ -19,9 +19,10 @@ use crate::policy::Score;
 use crate::practice::Stage;
 use crate::recovery::Gap;
 use crate::routing::hubs::LogLength;
+use crate::rules::FleetActivity;
 use crate::task::{Feature, Learner, Role};
 use crate::wire::{Down, RobotView, Tally};
-use crate::{EntryId, Lesson, Mode, Moment, Name, Revision, Taught};
+use crate::{EntryId, Lesson, Mode, Moment, Name, Revision, Situation, Taught};
 
 /// The most unidentified agents that are named.
 const MOST_NAMED: usize = 32;
@@ -36,6 +37,7 @@ pub struct Gateway {
     pub(super) retractions: u64,
     pub(super) questions: OpenQuestions,
     pub(super) disputes: Disputes,
+    pub(super) activity: FleetActivity,
     pub(super) fleet: Fleet,
     pub(super) connections: Connections,
     pub(super) queries: RobotQueries,
@@ -49,6 +51,8 @@ pub struct Gateway {
 pub struct RoleSummary {
     /// Its live lessons.
     pub lessons: usize,
+    /// Its live rules that choose an action.
+    pub rules: usize,
     /// Its robots now, and all that they have done.
     pub tally: Tally,
     /// The share of its recent replies that were decided alone, and at most that of time not waited.
@@ -93,6 +97,7 @@ impl Gateway {
             retractions: 0,
             questions: OpenQuestions::new(mode),
             disputes: Disputes::default(),
+            activity: FleetActivity::default(),
             fleet: Fleet::new(log_state.task()),
             connections: Connections::default(),
             queries: RobotQueries::default(),
@@ -209,7 +214,26 @@ impl Gateway {
 
     /// A question or check, while it is open.
     pub fn question(&self, id: QuestionId, now: Moment) -> Option<Question> {
-        self.questions.get(id, &self.log_state, now)
+        let question = self.questions.get(id, &self.log_state, now)?;
+        // A `never` may be newer than the question.
+        let situation = self.log_state.rules().bind(&question.situation).into_owned();
+        Some(Question { situation, ..question })
+    }
+
+    /// The situation of the question that a rule names.
+    pub fn situation_of(&self, question: &str) -> Option<Situation> {
+        self.questions.situation(question.parse().ok()?, &self.log_state)
+    }
+
+    /// Where robots wait and how many, but for the hosts that have more questions than they send.
+    /// Those count their own, in reply to [`Query::Frees`](crate::wire::Query::Frees).
+    pub fn waiting_robots(&self) -> Vec<(Situation, u64)> {
+        self.questions.waiting_on_other_hosts()
+    }
+
+    /// What the fleet has lately decided, and by which rules.
+    pub fn activity(&self) -> &FleetActivity {
+        &self.activity
     }
 
     /// All blind checks whose answers are live.
@@ -237,6 +261,7 @@ impl Gateway {
         let roles = self.log_state.task().roles.iter().zip(self.fleet.hosts().tallies());
         let summaries = roles.map(|(role, tally)| RoleSummary {
             lessons: self.log_state.count(role.id),
+            rules: self.log_state.rules().list(role.id).choosing(),
             tally,
             autonomy: self.fleet.autonomy().of(role.id, now),
             waiting_share: self.fleet.autonomy().waiting_share(role.id, now),

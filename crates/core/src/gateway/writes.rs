@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use super::{Answers, Gateway, LogEnd};
 use crate::log::{Change, Entry, Import, LogError, Plan, Refusal};
+use crate::rules::Rule;
 use crate::task::Misfit;
 use crate::{EntryId, Lesson, Moment, Name};
 
@@ -22,6 +23,12 @@ impl Gateway {
         let to_look = self.questions.second_looks.plan(id, &lesson, &self.log_state);
         let plan = to_look.unwrap_or_else(|| self.log_state.plan_teach(id, &lesson))?;
         Ok((plan, question.map(|question| (id, question)).into_iter().collect()))
+    }
+
+    /// Plans to teach `rule` under `id`. It has met the values of its question, if that is known.
+    pub fn plan_rule(&self, id: Uuid, rule: &Rule) -> Result<Plan, Refusal> {
+        let asked = rule.question.as_ref().and_then(|question| self.situation_of(question));
+        self.log_state.plan_rule(id, rule, asked.as_ref())
     }
 
     /// Adds `lesson` to the plan of an import. No lesson may be appended until that is done.
@@ -130,10 +137,12 @@ impl Gateway {
                 self.questions.retask(self.mode, log);
                 self.fleet.retask(log.task(), now);
                 self.disputes.retask(log);
+                self.activity.retask();
             }
             Change::Pause { robot, paused: true } => drop(self.unsaved_pauses.remove(robot)),
             Change::Pause { .. }
             | Change::CloseCalls { .. }
+            | Change::Rule(_)
             | Change::Practice(_)
             | Change::Revoke(_)
             | Change::Settle(_) => {}

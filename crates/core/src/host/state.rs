@@ -14,6 +14,7 @@ use crate::policy::{Fit, Fitted, Reason, Verdict};
 use crate::practice::{
     Frame, HostPractice, QSnapshot, RobotContext, StoreOp, TrackingState, Trial, TrialView,
 };
+use crate::rules::{HostActivity, Preview};
 use crate::task::{Role, RoleId};
 use crate::wire::{
     Check, FromMonitor, Head, Progress, Query, Reply, Report, RobotView, Run, Status, Tally,
@@ -43,6 +44,7 @@ pub struct HostState {
     questions: Questions,
     reports: Reports,
     usage: Usage,
+    activity: HostActivity,
     practice: HostPractice,
 }
 
@@ -61,6 +63,7 @@ impl HostState {
             questions: Questions::default(),
             usage: Usage::default(),
             reports: Reports::default(),
+            activity: HostActivity::default(),
             practice: HostPractice::new(run),
         }
     }
@@ -280,9 +283,9 @@ impl HostState {
         }
     }
 
-    /// What the lessons tell `robot` to do.
+    /// What the rules and lessons tell `robot` to do.
     pub fn judge(&self, robot: RobotId, situation: &Situation) -> Verdict {
-        self.view(robot).judge(situation)
+        self.view(robot).judge(&self.log.rules().bind(situation))
     }
 
     /// Remembers a step, and sends its question or check.
@@ -296,10 +299,16 @@ impl HostState {
         }
         match step.outcome {
             Outcome::Asks(_) | Outcome::Waits(_) => self.wait(robot, step, shown),
-            Outcome::Guessed { .. } => self.keep_question(step, shown, now),
             Outcome::Ends { .. } => self.questions.withdraw(robot),
             Outcome::Alone { .. } | Outcome::Taught => {
-                self.usage.note(robot, &step.situation, step.action, &self.log);
+                let is_by_rule = self.activity.note(&step.situation, step.action, &self.log);
+                if !is_by_rule {
+                    self.usage.note(robot, &step.situation, step.action, &self.log);
+                }
+            }
+            Outcome::Guessed { .. } => {
+                self.keep_question(step, shown, now);
+                self.activity.note(&step.situation, step.action, &self.log);
             }
             _ => {}
         }
@@ -399,7 +408,7 @@ impl HostState {
             self.practice.next_epoch(|robot| is_another || staged_at(robot) > known.revision);
             self.withdraw_practising();
         }
-        self.rethink(|log, key| learned.anew || log.policy(key).changed() > known.revision);
+        self.rethink(|log, key| learned.anew || log.changed(key) > known.revision);
         applied
     }
 
@@ -436,7 +445,7 @@ impl HostState {
         let Self { log, questions, reports, .. } = self;
         let has_changed = |key: &PolicyKey| has_changed(log, key);
         questions.rethink(log, has_changed, |question| {
-            let lesson = log.policy(&question.situation.policy).changed();
+            let lesson = log.changed(&question.situation.policy);
             reports.note_freed(lesson, question.robots.len());
         });
     }
@@ -464,6 +473,7 @@ impl HostState {
         self.usage = Usage::default();
         self.practice.remove_all();
         self.reports.take_checks();
+        self.activity.take();
         let lacks_role = |robot: &RobotId| change.role(self.robots[*robot].role).is_none();
         for robot in Vec::from_iter(self.robots.ids().filter(lacks_role)) {
             self.remove(robot, now);
@@ -728,6 +738,7 @@ impl HostState {
             left: self.reports.take_left(),
             freed: self.reports.freed(),
             uses: self.usage.take(&self.log),
+            activity: self.activity.take(),
         }
     }
 
@@ -739,8 +750,14 @@ impl HostState {
             timeline: Vec::new(),
             scene: None,
             progress: Progress::default(),
+            frees: 0,
         };
         match query {
+            Query::Frees(rule) => {
+                // A host that lacks a rule which this one replaces cannot tell.
+                let preview = Preview::new(self.log.rules(), rule);
+                reply.frees = preview.map_or(0, |rule| rule.count_freed(self.questions.waiting()));
+            }
             Query::Robots { after, limit } => {
                 let limit = fewer_if_wide(ROBOTS_PER_REPLY, &self.log).min(*limit);
                 let page = self.robots.after(after.as_deref()).take(limit);

@@ -5,6 +5,7 @@ use uuid::Uuid;
 
 use super::{Confirmation, EntryId, Revocation, Settlement};
 use crate::practice::PracticeChange;
+use crate::rules::RuleChange;
 use crate::{Lesson, Name};
 
 /// One step of the log.
@@ -30,7 +31,9 @@ pub enum Change {
     Teach(Box<Lesson>),
     /// Records that a lesson survived a second look.
     Confirm(Confirmation),
-    /// Takes lessons and confirmations back.
+    /// Adds or moves a rule.
+    Rule(RuleChange),
+    /// Takes lessons, confirmations and rules back.
     Undo(Vec<Uuid>),
     /// Pauses or resumes.
     Pause {

@@ -5,6 +5,7 @@ use uuid::Uuid;
 
 use super::{Change, LogState, Refusal};
 use crate::limits::MAX_LESSONS;
+use crate::rules::{ImportedRules, Rule};
 use crate::task::Misfit;
 use crate::{Answer, Lesson, PolicyKey, Situation, State};
 
@@ -13,7 +14,7 @@ use crate::{Answer, Lesson, PolicyKey, Situation, State};
 pub struct Import {
     /// What its lessons name as their `import`.
     pub id: Uuid,
-    /// One change for each lesson that is new.
+    /// One change for each lesson and rule that is new.
     pub changes: Vec<Change>,
     /// How many lessons were already live.
     pub skipped: usize,
@@ -21,6 +22,8 @@ pub struct Import {
     pub contradictions: Vec<usize>,
     /// Whether a lesson that is live already is written again, to count as one more vote.
     pub keeps_repeats: bool,
+    /// What has become of its rules.
+    pub rules: ImportedRules,
     ids: HashSet<Uuid>,
     answers: Answers,
     added: HashMap<PolicyKey, usize>,
@@ -45,7 +48,7 @@ impl LogState {
         lesson: Lesson,
         new_id: impl FnOnce() -> Uuid,
     ) -> Result<Option<Uuid>, Refusal> {
-        let position = plan.changes.len() + plan.skipped;
+        let position = plan.changes.len() - plan.rules.added() + plan.skipped;
         let placed = |misfit| Misfit(format!("lesson {}: {misfit}", position + 1));
         let (situation, answer) = lesson.meaning(self.task()).map_err(placed)?;
         let role = self.task().role(situation.policy.role);
@@ -56,7 +59,9 @@ impl LogState {
             .transpose()
             .map_err(placed)?;
         let policy = self.policy(&situation.policy);
-        if !plan.keeps_repeats && policy.has(&situation.state, &answer) {
+        plan.rules.add_lesson(role, &situation);
+        let is_live = policy.has(&situation.state, &answer);
+        if is_live && !plan.keeps_repeats && !plan.rules.may_overrule(&situation, answer.action) {
             plan.skipped += 1;
             return Ok(None);
         }
@@ -75,6 +80,19 @@ impl LogState {
         let stored = Lesson { id, import, chose: lesson.chose, question: lesson.question, ..meant };
         plan.changes.push(Change::Teach(Box::new(stored)));
         Ok(id)
+    }
+
+    /// Adds the next rule to `plan`, with its own id if that is free, or else with `new_id`.
+    pub fn plan_imported_rule(
+        &self,
+        plan: &mut Import,
+        rule: &Rule,
+        new_id: Uuid,
+    ) -> Result<(), Refusal> {
+        let own_id = rule.id.filter(|&id| !self.is_taken(id) && plan.ids.insert(id));
+        let change = plan.rules.plan(self.rules(), rule, own_id.unwrap_or(new_id), plan.id)?;
+        plan.changes.extend(change);
+        Ok(())
     }
 }
 

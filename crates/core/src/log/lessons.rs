@@ -10,7 +10,7 @@ use uuid::Uuid;
 use crate::task::RoleId;
 use crate::{PolicyKey, Revision, Taught};
 
-/// What has become of a lesson.
+/// What has become of a lesson or a rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     /// It shapes its policy.
@@ -19,6 +19,17 @@ pub enum Standing {
     Replaced,
     /// It was taken back, at this revision, for good.
     Undone(Revision),
+}
+
+impl Standing {
+    /// The API's word for it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Live => "live",
+            Self::Replaced => "replaced",
+            Self::Undone(_) => "undone",
+        }
+    }
 }
 
 #[derive(Debug)]

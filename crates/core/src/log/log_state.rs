@@ -10,7 +10,8 @@ use super::lessons::{Lessons, Standing, Turnover};
 use super::{Change, CloseCalls, Entry, EntryId, Pauses, Revision, Withdrawn};
 use crate::policy::{CheckRecord, Effect, Fit, Fitted, Guess, Policies, Policy, Score, Verdict};
 use crate::practice::{PracticeChange, PracticeLog};
-use crate::task::{Remap, RoleId, Task, TaskChangeError};
+use crate::rules::{RuleChange, RuleLog, TaughtRule};
+use crate::task::{Checks, Remap, Role, RoleId, Task, TaskChangeError};
 use crate::{ActionId, Answer, Lesson, Name, PolicyKey, Situation, Taught};
 
 /// An entry that cannot follow the ones before it. A hub never writes one.
@@ -29,6 +30,7 @@ pub struct LogState {
     lessons: Lessons,
     confirmations: Confirmations,
     policies: Policies,
+    rules: RuleLog,
     pauses: Pauses,
     close_calls: CloseCalls,
     withdrawn: Withdrawn,
@@ -46,6 +48,7 @@ impl LogState {
         let task = Arc::new(source.parse::<Task>().map_err(|error| failed(error.to_string()))?);
         let mut log_state = Self {
             policies: Policies::new(&task),
+            rules: RuleLog::new(task.clone()),
             task,
             task_version: *mark,
             head: *mark,
@@ -70,10 +73,15 @@ impl LogState {
             Change::Task(source) => self.retask(source, entry.mark),
             Change::Teach(lesson) => self.teach(lesson, entry),
             Change::Confirm(confirmation) => self.confirm(*confirmation, revision),
+            Change::Rule(change) => self.follow_rule(change, entry),
             Change::Undo(ids) => {
                 for &id in ids {
                     if let Some(lesson) = self.confirmations.undo(id, revision) {
                         self.set_confirmed(lesson, false, revision);
+                    }
+                    if let Some(rule) = self.rules.undo(id, revision) {
+                        self.withdrawn.add(rule.revision, revision);
+                        self.policies.restart_checks(rule.meaning.role, revision);
                     }
                     let turnover = self.lessons.undo(id, revision);
                     self.turn_over(turnover, revision);
@@ -174,22 +182,45 @@ impl LogState {
         }
     }
 
+    fn follow_rule(&mut self, change: &RuleChange, entry: &Entry) -> Result<(), String> {
+        if let RuleChange::Add(rule) = change
+            && rule.id.is_some_and(|id| self.is_taken(id))
+        {
+            return Err("its rule has no id of its own".into());
+        }
+        let role = self.rules.apply(change, entry).map_err(|misfit| misfit.0)?;
+        self.policies.restart_checks(role, entry.mark.revision);
+        // Any other change may overrule what robots have been doing, however old that is.
+        if !change.only_appends()
+            || self.count(role) > 0
+            || self.task.role(role).learns_from_rewards()
+        {
+            self.withdrawn.add(Revision(0), entry.mark.revision);
+        }
+        Ok(())
+    }
+
     fn turn_over(&mut self, turnover: Turnover, revision: Revision) {
         for lesson in turnover.gone {
             self.policies.remove(&self.task, &lesson, revision);
+            self.rules.remove_lesson(&lesson, revision);
             self.withdrawn.add(lesson.revision, revision);
         }
         for lesson in turnover.come {
+            self.rules.add_lesson(&lesson, revision);
             self.policies.add(&self.task, lesson, revision);
         }
     }
 
     fn retask(&mut self, source: &str, mark: EntryId) -> Result<(), String> {
-        let task = source.parse::<Task>().map_err(|error| error.to_string())?;
+        let task = Arc::new(source.parse::<Task>().map_err(|error| error.to_string())?);
         let remaps = self.remaps(&task).map_err(|error| error.to_string())?;
         let alike = self.task.roles.iter().zip(&task.roles);
         let alike = alike.filter_map(|(old, new)| old.learns_like(new).then_some(old.id));
         let alike: BTreeSet<RoleId> = alike.collect();
+        self.rules
+            .retask(task.clone(), &alike, mark.revision)
+            .map_err(|error| error.to_string())?;
         let is_affected = |lesson: &Taught| !alike.contains(&lesson.situation.policy.role);
         for lesson in self.lessons.kept_mut().filter(|lesson| is_affected(lesson)) {
             *lesson = Arc::new(lesson.remapped(&remaps[&lesson.situation.policy.role]));
@@ -202,13 +233,13 @@ impl LogState {
         }
         self.practice_log.retask(&task);
         self.close_calls.retask(&task);
-        (self.task, self.task_version) = (Arc::new(task), mark);
+        (self.task, self.task_version) = (task, mark);
         let come = self.live().filter(|lesson| is_affected(lesson)).cloned().collect();
         self.turn_over(Turnover { gone: Vec::new(), come }, mark.revision);
         Ok(())
     }
 
-    /// How each role that has lessons or guided trials carries over to `task`. The others may
+    /// How each role that has lessons, rules or guided trials carries over to `task`. The others may
     /// change freely.
     pub(super) fn remaps(&self, task: &Task) -> Result<BTreeMap<RoleId, Remap>, TaskChangeError> {
         let mut remaps = BTreeMap::new();
@@ -218,8 +249,10 @@ impl LogState {
                 remaps.insert(role, Remap::new(&self.task, self.task.role(role), task)?);
             }
         }
+        self.rules.carried_to(task)?;
         for role in &self.task.roles {
-            if self.practice_log.live().any(|(_, guided)| guided.role == role.name) {
+            let is_guided = self.practice_log.live().any(|(_, guided)| guided.role == role.name);
+            if is_guided || !self.rules.list(role.id).rules().is_empty() {
                 remaps.insert(role.id, Remap::new(&self.task, role, task)?);
             }
         }
@@ -239,6 +272,34 @@ impl LogState {
     /// The newest entry.
     pub fn head(&self) -> EntryId {
         self.head
+    }
+
+    /// The rules.
+    pub fn rules(&self) -> &RuleLog {
+        &self.rules
+    }
+
+    /// The revision at which a policy's lessons, or its role's rules, last changed.
+    pub fn changed(&self, key: &PolicyKey) -> Revision {
+        self.policy(key).changed().max(self.rules.changed(key.role))
+    }
+
+    /// Whether a teacher checks any of a role's decisions.
+    pub fn is_checked(&self, role: &Role) -> bool {
+        role.is_checked(self.rules.list(role.id).choosing())
+    }
+
+    /// The share of decisions made alone in a bound situation that are checked.
+    pub fn check_rate(&self, bound: &Situation) -> f64 {
+        let role = self.task.role(bound.policy.role);
+        // What was learned from rewards is not the teacher's to judge.
+        let is_exempt = role.checks == Checks::Auto
+            && role.learns_from_rewards()
+            && self.deciding_rule(bound).is_none();
+        match self.is_checked(role) && !is_exempt {
+            true => self.policy(&bound.policy).check_rate(role),
+            false => 0.0,
+        }
     }
 
     /// Who is paused.
@@ -287,9 +348,9 @@ impl LogState {
         self.confirmations.standing_after(revision)
     }
 
-    /// Whether a lesson or a confirmation has this id.
+    /// Whether a lesson, a confirmation or a rule has this id.
     pub fn is_taken(&self, id: Uuid) -> bool {
-        self.lesson(id).is_some() || self.confirmation(id).is_some()
+        self.lesson(id).is_some() || self.confirmation(id).is_some() || self.rules.get(id).is_some()
     }
 
     /// A lesson that is not of `policy`, among `id` and those that replacing it would reach.
@@ -336,9 +397,36 @@ impl LogState {
         self.policies.get(key)
     }
 
-    /// What the policy makes of a situation. Guided trials come before lessons, and practice is
-    /// not the log state's to know.
+    /// What the rules and the policy make of a situation.
     pub fn judge(&self, situation: &Situation) -> Verdict {
+        let bound = self.rules.bind(situation);
+        self.judge_by_rules(&bound, || self.judge_by_policy(&bound)).0
+    }
+
+    /// The verdict in a [bound](RuleLog::bind) situation, and the rule behind it, if there is one.
+    /// `otherwise` gives the verdict for where no rule covers it.
+    pub fn judge_by_rules(
+        &self,
+        bound: &Situation,
+        otherwise: impl FnOnce() -> Verdict,
+    ) -> (Verdict, Option<&TaughtRule>) {
+        let role = self.task.role(bound.policy.role);
+        self.rules.list(role.id).judge(role, self.policy(&bound.policy), bound, otherwise)
+    }
+
+    /// The verdict in a bound situation that a rule covers: that rule's, or a newer lesson's.
+    pub fn ruled(&self, bound: &Situation) -> Option<Verdict> {
+        let (verdict, _) = self.judge_by_rules(bound, || Verdict::Refitting);
+        (verdict != Verdict::Refitting).then_some(verdict)
+    }
+
+    /// The rule that decides in a bound situation.
+    pub fn deciding_rule(&self, bound: &Situation) -> Option<&TaughtRule> {
+        self.judge_by_rules(bound, || Verdict::Refitting).1
+    }
+
+    /// Guided trials come before lessons, and practice is not the log state's to know.
+    fn judge_by_policy(&self, situation: &Situation) -> Verdict {
         let Situation { policy, state, barred } = situation;
         let role = self.task.role(policy.role);
         let allows = |action: usize| role.allows(ActionId(action as u16), state, barred);
@@ -382,6 +470,7 @@ impl LogState {
             lessons: Lessons::default(),
             confirmations: Confirmations::default(),
             policies: Policies::new(&self.task),
+            rules: self.rules.clone(),
             pauses: self.pauses.clone(),
             withdrawn: Withdrawn::default(),
             close_calls: self.close_calls.clone(),
@@ -393,7 +482,9 @@ impl LogState {
     /// Fits the policies to live lessons of the log state that this one came from, so that it judges
     /// as that one would, on any thread.
     pub fn fit_to(&mut self, lessons: Vec<Arc<Taught>>) {
-        self.turn_over(Turnover { gone: Vec::new(), come: lessons }, self.head.revision);
+        for lesson in lessons {
+            self.policies.add(&self.task, lesson, self.head.revision);
+        }
         self.fit_all();
     }
 

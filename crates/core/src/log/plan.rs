@@ -5,6 +5,7 @@ use uuid::Uuid;
 use super::{Change, LogState, Revision, Standing};
 use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
 use crate::name::check_name;
+use crate::rules::{Rule, RuleRefusal};
 use crate::task::{Misfit, Task, TaskChangeError};
 use crate::{Answer, Lesson, Situation};
 
@@ -38,6 +39,9 @@ pub enum Refusal {
     /// The policy has as many lessons as it may.
     #[error("a policy holds at most {MAX_LESSONS} live lessons; undo some first")]
     Full,
+    /// It is about a rule.
+    #[error(transparent)]
+    Rule(#[from] RuleRefusal),
 }
 
 impl LogState {
@@ -60,6 +64,10 @@ impl LogState {
                 _ => Err(Refusal::Reused(id)),
             };
         }
+        if self.rules().get(id).is_some() {
+            return Err(RuleRefusal::Reused(id).into());
+        }
+        self.rules().refuse_barred(&situation, answer.actions())?;
         let freed = self.count_replaced(&replaces, &situation)?;
         let mut conflicts = self.conflicts(&situation, &answer);
         conflicts.retain(|id| replaces.binary_search(id).is_err());
@@ -103,11 +111,30 @@ impl LogState {
         Ok(live)
     }
 
-    /// Plans to undo lessons and confirmations, all or none.
+    /// Plans to teach `rule` under `id`. `asked` is the situation of its question.
+    pub fn plan_rule(
+        &self,
+        id: Uuid,
+        rule: &Rule,
+        asked: Option<&Situation>,
+    ) -> Result<Plan, Refusal> {
+        if self.is_taken(id) && self.rules().get(id).is_none() {
+            return Err(RuleRefusal::Reused(id).into());
+        }
+        self.rules().plan(id, rule, asked)
+    }
+
+    /// Whether a lesson or a rule has this id, and if so when it was taught and what became of it.
+    pub fn standing(&self, id: Uuid) -> Option<(Revision, Standing)> {
+        let lesson = self.lesson(id).map(|(lesson, standing)| (lesson.revision, standing));
+        lesson.or_else(|| self.rules().get(id).map(|(rule, standing)| (rule.revision, standing)))
+    }
+
+    /// Plans to undo lessons, confirmations and rules, all or none.
     pub fn plan_undo(&self, ids: impl IntoIterator<Item = Uuid>) -> Result<Plan, Refusal> {
         let (mut todo, mut done) = (Vec::new(), None);
         for id in ids {
-            let undone = match self.lesson(id) {
+            let undone = match self.standing(id) {
                 Some((_, Standing::Undone(revision))) => Some(revision),
                 Some(_) => None,
                 None => self.confirmation(id).ok_or(Refusal::NoLesson(id))?.undone,

@@ -52,6 +52,17 @@ impl Policy {
         self.judge_by(None, role, situation)
     }
 
+    /// The verdict of the matching lessons that came after `age`, if any has an allowed action.
+    pub fn judge_after(
+        &self,
+        age: Revision,
+        role: &Role,
+        situation: &Situation,
+    ) -> Option<Verdict> {
+        let verdict = (self.changed > age).then(|| self.table.judge_after(age, role, situation));
+        verdict.filter(|verdict| verdict.guess().is_some())
+    }
+
     fn judge_by(&self, model: Option<&Model>, role: &Role, situation: &Situation) -> Verdict {
         let matched = self.table.judge(role, situation);
         let verdict = match (matched, model) {
@@ -143,14 +154,13 @@ impl Policy {
         self.table.count_of(action)
     }
 
-    /// The share of decisions made alone that are checked.
+    /// The share of decisions made alone that are checked, if its role has checks.
     pub fn check_rate(&self, role: &Role) -> f64 {
         match role.checks {
             Checks::Share(share) => share,
-            Checks::Auto if role.is_checked() => {
+            Checks::Auto => {
                 LEAST_CHECK_RATE.max(1.0 / (1.0 + 1.5 * f64::from(self.agreement.count())))
             }
-            Checks::Auto => 0.0,
         }
     }
 

@@ -28,6 +28,10 @@ impl Group {
         &self.lessons[0].situation.state
     }
 
+    fn newest(&self) -> Revision {
+        self.lessons[self.lessons.len() - 1].revision
+    }
+
     /// Of groups that are equally near, the one with the least rank counts.
     fn rank<'a>(&self, role: &'a Role) -> (Reverse<usize>, &'a str, Revision) {
         let name = &role.action(self.answer.action).name;
@@ -114,7 +118,7 @@ impl Table {
         situation: &'a Situation,
         action: ActionId,
     ) -> Option<&'a Arc<Taught>> {
-        let (voters, _) = self.voters(role, situation);
+        let (voters, _) = self.voters(Revision(0), role, situation);
         voters.into_iter().find(|group| group.answer.accepts(action))?.lessons.first()
     }
 
@@ -131,7 +135,12 @@ impl Table {
     }
 
     pub fn judge(&self, role: &Role, situation: &Situation) -> Verdict {
-        let (voters, any_match) = self.voters(role, situation);
+        self.judge_after(Revision(0), role, situation)
+    }
+
+    /// The verdict of the groups that have a lesson after `age`.
+    pub fn judge_after(&self, age: Revision, role: &Role, situation: &Situation) -> Verdict {
+        let (voters, any_match) = self.voters(age, role, situation);
         if let [only] = voters[..]
             && only.answer.also.is_empty()
         {
@@ -155,20 +164,25 @@ impl Table {
             return Verdict::Unsure(Reason::Unsure, Some(guess));
         }
         // Each two agree on something, but no action suits all. So the last word holds.
-        let newest =
-            voters.iter().max_by_key(|group| group.lessons.last().map(|last| last.revision));
+        let newest = voters.iter().max_by_key(|group| group.newest());
         let actions = newest.into_iter().flat_map(|group| group.allowed(role, situation));
         Verdict::Sure(most_voted(role, &voters, actions).unwrap_or(guess))
     }
 
     /// The groups that have a say, and whether any matched at all. They are of one state: the
     /// nearest that matches and has an allowed first choice.
-    fn voters<'a>(&'a self, role: &'a Role, situation: &'a Situation) -> (Groups<'a>, bool) {
+    fn voters<'a>(
+        &'a self,
+        age: Revision,
+        role: &'a Role,
+        situation: &'a Situation,
+    ) -> (Groups<'a>, bool) {
         let mut voters = Groups::new();
         let mut any_match = false;
         for (_, groups) in self.groups.matching(role, &situation.state) {
             any_match = true;
-            voters.extend(groups.iter().filter(|group| group.is_allowed(role, situation)));
+            let newer = groups.iter().filter(|group| group.newest() > age);
+            voters.extend(newer.filter(|group| group.is_allowed(role, situation)));
         }
         if voters.len() < 2 {
             return (voters, any_match);
@@ -192,7 +206,7 @@ impl Table {
     /// Up to `limit` of the lessons that vote, taking from each group in turn so that a dispute
     /// shows all its sides.
     pub fn behind(&self, role: &Role, situation: &Situation, limit: usize) -> Vec<Arc<Taught>> {
-        let (voters, _) = self.voters(role, situation);
+        let (voters, _) = self.voters(Revision(0), role, situation);
         let turns = voters.iter().flat_map(|group| group.lessons.iter().take(limit).enumerate());
         let mut turns: Vec<_> = turns.collect();
         turns.sort_by_key(|(turn, lesson)| (*turn, lesson.revision));

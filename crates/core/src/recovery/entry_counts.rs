@@ -20,7 +20,9 @@ pub struct EntryCounts {
     pub replacements: u64,
     /// Second looks that confirmed a lesson.
     pub confirmations: u64,
-    /// Lessons, confirmations and trials that were undone.
+    /// Rules that were taught or moved.
+    pub rules: u64,
+    /// Lessons, confirmations, rules and trials that were undone.
     pub undos: u64,
     /// Guided trials.
     pub trials: u64,
@@ -33,7 +35,7 @@ pub struct EntryCounts {
 impl EntryCounts {
     /// Whether a robot that lacks these entries may do what a teacher has ruled out.
     pub(super) fn restrains_robots(&self) -> bool {
-        self.undos > 0 || self.replacements > 0 || self.pauses > 0
+        self.undos > 0 || self.rules > 0 || self.replacements > 0 || self.pauses > 0
     }
 
     pub(super) fn add(&mut self, entry: &Entry) {
@@ -44,6 +46,7 @@ impl EntryCounts {
                 self.replacements += u64::from(!lesson.replaces.is_empty());
             }
             Change::Confirm(_) => self.confirmations += 1,
+            Change::Rule(_) => self.rules += 1,
             Change::Undo(ids) => self.undos += ids.len() as u64,
             Change::CloseCalls { guess: false, .. } => self.undos += 1,
             Change::Pause { paused: true, .. } => self.pauses += 1,
@@ -67,6 +70,7 @@ impl fmt::Display for EntryCounts {
             (self.lessons, "lesson"),
             (self.replacements, "replacement"),
             (self.confirmations, "confirmation"),
+            (self.rules, "rule"),
             (self.undos, "undo"),
             (self.trials, "guided trial"),
             (self.pauses, "pause"),

@@ -43,6 +43,7 @@ impl LogIndex {
             }
             Change::Teach(_)
             | Change::Confirm(_)
+            | Change::Rule(_)
             | Change::Undo(_)
             | Change::CloseCalls { .. }
             | Change::Practice(_) => {

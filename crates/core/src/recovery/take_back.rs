@@ -11,6 +11,7 @@ use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
 use crate::log::{Change, Entry, LogState, Plan, Refusal};
 use crate::name::check_name;
 use crate::practice::PracticeChange;
+use crate::rules::RuleChange;
 use crate::task::{Remap, Task};
 use crate::{EntryId, Lesson, Name, Revision};
 
@@ -64,7 +65,7 @@ struct Merge {
     log_state: LogState,
     /// The task that the host's next entry was written under.
     their_task: Option<Task>,
-    /// The lessons that the host's entries undo.
+    /// The lessons and rules that the host's entries undo.
     undone: BTreeSet<Uuid>,
     /// When the hub's log last set each role's stage, since the logs parted.
     staged: BTreeMap<String, Timestamp>,
@@ -109,6 +110,7 @@ impl Merge {
                     && self.log_state.lesson(confirmation.lesson).is_some();
                 is_news.then(|| entry.change.clone())
             }
+            Change::Rule(change) => self.rule(change)?,
             Change::Undo(ids) => {
                 let ids: Vec<_> = ids.iter().copied().filter(|&id| self.stands(id)).collect();
                 (!ids.is_empty()).then_some(Change::Undo(ids))
@@ -144,6 +146,20 @@ impl Merge {
             // A task may change freely once the lessons that would not fit it are undone.
             Err(_) if self.undone.contains(&id) => Ok(None),
             Err(cause) => Err(cause),
+        }
+    }
+
+    fn rule(&self, change: &RuleChange) -> Result<Option<Change>, String> {
+        let adopted = self.log_state.rules().adopt(change, self.their_task.as_ref());
+        match (adopted, change) {
+            (Err(_), RuleChange::Add(rule))
+                if rule.id.is_some_and(|id| self.undone.contains(&id)) =>
+            {
+                Ok(None)
+            }
+            (adopted, _) => adopted.map_err(|refusal| {
+                format!("{refusal}; start the hub with the task file that the robots last had")
+            }),
         }
     }
 

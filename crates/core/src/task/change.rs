@@ -11,6 +11,12 @@ pub struct TaskChangeError {
     difference: String,
 }
 
+impl TaskChangeError {
+    pub(crate) fn new(role: &Role, difference: String) -> Self {
+        Self { role: role.name.clone(), difference }
+    }
+}
+
 /// Carries one role's states and actions over to a newer task, by name.
 #[derive(Debug)]
 pub struct Remap {

@@ -121,11 +121,11 @@ impl Role {
         self.learner == Learner::Q
     }
 
-    /// Whether its robots draw blind checks.
-    pub fn is_checked(&self) -> bool {
+    /// Whether its robots draw blind checks, if it has this many rules that choose an action.
+    pub fn is_checked(&self, rules: usize) -> bool {
         match self.checks {
             Checks::Share(share) => share > 0.0,
-            Checks::Auto => self.learner.is_fitted(),
+            Checks::Auto => self.learner.is_fitted() || rules > 0,
         }
     }
 

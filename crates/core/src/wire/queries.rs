@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Guide, Progress, RobotView, TimelineEntry};
+use crate::rules::Rule;
 use crate::{EntryId, Name};
 
 /// What the hub may ask a host.
@@ -19,13 +20,15 @@ pub enum Query {
     Robot(Name),
     /// The same, once that robot has been given a guide.
     Guide(Name, Guide),
+    /// How many waiting robots this rule would free, were it in the log.
+    Frees(Box<Rule>),
 }
 
 impl Query {
     /// The one robot that it is about, if it is.
     pub fn robot(&self) -> Option<&Name> {
         match self {
-            Self::Robots { .. } => None,
+            Self::Robots { .. } | Self::Frees(_) => None,
             Self::Robot(name) | Self::Guide(name, _) => Some(name),
         }
     }
@@ -44,4 +47,6 @@ pub struct Reply {
     pub scene: Option<String>,
     /// The one robot's trial and tracking.
     pub progress: Progress,
+    /// How many waiting robots the rule would free.
+    pub frees: u64,
 }

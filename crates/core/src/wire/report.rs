@@ -7,6 +7,7 @@ use super::Use;
 use crate::log::LogState;
 use crate::policy::{Reason, Verdict};
 use crate::ranking::{Benefit, Region};
+use crate::rules::Activity;
 use crate::task::{RoleId, Task};
 use crate::{ActionId, ActionSet, EntryId, Name, Revision, Situation, State};
 
@@ -37,6 +38,8 @@ pub struct Report {
     pub freed: Vec<(Revision, u64)>,
     /// The lessons behind a sample of the decisions since the last report.
     pub uses: Vec<Use>,
+    /// What its robots have decided since the last report, and by which rules.
+    pub activity: Activity,
 }
 
 impl Report {
@@ -48,6 +51,7 @@ impl Report {
         self.checks.clear();
         self.freed.clear();
         self.uses.clear();
+        self.activity = Activity::default();
         self
     }
 }

@@ -121,6 +121,7 @@ impl Bench {
             left,
             freed,
             uses,
+            activity: Default::default(),
         };
         fill(&mut report);
         self.send(host, Up::Report(Box::new(report)));

@@ -175,6 +175,7 @@ fn a_query_merges_replies_and_does_not_wait_for_ever() {
         timeline: Vec::new(),
         scene: None,
         progress: Default::default(),
+        frees: 0,
     };
     bench.send(&world, Up::Reply(number, reply));
     bench.pass(2000);

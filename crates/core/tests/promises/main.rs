@@ -18,6 +18,7 @@ mod members;
 mod refitting;
 mod replacing;
 mod rig;
+mod rules;
 mod task_files;
 mod teams;
 mod undoing;

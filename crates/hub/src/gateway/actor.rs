@@ -142,7 +142,9 @@ impl TeacherGateway {
                 }
                 Output::HangUp(connection) => self.close(connection),
                 Output::Found(number, found) => {
-                    self.queries.remove(&number).map(|asker| asker.send(found));
+                    if let Some(asker) = self.queries.remove(&number) {
+                        asker.send(found).ok();
+                    }
                 }
             }
         }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tutela_core::Taught;
 use tutela_core::task::RoleId;
-use tutela_sheet::{Format, LessonWriter};
+use tutela_sheet::{Format, LessonWriter, RuleWriter};
 use utoipa::IntoParams;
 
 use super::Problem;
@@ -21,6 +21,8 @@ use crate::Hub;
 use crate::auth::Authenticator;
 use crate::views::Lessons;
 
+/// The header that says what an export leaves out.
+pub const NOTICE_HEADER: &str = "tutela-notice";
 const LESSONS_PER_CHUNK: usize = 256;
 
 #[derive(Deserialize, IntoParams)]
@@ -31,7 +33,7 @@ struct ExportQuery {
     role: Option<String>,
 }
 
-/// The live lessons, as a file.
+/// The live lessons, as a file. JSON Lines has the rules too.
 #[utoipa::path(
     params(ExportQuery),
     responses((status = 200, content((String = "text/csv"), (String = "application/jsonl")))),
@@ -49,9 +51,19 @@ pub async fn export(
     let lessons = hub.parts.lessons.live().await?;
     let role = given(role).map(|name| lessons.task.role_named(&name).map(|role| role.id));
     let role = role.transpose()?;
+    let rules = hub.gateway.read_log(|log| log.rules().clone()).await?;
     let watch = close_on(auth.revocation(reader.0.hash), &request);
-    let file =
-        hub.parts.lessons.in_background(move || File::new(lessons, role, format, watch)).await?;
+    let file = hub
+        .parts
+        .lessons
+        .in_background(move || {
+            File::new(lessons, RuleWriter::new(&rules, role), role, format, watch)
+        })
+        .await?;
+    let mut response = HttpResponse::Ok();
+    if let Some(notice) = file.rules.notice(format) {
+        response.insert_header((NOTICE_HEADER, notice));
+    }
     let chunks = stream::try_unfold(file, move |file| {
         let hub = hub.clone();
         async move { hub.parts.lessons.in_background(|| file.next_chunk()).await? }
@@ -60,7 +72,7 @@ pub async fn export(
         Format::Csv => ("text/csv; charset=utf-8", "lessons.csv"),
         Format::Jsonl => ("application/jsonl", "lessons.jsonl"),
     };
-    Ok(HttpResponse::Ok()
+    Ok(response
         .content_type(kind)
         .insert_header(ContentDisposition::attachment(name))
         .streaming::<_, Problem>(chunks))
@@ -83,7 +95,9 @@ fn close_on(revocation: impl Future<Output = ()> + 'static, request: &HttpReques
 /// An export that is under way.
 struct File {
     lessons: Arc<Lessons>,
+    rules: RuleWriter,
     role: Option<RoleId>,
+    format: Format,
     writer: LessonWriter,
     /// The position in `lessons` to go on from, or `None` before the header.
     next: Option<usize>,
@@ -95,7 +109,13 @@ fn is_of(role: Option<RoleId>, lesson: &Taught) -> bool {
 }
 
 impl File {
-    fn new(lessons: Arc<Lessons>, role: Option<RoleId>, format: Format, watch: DropGuard) -> Self {
+    fn new(
+        lessons: Arc<Lessons>,
+        rules: RuleWriter,
+        role: Option<RoleId>,
+        format: Format,
+        watch: DropGuard,
+    ) -> Self {
         let mut writer = LessonWriter::new(format);
         for lesson in lessons.live.iter().filter(|lesson| is_of(role, lesson)) {
             writer.expect(
@@ -104,7 +124,7 @@ impl File {
                 !lesson.situation.barred.is_empty(),
             );
         }
-        Self { lessons, role, writer, next: None, _watch: watch }
+        Self { lessons, rules, role, format, writer, next: None, _watch: watch }
     }
 
     fn next_chunk(mut self) -> Result<Option<(Bytes, Self)>, Problem> {
@@ -120,7 +140,11 @@ impl File {
             next += 1;
         }
         self.next = Some(next);
-        self.writer.write(task, &lessons, &mut chunk).map_err(Problem::misfit)?;
+        let written = match self.format {
+            Format::Csv => self.writer.write(task, &lessons, &mut chunk),
+            Format::Jsonl => self.rules.write(task, &lessons, &mut chunk),
+        };
+        written.map_err(Problem::misfit)?;
         Ok((!chunk.is_empty()).then(|| (chunk.into(), self)))
     }
 }

@@ -73,13 +73,8 @@ pub async fn lesson(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Le
     let id = *id;
     let found = hub.gateway.read(move |gateway, _| {
         let (taught, standing) = gateway.lesson(id)?;
-        let standing = match standing {
-            Standing::Live => "live",
-            Standing::Replaced => "replaced",
-            Standing::Undone(_) => "undone",
-        };
         let confirms = gateway.log().confirmation(id).map(|known| known.lesson);
-        Some(LessonStanding { lesson: taught, standing, confirms })
+        Some(LessonStanding { lesson: taught, standing: standing.word(), confirms })
     });
     Ok(Json(found.await?.ok_or(Error::from(Refusal::NoLesson(id)))?))
 }
@@ -145,7 +140,11 @@ fn live(ids: &[Uuid], log_state: &LogState) -> Vec<Lesson> {
 #[utoipa::path(responses((status = 200, body = Undone)))]
 #[delete("/api/lessons/{id}")]
 pub async fn undo_one(teacher: Teacher, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Undone> {
-    Ok(Json(hub.undo(&teacher.0.token.name, Undo::Ids(vec![*id]), false).await?))
+    let id = *id;
+    if hub.gateway.read_log(move |log| log.rules().get(id).is_some()).await? {
+        return Err(Error::from(Refusal::NoLesson(id)).into());
+    }
+    Ok(Json(hub.undo(&teacher.0.token.name, Undo::Ids(vec![id]), false).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -156,7 +155,7 @@ struct DryRun {
     dry_run: bool,
 }
 
-/// Undoes some lessons, an import, or everything since a revision.
+/// Undoes some lessons and rules, an import, or everything since a revision.
 #[utoipa::path(params(DryRun), request_body = Undo, responses((status = 200, body = Undone)))]
 #[post("/api/undo")]
 pub async fn undo(

@@ -25,6 +25,7 @@ mod questions;
 mod recovery;
 mod robots;
 mod routes;
+mod rules;
 mod second_looks;
 mod server;
 mod status;
@@ -32,6 +33,7 @@ mod tracking;
 pub mod version;
 pub mod websocket;
 
+pub use export::NOTICE_HEADER;
 pub use imports::MAX_IMPORT_BYTES;
 pub use listener::Listener;
 pub use port::Listen;

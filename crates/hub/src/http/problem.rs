@@ -6,6 +6,7 @@ use actix_web::http::{StatusCode, header};
 use actix_web::web::Json;
 use actix_web::{HttpResponse, ResponseError};
 use serde::Serialize;
+use tutela_core::rules::RuleRefusal;
 use tutela_core::task::Misfit;
 use tutela_core::{Lesson, log};
 use utoipa::ToSchema;
@@ -80,6 +81,12 @@ impl From<Error> for Problem {
             }
             Error::Refused(log::Refusal::Undone(_)) => conflict("undone"),
             Error::Refused(log::Refusal::Reused(_)) => conflict("reused"),
+            Error::Refused(log::Refusal::Rule(refusal)) => match refusal {
+                RuleRefusal::Undone(_) => conflict("undone"),
+                RuleRefusal::Reused(_) => conflict("reused"),
+                RuleRefusal::Full => conflict("full"),
+                RuleRefusal::Unknown(_) => Self::not_found(error),
+            },
             Error::NotNow(_) => conflict("not_now"),
             Error::Refused(log::Refusal::Full) => conflict("full"),
             Error::Refused(log::Refusal::Misfit(_)) | Error::Invalid(_) => Self::misfit(error),

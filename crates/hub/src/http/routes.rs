@@ -10,7 +10,7 @@ use utoipa::OpenApi;
 use super::access::Reader;
 use super::{
     Problem, close_calls, export, imports, lessons, link, live, metrics, openapi, page, policy,
-    practice, problem, questions, recovery, robots, second_looks, status, tracking,
+    practice, problem, questions, recovery, robots, rules, second_looks, status, tracking,
 };
 
 /// Makes both the routes and their description from one list, so that they cannot differ.
@@ -46,6 +46,12 @@ api![
     lessons::disputes,
     second_looks::doubts,
     second_looks::confirm,
+    rules::rules,
+    rules::suggested,
+    rules::rule,
+    rules::teach_rule,
+    rules::move_rule,
+    rules::undo_rule,
     imports::import,
     imports::imports,
     export::export,

@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use tutela_core::log::LogState;
 use tutela_core::policy::{Reason, Verdict};
+use tutela_core::rules::sentence;
 use tutela_core::task::{Kind, Misfit, Role};
 use tutela_core::{
     ActionSet, Lesson, PolicyKey, Reading, Readings, Situation, State, Taught, Value,
 };
 use utoipa::ToSchema;
+use uuid::Uuid;
 
 /// The most lessons behind an explanation.
 const MOST_BEHIND: usize = 12;
@@ -52,10 +54,17 @@ pub struct Explanation {
     outcome: Outcome,
     /// The weightiest first.
     lessons: Vec<Lesson>,
+    /// The rule that decides, if one does.
+    rule: Option<Uuid>,
+    /// That rule in words.
+    sentence: Option<String>,
+    /// The `never` rules that hold.
+    never: Vec<Uuid>,
 }
 
 impl Explanation {
     pub fn new(situation: &Situation, log_state: &LogState) -> Self {
+        let situation = &*log_state.rules().bind(situation);
         let task = log_state.task();
         let policy = log_state.policy(&situation.policy);
         let role = task.role(situation.policy.role);
@@ -63,9 +72,20 @@ impl Explanation {
             Verdict::Unsure(reason, None) => Verdict::Unsure(reason, policy.guess(role, situation)),
             verdict => verdict,
         };
-        let behind = policy.behind(role, situation, MOST_BEHIND);
+        let rule = log_state.deciding_rule(situation);
+        let behind = match rule {
+            Some(_) => Vec::new(),
+            None => policy.behind(role, situation, MOST_BEHIND),
+        };
+        let nevers = log_state.rules().list(role.id).barring(situation);
         let lessons = behind.iter().map(|lesson| lesson.lesson(task)).collect();
-        Self { outcome: Outcome::new(verdict, role), lessons }
+        Self {
+            outcome: Outcome::new(verdict, role),
+            lessons,
+            rule: rule.map(|rule| rule.id),
+            sentence: rule.map(|rule| sentence(&rule.written, role)),
+            never: nevers.map(|rule| rule.id).collect(),
+        }
     }
 }
 

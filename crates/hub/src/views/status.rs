@@ -20,6 +20,8 @@ pub struct Status {
     pub task_revision: Revision,
     /// Live lessons.
     pub lessons: usize,
+    /// Live rules.
+    pub rules: usize,
     /// Whether the whole fleet is paused.
     pub paused: bool,
     /// The robots that are paused by name.
@@ -134,6 +136,7 @@ impl Status {
             revision: log_state.head().revision,
             task_revision: log_state.task_version().revision,
             lessons: roles.iter().map(|role| role.lessons).sum(),
+            rules: gateway.log().rules().count(),
             paused: log_state.pauses().fleet(),
             paused_robots: log_state.pauses().robots().map(ToString::to_string).collect(),
             unreached,

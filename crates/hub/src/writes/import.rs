@@ -2,8 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use tutela_core::gateway::Answers;
-use tutela_core::log::{Import, Refusal};
+use tutela_core::log::{Import, LogState, Refusal};
+use tutela_core::task::Misfit;
 use tutela_core::{Lesson, Moment, Revision};
+use tutela_sheet::FileRule;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -21,7 +23,9 @@ pub struct Imported {
     pub import: Uuid,
     /// How many lessons were new.
     pub added: usize,
-    /// How many were already live.
+    /// How many rules were new.
+    pub rules: usize,
+    /// How many lessons and rules were already live.
     pub skipped: usize,
     /// How many of the new ones contradict another.
     pub contradictions: usize,
@@ -35,6 +39,8 @@ pub struct Imported {
 pub struct ImportLessons {
     pub plan: Import,
     pub lessons: Vec<Lesson>,
+    /// The rules that stand among them, in order.
+    pub rules: Vec<FileRule>,
     /// Each lesson's line in its file, if there is one.
     pub lines: Vec<usize>,
     pub dry_run: bool,
@@ -45,7 +51,14 @@ pub struct ImportLessons {
 impl ImportLessons {
     pub fn new(id: Uuid, lessons: Vec<Lesson>) -> Self {
         let on_progress = Box::new(|_| {});
-        Self { plan: Import::new(id), lessons, lines: Vec::new(), dry_run: false, on_progress }
+        Self {
+            plan: Import::new(id),
+            lessons,
+            rules: Vec::new(),
+            lines: Vec::new(),
+            dry_run: false,
+            on_progress,
+        }
     }
 }
 
@@ -54,27 +67,42 @@ impl Write for ImportLessons {
     type Reply = Imported;
 
     async fn plan(self, turn: &mut Turn) -> Result<(Planned, Imported), Error> {
-        let Self { mut plan, lessons, lines, dry_run, on_progress } = self;
-        turn.expect_lessons(lessons.len());
-        let total = lessons.len() as f64;
+        let Self { mut plan, lessons, rules, lines, dry_run, on_progress } = self;
+        turn.expect_lessons(lessons.len() + rules.len());
+        let total = lessons.len();
         let mut answers = Answers::new();
         let mut rest = lessons.into_iter();
-        while rest.len() > 0 {
-            let lessons = rest.by_ref().take(LESSONS_PER_PART).collect();
+        let mut rules = rules.into_iter().peekable();
+        while rest.len() > 0 || rules.peek().is_some() {
+            let done = total - rest.len();
+            if let Some(rule) = rules.next_if(|rule| rule.after <= done || done == total) {
+                plan = turn.gateway.read_log(|log| plan_rule(plan, rule, log)).await??;
+                continue;
+            }
+            let until_rule = rules.peek().map_or(usize::MAX, |rule| rule.after - done);
+            let lessons = rest.by_ref().take(LESSONS_PER_PART.min(until_rule)).collect();
             (plan, answers) = turn.gateway.ask(PlanPart { plan, answers, lessons }).await??;
-            on_progress(0.5 - rest.len() as f64 / total / 2.0);
+            on_progress(0.5 - rest.len() as f64 / total as f64 / 2.0);
         }
         turn.on_progress = Some(Box::new(move |share| on_progress(0.5 + share / 2.0)));
         let noted = plan.contradictions.iter().take(MOST_NOTED).filter_map(|&at| lines.get(at));
         let imported = Imported {
             import: plan.id,
-            added: plan.changes.len(),
-            skipped: plan.skipped,
+            added: plan.changes.len() - plan.rules.added(),
+            rules: plan.rules.added(),
+            skipped: plan.skipped + plan.rules.skipped(),
             contradictions: plan.contradictions.len(),
             revision: Revision::default(),
             notes: noted.map(|line| format!("line {line} contradicts another lesson")).collect(),
         };
         Ok((Planned::Changes(if dry_run { Vec::new() } else { plan.changes }, answers), imported))
+    }
+}
+
+fn plan_rule(mut plan: Import, rule: FileRule, log: &LogState) -> Result<Import, Refusal> {
+    match log.plan_imported_rule(&mut plan, &rule.rule, Uuid::new_v4()) {
+        Err(Refusal::Misfit(cause)) => Err(Misfit(format!("line {}: {cause}", rule.line)).into()),
+        planned => planned.map(|()| plan),
     }
 }
 

@@ -5,6 +5,7 @@ pub mod import;
 pub mod lesson;
 pub mod pause;
 pub mod recovery;
+pub mod rule;
 pub mod undo;
 
 pub use close_calls::SetCloseCalls;

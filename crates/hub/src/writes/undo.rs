@@ -1,8 +1,9 @@
-//! Undoing lessons: planned a little at a time, and stored in one transaction.
+//! Undoing lessons and rules: planned a little at a time, and stored in one transaction.
 
 use serde::{Deserialize, Serialize};
 use tutela_core::Revision;
 use tutela_core::log::{Change, Plan};
+use tutela_core::rules::TaughtRule;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -11,7 +12,7 @@ use crate::gateway::GatewayHandle;
 use crate::lesson_reader::{READ_PER_PART, scan};
 use crate::write::{Planned, Turn, Write};
 
-/// Which lessons to undo.
+/// Which lessons and rules to undo.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Undo {
@@ -69,22 +70,39 @@ impl Write for UndoLessons {
     }
 }
 
+/// The ids of the rules that are `wanted`, oldest first.
+async fn rules(
+    gateway: &GatewayHandle,
+    wanted: impl Fn(&TaughtRule) -> bool + Send + 'static,
+) -> Result<Vec<Uuid>, Error> {
+    let ids = gateway.read_log(move |log| {
+        log.rules().all().filter(|rule| wanted(rule)).map(|rule| rule.id).collect()
+    });
+    ids.await
+}
+
 /// In this order, no part of the undo revives a lesson that a later part takes back.
 async fn oldest_first(gateway: &GatewayHandle, which: Undo) -> Result<Vec<Uuid>, Error> {
     match which {
-        Undo::Since(revision) => scan(gateway, revision, |lesson, _| Some(lesson.id)).await,
+        Undo::Since(revision) => {
+            let mut ids = scan(gateway, revision, |lesson, _| Some(lesson.id)).await?;
+            ids.extend(rules(gateway, move |rule| rule.revision > revision).await?);
+            Ok(ids)
+        }
         Undo::Import(import) => {
             let ids = scan(gateway, Revision(0), move |lesson, _| {
                 (lesson.import == Some(import)).then_some(lesson.id)
             });
-            let ids = Some(ids.await?).filter(|ids| !ids.is_empty());
+            let mut ids = ids.await?;
+            ids.extend(rules(gateway, move |rule| rule.written.import == Some(import)).await?);
+            let ids = Some(ids).filter(|ids| !ids.is_empty());
             ids.ok_or_else(|| Error::NotFound(format!("there is no import {import}")))
         }
         Undo::Ids(ids) => {
             let mut dated = Vec::new();
             for part in ids.chunks(READ_PER_PART).map(Vec::from) {
                 let found = gateway.read_log(|log| {
-                    let taught_at = |id| Some(log.lesson(id)?.0.revision);
+                    let taught_at = |id| Some(log.standing(id)?.0);
                     Vec::from_iter(part.into_iter().map(|id| (taught_at(id), id)))
                 });
                 dated.extend(found.await?);

@@ -63,6 +63,7 @@ fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
         checks: Vec::new(),
         robots: vec![view],
         left: Vec::new(),
+        activity: Default::default(),
         freed: Vec::new(),
     }
 }
@@ -144,6 +145,7 @@ async fn an_agents_robot_is_found_by_any_name_and_stays_listed_when_it_goes() {
                         timeline: Vec::new(),
                         scene,
                         progress: Default::default(),
+                        frees: 0,
                     },
                 ),
             )

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use tutela_core::host::HostState;
-use tutela_core::policy::{Guess, Reason};
+use tutela_core::policy::{Guess, Reason, Verdict};
 use tutela_core::practice::Tracking;
 use tutela_core::task::{Misfit, Role};
 use tutela_core::wire::Status;
@@ -87,7 +87,10 @@ impl<'a> Reply<'a> {
         let name = |action| role.action(action).name.as_str();
         let policy = &step.situation.policy;
         let tried = host_state.best_tried(*id).map(|action| Guess { action, confidence: 1.0 });
-        let guess = tried.or_else(|| host_state.log().policy(policy).guess(role, &step.situation));
+        let ruled = host_state.log().ruled(&step.situation).and_then(Verdict::guess);
+        let guess = ruled
+            .or(tried)
+            .or_else(|| host_state.log().policy(policy).guess(role, &step.situation));
         Ok(Self::Decided {
             robot,
             r#do: name(step.action),

@@ -2,6 +2,7 @@
 
 use tutela_core::Lesson;
 
+use super::rules::FileRule;
 use crate::Note;
 
 /// A file's lessons. Each fits the task, and is spelled as the task spells its names.
@@ -11,6 +12,8 @@ pub struct LessonFile {
     pub lessons: Vec<Lesson>,
     /// For each lesson, its line of the file, from 1.
     pub lines: Vec<usize>,
+    /// Its rules, in the file's order.
+    pub rules: Vec<FileRule>,
     /// What was left out or assumed, for the user to see.
     pub notes: Vec<Note>,
 }

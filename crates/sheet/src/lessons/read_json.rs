@@ -1,15 +1,17 @@
-//! Reads lessons from JSON Lines.
+//! Reads lessons and rules from JSON Lines.
 
 use std::collections::BTreeSet;
 use std::fmt;
 
-use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use tutela_core::rules::{Meaning, Rule};
 use tutela_core::{Lesson, Reading, State};
 use uuid::Uuid;
 
 use super::LessonFile;
 use super::roles::{Parts, RoleNames, Roles};
+use super::rules::FileRule;
 use crate::error::{printable, quote};
 use crate::{Error, Note, Problem};
 
@@ -40,6 +42,13 @@ struct JsonLesson {
     _import: Option<IgnoredAny>,
 }
 
+/// A line that is meant as a rule.
+#[derive(Deserialize)]
+struct HasConditions {
+    #[serde(rename = "when")]
+    _when: IgnoredAny,
+}
+
 /// The roles and features, by index, for which `before` was used.
 type Assumed = BTreeSet<(usize, usize)>;
 
@@ -57,9 +66,15 @@ pub(super) fn read(
     report(0, total);
     for (number, text) in lines() {
         let on_line = |error| Error { line: Some(number), ..error };
-        let line = parse(text.trim()).map_err(on_line)?;
-        file.push(lesson(line, roles, &mut assumed).map_err(on_line)?, number);
-        report(file.lessons.len(), total);
+        match parse(text.trim()) {
+            Ok(line) => file.push(lesson(line, roles, &mut assumed).map_err(on_line)?, number),
+            Err(_) if parse::<HasConditions>(text.trim()).is_ok() => {
+                let rule = rule(text.trim(), roles).map_err(on_line)?;
+                file.rules.push(FileRule { rule, after: file.lessons.len(), line: number });
+            }
+            Err(error) => return Err(on_line(error)),
+        }
+        report(file.lessons.len() + file.rules.len(), total);
     }
     let roles = &roles.task.roles;
     let note = |(role, at): (usize, usize)| Note::before(&roles[role], &roles[role].features[at]);
@@ -67,7 +82,17 @@ pub(super) fn read(
     Ok(file)
 }
 
-fn parse(text: &str) -> Result<JsonLesson, Error> {
+fn rule(text: &str, roles: &Roles<'_>) -> Result<Rule, Error> {
+    let line: Rule = parse(text)?;
+    let named = line.role.as_ref().map(|name| roles.names.require(name)).transpose();
+    let index = named.and_then(|named| roles.or_default(named)).map_err(at("role"))?;
+    let role = Some(roles.all[index].role.name.clone());
+    let rule = Rule { id: line.id, role, before: line.before, ..line.content() };
+    Meaning::new(&rule, roles.task).map_err(|misfit| Problem::Misfit(printable(&misfit.0)))?;
+    Ok(rule)
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     if !text.starts_with('{') || text == "{" {
         return Err(Problem::NotJsonLines.into());
     }

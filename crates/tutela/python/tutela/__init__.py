@@ -19,6 +19,7 @@ from .replies import (
     Receipt,
     Usage,
 )
+from .rules import ListedRule, Rule, RulePreview, RuleReceipt
 from .teacher import Teacher
 
 __all__ = [
@@ -30,12 +31,16 @@ __all__ = [
     "Explanation",
     "Hub",
     "Lesson",
+    "ListedRule",
     "Missing",
     "Presence",
     "Question",
     "Receipt",
     "Refused",
     "Robot",
+    "Rule",
+    "RulePreview",
+    "RuleReceipt",
     "Teacher",
     "TutelaError",
     "Unreachable",

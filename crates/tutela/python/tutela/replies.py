@@ -167,3 +167,7 @@ class Explanation:
     reason: str | None
     lessons: list[Lesson]
     guess: str | None = None
+    rule: str | None = None
+    """The id of the rule that decides, if one does."""
+    never: list[str] = field(default_factory=list)
+    """The ids of the `never` rules that hold."""

@@ -11,6 +11,7 @@ from urllib.parse import quote, urlencode
 from .errors import Conflict
 from .http_client import HttpClient
 from .replies import Done, Doubt, Explanation, Lesson, Missing, Question, Receipt, Usage, read
+from .rules import Rules
 from .values import State, encode, given, names, plain, plain_state
 
 Script = Callable[[Question], str | None]
@@ -31,6 +32,8 @@ class Teacher:
     ) -> None:
         url = _or_env(hub, "hub", "TUTELA_HUB")
         self._http = HttpClient(url, _or_env(token, "token", "TUTELA_TOKEN"), timeout)
+        self.rules = Rules(self.request)
+        """Teaches, previews, lists, moves and undoes rules."""
 
     def request(
         self, method: str, path: str, body: Mapping[str, Any] | None = None, **query: object
@@ -245,7 +248,7 @@ class Teacher:
     def export_lessons(
         self, format: Literal["csv", "jsonl"] = "csv", *, role: str | None = None
     ) -> bytes:
-        """The live lessons, as the content of a file."""
+        """The live lessons, as the content of a file. Only JSON Lines has the rules too."""
         return self._send("GET", "/api/export", query={"format": format, "role": role})
 
     def _send(

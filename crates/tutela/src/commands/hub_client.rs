@@ -12,7 +12,7 @@ use serde_json::Value;
 use tutela_core::log::Choice;
 use tutela_core::recovery::Gap;
 use tutela_hub::views::{Doubts, LessonList, LessonQuery, Order};
-use tutela_hub::{Imported, Recovered, Undo, Undone};
+use tutela_hub::{Imported, NOTICE_HEADER, Recovered, Undo, Undone};
 use tutela_runtime::link::Access;
 use tutela_sheet::Format;
 use uuid::Uuid;
@@ -77,9 +77,14 @@ impl HubClient {
         }
     }
 
-    pub async fn export(&self, format: Format, role: Option<&str>) -> anyhow::Result<Vec<u8>> {
+    /// The file, and what the hub says that it leaves out.
+    pub async fn export(
+        &self,
+        format: Format,
+        role: Option<&str>,
+    ) -> anyhow::Result<(Vec<u8>, Option<String>)> {
         let query = FileQuery::new(Some(format), role, false);
-        self.call(self.request(Method::GET, "export", &query)?, Vec::new()).await
+        self.send(self.request(Method::GET, "export", &query)?, Vec::new()).await
     }
 
     pub async fn import(
@@ -143,6 +148,18 @@ impl HubClient {
         Ok(serde_json::from_slice(&self.call(request, body).await?)?)
     }
 
+    /// Any route under `/api`, with JSON both ways.
+    pub async fn json(
+        &self,
+        method: Method,
+        route: &str,
+        query: &impl Serialize,
+        body: Option<Value>,
+    ) -> anyhow::Result<Value> {
+        let body = body.map(|body| body.to_string().into_bytes()).unwrap_or_default();
+        Ok(serde_json::from_slice(&self.call(self.request(method, route, query)?, body).await?)?)
+    }
+
     fn request(
         &self,
         method: Method,
@@ -153,12 +170,22 @@ impl HubClient {
     }
 
     async fn call(&self, request: ClientRequest, body: Vec<u8>) -> anyhow::Result<Vec<u8>> {
+        Ok(self.send(request, body).await?.0)
+    }
+
+    /// The reply's body, and its notice.
+    async fn send(
+        &self,
+        request: ClientRequest,
+        body: Vec<u8>,
+    ) -> anyhow::Result<(Vec<u8>, Option<String>)> {
         let sent = request.send_body(body).await;
         let mut response = sent.map_err(|cause| anyhow!("cannot reach {}: {cause}", self.url))?;
         let reply = response.body().limit(usize::MAX).await.context("the hub's reply broke off")?;
         let status = response.status();
         if status.is_success() {
-            return Ok(reply.into());
+            let notice = response.headers().get(NOTICE_HEADER).and_then(|text| text.to_str().ok());
+            return Ok((reply.into(), notice.map(String::from)));
         }
         let problem: Value = serde_json::from_slice(&reply).unwrap_or_default();
         let error = match problem["error"]["message"].as_str() {

@@ -13,6 +13,7 @@ mod relay;
 mod repair;
 mod replay;
 mod retire;
+mod rules;
 mod serve;
 mod sim;
 mod status;
@@ -43,6 +44,8 @@ pub enum Command {
     Lessons(lessons::Args),
     /// Let unsure robots act on their best guess, or make them wait
     CloseCalls(close_calls::Args),
+    /// List, teach, move and undo rules
+    Rules(rules::Args),
     /// Take robots that are gone for good out of the fleet and their teams
     Retire(retire::Args),
     /// Add, list and revoke tokens
@@ -69,6 +72,7 @@ impl Command {
             Self::Status(args) => status::run(args).await,
             Self::Lessons(args) => lessons::run(args).await,
             Self::CloseCalls(args) => close_calls::run(args).await,
+            Self::Rules(args) => rules::run(args).await,
             Self::Retire(args) => retire::run(args).await,
             Self::Token(args) => token::run(args),
             Self::Recover(args) => recover::run(args).await,

@@ -101,6 +101,7 @@ function contents(gap) {
     [gap.lessons, "lesson"],
     [gap.replacements, "replacement"],
     [gap.confirmations, "confirmation"],
+    [gap.rules, "rule"],
     [gap.undos, "undo"],
     [gap.trials, "guided trial"],
     [gap.pauses, "pause"],

@@ -250,6 +250,7 @@ impl Hosts {
                 let known = self.claims.after(after.as_ref()).take(*limit);
                 (known.map(Claim::view).collect(), simulations)
             }
+            Query::Frees(_) => (Vec::new(), Vec::new()),
             Query::Robot(name) | Query::Guide(name, _) => match self.claims.holders.get(name) {
                 Some(holder) => {
                     let claim = self.claims.shown(holder);

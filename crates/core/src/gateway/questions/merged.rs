@@ -60,7 +60,7 @@ impl Merged {
     /// The parts that count: not those of hosts that have yet to hear the answer, nor those that
     /// merely keep a question on which others wait.
     fn parts<'a>(&'a self, log: &LogState) -> impl Iterator<Item = &'a Part> + Clone + use<'a> {
-        let changed = log.policy(&self.situation.policy).changed();
+        let changed = log.changed(&self.situation.policy);
         let lags = move |part: &Part| part.revision < changed;
         let is_answered =
             self.parts.values().any(lags) && matches!(log.judge(&self.situation), Verdict::Sure(_));

@@ -17,7 +17,7 @@ use crate::gateway::connections::HostId;
 use crate::log::LogState;
 use crate::task::{Feature, Role, RoleId, Task};
 use crate::wire::{Report, Status};
-use crate::{Lesson, Mode, Moment, Revision, Taught};
+use crate::{Lesson, Mode, Moment, Revision, Situation, Taught};
 
 /// The question that each lesson of a write answers. It goes with the write from plan to append.
 pub type Answers = BTreeMap<Uuid, QuestionId>;
@@ -214,6 +214,20 @@ impl OpenQuestions {
 
     pub fn close_calls(&self, role: &Role, log: &LogState) -> CloseCallStatus {
         self.close_calls.status(role, log)
+    }
+
+    pub fn hosts_with_unsent(&self) -> impl Iterator<Item = &HostId> {
+        self.queue.hosts_with_unsent()
+    }
+
+    pub fn waiting_on_other_hosts(&self) -> Vec<(Situation, u64)> {
+        self.queue.waiting_on_other_hosts()
+    }
+
+    /// The situation of a question that is open, or of a check that lately was.
+    pub fn situation(&self, id: QuestionId, log: &LogState) -> Option<Situation> {
+        let open = self.get(id, log, Moment::default()).map(|question| question.situation);
+        open.or_else(|| Some(self.checks.recall(id)?.situation.clone()))
     }
 
     pub fn last_new(&self, role: RoleId) -> Option<Moment> {

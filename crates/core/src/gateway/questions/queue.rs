@@ -181,6 +181,22 @@ impl Queue {
         self.open.get(&id)?.question(id, &self.crowds, log_state, self.time(now))
     }
 
+    /// The hosts that have more questions than they sent.
+    pub fn hosts_with_unsent(&self) -> impl Iterator<Item = &HostId> {
+        self.hosts.iter().filter(|(_, reported)| reported.unsent > 0).map(|(host, _)| host)
+    }
+
+    /// Where the robots of all other hosts wait, and how many.
+    pub fn waiting_on_other_hosts(&self) -> Vec<(Situation, u64)> {
+        let has_sent_all = |host| self.hosts.get(host).is_some_and(|reported| reported.unsent == 0);
+        let counted = self.open.values().map(|open| {
+            let parts = open.parts.iter().filter(|(host, _)| has_sent_all(*host));
+            (open, parts.map(|(_, part)| part.waiting).fold(0, u64::saturating_add))
+        });
+        let waiting = counted.filter(|(_, robots)| *robots > 0);
+        waiting.map(|(open, robots)| (open.situation.clone(), robots)).collect()
+    }
+
     /// When the hub first heard of a question.
     pub fn opened(&self, id: QuestionId) -> Option<Moment> {
         self.open.get(&id).map(|open| open.opened)

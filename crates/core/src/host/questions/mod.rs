@@ -286,6 +286,13 @@ impl Questions {
         }
     }
 
+    /// Each situation in which robots wait, and how many.
+    pub fn waiting(&self) -> impl Iterator<Item = (&Situation, u64)> {
+        let questions = self.questions.iter().map(|(_, question)| question);
+        let open = questions.filter(|question| question.has_waiting());
+        open.map(|question| (&question.situation, question.robots.len() as u64))
+    }
+
     pub fn oldest(&self) -> Option<&Question> {
         let open = self.questions.iter().map(|(_, question)| question);
         open.filter(|question| question.has_waiting())

@@ -201,16 +201,22 @@ fn keep_only_pauses(database: &Connection) -> rusqlite::Result<()> {
 }
 
 /// Keeps a log whose place another is about to take: all its entries in one file, and its live
-/// lessons in a second, which can be imported.
+/// lessons and rules in a second, which can be imported.
 fn set_aside(log: &[Entry], folder: &Path) -> io::Result<()> {
     let log_state = LogState::read(log).map_err(io::Error::other)?;
     let EntryId { revision, stamp } = log_state.head();
     let path = folder.join(format!("set-aside-{revision}-{stamp:016x}.log"));
     write_lines(&path, log.iter().map(to_json))?;
-    if log_state.live().next().is_some() {
-        let lessons =
-            log_state.live().map(|taught| serde_json::json!(taught.lesson(log_state.task())));
-        write_lines(&path.with_extension("jsonl"), lessons)?;
+    let task = log_state.task();
+    let lessons = log_state
+        .live()
+        .map(|taught| (taught.revision, serde_json::json!(taught.lesson(task)).to_string()));
+    let rules = task.roles.iter().flat_map(|role| log_state.rules().list(role.id).exported());
+    let rules = rules.map(|(age, rule)| (age, serde_json::json!(rule).to_string()));
+    let mut lines = Vec::from_iter(lessons.chain(rules));
+    lines.sort_by_key(|(age, _)| *age);
+    if !lines.is_empty() {
+        write_lines(&path.with_extension("jsonl"), lines.into_iter().map(|(_, line)| line))?;
     }
     File::open(folder)?.sync_all()?;
     tracing::info!(

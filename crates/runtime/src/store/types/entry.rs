@@ -10,6 +10,7 @@ use super::Storable;
 use super::entry_id::StoredEntryId;
 use super::lesson::StoredLesson;
 use super::recovery::{StoredRevocation, StoredSettlement};
+use super::rule::StoredRuleChange;
 use super::table::StoredTable;
 use super::trial::{StoredExperience, StoredStage};
 
@@ -27,6 +28,7 @@ pub enum StoredChange {
     Task(String),
     Teach(Box<StoredLesson>),
     Confirm { id: Uuid, lesson: Uuid },
+    Rule(StoredRuleChange),
     Undo(Vec<Uuid>),
     Pause { robot: Option<Name>, paused: bool },
     CloseCalls { role: Option<String>, guess: bool },
@@ -72,6 +74,7 @@ impl Storable for Change {
             Self::Confirm(Confirmation { id, lesson }) => {
                 StoredChange::Confirm { id: *id, lesson: *lesson }
             }
+            Self::Rule(change) => StoredChange::Rule(change.to_stored()),
             Self::Undo(ids) => StoredChange::Undo(ids.clone()),
             Self::Pause { robot, paused } => {
                 StoredChange::Pause { robot: robot.clone(), paused: *paused }
@@ -90,6 +93,7 @@ impl Storable for Change {
             StoredChange::Task(source) => Self::Task(source),
             StoredChange::Teach(lesson) => Self::Teach(Box::new(Storable::from_stored(*lesson))),
             StoredChange::Confirm { id, lesson } => Self::Confirm(Confirmation { id, lesson }),
+            StoredChange::Rule(change) => Self::Rule(Storable::from_stored(change)),
             StoredChange::Undo(ids) => Self::Undo(ids),
             StoredChange::Pause { robot, paused } => Self::Pause { robot, paused },
             StoredChange::CloseCalls { role, guess } => Self::CloseCalls { role, guess },

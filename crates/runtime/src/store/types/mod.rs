@@ -8,6 +8,7 @@ mod entry_id;
 mod lesson;
 mod pauses;
 mod recovery;
+mod rule;
 mod storable;
 mod table;
 mod trajectory;

@@ -74,11 +74,16 @@ pub async fn import(file: &Path, task: Option<&Path>, options: &Options) -> anyh
     if options.json {
         return terminal::print(serde_json::to_string(&imported)?);
     }
-    let Imported { import, added, skipped, contradictions, .. } = imported;
+    let Imported { import, added, rules, skipped, contradictions, .. } = imported;
     let verb = if options.dry_run { "Would add" } else { "Added" };
     let rest = format!("already live: {skipped}; contradictions: {contradictions}");
-    terminal::print(format!("{verb} {} ({rest}).", lessons(added)))?;
-    if added > 0 && !options.dry_run {
+    let and_rules = match rules {
+        0 => String::new(),
+        1 => " and 1 rule".into(),
+        _ => format!(" and {rules} rules"),
+    };
+    terminal::print(format!("{verb} {}{and_rules} ({rest}).", lessons(added)))?;
+    if added + rules > 0 && !options.dry_run {
         terminal::print(format!("To take them back: tutela lessons undo --import {import}"))?;
     }
     Ok(())

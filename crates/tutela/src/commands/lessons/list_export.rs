@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use tutela_core::Lesson;
 use tutela_hub::views::{LessonList, LessonQuery, LessonUsage};
 use tutela_hub::{Error, Folder};
-use tutela_sheet::{Format, write_lessons};
+use tutela_sheet::{Format, RuleWriter, write_lessons};
 
 use super::options::Options;
 use crate::failure::require;
@@ -58,13 +58,24 @@ pub fn describe(
 pub async fn export(options: &Options) -> anyhow::Result<()> {
     let format = options.format.unwrap_or(if options.json { Format::Jsonl } else { Format::Csv });
     if let Some(remote) = options.remote()? {
-        let file = remote.export(format, options.role.as_deref()).await?;
+        let (file, notice) = remote.export(format, options.role.as_deref()).await?;
+        notice.inspect(|notice| eprintln!("note: {notice}"));
         return to_stdout(|out| out.write_all(&file));
     }
     let log_state = Folder::open(&options.data.path()?)?.log_state()?;
     let query = LessonQuery { role: options.role.clone(), ..LessonQuery::default() };
     let list = query.run(&log_state).map_err(Error::from)?;
-    to_stdout(|out| write_lessons(log_state.task(), &list.lessons, format, out))
+    let task = log_state.task();
+    let role = options.role.as_deref().and_then(|name| Some(task.role_named(name).ok()?.id));
+    let mut rules = RuleWriter::new(log_state.rules(), role);
+    rules.notice(format).inspect(|notice| eprintln!("note: {notice}"));
+    to_stdout(|out| match format {
+        Format::Csv => write_lessons(task, &list.lessons, format, out),
+        Format::Jsonl => {
+            rules.write(task, &list.lessons, &mut *out)?;
+            rules.write(task, &[], out)
+        }
+    })
 }
 
 /// A reader that has had enough, such as `head`, is no error.

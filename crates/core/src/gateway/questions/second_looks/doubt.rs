@@ -46,6 +46,7 @@ impl Doubt {
         }
         let found = [
             (Self::OverrulesConfirmed, overrules_confirmed(lesson, log_state)),
+            (Self::AgainstRule, log_state.rules().is_opposed_by(lesson)),
             (Self::Halts, halts(lesson, log_state)),
             (Self::OverturnsMany, overturns_many(lesson, log_state)),
             (Self::Surprising, lesson.agrees() == Some(false)),

@@ -155,6 +155,10 @@ impl SecondLooks {
             self.weighed.insert(lesson.revision);
             // One that was replaced is in doubt again if an undo brings it back.
             self.weighed.extend(log_state.live_at(looked_at).map(|_| looked_at));
+            // Only a confirmed answer can contest a rule.
+            if log_state.rules().is_opposed_by(lesson) {
+                self.raise(lesson, Doubt::AgainstRule, log_state);
+            }
             self.passed_over = 0;
             return;
         }

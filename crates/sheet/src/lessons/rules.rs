@@ -1,0 +1,66 @@
+//! The rules of a JSON Lines file, which stand among its lessons in order of age.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+
+use tutela_core::rules::{Rule, RuleLog};
+use tutela_core::task::{RoleId, Task};
+use tutela_core::{Lesson, Revision};
+
+use super::{Format, LessonWriter};
+
+/// A rule of a file.
+#[derive(Debug, Clone)]
+pub struct FileRule {
+    /// The rule, which fits the task.
+    pub rule: Rule,
+    /// How many lessons come before it.
+    pub after: usize,
+    /// Its line of the file, from 1.
+    pub line: usize,
+}
+
+/// The rules that an export has yet to write, oldest first, each with its age.
+pub struct RuleWriter(VecDeque<(Revision, Rule)>);
+
+impl RuleWriter {
+    /// The live rules of one role, or of all.
+    pub fn new(log: &RuleLog, role: Option<RoleId>) -> Self {
+        let roles = log.task().roles.iter().map(|role| role.id);
+        let wanted = roles.filter(|&id| role.is_none_or(|role| role == id));
+        let mut rules = Vec::from_iter(wanted.flat_map(|role| log.list(role).exported()));
+        rules.sort_by_key(|(age, _)| *age);
+        Self(rules.into())
+    }
+
+    /// What to tell the user, if a file of this format cannot hold the rules.
+    pub fn notice(&self, format: Format) -> Option<String> {
+        let count = self.0.len();
+        let noun = if count == 1 { "rule" } else { "rules" };
+        let notice = format!("CSV leaves rules out; to keep the {count} {noun}, export JSON Lines");
+        (format == Format::Csv && count > 0).then_some(notice)
+    }
+
+    /// Writes the next lessons as JSON Lines, each after the rules that are older. With no lessons,
+    /// it writes the rules that are left.
+    pub fn write(
+        &mut self,
+        task: &Task,
+        mut lessons: &[Lesson],
+        mut writer: impl Write,
+    ) -> io::Result<()> {
+        let file = LessonWriter::new(Format::Jsonl);
+        let is_end = lessons.is_empty();
+        while let Some((age, rule)) = self.0.front() {
+            let older = lessons.partition_point(|lesson| lesson.revision < Some(*age));
+            if older == lessons.len() && !is_end {
+                break;
+            }
+            file.write(task, &lessons[..older], &mut writer)?;
+            lessons = &lessons[older..];
+            writeln!(writer, "{}", serde_json::to_string(rule)?)?;
+            self.0.pop_front();
+        }
+        file.write(task, lessons, writer)
+    }
+}
