@@ -5,6 +5,7 @@ import axe from "axe-core";
 
 import { answer, goTo, logIn, press, readCard, sees, statusBar, visit } from "./support/browser.js";
 import { serve, simulate } from "./support/hub.js";
+import { contestedRule, openEditor, preview, tapFeature } from "./support/rules.js";
 import { WALL, WALL_LESSONS } from "./support/tasks.js";
 import { until } from "./support/until.js";
 
@@ -85,6 +86,24 @@ test("nor has the map, a contradiction or the login", async (t) => {
   const stranger = await visit(t, `${hub.url}/#token=wrong`);
   await sees(stranger, "refused");
   await scan(stranger, "login");
+});
+
+test("the rule editor and the Rules view have no serious fault of accessibility", async (t) => {
+  const hub = await serve(t, WALL);
+  await contestedRule(hub);
+  await hub.addRule({ when: [{ feature: "front", from: 1 }], action: "stop" });
+  hub.agent().see("r1", { front: 0.7, side: null });
+  const page = await logIn(t, hub);
+  await openEditor(page);
+  await tapFeature(page, "front");
+  await page.getByLabel("Test of front").selectOption("is between");
+  await answer(page, "stop");
+  await press(page, "Suggest a rule");
+  await sees(preview(page), "robot");
+  await scan(page, "the rule editor");
+  await goTo(page, "Rules");
+  await sees(page, "Contested");
+  await scan(page, "Rules");
 });
 
 test("the practice view has no serious fault of accessibility", async (t) => {

@@ -122,6 +122,22 @@ class Hub {
     });
   }
 
+  addRule(rule) {
+    return this.call("PUT", `rules/${randomUUID()}`, rule);
+  }
+
+  async rules() {
+    return (await this.call("GET", "rules")).rules;
+  }
+
+  /** Waits until the live rules say just this, in order, and gives them. */
+  untilRules(...sentences) {
+    return until(async () => {
+      const rules = await this.rules();
+      return String(rules.map(({ sentence }) => sentence)) === String(sentences) && rules;
+    });
+  }
+
   agent() {
     const data = join(this.#folder, `agent-${this.#children.length}`);
     const env = { ...process.env, TUTELA_TOKEN: this.token };

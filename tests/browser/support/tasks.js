@@ -28,6 +28,8 @@ front = { type = "number", min = 0, max = 5, unit = "m" }
 side = { type = "number", min = 0, max = 5, unit = "m" }
 `;
 
+export const UNCHECKED_WALL = WALL.replace("checks = 1.0", "checks = 0");
+
 /** Turn within 2 m of the wall ahead. */
 export const WALL_LESSONS = [
   "front,side,action",

@@ -61,6 +61,57 @@
 /** @typedef {{lesson: Lesson, why: Doubt, urgent: boolean, uses: number}} DoubtfulLesson */
 
 /**
+ * @typedef {object} Condition
+ * @property {string} feature
+ * @property {number} [from]
+ * @property {number} [below]
+ * @property {[number, number]} [outside]
+ * @property {Value} [is]
+ * @property {Value[]} [in]
+ * @property {boolean} [or_unknown]
+ */
+
+/**
+ * It has either an `action` or `never`.
+ * @typedef {object} Rule
+ * @property {string} role
+ * @property {string | null} [robot]
+ * @property {Condition[]} when
+ * @property {string} [action]
+ * @property {string[]} [also]
+ * @property {string[]} [never]
+ * @property {Record<string, Value[]>} [met]
+ * @property {string} [before]
+ * @property {string[]} [replaces]
+ * @property {string} [question]
+ */
+
+/**
+ * @typedef {object} RuleRecord
+ * @property {number} uses
+ * @property {number} for
+ * @property {number} against
+ * @property {number} overruled
+ * @property {boolean} contested
+ * @property {Lesson[]} objections
+ * @property {Rule | null} narrower
+ * @property {string[]} covered_by
+ */
+
+/** @typedef {Rule & RuleRecord & Pick<Lesson, "id" | "revision" | "teacher" | "at" | "import">} ListedRule */
+
+/**
+ * @typedef {object} RulePreview
+ * @property {number} frees
+ * @property {number} changes
+ * @property {number} sampled
+ * @property {string[]} overrules
+ * @property {number} overrules_total
+ * @property {number} agrees
+ * @property {string[]} covered_by
+ */
+
+/**
  * @typedef {object} Question
  * @property {string} id
  * @property {string} role
@@ -106,6 +157,7 @@
  * @typedef {object} Status
  * @property {number} revision
  * @property {number} task_revision
+ * @property {number} rules
  * @property {number} lessons
  * @property {boolean} paused
  * @property {Counts} robots
@@ -220,6 +272,9 @@
  * @property {string | null} guess
  * @property {number} confidence
  * @property {Reason | null} reason
+ * @property {string | null} rule
+ * @property {string | null} sentence
+ * @property {string[]} never
  * @property {Lesson[]} lessons
  */
 

@@ -1,15 +1,13 @@
 // The answers given in this tab, each followed until it is saved or refused. Every way of
 // teaching ends here.
 
-/** @import { Api } from "../hub/api.js" */
+/** @import { Api, HubError } from "../hub/api.js" */
 /** @import { Draft, Lesson, Snapshot } from "../types.js" */
 
-import { HubError } from "../hub/api.js";
 import { redraw } from "../redraw.js";
-import { wait } from "./wait.js";
+import { deliver } from "./deliver.js";
 
 const KEPT = 30;
-const RETRY_MS = 1000;
 const UNSENT = "tutela.unsent";
 
 /**
@@ -17,6 +15,7 @@ const UNSENT = "tutela.unsent";
  * @property {string} id The lesson's. A retry keeps it, and so teaches nothing twice.
  * @property {Draft} lesson
  * @property {"pending" | "saved" | "conflict" | "refused" | "undoing" | "undone"} status
+ * @property {number} [at] When the teacher last acted on it.
  * @property {Promise<void>} [sent] Resolves when it is no longer pending.
  * @property {HubError} [error]
  * @property {number} [revision]
@@ -83,8 +82,8 @@ export class Answers {
     await answer.sent;
     if (answer.status !== "saved") return;
     this.list = [answer, ...this.list.filter((other) => other !== answer)];
-    this.#set(answer, { status: "undoing", error: undefined });
-    const { error } = await this.#deliver("DELETE", `lessons/${answer.id}`);
+    this.#set(answer, { status: "undoing", error: undefined, at: performance.now() });
+    const { error } = await deliver(this.#api, "DELETE", `lessons/${answer.id}`);
     this.#set(answer, { status: error ? "saved" : "undone", error });
   }
 
@@ -106,7 +105,7 @@ export class Answers {
   /** @param {string} id @param {Draft} lesson @param {number} seen @param {string} [confirms] */
   #start(id, lesson, seen, confirms) {
     /** @type {Answer} */
-    const answer = { id, lesson, confirms, status: "pending" };
+    const answer = { id, lesson, confirms, status: "pending", at: performance.now() };
     this.list = [answer, ...this.list.filter((old, at) => at < KEPT || needsAttention(old))];
     this.#set(answer, { sent: this.#send(answer, seen) });
     return answer;
@@ -115,8 +114,8 @@ export class Answers {
   /** @param {Answer} answer @param {number} seen @returns {Promise<void>} */
   async #send(answer, seen) {
     const { reply, error } = await (answer.confirms
-      ? this.#deliver("PUT", `confirmations/${answer.id}`, { lesson: answer.confirms })
-      : this.#deliver("PUT", `lessons/${answer.id}`, answer.lesson));
+      ? deliver(this.#api, "PUT", `confirmations/${answer.id}`, { lesson: answer.confirms })
+      : deliver(this.#api, "PUT", `lessons/${answer.id}`, answer.lesson));
     if (!error) {
       const { revision, chose, confirms } = reply;
       this.#set(answer, { status: "saved", revision, chose, confirms });
@@ -127,23 +126,6 @@ export class Answers {
       await this.#send(answer, 0);
     } else {
       this.#set(answer, { status: "conflict", error });
-    }
-  }
-
-  /**
-   * Tries until the hub says yes or no.
-   * @param {string} method @param {string} path @param {object} [body]
-   * @returns {Promise<{reply?: any, error?: HubError}>}
-   */
-  async #deliver(method, path, body) {
-    for (;;) {
-      try {
-        return { reply: await this.#api.send(method, path, body) };
-      } catch (thrown) {
-        const error = HubError.from(thrown);
-        if (!error.passing) return { error };
-        await wait(RETRY_MS);
-      }
     }
   }
 
@@ -159,7 +141,7 @@ export class Answers {
   }
 }
 
-/** Whether an answer must stay in view, as it has not ended well yet. @param {Answer} answer */
+/** Whether an answer must stay in view, as it has not ended well yet. @param {Pick<Answer, "status" | "error">} answer */
 export function needsAttention({ status, error }) {
   return error !== undefined || status === "pending" || status === "undoing";
 }

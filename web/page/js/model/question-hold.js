@@ -2,7 +2,7 @@
 // as someone is here to answer.
 
 /** @import { Card } from "../rules/question-card.js" */
-/** @import { Question } from "../types.js" */
+/** @import { Question, Rule } from "../types.js" */
 /** @import { Session } from "./session.js" */
 
 import { redraw } from "../redraw.js";
@@ -33,6 +33,12 @@ const RIPPLE_MS = 600;
 let stirredAt = performance.now();
 for (const type of ["keydown", "pointermove", "pointerdown"]) {
   addEventListener(type, () => (stirredAt = performance.now()));
+}
+
+/** Waits a moment to hear what a saved answer or rule has freed. @param {{freed?: number}} saved */
+async function ripple(saved) {
+  const until = performance.now() + RIPPLE_MS;
+  while (saved.freed === undefined && performance.now() < until) await wait(50);
 }
 
 export class QuestionHold {
@@ -87,9 +93,21 @@ export class QuestionHold {
       this.#passed.set(id, performance.now() + SKIPPED_MS);
     }
     if (answer.status === "saved" && !isBlind(question) && described && generalises(described)) {
-      const until = performance.now() + RIPPLE_MS;
-      while (answer.freed === undefined && performance.now() < until) await wait(50);
+      await ripple(answer);
     }
+    this.#saving = false;
+    redraw();
+  }
+
+  /** Teaches a rule that was written on the card, and moves on. @param {Rule} rule */
+  async answerByRule(rule) {
+    // A question that no robot waits on may outlive the rule, and should not come straight back.
+    this.#finish(this.card?.question.waiting ? ANSWERED_MS : SKIPPED_MS);
+    const edit = this.#session.ruleEdits.teach(rule);
+    if (!isBlind(this.card?.question)) this.#helpedAt = performance.now();
+    this.#saving = true;
+    await edit.sent;
+    if (edit.status === "saved") await ripple(edit);
     this.#saving = false;
     redraw();
   }

@@ -1,18 +1,24 @@
 // What every view shares: who is here, the task, the fleet as last heard of, and the answers.
 
 /** @import { Api } from "../hub/api.js" */
+/** @import { Answer } from "./answers.js" */
+/** @import { RuleEdit } from "./rule-edits.js" */
 /** @import { Me, Role, Snapshot, Task } from "../types.js" */
 
 import { HubError } from "../hub/api.js";
 import { redraw } from "../redraw.js";
 import { assignKeys } from "../rules/keys.js";
 import { Answers } from "./answers.js";
+import { RuleEdits } from "./rule-edits.js";
+import { RuleList } from "./rule-list.js";
 import { Selection } from "./selection.js";
 
 /**
  * The outcome of a command, with what the teacher can do about it.
  * @typedef {{text: string, failed?: boolean, offer?: {label: string, run: () => unknown}}} Notice
  */
+
+/** @typedef {Answer | RuleEdit} Deed */
 
 export class Session {
   online = true;
@@ -29,6 +35,15 @@ export class Session {
     this.keys = assignKeys(task);
     this.answers = new Answers(api);
     this.answers.resume();
+    this.ruleEdits = new RuleEdits(api);
+    this.ruleEdits.resume();
+    this.ruleList = new RuleList(this);
+  }
+
+  /** What the teacher has done in this tab, newest first. @returns {Deed[]} */
+  get history() {
+    const deeds = [...this.answers.list, ...this.ruleEdits.list];
+    return deeds.sort((one, other) => (other.at ?? 0) - (one.at ?? 0));
   }
 
   get status() {
@@ -51,6 +66,7 @@ export class Session {
     this.live = live;
     this.online = true;
     this.answers.observe(live);
+    this.ruleEdits.observe(live);
   }
 
   /** Runs a command, and tells the teacher how it went. @param {() => Promise<Notice | void>} command */

@@ -3,7 +3,10 @@
 /** @import { Task } from "../types.js" */
 
 /** Digits, then the letters that the page does not use itself. */
-const KEYS = [..."1234567890ABCDEFGHIJKLMOQSTVWXYZ"];
+const KEYS = [..."1234567890ABCDEFGHIJKLMOQSTVXYZ"];
+
+/** Opens "Whenever…". */
+export const RULE_KEY = "W";
 
 /**
  * A key for each action's name, the same in every role that has it. Actions past the last key

@@ -58,6 +58,12 @@ export function uses(decisions) {
   return `used about ${count(Number(decisions.toPrecision(2)), "time")}`;
 }
 
+/** As in "3 lessons and 1 rule". @param {number} lessons @param {number} rules */
+export function lessonsAndRules(lessons, rules) {
+  if (rules === 0) return count(lessons, "lesson");
+  return `${lessons > 0 ? `${count(lessons, "lesson")} and ` : ""}${count(rules, "rule")}`;
+}
+
 /** Never rounds to all or nothing. @param {number} share */
 export function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";

@@ -1,22 +1,21 @@
 // The foot of the page: how the last answer or command went, and any that still need the teacher.
 
-/** @import { Answer, Answers } from "../model/answers.js" */
 /** @import { Session } from "../model/session.js" */
 
 import { needsAttention } from "../model/answers.js";
-import { answerRow } from "../ui/answer.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
+import { historyRows } from "../ui/history.js";
 import { icon } from "../ui/icon.js";
 
-/** @param {Answers} answers @returns {Answer[]} */
-export function answersOnShow({ list }) {
-  return list.filter((answer, at) => at === 0 || needsAttention(answer));
+/** @param {Session} session */
+export function answersOnShow({ history }) {
+  return history.filter((answer, at) => at === 0 || needsAttention(answer));
 }
 
 /** @param {Session} session */
 export function statusBar(session) {
-  const rows = answersOnShow(session.answers).map((answer) => answerRow(session, answer));
+  const rows = historyRows(session, answersOnShow(session));
   return h(
     "section.status-bar",
     { "aria-label": "Latest answer", "aria-live": "polite" },

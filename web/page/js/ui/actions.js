@@ -9,14 +9,15 @@ import { icon } from "./icon.js";
 
 /**
  * @param {Session} session
- * @param {Situation} situation
+ * @param {Omit<Situation, "state"> | Situation} situation
  * @param {(action: string) => unknown} choose
- * @param {{off?: boolean, chosen?: string[]}} [options]
+ * @param {{off?: boolean, chosen?: string[], toggles?: boolean, whyBarred?: string}} [options]
  */
-export function actionButtons(session, { role, allowed }, choose, { off, chosen = [] } = {}) {
+export function actionButtons(session, { role, allowed }, choose, options = {}) {
+  const { off, chosen = [], toggles, whyBarred } = options;
   const one = (/** @type {Action} */ { name, help, message }) => {
     const barred = allowed !== undefined && !allowed.includes(name);
-    const whyNot = message ? "Nothing new to tell the team" : "Not allowed now";
+    const whyNot = whyBarred ?? (message ? "Nothing new to tell the team" : "Not allowed now");
     const isChosen = chosen.includes(name);
     const label = [
       h("strong", {}, name, message && icon("message"), isChosen && icon("yes")),
@@ -24,12 +25,13 @@ export function actionButtons(session, { role, allowed }, choose, { off, chosen 
       h("small", {}, barred ? whyNot : help),
     ];
     const look = barred ? "action barred" : isChosen ? "action chosen" : "action";
-    const options = {
+    const manner = {
       look,
+      pressed: toggles ? isChosen : undefined,
       shortcut: session.keys.get(name),
       off: off || barred || !session.mayTeach,
     };
-    return button(label, () => choose(name), options);
+    return button(label, () => choose(name), manner);
   };
   return h(
     "div.actions",

@@ -3,6 +3,7 @@
 /** @import { Choose } from "../model/selection.js" */
 /** @import { Session } from "../model/session.js" */
 /** @import { Situation } from "../types.js" */
+/** @import { Child } from "./dom.js" */
 
 import { either } from "../rules/words.js";
 import { actionButtons } from "./actions.js";
@@ -13,9 +14,9 @@ import { h } from "./dom.js";
  * @param {Session} session
  * @param {Situation} situation
  * @param {Choose} choose
- * @param {{off?: boolean, chosen?: string[]}} [options]
+ * @param {{off?: boolean, chosen?: string[], beside?: Child}} [options] `beside` is another way to answer.
  */
-export function answerButtons(session, situation, choose, { off, chosen } = {}) {
+export function answerButtons(session, situation, choose, { off, chosen, beside } = {}) {
   const { selection } = session;
   const subject = JSON.stringify([situation.role, situation.robot, situation.state]);
   const picked = selection.of(subject);
@@ -23,6 +24,7 @@ export function answerButtons(session, situation, choose, { off, chosen } = {}) 
   const offer = [
     button("Either is fine…", () => selection.begin(subject, choose), { look: "quiet", off }),
     h("small.muted.by-key", {}, "or hold Shift and press several keys"),
+    beside,
   ];
   return h(
     "div",

@@ -1,7 +1,8 @@
 // One answer: how it fared, and what the teacher can do about it.
 
 /** @import { Answer } from "../model/answers.js" */
-/** @import { Session } from "../model/session.js" */
+/** @import { Deed, Session } from "../model/session.js" */
+/** @import { Child } from "./dom.js" */
 /** @import { Sign } from "./icon.js" */
 
 import { count, either, when } from "../rules/words.js";
@@ -23,27 +24,35 @@ const STATUSES = {
 /** @param {Session} session @param {Answer} answer */
 export function answerRow(session, answer) {
   const { role, robot, state } = answer.lesson;
-  const [sign, word] = STATUSES[answer.status];
+  const subject = [
+    h("span.muted", {}, robot ?? `Role ${role}`),
+    " ",
+    stateOnALine(state, session.role(role)),
+    " → ",
+    h("strong", {}, either(answer.lesson)),
+  ];
+  return progressRow(answer.id, answer, subject, outcome(answer), choices(session, answer));
+}
+
+/**
+ * A row that follows something on its way to the hub's disk.
+ * @param {string} key @param {Deed} deed @param {Child} subject @param {Child} result @param {Child} buttons
+ */
+export function progressRow(key, { status, error }, subject, result, buttons) {
+  const [sign, word] = STATUSES[status];
   return h(
     "li.answer",
-    { key: answer.id, class: answer.error ? "refused" : answer.status },
+    { key, class: error ? "refused" : status },
     h("span.status", {}, icon(sign), word),
-    h(
-      "div.grow",
-      {},
-      h(
-        "p",
-        {},
-        h("span.muted", {}, robot ?? `Role ${role}`),
-        " ",
-        stateOnALine(state, session.role(role)),
-        " → ",
-        h("strong", {}, either(answer.lesson)),
-      ),
-      h("p.outcome", {}, outcome(answer)),
-    ),
-    h("div.row", {}, choices(session, answer)),
+    h("div.grow", {}, h("p", {}, subject), h("p.outcome", {}, result)),
+    h("div.row", {}, buttons),
   );
+}
+
+/** The key goes to the newest answer or rule that can be undone. @param {Session} session @param {Deed} deed */
+export function undoKey({ history }, deed) {
+  const newest = history.find(({ status }) => status === "pending" || status === "saved");
+  return newest === deed ? "U" : undefined;
 }
 
 /** @param {Answer} answer */
@@ -76,20 +85,23 @@ function outcome({ status, error, lesson, chose, confirms, freed, drift }) {
   ];
 }
 
-/** Each key goes to the newest answer that it applies to. @param {Session} session @param {Answer} answer */
-function choices({ answers }, answer) {
-  const keyFor = (/** @type {string} */ key, /** @type {string[]} */ ...statuses) =>
-    answers.list.find(({ status }) => statuses.includes(status)) === answer ? key : undefined;
+/** @param {Session} session @param {Answer} answer */
+function choices(session, answer) {
+  const { answers } = session;
+  const isNewestConflict = answers.list.find(({ status }) => status === "conflict") === answer;
   const [insist, drop] = [() => answers.insist(answer), () => answers.drop(answer)];
   switch (answer.status) {
     case "pending":
     case "saved":
       return button("Undo", () => answers.undo(answer), {
-        shortcut: keyFor("U", "pending", "saved"),
+        shortcut: undoKey(session, answer),
       });
     case "conflict":
       return [
-        button("Replace it", insist, { shortcut: keyFor("R", "conflict"), look: "primary" }),
+        button("Replace it", insist, {
+          shortcut: isNewestConflict ? "R" : undefined,
+          look: "primary",
+        }),
         button("Keep it", () => answers.giveWay(answer)),
       ];
     case "refused":

@@ -16,14 +16,15 @@ const KEY_CAPS = new Map([
  * once unless the button `repeats`, since its second half may land on what has taken the place.
  * @param {Child} label
  * @param {() => unknown} press
- * @param {{shortcut?: string, look?: string, off?: boolean, repeats?: boolean}} [options]
+ * @param {{shortcut?: string, look?: string, off?: boolean, repeats?: boolean, pressed?: boolean}} [options]
  */
-export function button(label, press, { shortcut, look, off, repeats } = {}) {
+export function button(label, press, { shortcut, look, off, repeats, pressed } = {}) {
   const attributes = {
     type: "button",
     class: look,
     "aria-keyshortcuts": shortcut,
     "aria-disabled": off,
+    "aria-pressed": pressed === undefined ? null : String(pressed),
     onclick: (/** @type {MouseEvent} */ { detail }) => !off && (repeats || detail !== 2) && press(),
   };
   return h(
@@ -32,6 +33,11 @@ export function button(label, press, { shortcut, look, off, repeats } = {}) {
     label,
     shortcut && h("kbd", { "aria-hidden": true }, KEY_CAPS.get(shortcut) ?? shortcut),
   );
+}
+
+/** A button that stays pressed. @param {Child} label @param {boolean} pressed @param {() => unknown} press */
+export function toggle(label, pressed, press) {
+  return button(label, press, { look: "toggle", pressed });
 }
 
 /**

@@ -43,11 +43,14 @@ export function patch(parent, children) {
   });
   const kept = new Set(/** @type {Node[]} */ (nodes));
   for (const node of old) if (!kept.has(node)) node.remove();
+  const focused = document.activeElement;
   let next = parent.firstChild;
   for (const node of nodes) {
     if (node === next) next = node.nextSibling;
     else parent.insertBefore(node, next);
   }
+  // An element that is moved loses the focus.
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus();
 }
 
 /**

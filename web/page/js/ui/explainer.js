@@ -10,6 +10,7 @@ import { absent } from "./controls.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";
 import { evidence } from "./lesson.js";
+import { ruleLink, ruleSentence } from "./rule.js";
 
 /** @param {Session} session */
 export function explainer(session) {
@@ -27,7 +28,8 @@ export function explainer(session) {
     return h(
       "div.stack.explanation",
       { "aria-busy": !value && !error },
-      shown ? verdict(shown) : absent(error),
+      shown ? verdict(session, shown) : absent(error),
+      shown && bars(session, shown.never),
       session.mayTeach &&
         h(
           "div",
@@ -47,9 +49,18 @@ export function explainer(session) {
   };
 }
 
-/** @param {Explanation} explanation */
-function verdict({ action, guess, confidence, reason }) {
+/** The `never` rules that hold. @param {Session} session @param {string[]} ids */
+function bars(session, ids) {
+  const rules = session.ruleList.known.filter(({ id }) => ids.includes(id));
+  return rules.map((rule) =>
+    h("p.rule", {}, "Bound by ", ruleLink(session, rule.id), ": ", ruleSentence(session, rule)),
+  );
+}
+
+/** @param {Session} session @param {Explanation} explanation */
+function verdict(session, { action, guess, confidence, reason, rule, sentence }) {
   const sure = `${percent(confidence)} sure`;
+  const ground = rule ? ["By ", ruleLink(session, rule), `: ${sentence}`] : sure;
   const [sign, lead, rest] =
     action === null
       ? [
@@ -57,7 +68,7 @@ function verdict({ action, guess, confidence, reason }) {
           "Would ask",
           [reason && REASONS[reason][1], guess && ` Best guess: ${guess}, ${sure}.`],
         ]
-      : [icon("acting"), `Would do ${action}`, sure];
+      : [icon("acting"), `Would do ${action}`, ground];
   return h(
     "div.verdict",
     { class: action === null ? "waiting" : "acting", role: "status" },

@@ -8,19 +8,20 @@ import { either, when } from "../rules/words.js";
 import { h } from "./dom.js";
 import { stateOnALine } from "./state.js";
 
-/** @param {Lesson} lesson */
+/** @param {Pick<Lesson, "teacher" | "at" | "import">} taught */
 export function byline({ teacher, at, import: imported }) {
   return `${imported ? "imported" : "taught"} by ${teacher}, ${when(at)}`;
 }
 
-/** @param {Session} session @param {Lesson[]} lessons @param {State} state The one that they bear on. */
+/** @param {Session} session @param {Lesson[]} lessons @param {State} [state] The one that they bear on. */
 export function evidence(session, lessons, state) {
   const item = (/** @type {Lesson} */ lesson) =>
     h(
       "li",
       { key: lesson.id },
       h("p", {}, h("strong", {}, either(lesson)), " ", h("small.muted", {}, byline(lesson))),
-      !sameState(lesson.state, state) && stateOnALine(lesson.state, session.role(lesson.role)),
+      !(state && sameState(lesson.state, state)) &&
+        stateOnALine(lesson.state, session.role(lesson.role)),
     );
   return h("ul.evidence", {}, lessons.map(item));
 }

@@ -8,7 +8,8 @@ import { lessons } from "./lessons/index.js";
 import { policy } from "./policy/index.js";
 import { practice } from "./practice/index.js";
 import { progress } from "./progress.js";
+import { rules } from "./rules/index.js";
 import { teach } from "./teach/index.js";
 
 /** @type {View[]} */
-export const VIEWS = [practice, teach, fleet, lessons, policy, contradictions, progress];
+export const VIEWS = [practice, teach, fleet, lessons, rules, policy, contradictions, progress];

@@ -3,6 +3,7 @@
 /** @import { Session } from "../../model/session.js" */
 
 import { withQuery } from "../../hub/api.js";
+import { count } from "../../rules/words.js";
 import { button, panel, select } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 
@@ -20,6 +21,7 @@ export function exportPanel(session) {
     });
   return () => {
     const roles = Object.keys(session.task.roles);
+    const { rules } = session.status;
     return panel(
       "Export",
       null,
@@ -36,6 +38,11 @@ export function exportPanel(session) {
         {},
         button("CSV", () => save("csv")),
         button("JSON Lines", () => save("jsonl")),
+      ),
+      h(
+        "small.muted",
+        {},
+        `CSV leaves rules out${rules > 0 ? `, and you have ${count(rules, "rule")}` : ""}. JSON Lines has lessons and rules.`,
       ),
     );
   };

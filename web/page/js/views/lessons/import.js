@@ -7,11 +7,11 @@ import { HubError, withQuery } from "../../hub/api.js";
 import { Remote } from "../../model/remote.js";
 import { undoMany } from "../../model/undo-many.js";
 import { redraw } from "../../redraw.js";
-import { count, number, when } from "../../rules/words.js";
+import { count, lessonsAndRules, number, when } from "../../rules/words.js";
 import { button, panel, select } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 
-/** @typedef {{added: number, skipped: number, contradictions: number, notes: string[]}} Imported */
+/** @typedef {{added: number, rules: number, skipped: number, contradictions: number, notes: string[]}} Imported */
 /** @typedef {{import: string, teacher: string, at: string, lessons: number}} Import */
 
 /** @param {Session} session */
@@ -68,12 +68,12 @@ export function importPanel(session) {
 }
 
 /** @param {Imported} imported @param {boolean} dryRun */
-function report({ added, skipped, contradictions, notes }, dryRun) {
+function report({ added, rules, skipped, contradictions, notes }, dryRun) {
   return [
     h(
       "p",
       {},
-      h("strong", {}, `${dryRun ? "Would add" : "Added"} ${count(added, "lesson")}.`),
+      h("strong", {}, `${dryRun ? "Would add" : "Added"} ${lessonsAndRules(added, rules)}.`),
       skipped > 0 && ` ${number(skipped)} already known.`,
       contradictions > 0 && ` ${count(contradictions, "contradiction")}.`,
     ),
@@ -92,6 +92,8 @@ function failure({ status, message }) {
 export function pastImports(session) {
   /** @type {Remote<string, {imports: Import[]}>} */
   const remote = new Remote((path) => session.api.get(path));
+  const rulesOf = (/** @type {string} */ id) =>
+    session.ruleList.known.filter((rule) => rule.import === id).length;
   const row = (/** @type {Import} */ { import: id, teacher, at, lessons }) =>
     h(
       "li.lesson",
@@ -99,14 +101,14 @@ export function pastImports(session) {
       h(
         "div.grow",
         {},
-        h("p", {}, count(lessons, "lesson")),
+        h("p", {}, lessonsAndRules(lessons, rulesOf(id))),
         h("small.muted", {}, `${teacher}, ${when(at)}`),
       ),
       session.mayTeach && button("Undo import", () => undoMany(session, { import: id })),
     );
   return () => {
     const all = remote.read("imports", session.status.revision).value?.imports ?? [];
-    const live = all.filter(({ lessons }) => lessons > 0);
+    const live = all.filter(({ import: id, lessons }) => lessons + rulesOf(id) > 0);
     return live.length > 0 && panel("Imports", null, h("ul.divided", {}, live.map(row)));
   };
 }

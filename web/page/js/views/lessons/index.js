@@ -28,7 +28,7 @@ export const lessons = {
         {},
         viewHeading(
           "Lessons",
-          `${count(session.status.lessons, "live lesson")}. The robots know these, and nothing else.`,
+          `${count(session.status.lessons, "live lesson")}. The robots know these and the rules, and nothing else.`,
         ),
         h(
           "div.columns",

@@ -5,6 +5,7 @@
 /** @import { Card } from "../../rules/question-card.js" */
 /** @import { Question, Reason, Role } from "../../types.js" */
 /** @import { Child } from "../../ui/dom.js" */
+/** @import { Whenever } from "./whenever.js" */
 
 import { isKept, listens } from "../../rules/question-card.js";
 import { count, duration, REASONS, some } from "../../rules/words.js";
@@ -23,14 +24,18 @@ const SETTLED = [
   "Nobody waits on this any more. An answer still teaches the state shown.",
 ];
 
-/** @param {Session} session @param {Card} card @param {Child} picture @param {QuestionHold} [hold] A viewer has none. */
-export function questionCard(session, card, picture, hold) {
+/**
+ * @param {Session} session @param {Card} card @param {Child} picture
+ * @param {QuestionHold} [hold] A viewer has none. @param {Whenever} [whenever] Nor this.
+ */
+export function questionCard(session, card, picture, hold, whenever) {
   const { question, phase } = card;
   const { id, reason, state, lessons = [] } = question;
   const role = session.role(question.role);
   const off = !listens(card, performance.now());
   const closed = phase === "closed";
-  const onward = { shortcut: "N", off, look: closed ? "primary" : "quiet" };
+  const editor = whenever?.editor(question);
+  const onward = { shortcut: "N", off: off || Boolean(editor), look: closed ? "primary" : "quiet" };
   return h(
     "section.panel.card",
     { class: phase, "aria-label": "Question" },
@@ -61,11 +66,13 @@ export function questionCard(session, card, picture, hold) {
         role?.description && h("p.rule", {}, role.description),
       ),
     ),
-    hold && question.either && bothWays(hold, question.either, off),
-    answerButtons(session, question, (action, also) => hold?.answer(action, also), {
-      off,
-      chosen: card.answer,
-    }),
+    hold && !editor && question.either && bothWays(hold, question.either, off),
+    editor ??
+      answerButtons(session, question, (action, also) => hold?.answer(action, also), {
+        off,
+        chosen: card.answer,
+        beside: whenever?.opener(question, off),
+      }),
     role && glossary(role),
   );
 }

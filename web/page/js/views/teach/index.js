@@ -6,15 +6,16 @@
 import { QuestionHold } from "../../model/question-hold.js";
 import { isBlind, show } from "../../rules/question-card.js";
 import { answersOnShow } from "../../shell/status-bar.js";
-import { answerRow } from "../../ui/answer.js";
 import { closeCallsPanel } from "../../ui/close-calls.js";
 import { panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
+import { historyRows } from "../../ui/history.js";
 import { questionCard } from "./card.js";
 import { idleCard } from "./idle.js";
 import { introduction } from "./introduction.js";
 import { pictures } from "./pictures.js";
 import { autonomyPanel, fleetPanel, queuePanel } from "./sidebar.js";
+import { Whenever } from "./whenever.js";
 
 /** @type {View} */
 export const teach = {
@@ -23,6 +24,7 @@ export const teach = {
   count: (session) => session.status.questions,
   open(session) {
     const hold = session.mayTeach ? new QuestionHold(session) : undefined;
+    const whenever = hold && new Whenever(session, hold);
     const picture = pictures(session);
     return () => {
       hold?.attend();
@@ -36,7 +38,7 @@ export const teach = {
           "div.stack",
           {},
           card
-            ? questionCard(session, card, picture.ofCard(card), hold)
+            ? questionCard(session, card, picture.ofCard(card), hold, whenever)
             : idleCard(session, picture.ofFleet()),
           earlier(session),
         ),
@@ -55,8 +57,8 @@ export const teach = {
 
 /** @param {Session} session */
 function earlier(session) {
-  const latest = answersOnShow(session.answers);
-  const rest = session.answers.list.filter((answer) => !latest.includes(answer));
-  const rows = rest.map((answer) => answerRow(session, answer));
+  const latest = answersOnShow(session);
+  const rest = session.history.filter((answer) => !latest.includes(answer));
+  const rows = historyRows(session, rest);
   return rows.length > 0 && panel("Earlier answers", null, h("ul.divided", {}, rows));
 }
