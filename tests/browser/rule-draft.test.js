@@ -62,6 +62,8 @@ test("a dragged bound is round and never passes the other, and a typed one widen
   assert.equal(withBound(between, "low", 0.2987).low, "0.3");
   assert.equal(withBound(between, "low", 4).low, "1.95");
   assert.equal(withBound(between, "high", Infinity).high, "5");
+  const atTheEnd = withTest(clauseFor(number(0, 5), 5), "between");
+  assert.deepEqual(conditionOf(atTheEnd), { feature: "x", from: 4, below: 5 });
   assert.equal(withTyped(between, "high", "40").scale.max, 40);
 });
 

@@ -108,9 +108,11 @@ export function withTest(clause, test) {
   const changed = { ...clause, test, orUnknown: clause.orUnknown || test === "any" };
   if (kept === undefined) return changed;
   if (ENDS[test].length < 2) return { ...changed, low: String(kept), high: String(kept) };
-  const width = (clause.scale.max - clause.scale.min) / 5;
-  if (before === "low") return withBound(changed, "high", kept + width);
-  return withBound(changed, "low", kept - width);
+  const { min, max } = clause.scale;
+  const width = (max - min) / 5;
+  const goesUp = before === "low" ? kept < max : kept <= min;
+  if (goesUp) return withBound({ ...changed, low: String(kept) }, "high", kept + width);
+  return withBound({ ...changed, high: String(kept) }, "low", kept - width);
 }
 
 /** Adds a value of a bool or a choice, or takes it out. @param {Clause} clause @param {Value} value @returns {Clause} */

@@ -102,7 +102,7 @@ function numberTest(clause, reading, change) {
       (option) => NUMBER_TESTS.get(option) ?? option,
     ),
     ENDS[test].map(field),
-    test !== "any" && feature.unit && h("span.muted", {}, feature.unit),
+    test !== "any" && feature.unit && h("span.muted.unit", {}, feature.unit),
   ];
 }
 

@@ -44,7 +44,8 @@ export function ruleEditor(session, draft, close) {
     const [first] = session.ruleList.of(draft.role);
     const rule = draft.rule(first?.id);
     const read = preview.read(rule);
-    const { current, error } = read;
+    const { current } = read;
+    const missesCard = Boolean(rule) && draft.missesCard;
     const save = () => current && leave(rule);
     const onkeydown = (/** @type {KeyboardEvent} */ event) => {
       if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
@@ -74,22 +75,31 @@ export function ruleEditor(session, draft, close) {
       h(
         "div.outlook",
         {},
-        figures(read),
+        figures(read, missesCard),
         button("Save rule", save, { look: "primary", off: !current }),
       ),
-      h(
-        "div.remarks",
-        { "aria-live": "polite" },
-        error && h("p.problem", {}, error.message),
-        rule && draft.missesCard && caution("This rule does not cover the state on the card."),
-        current && neverApplies(session, current.covered_by),
-        current &&
-          current.agrees > 0 &&
-          h("p.muted", {}, `It agrees with ${count(current.agrees, "lesson")}.`),
-      ),
-      current && preview.overruled(current),
+      remarks(session, preview, read, missesCard),
     );
   };
+}
+
+/**
+ * Those of an earlier draft stay, greyed, so that the page does not jump while a bound is dragged.
+ * @param {Session} session @param {Preview} preview @param {ReturnType<Preview["read"]>} read @param {boolean} missesCard
+ */
+function remarks(session, preview, { current, earlier, isAwaited, error }, missesCard) {
+  const shown = current ?? earlier;
+  return h(
+    "div.remarks",
+    { "aria-busy": isAwaited },
+    error && h("p.problem", {}, error.message),
+    missesCard && caution("This rule does not cover the state on the card."),
+    shown && [
+      neverApplies(session, shown.covered_by),
+      shown.agrees > 0 && h("p.muted", {}, `It agrees with ${count(shown.agrees, "lesson")}.`),
+      preview.overruled(shown),
+    ],
+  );
 }
 
 function focusEditor() {

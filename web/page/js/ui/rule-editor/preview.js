@@ -7,6 +7,7 @@ import { every, Remote } from "../../model/remote.js";
 import { count, number, percent } from "../../rules/words.js";
 import { absent, button } from "../controls.js";
 import { h } from "../dom.js";
+import { icon } from "../icon.js";
 import { evidence } from "../lesson.js";
 
 /** Robots come and go without a new revision. */
@@ -43,13 +44,13 @@ export class Preview {
   overruled({ overrules, overrules_total }) {
     if (overrules.length === 0) return null;
     const ids = overrules.slice(0, this.#lessonsShown);
-    const { value, error } = this.#lessons.read(ids);
+    const { value, latest, error } = this.#lessons.read(ids);
     const more = () => (this.#lessonsShown += 4 * LESSONS_A_PAGE);
     return h(
       "section.overruled",
-      { "aria-label": "Lessons that it overrules" },
+      { "aria-label": "Lessons that it overrules", "aria-busy": !value },
       h("h3.caption", {}, "Robots would no longer follow these lessons"),
-      value ? evidence(this.#session, value) : absent(error),
+      latest && !error ? evidence(this.#session, latest) : absent(error),
       h(
         "div.row.muted",
         {},
@@ -61,8 +62,16 @@ export class Preview {
   }
 }
 
-/** The figures of an earlier draft stay in place, marked as out of date. @param {ReturnType<Preview["read"]>} read */
-export function figures({ current, earlier, isAwaited }) {
+/**
+ * The figures of an earlier draft stay in place, marked as out of date.
+ * @param {ReturnType<Preview["read"]>} read
+ * @param {boolean} missesCard
+ */
+export function figures({ current, earlier, isAwaited, error }, missesCard) {
+  const warning =
+    (error && "No preview") ||
+    (current?.covered_by.length && "Can never apply") ||
+    (current && missesCard && "Misses this card");
   const shown = current ?? earlier;
   const figure = (/** @type {string} */ verb, /** @type {string | undefined} */ amount) =>
     h("p", {}, h("small", {}, verb), " ", h("strong", {}, amount ?? "–"));
@@ -74,6 +83,7 @@ export function figures({ current, earlier, isAwaited }) {
     figure("Frees", shown && count(shown.frees, "robot")),
     figure("Changes", changes),
     figure("Overrules", shown && count(shown.overrules_total, "lesson")),
-    isAwaited && h("small.updating", {}, "Updating…"),
+    isAwaited && h("small.flag", {}, "Updating…"),
+    warning && h("small.flag.warn", {}, icon("warning"), " ", warning),
   );
 }
