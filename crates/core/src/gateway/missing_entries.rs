@@ -28,6 +28,7 @@ impl MissingEntries {
         self.index.add(entry);
         if matches!(entry.change, Change::Settle(_)) {
             self.gaps.settle(&self.index);
+            self.transfer.iter_mut().for_each(|transfer| transfer.settle(&self.index));
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::log_store::json;
-use super::{EntryCounts, FromHub, Offer};
+use super::{EntryCounts, FromHub, LogIndex, Offer};
 use crate::limits::{MAX_PAUSED_ROBOTS, MAX_RECOVERED_BYTES};
 use crate::log::{Choice, Entry, Scope, Settlement};
 use crate::name::check_name;
@@ -27,8 +27,8 @@ pub enum RecoveryError {
     /// The host stopped answering.
     #[error("the agent went away before it had sent its entries; choose again when it is back")]
     Gone,
-    /// The owner has chosen again.
-    #[error("a later choice about missing entries took the place of this one")]
+    /// The owner has chosen again, or an earlier choice has settled the entries.
+    #[error("another choice about missing entries took the place of this one")]
     Superseded,
     /// The host's entries differ from its offer.
     #[error("the agent sent other entries than it had announced; revoke its token")]
@@ -115,6 +115,13 @@ impl Transfer {
     pub fn lose_host(&mut self) {
         if !self.is_over() {
             self.failure = Some(RecoveryError::Gone);
+        }
+    }
+
+    /// Ends it if another choice has settled its entries, which their host then stops sending.
+    pub fn settle(&mut self, index: &LogIndex) {
+        if !self.is_over() && index.knows(self.offer.first) {
+            self.failure = Some(RecoveryError::Superseded);
         }
     }
 

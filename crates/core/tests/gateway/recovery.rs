@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use tutela_core::gateway::{Gateway, Output};
 use tutela_core::log::{Batch, Change, Choice, Confirmation, Entry, LogState, Pauses, Revocation};
 use tutela_core::recovery::{
-    EntryCounts, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Source,
+    EntryCounts, Fetched, FromHost, LogStore, MemoryLog, Offer, RecoveryError, Replica, Source,
 };
 use tutela_core::routing::Peer;
 use tutela_core::wire::{Down, Up};
@@ -85,6 +85,10 @@ impl Agent {
         let transfer = hub.gateway.fetch_missing(&hub.gateway.gaps()[0].id, choice, hub.now)?;
         self.talk(hub);
         let fetched = hub.gateway.take_fetched(transfer).unwrap()?;
+        self.settle(hub, &fetched)
+    }
+
+    fn settle(&mut self, hub: &mut Bench, fetched: &Fetched) -> Result<(), RecoveryError> {
         let drafts = fetched.plan(&whole_log(hub), &"owner".into(), Default::default())?;
         let stamp = hub.stamp;
         let entries = hub.gateway.log_end().entries_of_drafts(
@@ -190,6 +194,23 @@ fn a_choice_settles_later_agents_with_fewer_entries_and_one_with_more_is_reporte
         more.choose(&mut restarted, choice).unwrap();
         assert_eq!(live(&more.log()).len(), if choice == Choice::Discard { 0 } else { 900 });
     }
+}
+
+#[test]
+fn a_choice_that_is_repeated_while_the_first_is_written_ends_with_it() {
+    let mut hub = Bench::new();
+    let mut restored = backup(&hub);
+    hub.teach(hub.lesson(1.0, LEFT));
+    let mut agent = Agent::at(&mut hub);
+    agent.meet(&mut restored);
+    let gap = restored.gateway.gaps()[0].id.clone();
+    let first = restored.gateway.fetch_missing(&gap, Choice::TakeBack, restored.now).unwrap();
+    agent.talk(&mut restored);
+    let fetched = restored.gateway.take_fetched(first).unwrap().unwrap();
+
+    let second = restored.gateway.fetch_missing(&gap, Choice::TakeBack, restored.now).unwrap();
+    agent.settle(&mut restored, &fetched).unwrap();
+    assert!(matches!(restored.gateway.take_fetched(second), Some(Err(RecoveryError::Superseded))));
 }
 
 #[test]

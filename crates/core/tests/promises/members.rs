@@ -1,8 +1,11 @@
 //! Who is in a team, across restarts of the hub and of agents.
 
+use std::sync::Arc;
+
 use serde_json::json;
-use tutela_core::gateway::{Gateway, Output, RegistryChange};
+use tutela_core::gateway::{Gateway, Output, Presence, RegistryChange};
 use tutela_core::host::{Reach, TeamChange};
+use tutela_core::log::{Change, Learned, Pauses};
 use tutela_core::policy::Reason::Missing;
 use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::wire::Down;
@@ -314,6 +317,58 @@ fn a_robot_that_is_cut_off_is_unreached_after_the_hub_restarts() {
     fleet.restart_hub();
     fleet.hub.pause(None).unwrap();
     assert_eq!(fleet.hub.unreached().robots, ["far".into()]);
+}
+
+/// The near scout moves to the other agent without a word.
+fn with_near_scout_moved(team: &str) -> Fleet {
+    let mut fleet = Fleet::new();
+    fleet.start_robots();
+    fleet.pass(500);
+    fleet.agents[HOME].scout = None;
+    fleet.pass(500);
+    fleet.agents[AWAY].host.join_unlisted("near", "scout", Some(team));
+    fleet.agents[AWAY].scout = Some(("near", false));
+    fleet
+}
+
+#[test]
+fn the_agent_that_a_robot_has_moved_from_cannot_say_that_a_pause_reached_it() {
+    let mut fleet = with_near_scout_moved("team");
+    fleet.pass(5000);
+    fleet.cut(AWAY);
+    fleet.pass(5000);
+    let pause = Change::Pause { robot: None, paused: true };
+    let entries = fleet.hub.log_end().entries(vec![pause], "t".into(), Default::default(), || 1);
+    fleet.hub.append(&entries, fleet.now).unwrap();
+    let mut pauses = Pauses::default();
+    pauses.apply(&entries[0]);
+    let entries = entries.into_iter().map(Arc::new).collect();
+    let learned = Learned { entries, pauses, anew: false };
+    fleet.agents[HOME].host.host_state.learn(&learned, fleet.now).unwrap();
+    fleet.pass(1000);
+    assert_eq!(fleet.hub.unreached().robots, ["far".into(), "near".into()]);
+}
+
+#[test]
+fn of_two_agents_that_have_a_robot_as_offline_a_hub_believes_the_one_that_it_joined_last() {
+    let mut fleet = with_near_scout_moved("other");
+    fleet.cut(HOME);
+    fleet.pass(500);
+    fleet.agents[AWAY].scout = None;
+    fleet.pass(5000);
+    fleet.disk.clear();
+    fleet.restart_hub();
+    for agent in [HOME, AWAY] {
+        fleet.connect(agent);
+        fleet.pass(1000);
+    }
+    let last_team = fleet.disk.iter().rev().find_map(|(change, _)| match change {
+        RegistryChange::Robot(name, Some(Presence::Registered(robot))) if **name == *"near" => {
+            robot.team.as_deref()
+        }
+        _ => None,
+    });
+    assert_eq!(last_team, Some("other"));
 }
 
 #[test]

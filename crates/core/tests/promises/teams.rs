@@ -119,6 +119,24 @@ fn a_voice_that_was_overtaken_changes_nothing() {
 }
 
 #[test]
+fn a_teammate_that_goes_to_another_host_and_straight_back_is_heard() {
+    let (mut listener, mut first) = two_hosts();
+    let mut second = log("shares = ['full']").host_of_run(3);
+    for host in [&mut first, &mut second] {
+        let robot = host.host_state.robot("s");
+        let robot = robot.unwrap_or_else(|| host.join("s", "speaker", Some("team")));
+        say(host, "s", false);
+        listener.hear(host.updates());
+        host.host_state.leave(robot, host.now);
+        listener.hear(host.updates());
+    }
+    first.join("s", "speaker", Some("team"));
+    say(&mut first, "s", true);
+    listener.hear(first.updates());
+    assert_eq!(listen_at(&mut listener, 0), does("left"));
+}
+
+#[test]
 fn a_farewell_arrives_even_after_a_long_loss() {
     let (mut listener, mut speaker) = two_hosts();
     let leaver = speaker.join("leaver", "speaker", Some("team"));

@@ -276,9 +276,17 @@ impl Hosts {
             let has_room = unreached.robots.len() < MOST_NAMED;
             unreached.robots.extend(name.filter(|_| has_room).cloned());
         };
-        let runs_on = |Claim { host, view, .. }: &Claim| {
-            !self.is_paused(Some(host), index)
-                && !index.pause_lasts(&Some(view.name.clone()), view.paused_by_name)
+        let runs_on = |claim: &Claim| {
+            let Claim { host, view, .. } = claim;
+            // An agent goes on reporting a robot that has moved away without a word, as offline.
+            let last_host = registry.robot(&view.name).map(Registration::host);
+            match last_host.filter(|last| last != host && !claim.is_active()) {
+                Some(last) => !self.is_paused(Some(&last), index),
+                None => {
+                    !self.is_paused(Some(host), index)
+                        && !index.pause_lasts(&Some(view.name.clone()), view.paused_by_name)
+                }
+            }
         };
         if pauses.fleet() {
             let running = self.claims.after(None).filter(|claim| runs_on(claim));

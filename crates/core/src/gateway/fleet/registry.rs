@@ -147,6 +147,15 @@ impl Registry {
         true
     }
 
+    /// Notes a robot that is offline, and so is known to have been active only when it `joined`.
+    /// It has moved if that is later than the last word of it. Says whether it is registered.
+    pub fn register_offline(&mut self, name: &Name, robot: Registration, joined: Moment) -> bool {
+        match self.robots.get(name) {
+            Some((known, seen)) if *known == robot || joined <= *seen => true,
+            _ => self.register(name, robot, joined),
+        }
+    }
+
     /// Notes that a robot has left `host`.
     pub fn leave(&mut self, name: &Name, host: &HostId, now: Moment) {
         if let Some(robot) = self.robot(name).filter(|robot| robot.host() == *host) {

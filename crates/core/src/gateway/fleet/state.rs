@@ -133,6 +133,10 @@ impl Fleet {
                     connections.send(from, Down::Retired(view.name.clone()));
                     return false;
                 }
+                if view.status == Status::Offline {
+                    let joined = now.ago(view.age_ms);
+                    return self.registry.register_offline(&view.name, registration(view), joined);
+                }
                 self.registry.robot(&view.name).is_some()
                     || self.registry.register(&view.name, registration(view), now)
             });

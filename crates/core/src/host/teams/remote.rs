@@ -15,8 +15,8 @@ pub(super) fn went_after(went: Moment, seen: Moment) -> bool {
 pub(in crate::host) struct Remote {
     pub update: TeamUpdate,
     offset: Offset,
-    /// The run before this one, whose late team updates must not count.
-    former: Option<Run>,
+    /// The run before this one, whose late team updates must not count, and its last number.
+    former: Option<(Run, u64)>,
     /// When the hub says that it went. That holds until it observes again.
     dismissed: Option<Moment>,
 }
@@ -78,9 +78,14 @@ impl Remote {
             }
             return;
         }
-        let is_late = self.former == Some(update.run) && !self.is_silent(silent_after_ms, now);
+        // A robot that has left this run may have gone back to the former one.
+        let is_here = self.is_member() && !self.is_silent(silent_after_ms, now);
+        let is_late = self.former.is_some_and(|(run, sequence)| {
+            run == update.run && (is_here || update.sequence <= sequence)
+        });
         if !is_late && now.ago(update.quiet_ms) >= self.seen() {
-            *self = Self { former: Some(self.update.run), ..Self::new(update, now) };
+            let former = Some((self.update.run, self.update.sequence));
+            *self = Self { former, ..Self::new(update, now) };
         }
     }
 }
