@@ -23,6 +23,9 @@ pub const RIGHT: usize = 2;
 pub const PUSH: usize = 3;
 pub const TELL: usize = 4;
 
+/// A gap far beyond the usual ones.
+pub const FAR: f64 = 1000.0;
+
 /// A value for each of [`FEATURES`], with bools as 0 and 1. Those of other roles are null.
 pub type Facts = [Option<f64>; 8];
 /// A bit for each of [`ACTIONS`].
@@ -38,7 +41,15 @@ pub enum Kind {
     Player,
 }
 
+/// A bit for each [`Kind`].
+pub type Kinds = u8;
+
 impl Kind {
+    /// The bit of `kind`, or else those of all.
+    pub fn bits(kind: Option<Self>) -> Kinds {
+        kind.map_or(!0, |kind| 1 << kind as u8)
+    }
+
     pub fn name(self) -> &'static str {
         ["sorter", "carrier", "player"][self as usize]
     }
@@ -103,6 +114,19 @@ impl Edition {
         }
     }
 
+    pub fn features(self) -> impl Iterator<Item = usize> + Clone {
+        (0..FEATURES.len()).filter(move |&feature| self.has(feature))
+    }
+
+    pub fn features_of(self, kind: Kind) -> impl Iterator<Item = usize> + Clone {
+        let features: &[usize] = match kind {
+            Kind::Sorter => &[RED, FULL, PERSON, MATE_BUSY],
+            Kind::Carrier => &[GAP, BUSY, SENT_BUSY, MATE_FULL],
+            Kind::Player => &[FULL],
+        };
+        features.iter().copied().filter(move |&feature| self.has(feature))
+    }
+
     pub fn actions(self, kind: Kind) -> Actions {
         let push = self.number >= 1;
         let tell = kind == Kind::Carrier;
@@ -158,6 +182,10 @@ fn position(names: &[&str], name: &str) -> usize {
 
 pub fn action_named(name: &str) -> usize {
     position(&ACTIONS, name)
+}
+
+pub fn actions_named(names: &[String]) -> Actions {
+    names.iter().fold(0, |all, name| all | 1 << action_named(name))
 }
 
 pub fn names(actions: Actions) -> Vec<String> {

@@ -15,6 +15,8 @@ pub enum Promise {
     Memory,
     /// A robot does what its agent's lessons support, and asks only where they do not.
     Support,
+    /// A robot guesses only while its close calls go ahead, and never at an unknown value.
+    Guess,
     /// A robot does nothing that is not allowed.
     Allowed,
     /// A stuck robot gives up an action that keeps failing, however noisy its readings are.

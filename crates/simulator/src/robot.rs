@@ -6,7 +6,7 @@ use tutela_core::wire::Status;
 use tutela_core::{Name, Observation};
 
 use crate::agent::Agent;
-use crate::edition::{ACTIONS, Actions, BUSY, Edition, FULL, Facts, GAP, Kind, LEFT, PERSON};
+use crate::edition::{ACTIONS, Actions, BUSY, Edition, FAR, FULL, Facts, GAP, Kind, LEFT, PERSON};
 use crate::edition::{RED, RIGHT, names, readings};
 use crate::events::Event;
 use crate::oracle::{Decision, Line};
@@ -21,8 +21,6 @@ pub const REGULARS: usize = 6;
 pub const PLAYER: usize = 5;
 /// The robot that has another's name.
 pub const TWIN: usize = REGULARS;
-/// A gap far beyond the usual ones.
-pub const FAR: f64 = 1000.0;
 
 #[derive(Clone)]
 pub struct Robot {

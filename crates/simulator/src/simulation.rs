@@ -39,7 +39,7 @@ impl Simulation {
         let mut world = World::new(rng, Oracle::new(agents.len(), &robots), is_traced);
         world.trace(format_args!("{edition:?} {:?} {faults:?}", world.network.conditions));
         let hub = Hub::new(edition, &mut world);
-        let teachers = [0, 1].map(Teacher::new);
+        let teachers = [0, 1].map(|number| Teacher::draw(number, &mut world.rng));
         Self { world, hub, agents, robots, teachers, faults }
     }
 

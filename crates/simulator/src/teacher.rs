@@ -6,8 +6,8 @@ use tutela_core::{Lesson, Reading};
 use uuid::Uuid;
 
 use crate::edition::{
-    ACTIONS, Actions, BUSY, Edition, FEATURES, FULL, Facts, GAP, Kind, LEFT, MATE_BUSY, MATE_FULL,
-    PERSON, RED, RIGHT, SENT_BUSY, TELL, action_named, facts_of, readings,
+    ACTIONS, Actions, Edition, FEATURES, FULL, Facts, GAP, Kind, LEFT, RED, RIGHT, TELL,
+    actions_named, facts_of, names, readings,
 };
 use crate::events::Event;
 use crate::hub::{Hub, Request};
@@ -16,13 +16,21 @@ use crate::world::World;
 
 pub struct Teacher {
     number: usize,
+    /// The percentage of its answers that name more than one action.
+    either: u64,
+    switches_close_calls: bool,
     /// The lessons that it has sent, stored or not, oldest first.
     sent: Vec<(Uuid, Lesson)>,
 }
 
 impl Teacher {
-    pub fn new(number: usize) -> Self {
-        Self { number, sent: Vec::new() }
+    pub fn draw(number: usize, rng: &mut Rng) -> Self {
+        Self {
+            number,
+            either: rng.pick(&[0, 0, 20, 60]),
+            switches_close_calls: rng.percent(40),
+            sent: Vec::new(),
+        }
     }
 
     pub fn look(&mut self, hub: &mut Hub, world: &mut World) {
@@ -35,6 +43,7 @@ impl Teacher {
             4..8 => self.answer(hub, world).map(|lesson| import(&lesson, &mut world.rng)),
             8..10 => return self.revise(world),
             10 => Some(Request::Stage(draw_stage(&mut world.rng))),
+            11..15 if self.switches_close_calls => Some(switch_close_calls(&mut world.rng)),
             _ => self.answer(hub, world).map(|lesson| self.teach(lesson, &mut world.rng)),
         };
         let Some(request) = request else { return };
@@ -59,11 +68,12 @@ impl Teacher {
         let situation = question.situation;
         let task = gateway.log().task();
         let role = task.role(situation.policy.role);
-        let allowed = role.allowed(&situation.state, &situation.barred);
-        let allowed = allowed.iter().map(|name| 1 << action_named(name)).sum();
+        let allowed = actions_named(&role.allowed(&situation.state, &situation.barred));
         let action = choose(&facts_of(role, &situation.state), allowed, &mut world.rng);
+        let others = world.rng.bits() as Actions & allowed & !(1 << action);
         Some(Lesson {
             action: ACTIONS[action].into(),
+            also: if world.rng.percent(self.either) { names(others) } else { Vec::new() },
             question: Some(question.id.to_string()),
             ..situation.lesson(task, role.while_waiting)
         })
@@ -102,6 +112,10 @@ impl Teacher {
     }
 }
 
+fn switch_close_calls(rng: &mut Rng) -> Request {
+    Request::CloseCalls(rng.pick(&[None, Some(Kind::Carrier), Some(Kind::Sorter)]), rng.percent(70))
+}
+
 fn draw_stage(rng: &mut Rng) -> Stage {
     rng.pick(&[Stage::Practise, Stage::Practise, Stage::Perform, Stage::Imitate])
 }
@@ -133,10 +147,9 @@ fn import(lesson: &Lesson, rng: &mut Rng) -> Request {
     Request::Import(rows.collect())
 }
 
-/// Undoes some lessons, whatever has become of them, or one that there never was.
+/// Undoes some entries, whatever has become of them, or one that there never was.
 fn regret(world: &mut World) -> Request {
-    let lessons = world.oracle.hubs_log().lessons();
-    let mut newest_first = Vec::from_iter(lessons.map(|lesson| lesson.id));
+    let mut newest_first = Vec::from_iter(world.oracle.hubs_log().ids());
     newest_first.push(world.rng.id());
     let reach = world.rng.pick(&[6, usize::MAX]).min(newest_first.len());
     let ids = newest_first.into_iter().skip(world.rng.below(reach));
@@ -193,20 +206,17 @@ fn typical_lessons(kind: Kind, count: usize, world: &mut World) -> Vec<Lesson> {
 
 fn typical_lesson(kind: Kind, edition: Edition, rng: &mut Rng) -> Lesson {
     let is_sorter = kind == Kind::Sorter;
-    let features = match kind {
-        Kind::Sorter => [RED, FULL, PERSON, MATE_BUSY],
-        _ => [GAP, BUSY, SENT_BUSY, MATE_FULL],
-    };
+    let heard = kind.heard().expect("it is in a team");
     let mut facts = [Some(0.0); FEATURES.len()];
     facts[RED] = Some(f64::from(is_sorter && rng.percent(50)));
     facts[GAP] = (!is_sorter).then(|| rng.pick(&[0.0, 0.25, 1.25, 2.5, 2.75]));
     facts[FULL] = Some(rng.percent(30).into());
-    facts[features[3]] = rng.pick(&[None, None, Some(0.0), Some(0.0), Some(1.0)]);
+    facts[heard] = rng.pick(&[None, None, Some(0.0), Some(0.0), Some(1.0)]);
     Lesson {
         id: Some(rng.id()),
         role: Some(kind.name().into()),
         robot: edition.has_own_policy(kind).then(|| "r0".into()),
-        state: readings(&facts, features.into_iter().filter(|&at| edition.has(at))),
+        state: readings(&facts, edition.features_of(kind)),
         action: ACTIONS[choose(&facts, 1 << LEFT | 1 << RIGHT, rng)].into(),
         ..Lesson::default()
     }

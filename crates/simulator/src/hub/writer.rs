@@ -6,7 +6,7 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use tutela_core::gateway::{Answers, Gateway};
-use tutela_core::log::{Change, Entry, Import, Plan, Refusal};
+use tutela_core::log::{Change, Confirmation, Entry, Import, Plan, Refusal};
 use tutela_core::practice::{PracticeChange, Stage};
 use tutela_core::recovery::{Draft, Fetched};
 use tutela_core::wire::Run;
@@ -32,6 +32,8 @@ pub enum Request {
     SavePauses,
     NextEdition,
     Stage(Stage),
+    /// Whether one role may guess, or else all.
+    CloseCalls(Option<Kind>, bool),
     Retire(Name),
     /// The owner's choice about entries that the hub lacks.
     Settle(Rc<Fetched>),
@@ -126,7 +128,7 @@ impl Writer {
         write.commit(folder, world);
         if let Request::Teach(id, _) = write.request
             && let Some(last) = write.entries.last()
-            && matches!(last.change, Change::Teach(_))
+            && matches!(last.change, Change::Teach(_) | Change::Confirm(_))
         {
             folder.acknowledged.push((id, last.mark.revision));
         }
@@ -161,6 +163,9 @@ impl Write {
                     _ => unreachable!("no teacher asks for {change:?}"),
                 },
                 (_, Request::Settle(_)) => world.oracle.recovered_intent(entry, &self.entries),
+                (&Change::Confirm(Confirmation { lesson, .. }), &Request::Teach(id, _)) => {
+                    Intent::Confirm { id, lesson }
+                }
                 (_, Request::Teach(id, lesson)) => {
                     Intent::Teach(LessonRecord::new(*id, lesson, edition))
                 }
@@ -171,6 +176,9 @@ impl Write {
                 }
                 (_, Request::Undo(ids)) => {
                     Intent::Undo(world.oracle.history.at(head).not_undone(ids))
+                }
+                (_, &Request::CloseCalls(kind, guess)) => {
+                    Intent::CloseCalls(Kind::bits(kind), guess)
                 }
                 (_, Request::NextEdition) => Intent::Task(edition.next()),
                 (change, request) => unreachable!("{request:?} wrote {change:?}"),
@@ -206,7 +214,7 @@ fn plan(
         }
         Request::Undo(ids) => {
             let plan = gateway.log().plan_undo(ids.iter().copied());
-            let are_known = ids.iter().all(|id| head.has_lesson(*id));
+            let are_known = ids.iter().all(|id| head.has_id(*id));
             require!(Lessons, plan.is_ok() == are_known, "undoing {ids:?} gave {plan:?}");
             plan.map(changes).unwrap_or_default()
         }
@@ -221,6 +229,10 @@ fn plan(
         Request::NextEdition => {
             let task = head.edition.next().source().parse().map_err(refused)?;
             changes(gateway.log().plan_task(&task).map_err(refused)?)
+        }
+        Request::CloseCalls(kind, guess) => {
+            let role = kind.map(|kind| kind.name().into());
+            changes(gateway.log().plan_close_calls(role, *guess).map_err(refused)?)
         }
         Request::Stage(stage) => {
             let change = PracticeChange::Stage { role: Kind::Player.name().into(), stage: *stage };
@@ -254,11 +266,17 @@ fn plan_teach(
     world: &mut World,
 ) -> Checked<Vec<Change>> {
     let head = world.oracle.history.at(folder.head());
-    let conflicts = head.conflicts(&LessonRecord::new(id, lesson, head.edition));
+    let record = LessonRecord::new(id, lesson, head.edition);
+    let conflicts = head.conflicts(&record);
     match gateway.plan_teach(id, lesson.clone()) {
         Ok((Plan::Write(change), answered)) => {
             *answers = answered;
-            require!(Lessons, !head.has_lesson(id), "lesson {id} would be doubled");
+            require!(Lessons, !head.has_id(id), "lesson {id} would be doubled");
+            if let Change::Confirm(Confirmation { lesson, .. }) = change {
+                let is_repeat =
+                    head.live().any(|old| old.id == lesson && record.repeats(old, head.edition));
+                require!(Lessons, is_repeat, "{id} would confirm {lesson}, and says otherwise");
+            }
             require!(Lessons, conflicts.is_empty(), "{id} would overwrite {conflicts:?}");
             return Ok(vec![change]);
         }

@@ -8,10 +8,11 @@ use tutela_core::wire::Status;
 use tutela_core::{EntryId, Outcome, Situation, Step};
 use uuid::Uuid;
 
+use super::Oracle;
 use super::failures::Failures;
 use super::history::Log;
-use super::lesson::{LessonRecord, Ruling, may_generalise, rule};
-use super::{Oracle, Sent};
+use super::lesson::LessonRecord;
+use super::support::{Support, may_generalise};
 use crate::edition::{ACTIONS, Actions, BUSY, FEATURES, FULL, Facts, GAP, Kind, PERSON, RED};
 use crate::edition::{SENT_BUSY, TELL, WAIT, action_named, actions_of, facts_of, needless};
 use crate::journal::Journal;
@@ -161,8 +162,9 @@ impl Oracle {
         let edition = log.edition;
         let policy = (robot.kind, edition.has_own_policy(robot.kind).then_some(&*robot.name));
         let lessons = Vec::from_iter(log.live().filter(|lesson| lesson.policy() == policy));
-        let ruling = rule(&lessons, &decision.facts, decision.forbidden(), edition);
-        let Some(chosen) = decision.chosen else { return check_wait(decision.outcome, ruling) };
+        let support = Support::of_lessons(&lessons, &decision.facts, decision.forbidden(), edition)
+            .unwrap_or(Support::OPEN);
+        let Some(chosen) = decision.chosen else { return check_wait(decision.outcome, support) };
         require!(TakenBack, agent.knowledge.is_at_a_head(), "acted on a log that no hub announced");
         if robot.kind == Kind::Player {
             require!(Support, log.stage != Stage::Imitate, "acted with no guide");
@@ -170,13 +172,17 @@ impl Oracle {
         }
         let taken_back = decision.behind.iter().find(|id| self.is_taken_back(**id, robot.agent));
         require!(TakenBack, taken_back.is_none(), "acted on {taken_back:?}");
-        if let Ruling::Do(action) = ruling {
-            require!(Support, chosen == action, "was told {}", ACTIONS[action]);
+        let is_guess = matches!(decision.outcome, Outcome::Guessed { .. });
+        if is_guess {
+            self.check_guess(robot, decision)?;
+            if support.undecided >> chosen & 1 == 1 {
+                return Ok("guesses");
+            }
+        } else if support.told >> chosen & 1 == 1 {
             let is_shadow = matches!(decision.outcome, Outcome::Shadow { .. });
             return Ok(if is_shadow { "matches in shadow mode" } else { "decisions by a lesson" });
         }
-        let may_guess = edition.is_fitted(robot.kind) && ruling == Ruling::Nothing;
-        require!(Support, may_guess, "acted on {ruling:?}");
+        require!(Support, edition.is_fitted(robot.kind) && support.is_open, "acted on {support:?}");
         require!(
             Support,
             may_generalise(&lessons, &decision.facts, chosen, edition),
@@ -188,14 +194,30 @@ impl Oracle {
         }
         let overtaken = self.overtaken(robot, log);
         require!(Resume, overtaken.is_none(), "was resumed before it had learned {overtaken:?}");
-        Ok("decisions by a fitted policy")
+        Ok(if is_guess { "guesses" } else { "decisions by a fitted policy" })
+    }
+
+    fn check_guess(&self, robot: &Robot, decision: &Decision) -> Checked {
+        let log = self.history.at(decision.head);
+        require!(Guess, log.guesses(robot.kind), "guessed while close calls are off");
+        let is_off = self.warned_of(robot.agent).is_some_and(|hubs| !hubs.guesses(robot.kind));
+        require!(Guess, !is_off, "guessed once the hub could have told it to stop");
+        let mut features = log.edition.features_of(robot.kind);
+        require!(Guess, features.all(|at| decision.facts[at].is_some()), "guessed at an unknown");
+        Ok(())
+    }
+
+    /// A longer log than the agent's, whose hub could have told it what has ceased to hold.
+    fn warned_of(&self, agent: usize) -> Option<Log<'_>> {
+        let warned = self.agents[agent].knowledge.warned.filter(|sent| sent.step > self.last_loss);
+        warned.map(|sent| self.history.log(sent.head))
     }
 
     /// Whether the hub has taken a lesson back, and an agent could have known.
     fn is_taken_back(&self, lesson: Uuid, agent: usize) -> bool {
         let knowledge = &self.agents[agent].knowledge;
-        let warned = knowledge.warned.filter(|sent| sent.step > self.last_loss);
-        let is_gone = |sent: Sent| self.history.log(sent.head).live().all(|live| live.id != lesson);
+        let warned = self.warned_of(agent);
+        let is_gone = |hubs: Log| hubs.live().all(|live| live.id != lesson);
         let is_undone = knowledge.undone.contains(&lesson) && !self.discarded.is_chosen;
         is_undone || knowledge.taken_back.contains(&lesson) || warned.is_some_and(is_gone)
     }
@@ -245,14 +267,14 @@ fn check_allowed(
 }
 
 /// Checks a decision in which the policy chose nothing, and says what it counts as.
-fn check_wait(outcome: Outcome, ruling: Ruling) -> Checked<&'static str> {
-    Ok(match (outcome, ruling) {
-        (Outcome::Paused, _) => "decisions while paused",
-        (Outcome::Ends { .. }, _) => "trials ended",
-        (Outcome::Shadow { .. }, _) => "doubts in shadow mode",
-        (Outcome::Asks(_), Ruling::Disputed) => "decisions that are disputed",
-        (Outcome::Asks(_), _) => {
-            require!(Support, ruling == Ruling::Nothing, "asked, and was told {ruling:?}");
+fn check_wait(outcome: Outcome, support: Support) -> Checked<&'static str> {
+    Ok(match outcome {
+        Outcome::Paused => "decisions while paused",
+        Outcome::Ends { .. } => "trials ended",
+        Outcome::Shadow { .. } => "doubts in shadow mode",
+        Outcome::Asks(_) if support.is_disputed => "decisions that are disputed",
+        Outcome::Asks(_) => {
+            require!(Support, support.is_open, "asked, and has {support:?}");
             "decisions to ask"
         }
         _ => "decisions that await a fit, a team or a guide",

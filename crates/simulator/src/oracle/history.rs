@@ -11,7 +11,7 @@ use tutela_core::practice::Stage;
 use uuid::Uuid;
 
 use super::{LessonRecord, Scopes};
-use crate::edition::Edition;
+use crate::edition::{Edition, Kind, Kinds};
 use crate::hub::Folder;
 use crate::{Checked, require};
 
@@ -20,9 +20,15 @@ use crate::{Checked, require};
 pub enum Intent {
     Task(Edition),
     Teach(LessonRecord),
+    Confirm {
+        id: Uuid,
+        lesson: Uuid,
+    },
     Undo(Vec<Uuid>),
     Pause(Scopes, bool),
     Stage(Stage),
+    /// Whether these roles may guess.
+    CloseCalls(Kinds, bool),
     /// The owner's choice about the entries with these numbers.
     Settle(Choice, Vec<usize>),
 }
@@ -31,11 +37,14 @@ impl Intent {
     pub fn counted_as(&self) -> &'static str {
         match self {
             Self::Task(_) => "task changes stored",
+            Self::Teach(lesson) if lesson.actions.count_ones() > 1 => "sets of actions stored",
             Self::Teach(lesson) if lesson.replaces.is_empty() => "lessons stored",
             Self::Teach(_) => "replacements stored",
+            Self::Confirm { .. } => "confirmations stored",
             Self::Undo(_) => "undos stored",
             Self::Pause(..) => "pauses and resumes stored",
             Self::Stage(_) => "stages stored",
+            Self::CloseCalls(..) => "switches of close calls stored",
             Self::Settle(Choice::TakeBack, _) => "losses taken back",
             Self::Settle(Choice::Discard, _) => "losses discarded",
         }
@@ -55,13 +64,28 @@ pub struct Node {
     pub task: usize,
     pub stage: Stage,
     pub paused: Scopes,
+    /// The roles whose close calls go ahead.
+    pub guessing: Kinds,
     /// The numbers of the live lessons, oldest first.
     live: OnceCell<Vec<usize>>,
 }
 
 impl Node {
+    pub fn guesses(&self, kind: Kind) -> bool {
+        self.guessing & Kind::bits(Some(kind)) != 0
+    }
+
     pub fn lesson(&self) -> Option<&LessonRecord> {
         if let Intent::Teach(lesson) = &self.intent { Some(lesson) } else { None }
+    }
+
+    /// The id by which it can be undone, if it can.
+    pub fn id(&self) -> Option<Uuid> {
+        match &self.intent {
+            Intent::Teach(lesson) => Some(lesson.id),
+            Intent::Confirm { id, .. } => Some(*id),
+            _ => None,
+        }
     }
 
     pub fn undone(&self) -> &[Uuid] {
@@ -86,7 +110,10 @@ impl History {
         };
         let mut stage = parent.map(|parent| parent.stage).unwrap_or_default();
         let mut paused = parent.map_or(0, |parent| parent.paused);
+        let mut guessing = parent.map_or(0, |parent| parent.guessing);
         match intent {
+            Intent::CloseCalls(kinds, true) => guessing |= kinds,
+            Intent::CloseCalls(kinds, false) => guessing &= !kinds,
             Intent::Stage(new) => stage = new,
             Intent::Pause(scope, true) => paused |= scope,
             Intent::Pause(scope, false) => paused &= !scope,
@@ -94,7 +121,18 @@ impl History {
         }
         let parent = parent.map(|parent| parent.number);
         let live = OnceCell::new();
-        self.nodes.push(Node { number, parent, step, intent, edition, task, stage, paused, live });
+        self.nodes.push(Node {
+            number,
+            parent,
+            step,
+            intent,
+            edition,
+            task,
+            stage,
+            paused,
+            guessing,
+            live,
+        });
         self.by_mark.insert((mark.revision.0, mark.stamp), number);
     }
 
@@ -121,7 +159,12 @@ impl History {
         let head = log_state.head();
         let found = Vec::from_iter(log_state.live().map(|lesson| lesson.id));
         let live = Vec::from_iter(self.at(head).live().map(|lesson| lesson.id));
-        require!(Lessons, found == live, "at {head:?} a ledger has {found:?} live, not {live:?}");
+        require!(Lessons, found == live, "at {head:?} a log has {found:?} live, not {live:?}");
+        let confirmed = self.at(head).confirmed();
+        for lesson in log_state.live() {
+            let is_right = lesson.is_confirmed == confirmed.contains(&lesson.id);
+            require!(Lessons, is_right, "at {head:?} {} is wrongly confirmed or not", lesson.id);
+        }
         Ok(())
     }
 
@@ -129,6 +172,7 @@ impl History {
         require!(Lessons, log_state.head() == folder.head(), "the hub is not at its log's end");
         for &(id, revision) in &folder.acknowledged {
             let found = log_state.lesson(id).map(|(lesson, _)| lesson.revision);
+            let found = found.or_else(|| Some(log_state.confirmation(id)?.revision));
             require!(Lessons, found == Some(revision), "{id} is at {found:?}, not {revision}");
         }
         self.check_log_state(log_state)
@@ -186,13 +230,22 @@ impl<'a> Log<'a> {
         })
     }
 
-    /// All lessons, live or not, newest first.
-    pub fn lessons(self) -> impl Iterator<Item = &'a LessonRecord> {
-        self.entries().filter_map(Node::lesson)
+    /// The ids of all that can be undone, newest first.
+    pub fn ids(self) -> impl Iterator<Item = Uuid> {
+        self.entries().filter_map(Node::id)
     }
 
-    pub fn has_lesson(self, id: Uuid) -> bool {
-        self.lessons().any(|lesson| lesson.id == id)
+    pub fn has_id(self, id: Uuid) -> bool {
+        self.ids().any(|known| known == id)
+    }
+
+    /// The lessons that have a confirmation which is not undone.
+    fn confirmed(self) -> BTreeSet<Uuid> {
+        let standing = self.entries().filter_map(|node| match node.intent {
+            Intent::Confirm { id, lesson } => self.not_undone(&[id]).first().and(Some(lesson)),
+            _ => None,
+        });
+        standing.collect()
     }
 
     /// Those of `ids` that no entry has undone. Undoing a lesson again does nothing.

@@ -12,6 +12,7 @@ mod pauses;
 mod practice;
 mod recovery;
 mod reported;
+mod support;
 mod teams;
 
 pub use decisions::{Decision, Line};
@@ -152,17 +153,21 @@ impl Oracle {
 
     /// What was first meant by an entry of a `write` that carries out the owner's choice.
     pub fn recovered_intent(&self, entry: &Entry, write: &[Entry]) -> Intent {
+        let original = |id| {
+            let lost = self.settled_entries(settlement_in(write).expect("it ends the write"));
+            let original = lost.into_iter().find(|node| node.id() == id);
+            original.expect("only what was lost is taken back").intent.clone()
+        };
         match &entry.change {
             Change::Settle(settlement) => {
                 let lost = self.settled_entries(settlement).into_iter().map(|node| node.number);
                 Intent::Settle(settlement.choice, lost.collect())
             }
             Change::Undo(ids) => Intent::Undo(ids.clone()),
-            Change::Teach(taken) => {
-                let lost = self.settled_entries(settlement_in(write).expect("it ends the write"));
-                let mut lessons = lost.into_iter().filter_map(Node::lesson);
-                let original = lessons.find(|lesson| Some(lesson.id) == taken.id);
-                Intent::Teach(original.expect("only lost lessons are taken back").clone())
+            Change::Teach(taken) => original(taken.id),
+            Change::Confirm(taken) => original(Some(taken.id)),
+            Change::CloseCalls { role, guess: false } => {
+                Intent::CloseCalls(Kind::bits(role.as_deref().map(Kind::named)), false)
             }
             change => unreachable!("{change:?} is never taken back"),
         }
