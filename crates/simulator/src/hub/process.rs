@@ -17,6 +17,9 @@ use crate::network::Connection;
 use crate::world::World;
 use crate::{Checked, Promise, require};
 
+/// The most second looks on offer.
+const LOOKS: u64 = 16;
+
 struct Open {
     connection: Connection,
     /// The most questions that a report on it has counted.
@@ -162,7 +165,7 @@ impl Process {
         }
         self.gateway.receive(from.id, message, self.clock.read(world.now));
         let reported: u64 = self.open.values().map(|open| open.most_questions).sum();
-        let bound = reported + POOL_SIZE as u64;
+        let bound = reported + POOL_SIZE as u64 + LOOKS;
         let count = self.gateway.question_count();
         require!(Bounds, count <= bound, "the hub has {count} questions, of at most {bound}");
         Ok(())

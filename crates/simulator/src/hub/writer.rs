@@ -276,6 +276,7 @@ fn plan_teach(
                 let is_repeat =
                     head.live().any(|old| old.id == lesson && record.repeats(old, head.edition));
                 require!(Lessons, is_repeat, "{id} would confirm {lesson}, and says otherwise");
+                return Ok(vec![change]);
             }
             require!(Lessons, conflicts.is_empty(), "{id} would overwrite {conflicts:?}");
             return Ok(vec![change]);

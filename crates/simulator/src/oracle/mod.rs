@@ -304,8 +304,10 @@ fn settlement_in(write: &[Entry]) -> Option<&Settlement> {
 pub fn check_size(message: &Up) -> Checked {
     let Up::Report(report) = message else { return Ok(()) };
     let named = report.questions.iter().map(|asked| asked.robots.len()).max().unwrap_or(0);
+    let kept = report.questions.iter().filter(|asked| asked.waiting == 0).count();
     let sizes = [
-        ("questions", report.questions.len(), 32),
+        ("questions on which robots wait", report.questions.len() - kept, 32),
+        ("kept questions", kept, 16),
         ("robots in a question", named, 3),
         ("checks", report.checks.len(), 4),
         ("robots", report.robots.len(), 64),
