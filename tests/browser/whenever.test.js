@@ -149,7 +149,13 @@ test("a never is written on a check, and a suggested rule is taken only when ask
   hub.agent().see("r1", { front: 0.7, side: 2.5 });
   await hub.question(({ reason }) => reason === "check");
   const page = await logIn(t, hub);
-  await sees(page, "What should I have done here?");
+  // Second looks may come first.
+  await until(async () => {
+    await readCard(page);
+    const isCheck = await page.getByText("What should I have done here?").isVisible();
+    if (!isCheck) await page.keyboard.press("n");
+    return isCheck;
+  });
   await openEditor(page);
   assert.equal(await region(page, "Suggested rules").count(), 0);
   await press(page, "Suggest a rule");

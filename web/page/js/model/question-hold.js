@@ -35,12 +35,6 @@ for (const type of ["keydown", "pointermove", "pointerdown"]) {
   addEventListener(type, () => (stirredAt = performance.now()));
 }
 
-/** Waits a moment to hear what a saved answer or rule has freed. @param {{freed?: number}} saved */
-async function ripple(saved) {
-  const until = performance.now() + RIPPLE_MS;
-  while (saved.freed === undefined && performance.now() < until) await wait(50);
-}
-
 export class QuestionHold {
   /** @type {Card | null} */
   card = null;
@@ -93,7 +87,8 @@ export class QuestionHold {
       this.#passed.set(id, performance.now() + SKIPPED_MS);
     }
     if (answer.status === "saved" && !isBlind(question) && described && generalises(described)) {
-      await ripple(answer);
+      const until = performance.now() + RIPPLE_MS;
+      while (answer.freed === undefined && performance.now() < until) await wait(50);
     }
     this.#saving = false;
     redraw();
@@ -107,7 +102,7 @@ export class QuestionHold {
     if (!isBlind(this.card?.question)) this.#helpedAt = performance.now();
     this.#saving = true;
     await edit.sent;
-    if (edit.status === "saved") await ripple(edit);
+    if (edit.status === "saved") await wait(RIPPLE_MS);
     this.#saving = false;
     redraw();
   }

@@ -1,7 +1,7 @@
 // The rules taught, undone and moved in this tab, each followed until it is saved or refused.
 
 /** @import { Api, HubError } from "../hub/api.js" */
-/** @import { ListedRule, Rule, Snapshot } from "../types.js" */
+/** @import { ListedRule, Rule } from "../types.js" */
 
 import { redraw } from "../redraw.js";
 import { needsAttention } from "./answers.js";
@@ -19,9 +19,7 @@ const UNSENT = "tutela.unsent-rules";
  * @property {number} [at] When the teacher last acted on it.
  * @property {Promise<void>} [sent] Resolves when it is no longer pending.
  * @property {HubError} [error]
- * @property {number} [revision]
  * @property {string[]} [notes] Why it can never apply.
- * @property {number} [freed]
  */
 
 export class RuleEdits {
@@ -90,13 +88,6 @@ export class RuleEdits {
     this.undo(edit);
   }
 
-  /** Notes what the saved rules did for the fleet. @param {Snapshot} snapshot */
-  observe({ freed }) {
-    for (const edit of this.list) {
-      edit.freed = freed.find(({ revision }) => revision === edit.revision)?.robots ?? edit.freed;
-    }
-  }
-
   /** @param {Pick<RuleEdit, "id" | "rule" | "move">} begun */
   #start(begun) {
     /** @type {RuleEdit} */
@@ -120,7 +111,7 @@ export class RuleEdits {
       ? this.#write("PUT", `rules/${id}/place`, { before: move.to })
       : this.#write("PUT", `rules/${id}`, rule));
     if (error) this.#set(edit, { status: "refused", error });
-    else this.#set(edit, { status: "saved", revision: reply.revision, notes: reply.notes });
+    else this.#set(edit, { status: "saved", notes: reply.notes });
   }
 
   /** @param {string} method @param {string} path @param {object} [body] */

@@ -66,7 +66,6 @@ export class Session {
     this.live = live;
     this.online = true;
     this.answers.observe(live);
-    this.ruleEdits.observe(live);
   }
 
   /** Runs a command, and tells the teacher how it went. @param {() => Promise<Notice | void>} command */

@@ -3,7 +3,6 @@
 /** @import { RuleEdit } from "../model/rule-edits.js" */
 /** @import { Session } from "../model/session.js" */
 
-import { count } from "../rules/words.js";
 import { progressRow, undoKey } from "./answer.js";
 import { button } from "./controls.js";
 import { ruleSentence } from "./rule.js";
@@ -16,7 +15,7 @@ export function ruleEditRow(session, edit) {
 }
 
 /** @param {RuleEdit} edit */
-function outcome({ status, error, rule, move, notes = [], freed }) {
+function outcome({ status, error, rule, move, notes = [] }) {
   if (error) return status === "saved" ? `Not undone: ${error.message}` : error.message;
   if (move) return null;
   const isChange = Boolean(rule.replaces?.length);
@@ -25,7 +24,6 @@ function outcome({ status, error, rule, move, notes = [], freed }) {
     status === "saved" && [
       isChange && "It replaces the rule as it was. ",
       notes.map((note) => `Note: ${note}. `),
-      Boolean(freed) && `Freed ${count(freed ?? 0, "robot")}.`,
     ]
   );
 }
