@@ -24,7 +24,7 @@ impl HeldImport {
     async fn begin(rig: &Rig) -> Self {
         let lessons = (0..LESSONS).map(|front| lesson(front as f64, "left"));
         let lessons = lessons.map(|json| serde_json::from_value(json).unwrap()).collect();
-        let file = LessonFile { lessons, lines: Vec::new(), notes: Vec::new() };
+        let file = LessonFile { lessons, ..LessonFile::default() };
         let (release, released) = mpsc::channel();
         let released = Mutex::new(released);
         let begun = Arc::new(Notify::new());
