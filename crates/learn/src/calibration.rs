@@ -58,23 +58,31 @@ impl Calibration {
         let max_error = f64::from(settings.max_error);
         let most = MOST_LESSONS.max(training.lessons.len() / 2);
         let mut all = Vec::new();
+        let mut sure = Tally::default();
         for fold in held_out::folds(training, settings.method, most) {
-            all.extend(outcomes(&fold, training, settings));
-            if all.len() >= ENOUGH && is_chance(&all, max_error) {
-                break;
-            }
-            let mut sure = Tally::default();
-            all.iter().filter(|one| one.is_sure).for_each(|one| sure.add(one, 1.0));
-            if sure.count >= ENOUGH as f64 && sure.wrong() <= sure.count * max_error {
+            let judged = outcomes(&fold, training, settings);
+            judged.iter().filter(|one| one.is_sure).for_each(|one| sure.add(one, 1.0));
+            all.extend(judged);
+            let is_good = sure.count >= ENOUGH as f64 && sure.wrong() <= sure.count * max_error;
+            let is_bad = all.len() >= ENOUGH && !knows_when_right(&sure, max_error);
+            let is_clear = if is_chance(&all, max_error) { is_bad } else { is_good };
+            if is_clear {
                 break;
             }
         }
-        if is_chance(&all, max_error) {
-            return Self { least_support: f32::INFINITY, is_chance: true };
+        let is_chance = is_chance(&all, max_error);
+        if is_chance && !knows_when_right(&sure, max_error) {
+            return Self { least_support: f32::INFINITY, is_chance };
         }
         all.retain(|outcome| outcome.is_sure);
-        Self { least_support: least_support(all, max_error), is_chance: false }
+        Self { least_support: least_support(all, max_error), is_chance }
     }
+}
+
+/// Whether the learner is seldom wrong where it is sure. Good questions are hard ones, so where one
+/// action is by far the commonest, a learner may be so and still guess no better than chance.
+fn knows_when_right(sure: &Tally, max_error: f64) -> bool {
+    sure.count >= TOO_FEW && !is_above(sure.wrong(), sure.count, max_error, CLEARLY)
 }
 
 fn outcomes(judged: &[HeldOut], training: &Training, settings: &Settings) -> Vec<Outcome> {

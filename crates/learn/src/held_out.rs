@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::canonical::Order;
 use crate::encoding::Encoding;
 use crate::voter::{Prediction, Voter};
-use crate::{Method, Training};
+use crate::{Certainty, Method, Training};
 
 /// Each fold holds out one lesson in this many.
 const FOLDS: usize = 3;
@@ -53,7 +53,7 @@ fn judge(voter: &Voter, training: &Training, lesson: usize) -> HeldOut {
     let prediction = voter.predict(row);
     let ranked = prediction.support.iter().enumerate().rev();
     let chose = ranked.max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |(action, _)| action);
-    let is_covered = !prediction.novel && voter.covers(row, chose);
+    let is_covered = !prediction.novel && voter.coverage(row, chose) != Certainty::New;
     HeldOut { lesson, prediction, chose, is_covered }
 }
 

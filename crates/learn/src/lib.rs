@@ -2,6 +2,7 @@
 
 mod calibration;
 mod canonical;
+mod certainty;
 mod classifier;
 mod coverage;
 mod encoding;
@@ -17,12 +18,13 @@ mod span;
 mod training;
 mod voter;
 
+pub use certainty::Certainty;
 pub use classifier::{Classifier, Examples, Opinion};
 pub use forest::Forest;
 pub use held_out::doubts;
 pub use method::Method;
 pub use mixture::Mixture;
-pub use predictor::{Certainty, Predictor};
+pub use predictor::Predictor;
 pub use settings::Settings;
 pub use training::{Column, Evidence, Training};
 pub use voter::Prediction;

@@ -4,21 +4,10 @@ use std::sync::OnceLock;
 
 use crate::calibration::Calibration;
 use crate::voter::{Prediction, Voter};
-use crate::{Settings, Training};
+use crate::{Certainty, Settings, Training};
 
 /// With fewer lessons than this, everything is new.
 const LEAST_LESSONS: usize = 5;
-
-/// Whether an action may be done alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Certainty {
-    /// It was not taught anywhere near here.
-    New,
-    /// Its support is too low, for this learner's record.
-    Unsure,
-    /// It may.
-    Sure,
-}
 
 /// A fitted learner. The order of lessons and of columns never changes what it says.
 pub struct Predictor {
@@ -44,8 +33,12 @@ impl Predictor {
     /// Whether `action` may be done alone in the row for which `prediction` was made.
     pub fn certainty(&self, row: &[f64], prediction: &Prediction, action: usize) -> Certainty {
         let has_enough = self.training.lessons.len() >= LEAST_LESSONS;
-        if !has_enough || prediction.novel || !self.voter.covers(row, action) {
+        if !has_enough || prediction.novel {
             return Certainty::New;
+        }
+        let by_coverage = self.voter.coverage(row, action);
+        if by_coverage != Certainty::Sure {
+            return by_coverage;
         }
         let support = prediction.support[action];
         if support >= self.settings.threshold(prediction)

@@ -3,7 +3,7 @@
 use crate::classifier::Support;
 use crate::coverage::Coverage;
 use crate::encoding::Encoding;
-use crate::{Classifier, Method, Training};
+use crate::{Certainty, Classifier, Method, Training};
 
 /// What a learner makes of one row.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,8 +29,8 @@ impl Voter {
         Self { encoding, classifier, coverage: Coverage::of(training) }
     }
 
-    pub fn covers(&self, row: &[f64], action: usize) -> bool {
-        self.coverage.covers(row, action)
+    pub fn coverage(&self, row: &[f64], action: usize) -> Certainty {
+        self.coverage.certainty(row, action)
     }
 
     pub fn predict(&self, row: &[f64]) -> Prediction {

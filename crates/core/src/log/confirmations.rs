@@ -3,20 +3,9 @@
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Change, LogState, Plan, Refusal, Revision, Standing};
-use crate::task::Misfit;
-
-/// "This lesson is right." It teaches nothing new.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Confirmation {
-    /// Made by the sender. No lesson has the same.
-    pub id: Uuid,
-    /// The lesson that it confirms.
-    pub lesson: Uuid,
-}
+use super::{Confirmation, Plan, Refusal, Revision};
 
 /// A confirmation in the log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,28 +49,6 @@ impl Confirmations {
         let standing = self.standing.get_mut(&known.lesson)?;
         *standing -= 1;
         (*standing == 0).then_some(known.lesson)
-    }
-}
-
-impl LogState {
-    /// Plans to confirm a live lesson.
-    pub fn plan_confirm(&self, confirmation: Confirmation) -> Result<Plan, Refusal> {
-        let Confirmation { id, lesson } = confirmation;
-        if let Some(known) = self.confirmation(id) {
-            return known.repeated(id, known.lesson == lesson);
-        }
-        if self.is_taken(id) {
-            return Err(Refusal::Reused(id));
-        }
-        let (taught, standing) = self.lesson(lesson).ok_or(Refusal::NoLesson(lesson))?;
-        if standing != Standing::Live {
-            return Err(Misfit(format!("lesson {lesson} was undone or replaced")).into());
-        }
-        let conflicts = self.conflicts(&taught.situation, &taught.answer());
-        if !conflicts.is_empty() {
-            return Err(Refusal::Conflict(conflicts));
-        }
-        Ok(Plan::Write(Change::Confirm(confirmation)))
     }
 }
 

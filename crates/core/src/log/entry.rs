@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Confirmation, EntryId, Revocation, Settlement};
+use super::{EntryId, Revocation, Settlement};
 use crate::practice::PracticeChange;
 use crate::rules::RuleChange;
 use crate::{Lesson, Name};
@@ -55,4 +55,13 @@ pub enum Change {
     Revoke(Revocation),
     /// Records the owner's choice about entries that this log lacked.
     Settle(Box<Settlement>),
+}
+
+/// "This lesson is right." It teaches nothing new.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Confirmation {
+    /// Made by the sender. No lesson has the same.
+    pub id: Uuid,
+    /// The lesson that it confirms.
+    pub lesson: Uuid,
 }

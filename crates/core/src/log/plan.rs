@@ -2,47 +2,12 @@
 
 use uuid::Uuid;
 
-use super::{Change, LogState, Revision, Standing};
+use super::{Change, Confirmation, LogState, Plan, Refusal, Standing};
 use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
 use crate::name::check_name;
-use crate::rules::{Rule, RuleRefusal};
+use crate::rules::Rule;
 use crate::task::{Misfit, Task, TaskChangeError};
 use crate::{Answer, Lesson, Situation};
-
-/// What to do about a request that is in order.
-#[derive(Debug, PartialEq)]
-pub enum Plan {
-    /// Append this.
-    Write(Change),
-    /// Nothing: it was done at this revision.
-    Done(Revision),
-}
-
-/// Why a request changes nothing.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Refusal {
-    /// It does not fit the task.
-    #[error(transparent)]
-    Misfit(#[from] Misfit),
-    /// It contradicts these live lessons.
-    #[error("another action was taught in this state; to overrule it, list it in `replaces`")]
-    Conflict(Vec<Uuid>),
-    /// Its id is that of a lesson that was undone.
-    #[error("lesson {0} was undone; to teach it again, use a new id")]
-    Undone(Uuid),
-    /// Its id is that of another lesson.
-    #[error("lesson {0} exists and says something else; use a new id")]
-    Reused(Uuid),
-    /// It names a lesson that there never was.
-    #[error("there is no lesson {0}")]
-    NoLesson(Uuid),
-    /// The policy has as many lessons as it may.
-    #[error("a policy holds at most {MAX_LESSONS} live lessons; undo some first")]
-    Full,
-    /// It is about a rule.
-    #[error(transparent)]
-    Rule(#[from] RuleRefusal),
-}
 
 impl LogState {
     /// Plans to teach `lesson` under `id`.
@@ -128,6 +93,26 @@ impl LogState {
     pub fn standing(&self, id: Uuid) -> Option<(Revision, Standing)> {
         let lesson = self.lesson(id).map(|(lesson, standing)| (lesson.revision, standing));
         lesson.or_else(|| self.rules().get(id).map(|(rule, standing)| (rule.revision, standing)))
+    }
+
+    /// Plans to confirm a live lesson.
+    pub fn plan_confirm(&self, confirmation: Confirmation) -> Result<Plan, Refusal> {
+        let Confirmation { id, lesson } = confirmation;
+        if let Some(known) = self.confirmation(id) {
+            return known.repeated(id, known.lesson == lesson);
+        }
+        if self.is_taken(id) {
+            return Err(Refusal::Reused(id));
+        }
+        let (taught, standing) = self.lesson(lesson).ok_or(Refusal::NoLesson(lesson))?;
+        if standing != Standing::Live {
+            return Err(Misfit(format!("lesson {lesson} was undone or replaced")).into());
+        }
+        let conflicts = self.conflicts(&taught.situation, &taught.answer());
+        if !conflicts.is_empty() {
+            return Err(Refusal::Conflict(conflicts));
+        }
+        Ok(Plan::Write(Change::Confirm(confirmation)))
     }
 
     /// Plans to undo lessons, confirmations and rules, all or none.

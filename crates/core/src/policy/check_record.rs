@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::Effect;
 use super::score::{Count, Score, Shift, since_last_shift};
 use crate::task::Role;
 use crate::{Revision, Taught};
@@ -13,17 +14,6 @@ const LARGEST_WINDOW: usize = 10_000;
 const LONGEST_STREAK: u32 = 14;
 /// Errors have risen only after this many checks, and only while this many latest still show it.
 const STRETCH: usize = 20;
-
-/// What a change of lessons means for the checks that were drawn before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    /// It answers what a robot asked or did, and changes the policy a little.
-    Gradual,
-    /// It is one lesson that nobody asked for, in a state that may be a common one.
-    Correction,
-    /// It may have changed the policy anywhere.
-    Restart,
-}
 
 #[derive(Clone, Copy)]
 struct Checked {

@@ -3,6 +3,7 @@
 mod agreement;
 mod check_record;
 mod corrections;
+mod effect;
 mod model;
 mod policies;
 mod score;
@@ -12,7 +13,8 @@ mod voter;
 
 use std::sync::Arc;
 
-pub use check_record::{CheckRecord, Effect};
+pub use check_record::CheckRecord;
+pub use effect::Effect;
 pub use model::{Fit, Fitted, doubtful};
 pub(crate) use policies::Policies;
 pub use score::Score;

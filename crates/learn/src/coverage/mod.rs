@@ -6,7 +6,7 @@ mod pairs;
 
 use self::islands::Islands;
 use self::pairs::{Grid, Pairs};
-use crate::{Column, Training};
+use crate::{Certainty, Column, Training};
 
 /// An action reaches past its lessons by this share of a number's range.
 const MARGIN: f64 = 0.05;
@@ -56,12 +56,13 @@ impl Coverage {
         Self { actions: training.rows_by_action().into_iter().map(covered).collect(), grid }
     }
 
-    /// Whether `action` was taught near each of the row's values, and near each pair of them.
-    pub fn covers(&self, row: &[f64], action: usize) -> bool {
-        self.actions[action].as_ref().is_some_and(|covered| {
+    /// How certain of `action` a learner may be at most, by where that was taught.
+    pub fn certainty(&self, row: &[f64], action: usize) -> Certainty {
+        let reaches = |covered: &&Covered| {
             covered.columns.iter().zip(row).all(|(reach, &value)| reach.contains(value))
-                && covered.pairs.cover(row, &self.grid)
-        })
+        };
+        let covered = self.actions[action].as_ref().filter(reaches);
+        covered.map_or(Certainty::New, |covered| covered.pairs.certainty(row, &self.grid))
     }
 }
 

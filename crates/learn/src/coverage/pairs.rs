@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use crate::Training;
 use crate::span::Span;
+use crate::{Certainty, Training};
 
 /// A column's values fall into this many bins, one for each bit of a [`BinSet`].
 const BINS: usize = 16;
@@ -60,9 +60,15 @@ impl Grid {
         Self { least_expected: std::array::from_fn(least), axes }
     }
 
-    fn least_expected(&self, first: usize, second: usize) -> f32 {
+    /// What follows from an untaught combination that chance would have given `expected` lessons.
+    fn if_untaught(&self, first: usize, second: usize, expected: f32) -> Certainty {
         let are_numbers = [first, second].iter().all(|&at| self.axes[at].scale.is_number());
-        self.least_expected[usize::from(are_numbers)]
+        let least = self.least_expected[usize::from(are_numbers)];
+        if expected < least {
+            return Certainty::Sure;
+        }
+        // Among many pairs of numbers, one hole is worth a question but is no new situation.
+        if are_numbers && least > 0.0 { Certainty::Unsure } else { Certainty::New }
     }
 
     fn bins(&self, row: &[f64]) -> Bins {
@@ -141,17 +147,20 @@ impl Pairs {
         pairs
     }
 
-    /// Whether each two of the row's values were taught together, or are too rare to tell.
-    pub fn cover(&self, row: &[f64], grid: &Grid) -> bool {
+    /// `Sure` if each two of the row's values were taught together, or are too rare to tell.
+    pub fn certainty(&self, row: &[f64], grid: &Grid) -> Certainty {
         let bins = grid.bins(row);
         let count = |axis: usize| self.counts[axis][usize::from(bins[axis])];
         let mut taught = self.taught.iter();
-        (0..bins.len()).all(|first| {
-            bins[..first].iter().zip(&mut taught).enumerate().all(|(second, (bin, taught))| {
-                taught[usize::from(bins[first])] >> bin & 1 == 1
-                    || count(first) * count(second)
-                        < grid.least_expected(first, second) * self.lessons
-            })
-        })
+        let mut certainty = Certainty::Sure;
+        for first in 0..bins.len() {
+            for (second, (bin, taught)) in bins[..first].iter().zip(&mut taught).enumerate() {
+                if taught[usize::from(bins[first])] >> bin & 1 == 0 {
+                    let expected = count(first) * count(second) / self.lessons;
+                    certainty = certainty.min(grid.if_untaught(first, second, expected));
+                }
+            }
+        }
+        certainty
     }
 }

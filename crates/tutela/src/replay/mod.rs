@@ -2,6 +2,7 @@
 
 mod by_action;
 mod results;
+mod row;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -9,7 +10,8 @@ use std::time::Duration;
 
 use anyhow::Context;
 pub use by_action::{ActionErrors, ByAction, Commonest};
-pub use results::{ChosenBy, RowResult, Summary};
+pub use results::Summary;
+pub use row::{ChosenBy, RowResult};
 use tutela_core::host::RobotId;
 use tutela_core::task::RoleId;
 use tutela_core::{ActionId, Lesson, Mode, Observation, Outcome, Shown, State, Step};

@@ -8,30 +8,7 @@ use tutela_core::log::LogState;
 use tutela_core::task::RoleId;
 use tutela_core::{ActionId, Revision, State};
 
-use super::ByAction;
-
-/// Who chose a row's action.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ChosenBy {
-    /// The robot asked.
-    Teacher,
-    /// The robot was sure.
-    Robot,
-}
-
-/// What came of one row.
-#[derive(Clone, Copy, Debug)]
-pub struct RowResult {
-    /// Which, from 0.
-    pub row: usize,
-    /// Who chose.
-    pub by: ChosenBy,
-    /// What they chose, whatever a check said afterwards.
-    pub action: ActionId,
-    /// Whether the teacher checked the robot's choice.
-    pub checked: bool,
-}
+use super::{ByAction, ChosenBy, RowResult};
 
 /// What came of a replay.
 #[derive(Clone, Debug, Serialize)]
