@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use uuid::Uuid;
 
-use super::confirmations::{Confirmation, Confirmations, Confirmed};
+use super::confirmations::{Confirmations, Confirmed};
 use super::lessons::{Lessons, Standing, Turnover};
-use super::{Change, CloseCalls, Entry, EntryId, Pauses, Revision, Withdrawn};
+use super::{Change, CloseCalls, Confirmation, Entry, EntryId, Pauses, Revision, Withdrawn};
 use crate::policy::{CheckRecord, Effect, Fit, Fitted, Guess, Policies, Policy, Score, Verdict};
 use crate::practice::{PracticeChange, PracticeLog};
 use crate::rules::{RuleChange, RuleLog, TaughtRule};

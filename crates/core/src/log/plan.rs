@@ -2,10 +2,10 @@
 
 use uuid::Uuid;
 
-use super::{Change, Confirmation, LogState, Plan, Refusal, Standing};
+use super::{Change, Confirmation, LogState, Plan, Refusal, Revision, Standing};
 use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
 use crate::name::check_name;
-use crate::rules::Rule;
+use crate::rules::{Rule, RuleRefusal};
 use crate::task::{Misfit, Task, TaskChangeError};
 use crate::{Answer, Lesson, Situation};
 
