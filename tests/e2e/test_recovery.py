@@ -90,6 +90,25 @@ def test_undos_replacements_and_revocations_are_taken_back_after_a_restore(rig):
     )
 
 
+def test_rules_are_taken_back_in_their_order_after_a_restore(rig):
+    hub = rig.hub()
+    agent, rules = rig.agent(hub), hub.teacher.rules
+    hub.teacher.teach(VISITOR, "open")
+    undone = rules.add(tutela.Rule([], "close"))
+    backup = back_up(rig, hub)
+    rules.undo(undone.id)
+    ring = rules.add(tutela.Rule([], "ring"))
+    never = rules.add(tutela.Rule([{"feature": "visitor", "is": True}], never=["ring"]))
+    agent.follow(rules.move(never.id, before=ring.id), VISITOR)
+
+    restore(hub, backup)
+    gap = missing(hub)
+    assert (gap.rules, gap.undos) == (3, 1)
+    hub.teacher.take_back(gap.id)
+    assert [listed.id for listed in rules.live()] == [never.id, ring.id]
+    agent.expect({"do": "open", "connected": True}, VISITOR)
+
+
 def test_robots_keep_their_lessons_at_a_new_folder_until_the_owner_discards_them(rig):
     hub = rig.hub()
     agent = rig.agent(hub)

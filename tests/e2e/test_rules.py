@@ -24,6 +24,15 @@ front = { type = "number", unit = "m" }
 left = "number"
 right = "number"
 """
+EXPLORER = """
+name = "explorer"
+
+[roles.rover]
+actions = ["stop", "forward", "spin"]
+while_waiting = "stop"
+learner = "q"
+observes = { pit = "bool" }
+"""
 NEAR = Rule([{"feature": "front", "below": 0.5}], "spin")
 OTHERWISE = Rule([], "forward")
 
@@ -80,6 +89,20 @@ def test_a_never_leaves_its_action_out_of_questions_and_answers(rig):
     with pytest.raises(tutela.Refused, match=receipt.id) as refusal:
         hub.teacher.teach(at(0.3), "forward")
     assert refusal.value.status == 422
+
+
+def test_rules_bind_a_robot_that_explores(rig):
+    hub = rig.hub(EXPLORER)
+    agent, rules = rig.agent(hub), hub.teacher.rules
+    hub.teacher.stage("rover", "practise")
+    rules.add(Rule([{"feature": "pit", "is": True}], never=["forward"]))
+    revision = rules.add(Rule([{"feature": "pit", "is": False}], "forward")).revision
+    agent.expect({"status": "acting", "revision": revision}, {"pit": False})
+    done = {True: set(), False: set()}
+    for step in range(300):
+        pit = step % 2 == 0
+        done[pit].add(agent.decide({"pit": pit}, reward=-1)["do"])
+    assert done == {True: {"stop", "spin"}, False: {"forward"}}
 
 
 def test_a_preview_counts_every_waiting_robot_and_writes_nothing(rig):

@@ -120,6 +120,7 @@ class Missing:
     lessons: int
     replacements: int
     confirmations: int
+    rules: int
     undos: int
     trials: int
     pauses: int
