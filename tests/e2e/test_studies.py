@@ -38,7 +38,8 @@ def test_driving_is_learned_within_the_lessons_allowed(rig):
 
 
 def test_pooled_lessons_spare_a_fleet_its_waiting_and_a_study_repeats(rig):
-    results, again = (study(rig, "fleet", "--seeds=1", "--robots=10") for _ in range(2))
+    options = "--seeds=1", "--robots=10", "--minutes=5"
+    results, again = (study(rig, "fleet", *options) for _ in range(2))
     assert results == again
     runs = {(it["world"], it["robots"], it["method"]): it["runs"][0] for it in results["fleets"]}
     pooled, own = (runs["ball-sorting", 10, method] for method in ("queue", "own_policy"))
@@ -46,6 +47,13 @@ def test_pooled_lessons_spare_a_fleet_its_waiting_and_a_study_repeats(rig):
     assert 0 < pooled["waiting_share"] < own["waiting_share"] < 1
     # Five minutes hold a hundred answers of three seconds.
     assert all(run["lessons"] <= 100 for run in runs.values())
+
+    ways = {cell["way"]: cell["runs"][0] for cell in results["teaching"]}
+    assert [minute["answers"] for minute in ways["either"]["minutes"]] == [19, 39, 59, 79, 99]
+    assert not ways["either"]["ended"]
+    assert results["claims"]["either_ends_doubt"]["percent"]["median"] > 1
+    last = ways["rules"]["minutes"][-1]
+    assert (last["waiting_share"], last["unsure_share"], last["wrong_share"]) == (0, 0, 0)
 
 
 def test_a_folder_that_cannot_be_written_is_refused_before_the_work(rig):

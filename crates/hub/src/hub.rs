@@ -28,6 +28,7 @@ use crate::writes::close_calls::SetCloseCalls;
 use crate::writes::import::ImportLessons;
 use crate::writes::lesson::Teach;
 use crate::writes::pause::{SavePauses, SetPaused};
+use crate::writes::rule::TeachRule;
 use crate::writes::undo::UndoLessons;
 use crate::{Error, Imported, Undo, Undone};
 
@@ -105,6 +106,11 @@ impl Hub {
     /// Teaches `lesson` under `id`, and returns its revision once it is stored.
     pub async fn teach(&self, teacher: &str, id: Uuid, lesson: Lesson) -> Result<Revision, Error> {
         Ok(self.write(teacher, Teach(id, lesson)).await?.0)
+    }
+
+    /// Adds `rule` under `id`, and returns its revision once it is stored.
+    pub async fn add_rule(&self, teacher: &str, id: Uuid, rule: Rule) -> Result<Revision, Error> {
+        Ok(self.write(teacher, TeachRule(id, rule)).await?.0)
     }
 
     /// Lets unsure robots act on their best guess, or not, and returns the revision of that.

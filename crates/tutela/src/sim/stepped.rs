@@ -132,6 +132,11 @@ impl<S: Simulation> Stepped<S> {
         for lesson in lessons {
             revision = revision.max(script::teach(&self.hub, lesson).await?);
         }
+        self.follow(revision).await
+    }
+
+    /// Waits until the host has fitted the log up to `revision`, and has the waiting robots think again.
+    pub async fn follow(&mut self, revision: Revision) -> anyhow::Result<()> {
         self.shard.handle.caught_up(revision).await;
         self.shard.play(Round::Retry).await
     }

@@ -1,6 +1,7 @@
 //! What one teacher's time buys as a fleet grows.
 
 mod run;
+mod teaching;
 
 use indicatif::HumanCount;
 use serde_json::json;
@@ -9,6 +10,7 @@ use tutela_worlds::ball_sorting::{BallSorting, Communication};
 use tutela_worlds::driving::Roads;
 
 use self::run::{ANSWER_MS, Method, RUN_MS, Run};
+use self::teaching::Teaching;
 use super::report::{Axis, Chart, Claim, Report, Series, Verdict};
 use super::{Estimate, Setup};
 
@@ -50,7 +52,8 @@ fn waiting_percent(run: &Run) -> f64 {
 }
 
 /// Runs the study with 2 robots, and each power of ten up to `most_robots`, which is 10 or more.
-pub fn run(setup: &Setup, most_robots: usize) -> anyhow::Result<Report> {
+/// No way of teaching gets more than `most_minutes`.
+pub fn run(setup: &Setup, most_robots: usize, most_minutes: usize) -> anyhow::Result<Report> {
     let tens = (1..=most_robots.ilog10()).map(|power| 10_usize.pow(power));
     let (sizes, mut cells) = ([2].into_iter().chain(tens).collect::<Vec<_>>(), Vec::new());
     for world in [BALL_SORTING, DRIVING] {
@@ -65,12 +68,13 @@ pub fn run(setup: &Setup, most_robots: usize) -> anyhow::Result<Report> {
         let world = BallSorting::new(Communication::Shared, Scope::Role);
         Run::of(world, robots, method, setup.plan(seed)).await
     })?;
+    let teaching = Teaching::run(setup, &sizes[1..], most_minutes)?;
     let grid = Grid { sizes, cells, runs };
 
     let lead = format!(
         "A fleet starts with no lessons. For {} minutes, one scripted teacher answers it, and \
          takes {} seconds over each answer. A robot that is unsure waits. Tutela pools a role's \
-         lessons and puts first the question that frees most robots. It is compared with taking \
+         lessons and puts first the question that helps most robots. It is compared with taking \
          the oldest question first, and with teaching each robot by itself, as Chernova and \
          Veloso did.",
         RUN_MS / 60_000,
@@ -89,6 +93,7 @@ pub fn run(setup: &Setup, most_robots: usize) -> anyhow::Result<Report> {
          lesson frees only those in similar states. Checks count among the lessons.",
     );
     section(&mut report, &grid, DRIVING)?;
+    teaching.report(&mut report)?;
     let cells = grid.cells.iter().zip(&grid.runs).map(|((world, robots, method), runs)| {
         let waiting_share = Estimate::median(runs, |run| run.waiting_share);
         json!({"world": world, "robots": robots, "method": method, "runs": runs,

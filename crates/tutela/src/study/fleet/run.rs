@@ -50,7 +50,9 @@ impl Run {
             }
             if reading.is_none() {
                 let until = fleet.now_ms() + ANSWER_MS;
-                reading = next(&mut fleet, method).await?.map(|question| (question, until));
+                reading = next_question(&mut fleet, method == Method::FirstCome)
+                    .await?
+                    .map(|question| (question, until));
             }
             fleet.tick().await?;
         }
@@ -61,15 +63,16 @@ impl Run {
     }
 }
 
-async fn next<S: Simulation>(
+/// The question at the head of the queue, or with `is_first_come` the oldest.
+pub(super) async fn next_question<S: Simulation>(
     fleet: &mut Stepped<S>,
-    method: Method,
+    is_first_come: bool,
 ) -> anyhow::Result<Option<Question>> {
     let mut first = fleet.questions(1).await?.pop();
-    // Checks keep their turns. The oldest question is the host's to name, since the hub only gets
+    // Optional work keeps its turns. The oldest question is the host's to name, since the hub only gets
     // those that lead its own order.
-    if method == Method::FirstCome
-        && let Some(first) = first.as_mut().filter(|first| first.reason != Reason::Check)
+    if is_first_come
+        && let Some(first) = first.as_mut().filter(|first| first.waiting > 0)
         && let Some(oldest) = fleet.state().oldest_question()
     {
         first.situation = oldest.clone();
