@@ -128,6 +128,8 @@ def practise(api, agent):
     api.call("PUT /api/robots/{name}/q", {"trial": trial["id"]}, name="r2")
     api.call("DELETE /api/trials/{id}", id=trial["id"])
     api.call("PUT /api/stage", {"stage": "practise"})
+    api.call("PUT /api/robots/{name}/demonstration", {"on": True}, name="r2")
+    api.call("GET /api/showings")
     api.call("DELETE /api/robots/{name}", name="r2")
 
 

@@ -194,6 +194,23 @@ def test_max_steps_ends_a_trial_and_its_guide(field):
     assert [(trial["steps"], trial["ending"]) for trial in field.trials(1)] == [(50, "truncated")]
 
 
+def test_a_guide_that_does_not_teach_drives_in_any_stage_and_makes_no_trial(field):
+    field.agent.decide(A)
+    for stage in ["imitate", "perform"]:
+        field.stage(stage)
+        assert field.guide("left", teach=False) == "left"
+        assert field.agent.decide(A)["do"] == "left"
+        field.agent.decide(B, reward=5, end="terminated")
+        assert field.guide("left", for_ms=0, teach=False) is None
+        assert field.agent.decide(A)["status"] == "waiting"
+    field.stage("imitate")
+    field.guide("right")
+    field.agent.decide(A)
+    field.agent.decide(B, reward=5, end="terminated")
+    [trial] = field.trials(1)
+    assert set(values(trial)) == {("a", "right")}
+
+
 def test_a_guide_lapses(field):
     field.agent.decide(A)
     field.guide("left", for_ms=200)
@@ -440,7 +457,9 @@ def test_bad_input_is_refused_with_its_cause_and_touches_no_table(field):
 
 
 def test_a_robot_token_posts_tracking_and_a_viewer_changes_nothing(field):
-    frame = {"team": "t", "frame": str(uuid.uuid4()), "poses": {}}
+    field.agent.decide(A, "robot", team="own")
+    field.hub.await_robots("robot")
+    frame = {"team": "own", "frame": str(uuid.uuid4()), "poses": {}}
     for role, allowed in [("robot", ["tracking"]), ("viewer", [])]:
         caller = tutela.Teacher(field.hub.url, field.hub.add_token(role, role))
         for method, path, body in [

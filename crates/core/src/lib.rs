@@ -22,6 +22,7 @@ mod robot_id;
 pub mod routing;
 pub mod rules;
 pub mod share;
+pub mod showing;
 mod state;
 mod state_index;
 pub mod task;

@@ -22,6 +22,7 @@ use crate::practice::monitor::Monitor;
 use crate::practice::writes::SetStage;
 use crate::practice::{Trials, guides};
 use crate::revocations::Revocations;
+use crate::showing::Drives;
 use crate::views::{Status, TrialList, TrialQuery};
 use crate::write::{Author, Write, WriterHandle};
 use crate::writes::close_calls::SetCloseCalls;
@@ -45,6 +46,7 @@ pub(crate) struct Parts {
     pub writer: WriterHandle,
     pub lessons: LessonReader,
     pub trials: Trials,
+    pub drives: Drives,
     pub monitor: Addr<Monitor>,
     pub revocations: Revocations,
     pub fleet_file: FleetFile,
@@ -191,7 +193,7 @@ impl Hub {
         Ok(self.write(teacher, SetStage(role, stage)).await?.0)
     }
 
-    /// Has a robot run `action`, and returns once its host has heard. With `renew`, this only
+    /// Has a robot in `imitate` run `action`, and returns once its host has heard. With `renew`, this only
     /// prolongs a guide to that action which still holds.
     pub async fn guide(
         &self,
@@ -230,7 +232,7 @@ impl Hub {
         self.parts.writer.write(self.author(teacher), write).await
     }
 
-    fn author(&self, teacher: &str) -> Author {
+    pub(crate) fn author(&self, teacher: &str) -> Author {
         Author { teacher: teacher.into(), credential: self.credential.clone() }
     }
 }

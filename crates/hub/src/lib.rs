@@ -19,6 +19,7 @@ mod relay;
 mod repair;
 mod reviewer;
 mod revocations;
+mod showing;
 mod start;
 mod tls;
 mod tokens;

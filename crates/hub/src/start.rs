@@ -22,6 +22,7 @@ use crate::log_file::LogFile;
 use crate::practice::monitor::{MAILBOX, Monitor};
 use crate::practice::{Recorder, TrialFile, Trials};
 use crate::revocations::Revocations;
+use crate::showing::{Drives, ExampleTaker};
 use crate::write::{WriterHandle, new_stamp};
 use crate::writes::{pause, recovery};
 use crate::{Error, Folder, Hub, Listen, OWNER, Tokens, reviewer};
@@ -73,18 +74,25 @@ impl Hub {
             auth: listener.as_ref().map(|listener| listener.auth.clone()),
         };
         let revocations = Revocations { tokens, gateway: gateway.clone(), writer: writer.clone() };
+        let drives = Drives::new(gateway.clone(), trials.clone());
+        let taker = ExampleTaker {
+            drives: drives.clone(),
+            revocations: revocations.clone(),
+            auth: recorder.auth.clone(),
+        };
         thread.spawn(reviewer::keep_reviewing(gateway.clone()));
         thread.spawn(pause::keep_saving(writer.clone()));
         thread.spawn(revocations.clone().keep_sharing());
         thread.spawn(recovery::keep_warning_of_gaps(gateway.clone()));
         let parts = Parts {
             lessons: LessonReader::new(gateway.clone(), writer.clone()),
-            monitor: Monitor::start(&thread, tracks, recorder, inbox),
+            monitor: Monitor::start(&thread, tracks, recorder, taker, inbox),
             threads: [writer_thread, thread.clone()],
             login: listener.as_ref().map(|listener| listener.login.clone()),
             server: OnceLock::new(),
             writer,
             trials,
+            drives,
             revocations,
             fleet_file,
         };

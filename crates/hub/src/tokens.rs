@@ -202,6 +202,11 @@ impl Tokens {
         self.read(|database| database.prepare_cached(select)?.query_row([hash], token).optional())
     }
 
+    pub(crate) fn hash_of(&self, name: &str) -> Result<Option<Hash>, Error> {
+        let select = "SELECT hash FROM tokens WHERE name = ?";
+        self.read(|database| database.query_row(select, [name], |row| row.get(0)).optional())
+    }
+
     pub(crate) fn hashes(&self) -> Result<HashSet<Hash>, Error> {
         let select = "SELECT hash FROM tokens";
         self.read(|database| {

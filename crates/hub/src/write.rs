@@ -79,6 +79,7 @@ impl Planned {
 }
 
 /// Who writes.
+#[derive(Clone)]
 pub struct Author {
     pub teacher: Name,
     /// The token that must still be valid at the commit.

@@ -234,6 +234,16 @@
  */
 
 /**
+ * @typedef {object} Showing
+ * @property {string} import
+ * @property {"drive" | "demonstration"} kind
+ * @property {boolean} on
+ * @property {string} teacher
+ * @property {string} at
+ * @property {number} lessons
+ */
+
+/**
  * @typedef {object} Trial
  * @property {string} id
  * @property {number} number

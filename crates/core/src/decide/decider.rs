@@ -11,6 +11,7 @@ use super::{Observation, Outcome, Step, View};
 use crate::policy::{Guess, Reason, Verdict};
 use crate::practice::{ActiveTrial, Stage, TrialView};
 use crate::robot_id::RobotId;
+use crate::showing::Driven;
 use crate::{ActionId, Situation};
 
 /// The part of a robot that decides.
@@ -72,23 +73,31 @@ impl Decider {
         if view.is_paused {
             return wait(Outcome::Paused);
         }
-        // 2. The robot's own program, in shadow mode.
+        // 2. A teacher who drives it.
+        match view.driven {
+            Some(Driven::To { action, .. }) => return drive(view, situation, verdict(), action),
+            Some(Driven::CutOff) => return wait(Outcome::Waits(Reason::Unguided)),
+            None => {}
+        }
+        // 3. The robot's own program, in shadow mode.
         if let Some(did) = seen.did {
             return shadow(view, verdict(), did, &mut self.rng);
         }
-        // 3. Nobody, while what the robot knows is incomplete or out of date.
+        // 4. Nobody, while what the robot knows is incomplete or out of date.
         if view.awaits_team {
             return wait(Outcome::Waits(Reason::Missing));
         }
         if view.is_outdated {
             return wait(Outcome::Waits(Reason::Unsure));
         }
-        // 4. A guide, or exploration where no rule decides, as the stage of practice has it.
+        // 5. A guide, or exploration where no rule decides, as the stage of practice has it.
         if let (Some(trial), Some(TrialView::Running { awaits_table, is_tracked })) =
             (trial, view.trial)
         {
             match trial.stage {
-                Stage::Imitate => return follow_guide(view, situation),
+                Stage::Imitate => {
+                    return follow_guide(view, situation, view.guide.map(|guide| guide.action));
+                }
                 _ if awaits_table => return wait(Outcome::Waits(Reason::Unsure)),
                 Stage::Practise if !is_tracked => return wait(Outcome::Waits(Reason::Untracked)),
                 Stage::Practise if !is_ruled => {
@@ -101,7 +110,7 @@ impl Decider {
                 Stage::Practise | Stage::Perform => {}
             }
         }
-        // 5. A rule, then the policy if it is sure or may guess, and otherwise the teacher.
+        // 6. A rule, then the policy if it is sure or may guess, and otherwise the teacher.
         match verdict() {
             Verdict::Refitting => wait(Outcome::Waits(Reason::Unsure)),
             Verdict::Unsure(Reason::Unsure, Some(best)) if view.may_guess(situation, best) => {
@@ -135,10 +144,23 @@ fn shadow(view: &View, verdict: Verdict, did: ActionId, rng: &mut impl Rng) -> C
     (action, Outcome::Shadow { sure, check: is_telling.then(|| rng.random()) })
 }
 
-fn follow_guide(view: &View, situation: &Situation) -> Choice {
-    match view.guide {
-        Some(guide) if view.role.allows(guide.action, &situation.state, &situation.barred) => {
-            (guide.action, Outcome::Guided)
+/// The policy's messages move nothing, and go out before the teacher's action.
+fn drive(view: &View, situation: &Situation, verdict: Verdict, action: ActionId) -> Choice {
+    let is_message = |action| view.role.action(action).is_message();
+    match verdict {
+        Verdict::Sure(best)
+            if is_message(best.action) && !is_message(action) && !view.awaits_team =>
+        {
+            (best.action, Outcome::Alone { check: None })
+        }
+        _ => follow_guide(view, situation, Some(action)),
+    }
+}
+
+fn follow_guide(view: &View, situation: &Situation, guide: Option<ActionId>) -> Choice {
+    match guide {
+        Some(action) if view.role.allows(action, &situation.state, &situation.barred) => {
+            (action, Outcome::Guided)
         }
         Some(_) => (view.role.while_waiting, Outcome::Waits(Reason::NotAllowed)),
         None => (view.role.while_waiting, Outcome::Waits(Reason::Unguided)),

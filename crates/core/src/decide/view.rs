@@ -4,6 +4,7 @@ use super::History;
 use crate::log::LogState;
 use crate::policy::{Guess, Verdict};
 use crate::practice::{ActiveGuide, TrialView};
+use crate::showing::Driven;
 use crate::task::Role;
 use crate::{Revision, Situation};
 
@@ -25,7 +26,9 @@ pub struct View<'a> {
     pub awaits_team: bool,
     /// Whether its question has just been answered.
     pub is_freed: bool,
-    /// What a teacher guides it to.
+    /// Whether a teacher is driving it.
+    pub driven: Option<Driven>,
+    /// What a teacher guides it to in its trial.
     pub guide: Option<ActiveGuide>,
     /// How its trial stands, if its role learns from rewards.
     pub trial: Option<TrialView>,

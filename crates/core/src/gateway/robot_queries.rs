@@ -67,8 +67,7 @@ impl RobotQueries {
         robots.retain(|view| {
             let is_wanted = match &pending.query {
                 Query::Robots { after, .. } => Some(&view.name) > after.as_ref(),
-                Query::Robot(name) | Query::Guide(name, _) => view.name == *name,
-                Query::Frees(_) => false,
+                other => other.robot() == Some(&view.name),
             };
             let fits = task_version == log_state.task_version() && view.fits(log_state.task());
             is_wanted && fits && from.speaks_for(&view.name)

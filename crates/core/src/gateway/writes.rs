@@ -144,6 +144,7 @@ impl Gateway {
             | Change::CloseCalls { .. }
             | Change::Rule(_)
             | Change::Practice(_)
+            | Change::Show(_)
             | Change::Revoke(_)
             | Change::Settle(_) => {}
         }

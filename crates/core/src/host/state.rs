@@ -15,10 +15,11 @@ use crate::practice::{
     Frame, HostPractice, QSnapshot, RobotContext, StoreOp, TrackingState, Trial, TrialView,
 };
 use crate::rules::{HostActivity, Preview};
+use crate::showing::{Driven, Drives, Examples};
 use crate::task::{Role, RoleId};
 use crate::wire::{
-    Check, FromMonitor, Head, Progress, Query, Reply, Report, RobotView, Run, Status, Tally,
-    TeamLists, TeamUpdates, ToMonitor, Up,
+    Check, Example, FromMonitor, Head, HostTime, Progress, Query, Reply, Report, RobotView, Run,
+    ShowingProgress, Status, Tally, TeamLists, TeamUpdates, ToMonitor, Up,
 };
 use crate::{
     ActionId, Decider, EntryId, Mode, Moment, Name, Observation, Outcome, PolicyKey, Shown,
@@ -46,6 +47,8 @@ pub struct HostState {
     usage: Usage,
     activity: HostActivity,
     practice: HostPractice,
+    drives: Drives,
+    examples: Examples,
 }
 
 impl HostState {
@@ -65,6 +68,8 @@ impl HostState {
             reports: Reports::default(),
             activity: HostActivity::default(),
             practice: HostPractice::new(run),
+            drives: Drives::new(mode),
+            examples: Examples::new(run),
         }
     }
 
@@ -156,6 +161,7 @@ impl HostState {
         }
         self.questions.withdraw(id);
         self.practice.remove(id);
+        self.drives.remove(id);
         self.reports.note_left(robot.name);
     }
 
@@ -254,16 +260,41 @@ impl HostState {
                 now,
             )
         });
-        let view =
-            View { awaits_team, trial, guide: self.practice.guide(robot, now), ..self.view(robot) };
+        let guide = self.practice.guide(robot, now);
+        let driven = self.drives.get(robot, now);
+        let view = View { awaits_team, trial, guide, driven, ..self.view(robot) };
         let barred = observation.barred.clone();
         let situation = Situation { policy: self.robots.policy_key(robot), state, barred };
-        let step = decider.decide(&view, situation, observation);
-        if let (Some(TrialView::Running { .. }), Some(trial)) = (trial, &mut decider.trial) {
+        let mut step = decider.decide(&view, situation, observation);
+        if !awaits_team && !view.is_outdated {
+            self.keep_example(robot, &mut step, driven);
+        }
+        if driven.is_some() {
+            // A trial holds only what the robot chose, or was guided to in that trial.
+            self.practice.note_lapse(robot);
+        } else if let (Some(TrialView::Running { .. }), Some(trial)) = (trial, &mut decider.trial) {
             let (practice, context) = self.practice_of(robot);
             practice.after_decision(&context, trial, &step);
         }
         step
+    }
+
+    /// Keeps a step for the hub if the robot is being shown what to do. It then needs no check.
+    fn keep_example(&mut self, robot: RobotId, step: &mut Step, driven: Option<Driven>) {
+        let name = &self.robots[robot].name;
+        let showing = match (&mut step.outcome, driven) {
+            (Outcome::Guided, Some(Driven::To { showing, .. })) => showing,
+            (Outcome::Shadow { check, .. }, _) => {
+                let demonstration = self.log.showings().demonstration(name);
+                check.take_if(|_| demonstration.is_some());
+                demonstration.map(|record| record.showing.id)
+            }
+            _ => None,
+        };
+        let Some(showing) = showing else { return };
+        let situation = step.situation.clone();
+        let example = Example { showing, robot: name.clone(), situation, action: step.action };
+        self.examples.add(example, driven.is_some(), &self.log);
     }
 
     /// What a robot knows, whatever its situation.
@@ -279,6 +310,7 @@ impl HostState {
             awaits_team: false,
             is_freed: self.questions.is_freed(robot),
             guide: None,
+            driven: None,
             trial: None,
         }
     }
@@ -399,8 +431,10 @@ impl HostState {
         self.robots.set_task(self.log.task().clone());
         if learned.anew {
             self.resumes = Resumes::default();
+            self.examples.change_log();
             self.practice.change_log(taken_back, &self.log);
         }
+        self.examples.wake();
         let is_another = learned.anew || is_retasked;
         let practice_log = self.log.practice_log();
         if is_another || practice_log.changed() > known.revision {
@@ -438,6 +472,7 @@ impl HostState {
     pub fn install(&mut self, fitted: Fitted) {
         let refitted = fitted.key().clone();
         self.log.install(fitted);
+        self.examples.wake();
         self.rethink(|_, key| *key == refitted);
     }
 
@@ -472,6 +507,8 @@ impl HostState {
         self.questions = Questions::default();
         self.usage = Usage::default();
         self.practice.remove_all();
+        self.drives.remove_all();
+        self.examples.retask();
         self.reports.take_checks();
         self.activity.take();
         let lacks_role = |robot: &RobotId| change.role(self.robots[*robot].role).is_none();
@@ -544,9 +581,9 @@ impl HostState {
         self.is_connected() && self.practice.outbox.lacks_tables(&self.log)
     }
 
-    /// Whether the monitor has yet to record a trial, and can be reached.
+    /// Whether the monitor has yet to take a trial or an example, and can be reached.
     pub fn has_unsent(&self) -> bool {
-        self.is_connected() && self.practice.outbox.has_unsent()
+        self.is_connected() && (self.practice.outbox.has_unsent() || self.examples.has_unsent())
     }
 
     /// The robots that may have a trial under way.
@@ -579,7 +616,10 @@ impl HostState {
 
     /// The action that a robot is guided to.
     pub fn guided_to(&self, robot: RobotId, now: Moment) -> Option<ActionId> {
-        self.practice.guide(robot, now).map(|guide| guide.action)
+        match self.drives.get(robot, now) {
+            Some(Driven::To { action, .. }) => Some(action),
+            _ => self.practice.guide(robot, now).map(|guide| guide.action),
+        }
     }
 
     /// The latest poses of a robot's team, if it is tracked. A world's are never old.
@@ -617,6 +657,8 @@ impl HostState {
                 }
             }
             FromMonitor::Recorded(id) => self.practice.outbox.acknowledge(id),
+            FromMonitor::Taught { round, revision } => self.examples.acknowledge(round, revision),
+            FromMonitor::Pong => self.drives.note_contact(now),
             FromMonitor::Tables { after, tables, more } => {
                 if self.practice.outbox.recall(after, tables, more) {
                     self.practice.next_epoch(|_| false);
@@ -639,6 +681,7 @@ impl HostState {
                 .extend(teams.chunks(TEAMS_PER_WATCH).map(|part| ToMonitor::Watch(part.into())));
         }
         self.practice.outbox.take_due(&self.log, is_heartbeat, &mut messages);
+        messages.extend(self.examples.take_due(&self.log, is_heartbeat).map(ToMonitor::Examples));
         messages
     }
 
@@ -672,8 +715,11 @@ impl HostState {
     pub fn due(&self) -> Moment {
         let is_urgent = self.team_outbox.is_urgent()
             || self.teams.membership.is_urgent()
-            || self.is_connected() && self.practice.outbox.is_urgent(&self.log);
-        if is_urgent { self.reports.last_due() } else { self.reports.next_due(self.count()) }
+            || self.is_connected() && self.practice.outbox.is_urgent(&self.log)
+            || self.is_connected() && self.examples.is_due();
+        let due =
+            if is_urgent { self.reports.last_due() } else { self.reports.next_due(self.count()) };
+        self.drives.due().map_or(due, |lapse| lapse.min(due))
     }
 
     /// What is due to go to the hub.
@@ -708,6 +754,10 @@ impl HostState {
             let turn = self.reports.sequence() as usize;
             messages.push(Up::Teams(self.teams.queries(teams, self.robots.task(), turn, now)));
         }
+        if self.drives.take_ping(is_heartbeat, now) && self.is_connected() {
+            messages.push(Up::Monitor(ToMonitor::Ping));
+        }
+        self.examples.tick(now);
         messages.extend(self.tell_monitor(is_heartbeat).into_iter().map(Up::Monitor));
         messages
     }
@@ -763,12 +813,12 @@ impl HostState {
                 let page = self.robots.after(after.as_deref()).take(limit);
                 reply.robots = page.map(|robot| self.describe(robot, now)).collect();
             }
-            Query::Robot(name) | Query::Guide(name, _) => {
+            Query::Robot(name)
+            | Query::Guide(name, _)
+            | Query::Drive(name, _)
+            | Query::EndDemonstration(name) => {
                 let Some(robot) = self.robot(name) else { return reply };
-                if let Query::Guide(_, guide) = query {
-                    let (practice, context) = self.practice_of(robot);
-                    practice.set_guide(&context, guide, now);
-                }
+                self.obey(robot, query, now);
                 self.robots.watch(robot, now);
                 reply.progress = self.progress(robot, now);
                 reply.robots.push(self.describe(robot, now));
@@ -780,6 +830,40 @@ impl HostState {
         reply
     }
 
+    /// Does what a query asks of its robot.
+    fn obey(&mut self, robot: RobotId, query: &Query, now: Moment) {
+        match query {
+            Query::Guide(_, guide) if self.role(robot).learns_from_rewards() => {
+                self.drives.remove(robot);
+                let (practice, context) = self.practice_of(robot);
+                practice.set_guide(&context, guide, now);
+            }
+            Query::Drive(_, drive) if drive.given.run == self.run => {
+                self.drives.set(robot, self.robots.role(robot), drive, now);
+                self.drives.note_contact(now);
+            }
+            Query::EndDemonstration(name) => {
+                let demonstration = self.log.showings().demonstration(name);
+                demonstration.inspect(|record| self.examples.end(record.showing.id, now));
+            }
+            _ => {}
+        }
+    }
+
+    fn showing_progress(&self, robot: RobotId, now: Moment) -> ShowingProgress {
+        let name = self.name(robot);
+        ShowingProgress {
+            now: Some(HostTime { run: self.run, ms: now.0 }),
+            drive: match self.drives.get(robot, now) {
+                Some(Driven::To { showing, .. }) => showing,
+                _ => None,
+            },
+            demonstration: self.log.showings().demonstration(name).map(|record| record.showing.id),
+            unsent: self.examples.unsent(name) as u64,
+            missed: self.examples.missed(),
+        }
+    }
+
     fn progress(&self, robot: RobotId, now: Moment) -> Progress {
         let trial = self.practice.progress(robot);
         let guide = self.guided_to(robot, now);
@@ -788,6 +872,7 @@ impl HostState {
             reward: trial.reward,
             guide: guide.map(|action| self.role(robot).action(action).name.clone()),
             tracking_state: self.tracking_state(robot, now).map(Box::new),
+            showing: Box::new(self.showing_progress(robot, now)),
         }
     }
 

@@ -6,6 +6,7 @@ use uuid::Uuid;
 use super::{EntryId, Revocation, Settlement};
 use crate::practice::PracticeChange;
 use crate::rules::RuleChange;
+use crate::showing::Showing;
 use crate::{Lesson, Name};
 
 /// One step of the log.
@@ -51,6 +52,8 @@ pub enum Change {
     },
     /// Sets a stage, teaches or undoes a trial, or puts a Q table back.
     Practice(Box<PracticeChange>),
+    /// Opens or closes a drive or a demonstration.
+    Show(Showing),
     /// Records that a token was revoked.
     Revoke(Revocation),
     /// Records the owner's choice about entries that this log lacked.

@@ -11,6 +11,7 @@ use super::{Change, CloseCalls, Confirmation, Entry, EntryId, Pauses, Revision, 
 use crate::policy::{CheckRecord, Effect, Fit, Fitted, Guess, Policies, Policy, Score, Verdict};
 use crate::practice::{PracticeChange, PracticeLog};
 use crate::rules::{RuleChange, RuleLog, TaughtRule};
+use crate::showing::{ShowingRecord, Showings};
 use crate::task::{Checks, Remap, Role, RoleId, Task, TaskChangeError};
 use crate::{ActionId, Answer, Lesson, Name, PolicyKey, Situation, Taught};
 
@@ -35,6 +36,7 @@ pub struct LogState {
     close_calls: CloseCalls,
     withdrawn: Withdrawn,
     practice_log: PracticeLog,
+    showings: Showings,
 }
 
 impl LogState {
@@ -58,6 +60,7 @@ impl LogState {
             close_calls: CloseCalls::default(),
             withdrawn: Withdrawn::default(),
             practice_log: PracticeLog::default(),
+            showings: Showings::default(),
         };
         entries.try_for_each(|entry| log_state.apply(entry))?;
         Ok(log_state)
@@ -88,7 +91,20 @@ impl LogState {
                 }
                 Ok(())
             }
-            Change::Pause { .. } | Change::Revoke(_) | Change::Settle(_) => Ok(()),
+            Change::Pause { .. } | Change::Settle(_) => Ok(()),
+            Change::Show(showing) => {
+                self.showings.apply(ShowingRecord {
+                    showing: showing.clone(),
+                    teacher: entry.teacher.clone(),
+                    at: entry.at,
+                    began: revision,
+                });
+                Ok(())
+            }
+            Change::Revoke(revocation) => {
+                self.showings.revoke(&revocation.name);
+                Ok(())
+            }
             Change::CloseCalls { role, guess } => {
                 self.set_close_calls(role.as_deref(), *guess, revision);
                 Ok(())
@@ -312,6 +328,11 @@ impl LogState {
         &self.close_calls
     }
 
+    /// The drives and demonstrations.
+    pub fn showings(&self) -> &Showings {
+        &self.showings
+    }
+
     /// The past revisions that hold something which has since been taken back.
     pub fn withdrawn(&self) -> &Withdrawn {
         &self.withdrawn
@@ -475,6 +496,7 @@ impl LogState {
             withdrawn: Withdrawn::default(),
             close_calls: self.close_calls.clone(),
             practice_log: self.practice_log.clone(),
+            showings: Showings::default(),
             ..*self
         }
     }

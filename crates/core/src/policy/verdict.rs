@@ -25,7 +25,7 @@ pub enum Reason {
     Check,
     /// No robot waits; a lesson for this state deserves a second look.
     Confirm,
-    /// It is to imitate, and no teacher guides it. This is no question.
+    /// It is to imitate and no teacher guides it, or its drive was cut off. This is no question.
     Unguided,
     /// It is to practise, and its tracker is silent. This is no question.
     Untracked,

@@ -59,6 +59,7 @@ impl EntryCounts {
             Change::Task(_)
             | Change::Pause { .. }
             | Change::CloseCalls { .. }
+            | Change::Show(_)
             | Change::Settle(_) => {}
         }
     }

@@ -49,7 +49,7 @@ impl LogIndex {
             | Change::Practice(_) => {
                 self.taught = Some(entry.mark.revision);
             }
-            Change::Pause { .. } => {}
+            Change::Pause { .. } | Change::Show(_) => {}
         }
     }
 

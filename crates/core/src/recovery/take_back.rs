@@ -117,6 +117,12 @@ impl Merge {
             }
             // Taking entries back starts no robot.
             Change::Pause { .. } | Change::CloseCalls { guess: true, .. } => None,
+            // A robot's copy of the log must not give that robot the right to teach.
+            Change::Show(showing) => {
+                check_name(&showing.robot)?;
+                let is_known = self.log_state.showings().get(showing.id).is_some();
+                (!is_known || !showing.is_open).then(|| Change::Show(showing.closed()))
+            }
             Change::Practice(change) if !change.is_sound() => {
                 return Err("it holds a number that a Q table cannot".into());
             }

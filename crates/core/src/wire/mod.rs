@@ -7,6 +7,7 @@ mod messages;
 mod monitor;
 mod queries;
 mod report;
+mod showing;
 mod teams;
 mod usage;
 mod version;
@@ -18,6 +19,7 @@ pub use report::{
     Asked, Check, CloseCall, DecisionSource, Head, Picture, Report, RobotView, Run, Status, Tally,
     TimelineEntry,
 };
+pub use showing::{Drive, Example, ExampleBatch, HostTime, MOST_EXAMPLES, ShowingProgress};
 pub use teams::{
     MOST_MISSING_ASKED, MOST_TEAMS_ASKED, TeamList, TeamLists, TeamQuery, TeamUpdate, TeamUpdates,
 };

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::Name;
+use super::{ExampleBatch, ShowingProgress};
 use crate::practice::{QSnapshot, TrackingState, Trial};
+use crate::{Name, Revision};
 
 /// From a host to the monitor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,6 +18,10 @@ pub enum ToMonitor {
     Trials(Vec<Arc<Trial>>),
     /// Asks for the tables of the robots that the host may speak for, after this name.
     Recall(Option<Name>),
+    /// Steps of robots that are being shown what to do.
+    Examples(ExampleBatch),
+    /// Asks whether the hub can be heard.
+    Ping,
 }
 
 /// From the monitor to a host.
@@ -26,6 +31,15 @@ pub enum FromMonitor {
     TrackingStates(Vec<TrackingState>),
     /// The trials up to this one are recorded.
     Recorded(Uuid),
+    /// The hub has taken a batch of examples.
+    Taught {
+        /// Which batch.
+        round: u64,
+        /// The log holds its lessons by this revision.
+        revision: Revision,
+    },
+    /// The reply to a ping.
+    Pong,
     /// Some recorded tables, in order of their robots' names.
     Tables {
         /// The name that the recall went on from.
@@ -61,4 +75,6 @@ pub struct Progress {
     pub guide: Option<String>,
     /// What its host knows of its team's tracking.
     pub tracking_state: Option<Box<TrackingState>>,
+    /// Its drive and its demonstration.
+    pub showing: Box<ShowingProgress>,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Guide, Progress, RobotView, TimelineEntry};
+use super::{Drive, Guide, Progress, RobotView, TimelineEntry};
 use crate::rules::Rule;
 use crate::{EntryId, Name};
 
@@ -18,8 +18,12 @@ pub enum Query {
     },
     /// One robot with its recent decisions. The host keeps more of them for a while after this.
     Robot(Name),
-    /// The same, once that robot has been given a guide.
+    /// The same, once that robot has been given a guide for its trial.
     Guide(Name, Guide),
+    /// The same, once it has been given any other guide.
+    Drive(Name, Drive),
+    /// The same, once its demonstration takes no more examples.
+    EndDemonstration(Name),
     /// How many waiting robots this rule would free, were it in the log.
     Frees(Box<Rule>),
 }
@@ -29,7 +33,10 @@ impl Query {
     pub fn robot(&self) -> Option<&Name> {
         match self {
             Self::Robots { .. } | Self::Frees(_) => None,
-            Self::Robot(name) | Self::Guide(name, _) => Some(name),
+            Self::Robot(name)
+            | Self::Guide(name, _)
+            | Self::Drive(name, _)
+            | Self::EndDemonstration(name) => Some(name),
         }
     }
 }

@@ -24,6 +24,7 @@ fn decide(red: bool, change: impl Fn(&mut View, &mut Observation)) -> (String, O
         awaits_team: false,
         is_freed: false,
         guide: None,
+        driven: None,
         trial: None,
     };
     let mut observation = Observation::from(state.clone());

@@ -19,6 +19,7 @@ mod refitting;
 mod replacing;
 mod rig;
 mod rules;
+mod showing;
 mod task_files;
 mod teams;
 mod undoing;

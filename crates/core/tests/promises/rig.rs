@@ -178,6 +178,7 @@ impl Host {
         let observation = Observation {
             barred: allowed.map(|allowed| role.masked(&allowed).unwrap()).unwrap_or_default(),
             failed: line["failed"] == true,
+            did: line["did"].as_str().map(|did| role.action_named(did).unwrap()),
             ..observed.into()
         };
         let (decider, mut steps) = (self.deciders.get_mut(&robot).unwrap(), Vec::new());

@@ -28,6 +28,7 @@ mod routes;
 mod rules;
 mod second_looks;
 mod server;
+mod showing;
 mod status;
 mod tracking;
 pub mod version;

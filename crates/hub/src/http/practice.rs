@@ -1,4 +1,4 @@
-//! The routes of `q` roles: stages, guides, trials and tables.
+//! The routes of `q` roles: stages, trials and tables.
 
 use actix_web::web::{Data, Json, Path, Query};
 use actix_web::{delete, get, put};
@@ -14,9 +14,6 @@ use super::{Problem, Reply};
 use crate::Hub;
 use crate::practice::writes::{RollBack, UndoTrial};
 use crate::views::{TableView, TrajectoryView, TrialList, TrialQuery};
-
-const USUAL_GUIDE_MS: u64 = 5000;
-const MAX_GUIDE_MS: u64 = 86_400_000;
 
 /// The entry from which a change holds.
 #[derive(Serialize, ToSchema)]
@@ -40,41 +37,6 @@ pub async fn stage(teacher: Teacher, hub: Data<Hub>, body: Body<StageRequest>) -
     let StageRequest { role, stage: word } = body.0;
     let wanted: Stage = word.parse()?;
     Ok(Json(Written { revision: hub.set_stage(&teacher.0.token.name, role, wanted).await? }))
-}
-
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct GuideRequest {
-    action: String,
-    /// By default 5,000. With 0 the robot stops.
-    for_ms: Option<u64>,
-    /// Whether only to prolong a guide to this action that still holds.
-    #[serde(default)]
-    renew: bool,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Guided {
-    /// The action that the robot is now guided to.
-    guide: Option<String>,
-}
-
-/// Has a robot run an action, in `imitate`. It answers once the robot's host has heard.
-#[utoipa::path(request_body = GuideRequest, responses((status = 200, body = Guided)))]
-#[put("/api/robots/{name}/guide")]
-pub async fn guide(
-    teacher: Teacher,
-    hub: Data<Hub>,
-    name: Path<String>,
-    body: Body<GuideRequest>,
-) -> Reply<Guided> {
-    let GuideRequest { action, for_ms, renew } = body.0;
-    let for_ms = for_ms.unwrap_or(USUAL_GUIDE_MS);
-    if for_ms > MAX_GUIDE_MS {
-        return Err(Problem::misfit(format!("`for_ms` is at most {MAX_GUIDE_MS}, a day")));
-    }
-    let progress = hub.guide(&teacher.0.token.name, &name, &action, for_ms, renew).await?;
-    Ok(Json(Guided { guide: progress.guide }))
 }
 
 /// Recorded trials, each with the robot's table afterwards.

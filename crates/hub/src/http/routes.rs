@@ -10,7 +10,7 @@ use utoipa::OpenApi;
 use super::access::Reader;
 use super::{
     Problem, close_calls, export, imports, lessons, link, live, metrics, openapi, page, policy,
-    practice, problem, questions, recovery, robots, rules, second_looks, status, tracking,
+    practice, problem, questions, recovery, robots, rules, second_looks, showing, status, tracking,
 };
 
 /// Makes both the routes and their description from one list, so that they cannot differ.
@@ -62,9 +62,11 @@ api![
     robots::robot,
     robots::retire,
     robots::pause,
+    showing::guide,
+    showing::demonstrate,
+    showing::showings,
     recovery::recover,
     practice::stage,
-    practice::guide,
     practice::trials,
     practice::trajectory,
     practice::undo_trial,

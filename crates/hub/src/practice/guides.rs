@@ -1,9 +1,12 @@
 //! Guiding a robot: a teacher's word goes straight to its host, with a permit to hand in the trial.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use tutela_core::Name;
+use tutela_core::gateway::Found;
 use tutela_core::practice::Stage;
+use tutela_core::task::{Role, Task};
 use tutela_core::wire::{Guide, Progress, Query};
 use tutela_runtime::Clock;
 
@@ -33,21 +36,34 @@ pub async fn send(
     }
     // A host ignores a guide that does not fit, so it goes out at once, and is judged by the role
     // in the reply. That spares the teacher's key a round trip.
-    let began = Clock::start();
-    let (found, task) = loop {
-        match gateway.find(Query::Guide(robot.clone(), guide.clone())).await? {
-            (found, _) if found.progress.is_none() && began.elapsed() < ARRIVAL => {
-                tokio::time::sleep(ARRIVAL / 50).await;
-            }
-            found => break found,
-        }
-    };
-    let unknown = || Error::NotFound(format!("there is no robot `{robot}`"));
-    let role = task.role(found.robots.first().ok_or_else(unknown)?.role);
+    let (found, task) = find_arriving(gateway, Query::Guide(robot.clone(), guide.clone())).await?;
+    let role = role_of(&found, &task, &robot)?;
     q_role(&task, Some(&role.name))?.action_named(&guide.action)?;
     if gateway.practice_log().await?.1.stage(role).0 != Stage::Imitate {
         let cause = format!("role `{}` is not in the stage `imitate`; set that first", role.name);
         return Err(Error::NotNow(cause));
     }
     found.progress.ok_or_else(|| Error::NotNow(format!("robot `{robot}` cannot be reached")))
+}
+
+/// Asks about one robot, and gives one that has only just appeared the time to be known.
+pub async fn find_arriving(
+    gateway: &GatewayHandle,
+    query: Query,
+) -> Result<(Found, Arc<Task>), Error> {
+    let began = Clock::start();
+    loop {
+        match gateway.find(query.clone()).await? {
+            (found, _) if found.progress.is_none() && began.elapsed() < ARRIVAL => {
+                tokio::time::sleep(ARRIVAL / 50).await;
+            }
+            found => return Ok(found),
+        }
+    }
+}
+
+/// The role of the robot that was found.
+pub fn role_of<'a>(found: &Found, task: &'a Task, robot: &str) -> Result<&'a Role, Error> {
+    let unknown = || Error::NotFound(format!("there is no robot `{robot}`"));
+    Ok(task.role(found.robots.first().ok_or_else(unknown)?.role))
 }

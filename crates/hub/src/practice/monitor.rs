@@ -1,4 +1,4 @@
-//! The `Monitor` actor: it turns frames into rewards for the robots, and records their trials.
+//! The `Monitor` actor: it turns frames into rewards, and takes robots' trials and examples.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
@@ -21,6 +21,7 @@ use uuid::Uuid;
 use super::Recorder;
 use crate::Error;
 use crate::gateway::ForMonitor;
+use crate::showing::ExampleTaker;
 use crate::write::new_stamp;
 
 /// Hosts repeat at each heartbeat which teams they watch.
@@ -44,6 +45,7 @@ pub struct Monitor {
     /// The connections for which the disk is at work. What else they ask of it, they ask again.
     busy: HashSet<ConnectionId>,
     recorder: Recorder,
+    taker: ExampleTaker,
     clock: Clock,
 }
 
@@ -53,13 +55,14 @@ impl Monitor {
         thread: &ArbiterHandle,
         tracks: Tracks,
         recorder: Recorder,
+        taker: ExampleTaker,
         mut inbox: Receiver<ForMonitor>,
     ) -> Addr<Self> {
         Self::start_in_arbiter(thread, |context| {
             context.add_message_stream(stream::poll_fn(move |task| inbox.poll_recv(task)));
             let (watchers, busy) = Default::default();
             let shares = Shares::new(MOST_WATCHED);
-            Self { tracks, watchers, shares, busy, recorder, clock: Clock::start() }
+            Self { tracks, watchers, shares, busy, recorder, taker, clock: Clock::start() }
         })
     }
 
@@ -170,15 +173,21 @@ impl Handler<ForMonitor> for Monitor {
         if let ToMonitor::Watch(teams) = message {
             return self.watch(connection, &peer, &sender, teams);
         }
+        if message == ToMonitor::Ping {
+            sender.upgrade().map(|sender| sender.try_send(Down::Monitor(FromMonitor::Pong)));
+            return;
+        }
         if !self.busy.insert(connection) {
             return;
         }
         let recorder = self.recorder.clone();
+        let taker = self.taker.clone();
         let work = async move {
             match message {
                 ToMonitor::Trials(trials) => recorder.record(peer, trials).await,
                 ToMonitor::Recall(after) => recorder.recall(peer, after).await.map(Some),
-                ToMonitor::Watch(_) => Ok(None),
+                ToMonitor::Examples(batch) => taker.take(peer, batch).await.map(Some),
+                ToMonitor::Watch(_) | ToMonitor::Ping => Ok(None),
             }
         };
         context.spawn(work.into_actor(self).map(move |reply, monitor, _| {

@@ -28,6 +28,8 @@ pub struct LessonQuery {
     pub limit: Option<usize>,
     /// Only those of this role.
     pub role: Option<String>,
+    /// Only those of this import, drive or demonstration.
+    pub import: Option<Uuid>,
     /// Words that must each be part of the action, teacher, robot or id, or be `feature=value`.
     pub search: Option<String>,
     /// Which come first.
@@ -52,7 +54,7 @@ pub enum Order {
 pub struct LessonList {
     /// Those asked for.
     pub lessons: Vec<Lesson>,
-    /// How many match the role and the search, on this page or another.
+    /// How many match the role, the import and the search, on this page or another.
     pub total: usize,
     /// The use of each, by its id, if that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -93,6 +95,7 @@ impl Lessons {
         let mut found: Vec<_> = self.live.iter().collect();
         found.retain(|lesson| {
             role.is_none_or(|role| role.id == lesson.situation.policy.role)
+                && query.import.is_none_or(|import| lesson.import == Some(import))
                 && words.iter().all(|word| mentions(lesson, word, &self.task))
         });
         if query.order == Some(Order::Newest) {

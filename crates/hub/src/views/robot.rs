@@ -7,6 +7,7 @@ use tutela_core::task::{Learner, Role, Task};
 use tutela_core::wire::{DecisionSource, RobotView, Status, TimelineEntry};
 use tutela_core::{Name, Readings, Revision};
 use utoipa::ToSchema;
+use uuid::Uuid;
 
 /// One robot, now.
 #[derive(Serialize, ToSchema)]
@@ -39,6 +40,21 @@ pub struct RobotDetail {
     tracking: Option<Tracking>,
     /// Its trial so far, if its role has the `q` learner and its host answered.
     trial: Option<TrialSoFar>,
+    /// Its guide and its demonstration, if its host answered.
+    showing: Option<ShowingSoFar>,
+}
+
+/// How a robot is being shown what to do.
+#[derive(Serialize, ToSchema)]
+struct ShowingSoFar {
+    /// The action that it is guided to.
+    guide: Option<String>,
+    /// The `import` of the demonstration that is under way.
+    demonstration: Option<Uuid>,
+    /// How many of its steps are still to be handed in.
+    queued: u64,
+    /// How many steps its agent has had to drop, for all its robots.
+    missed: u64,
 }
 
 /// A trial under way.
@@ -93,6 +109,12 @@ impl RobotDetail {
             scene: found.scene.as_deref().and_then(|json| serde_json::from_str(json).ok()),
             tracking: progress
                 .and_then(|known| Some(known.tracking_state.as_ref()?.tracking(task))),
+            showing: progress.map(|known| ShowingSoFar {
+                guide: known.guide.clone(),
+                demonstration: known.showing.demonstration,
+                queued: known.showing.unsent,
+                missed: known.showing.missed,
+            }),
             trial: progress.filter(|_| role.learner == Learner::Q).map(|known| TrialSoFar {
                 steps: known.steps,
                 reward: known.reward,

@@ -18,7 +18,7 @@ use crate::write::{Planned, Turn, Write};
 pub enum Undo {
     /// These.
     Ids(Vec<Uuid>),
-    /// Those that this import brought.
+    /// Those that this import, drive or demonstration brought.
     Import(Uuid),
     /// Those taught after this revision. Later confirmations go too, and are not counted.
     Since(Revision),
@@ -44,6 +44,7 @@ impl Write for UndoLessons {
 
     async fn plan(self, turn: &mut Turn) -> Result<(Planned, usize), Error> {
         let since = if let Undo::Since(revision) = self.which { Some(revision) } else { None };
+        let closing = closing(&turn.gateway, &self.which).await?;
         let ids = oldest_first(&turn.gateway, self.which).await?;
         turn.expect_lessons(ids.len());
         let mut standing = Vec::new();
@@ -62,9 +63,10 @@ impl Write for UndoLessons {
             standing.extend(later.await?);
         }
         let planned = match undone_at {
-            Some(revision) if standing.is_empty() => Planned::Done(revision),
-            _ if self.dry_run || standing.is_empty() => Planned::changes([]),
-            _ => Planned::changes([Change::Undo(standing)]),
+            Some(revision) if standing.is_empty() && closing.is_none() => Planned::Done(revision),
+            _ if self.dry_run => Planned::changes([]),
+            _ if standing.is_empty() => Planned::changes(closing),
+            _ => Planned::changes(closing.into_iter().chain([Change::Undo(standing)])),
         };
         Ok((planned, undone))
     }
@@ -81,6 +83,16 @@ async fn rules(
     ids.await
 }
 
+/// Ends a drive or demonstration that is undone, or it would teach the same again.
+async fn closing(gateway: &GatewayHandle, which: &Undo) -> Result<Option<Change>, Error> {
+    let &Undo::Import(id) = which else { return Ok(None) };
+    let open = gateway.read_log(move |log| {
+        let showing = &log.showings().get(id)?.showing;
+        showing.is_open.then(|| Change::Show(showing.closed()))
+    });
+    open.await
+}
+
 /// In this order, no part of the undo revives a lesson that a later part takes back.
 async fn oldest_first(gateway: &GatewayHandle, which: Undo) -> Result<Vec<Uuid>, Error> {
     match which {
@@ -95,7 +107,9 @@ async fn oldest_first(gateway: &GatewayHandle, which: Undo) -> Result<Vec<Uuid>,
             });
             let mut ids = ids.await?;
             ids.extend(rules(gateway, move |rule| rule.written.import == Some(import)).await?);
-            let ids = Some(ids).filter(|ids| !ids.is_empty());
+            let is_showing = gateway.read_log(move |log| log.showings().get(import).is_some());
+            let is_showing = is_showing.await?;
+            let ids = Some(ids).filter(|ids| is_showing || !ids.is_empty());
             ids.ok_or_else(|| Error::NotFound(format!("there is no import {import}")))
         }
         Undo::Ids(ids) => {

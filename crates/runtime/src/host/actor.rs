@@ -94,7 +94,7 @@ impl Host {
             reply.scene = handle.state().robot(name).and_then(draw);
         }
         handle.offer(Up::Reply(number, reply));
-        if matches!(query, Query::Guide(..)) {
+        if matches!(query, Query::Guide(..) | Query::Drive(..)) {
             handle.note_change();
         }
     }

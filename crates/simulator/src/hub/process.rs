@@ -189,7 +189,8 @@ impl Process {
                 }
                 trials.last().map(|last| FromMonitor::Recorded(last.id))
             }
-            ToMonitor::Trials(_) | ToMonitor::Watch(_) => None,
+            ToMonitor::Ping => Some(FromMonitor::Pong),
+            ToMonitor::Trials(_) | ToMonitor::Watch(_) | ToMonitor::Examples(_) => None,
         };
         if let Some(reply) = reply {
             self.send(id, Down::Monitor(reply), world);

@@ -17,6 +17,7 @@ from .replies import (
     Presence,
     Question,
     Receipt,
+    Showing,
     Usage,
 )
 from .rules import ListedRule, Rule, RulePreview, RuleReceipt
@@ -41,6 +42,7 @@ __all__ = [
     "Rule",
     "RulePreview",
     "RuleReceipt",
+    "Showing",
     "Teacher",
     "TutelaError",
     "Unreachable",

@@ -103,6 +103,22 @@ class Done:
 
 
 @dataclass(frozen=True)
+class Showing:
+    """One drive or demonstration."""
+
+    id: str
+    """What its lessons name as their import."""
+    robot: str
+    kind: Literal["drive", "demonstration"]
+    on: bool
+    """Whether it is a demonstration that is under way."""
+    teacher: str
+    at: str
+    lessons: int
+    """How many of its lessons are live."""
+
+
+@dataclass(frozen=True)
 class Missing:
     """Entries that an agent knows of and the hub lacks, as after a restore."""
 

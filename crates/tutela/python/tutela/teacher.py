@@ -10,7 +10,18 @@ from urllib.parse import quote, urlencode
 
 from .errors import Conflict
 from .http_client import HttpClient
-from .replies import Done, Doubt, Explanation, Lesson, Missing, Question, Receipt, Usage, read
+from .replies import (
+    Done,
+    Doubt,
+    Explanation,
+    Lesson,
+    Missing,
+    Question,
+    Receipt,
+    Showing,
+    Usage,
+    read,
+)
 from .rules import Rules
 from .values import State, encode, given, names, plain, plain_state
 
@@ -219,7 +230,41 @@ class Teacher:
 
     def retire(self, robot: str) -> None:
         """Takes a robot that is gone for good out of the fleet and its team."""
-        self.request("DELETE", f"/api/robots/{quote(robot, safe='')}")
+        self.request("DELETE", _robot_path(robot))
+
+    def guide(
+        self, robot: str, action: str, *, teach: bool = True, for_ms: int | None = None
+    ) -> str | None:
+        """Has a robot do `action`, and returns the id of the drive that this teaches in, if any.
+
+        Unless the robot learns from rewards, a guide lapses within half a second. So call this
+        again about ten times a second for as long as it is to go on.
+        """
+        body = given(action=plain(action, "`action`"), teach=teach, for_ms=for_ms)
+        drive: str | None = self.request("PUT", f"{_robot_path(robot)}/guide", body).get("import")
+        return drive
+
+    def demonstrate(self, robot: str) -> str:
+        """Lets a robot learn from what its own program `did`, and returns the showing's id."""
+        return str(self._demonstration(robot, on=True))
+
+    def end_demonstration(self, robot: str) -> str | None:
+        """Ends a robot's demonstration, and returns its id, unless it had none."""
+        return self._demonstration(robot, on=False)
+
+    def _demonstration(self, robot: str, *, on: bool) -> str | None:
+        path = f"{_robot_path(robot)}/demonstration"
+        id: str | None = self.request("PUT", path, {"on": on})["import"]
+        return id
+
+    def showings(self, *, robot: str | None = None, limit: int | None = None) -> list[Showing]:
+        """The demonstrations that are on, and then the latest others and drives."""
+        listed = self.request("GET", "/api/showings", robot=robot, limit=limit)["showings"]
+        return [read(Showing, {**row, "id": row["import"]}) for row in listed]
+
+    def undo_import(self, id: str) -> int:
+        """Undoes an import, a drive or a demonstration, and returns how many lessons that was."""
+        return int(self.request("POST", "/api/undo", {"import": id})["undone"])
 
     def missing(self) -> list[Missing]:
         """What connected agents hold and the hub lacks, the largest stretch first."""
@@ -265,6 +310,10 @@ class Teacher:
 
 def _lesson_path(id: str) -> str:
     return f"/api/lessons/{quote(id, safe='')}"
+
+
+def _robot_path(robot: str) -> str:
+    return f"/api/robots/{quote(robot, safe='')}"
 
 
 def _or_env(value: str | None, name: str, variable: str) -> str:

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tutela_core::log::Choice;
 use tutela_core::recovery::Gap;
-use tutela_hub::views::{Doubts, LessonList, LessonQuery, Order};
+use tutela_hub::views::{Doubts, LessonList, LessonQuery, Order, ShowingList};
 use tutela_hub::{Imported, NOTICE_HEADER, Recovered, Undo, Undone};
 use tutela_runtime::link::Access;
 use tutela_sheet::Format;
@@ -128,6 +128,20 @@ impl HubClient {
         let request = self.client.put(format!("{}/api/close-calls", self.url));
         let body = serde_json::json!({"role": role, "guess": guess});
         self.call(request.content_type("application/json"), body.to_string().into()).await.map(drop)
+    }
+
+    /// Starts or ends a robot's demonstration, and gives its id, unless there was none to end.
+    pub async fn demonstrate(&self, robot: &str, is_on: bool) -> anyhow::Result<Option<String>> {
+        let name = utf8_percent_encode(robot, NON_ALPHANUMERIC);
+        let request = self.client.put(format!("{}/api/robots/{name}/demonstration", self.url));
+        let body = serde_json::to_vec(&serde_json::json!({ "on": is_on }))?;
+        let reply: Value = serde_json::from_slice(&self.call(request, body).await?)?;
+        Ok(reply["import"].as_str().map(String::from))
+    }
+
+    pub async fn showings(&self) -> anyhow::Result<ShowingList> {
+        let request = self.client.get(format!("{}/api/showings", self.url));
+        Ok(serde_json::from_slice(&self.call(request, Vec::new()).await?)?)
     }
 
     pub async fn status(&self) -> anyhow::Result<Value> {

@@ -4,6 +4,7 @@ mod agent;
 mod backup;
 mod check;
 mod close_calls;
+mod demonstration;
 mod hub_client;
 mod init;
 mod lessons;
@@ -46,6 +47,8 @@ pub enum Command {
     CloseCalls(close_calls::Args),
     /// List, teach, move and undo rules
     Rules(rules::Args),
+    /// Let robots learn from their own joysticks or old controllers
+    Demonstration(demonstration::Args),
     /// Take robots that are gone for good out of the fleet and their teams
     Retire(retire::Args),
     /// Add, list and revoke tokens
@@ -73,6 +76,7 @@ impl Command {
             Self::Lessons(args) => lessons::run(args).await,
             Self::CloseCalls(args) => close_calls::run(args).await,
             Self::Rules(args) => rules::run(args).await,
+            Self::Demonstration(args) => demonstration::run(args).await,
             Self::Retire(args) => retire::run(args).await,
             Self::Token(args) => token::run(args),
             Self::Recover(args) => recover::run(args).await,

@@ -251,7 +251,10 @@ impl Hosts {
                 (known.map(Claim::view).collect(), simulations)
             }
             Query::Frees(_) => (Vec::new(), Vec::new()),
-            Query::Robot(name) | Query::Guide(name, _) => match self.claims.holders.get(name) {
+            Query::Robot(name)
+            | Query::Guide(name, _)
+            | Query::Drive(name, _)
+            | Query::EndDemonstration(name) => match self.claims.holders.get(name) {
                 Some(holder) => {
                     let claim = self.claims.shown(holder);
                     let connection = self.alive.get(&claim.host).map(|host| host.connection);

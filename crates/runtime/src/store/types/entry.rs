@@ -11,6 +11,7 @@ use super::entry_id::StoredEntryId;
 use super::lesson::StoredLesson;
 use super::recovery::{StoredRevocation, StoredSettlement};
 use super::rule::StoredRuleChange;
+use super::showing::StoredShowing;
 use super::table::StoredTable;
 use super::trial::{StoredExperience, StoredStage};
 
@@ -33,6 +34,7 @@ pub enum StoredChange {
     Pause { robot: Option<Name>, paused: bool },
     CloseCalls { role: Option<String>, guess: bool },
     Practice(Box<StoredPracticeChange>),
+    Show(StoredShowing),
     Revoke(StoredRevocation),
     Settle(StoredSettlement),
 }
@@ -83,6 +85,7 @@ impl Storable for Change {
                 StoredChange::CloseCalls { role: role.clone(), guess: *guess }
             }
             Self::Practice(change) => StoredChange::Practice(Box::new(change.to_stored())),
+            Self::Show(showing) => StoredChange::Show(showing.to_stored()),
             Self::Revoke(revocation) => StoredChange::Revoke(revocation.to_stored()),
             Self::Settle(settlement) => StoredChange::Settle(settlement.to_stored()),
         }
@@ -97,6 +100,7 @@ impl Storable for Change {
             StoredChange::Undo(ids) => Self::Undo(ids),
             StoredChange::Pause { robot, paused } => Self::Pause { robot, paused },
             StoredChange::CloseCalls { role, guess } => Self::CloseCalls { role, guess },
+            StoredChange::Show(showing) => Self::Show(Storable::from_stored(showing)),
             StoredChange::Revoke(revocation) => Self::Revoke(Storable::from_stored(revocation)),
             StoredChange::Settle(settlement) => {
                 Self::Settle(Box::new(Storable::from_stored(settlement)))

@@ -9,6 +9,7 @@ mod lesson;
 mod pauses;
 mod recovery;
 mod rule;
+mod showing;
 mod storable;
 mod table;
 mod trajectory;

@@ -85,7 +85,16 @@ pub async fn run(Args { command, options }: Args) -> anyhow::Result<()> {
             let role = options.role.clone();
             let order = newest.then_some(Order::Newest);
             let usage = usage.then_some(true);
-            let query = LessonQuery { after, before: None, limit, role, search, order, usage };
+            let query = LessonQuery {
+                after,
+                before: None,
+                limit,
+                role,
+                import: None,
+                search,
+                order,
+                usage,
+            };
             list_export::list(query, &options).await
         }
         Command::Doubts => doubts::list(&options).await,

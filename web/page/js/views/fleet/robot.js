@@ -14,6 +14,8 @@ import { explainer } from "../../ui/explainer.js";
 import { activity } from "../../ui/fleet.js";
 import { stateInFull } from "../../ui/state.js";
 import { liveMap } from "../../ui/tracking.js";
+import { drivePanel } from "./drive.js";
+import { showingsPanel } from "./showings.js";
 import { timeline } from "./timeline.js";
 
 const TEAMMATES = 2;
@@ -25,6 +27,8 @@ export function robotPage(session, name) {
   const mates = Array.from({ length: TEAMMATES }, () => new Watch(session.api));
   const explain = explainer(session);
   const map = liveMap();
+  const drive = drivePanel(session, name);
+  const showings = showingsPanel(session, name);
   /** @type {Step[]} */
   let steps = [];
   /** @type {string[]} */
@@ -93,6 +97,22 @@ export function robotPage(session, name) {
     );
   }
 
+  /** @param {RobotDetail} detail */
+  function present(detail) {
+    const { robot, tracking } = detail;
+    return panel(
+      "Now",
+      null,
+      liveScene(detail) ?? (tracking && map(tracking, detail, undefined)),
+      stateInFull(robot.state, session.role(robot.role)),
+      h(
+        "p.muted",
+        {},
+        "Choose a decision in the timeline to see why it was made, and to correct it.",
+      ),
+    );
+  }
+
   return () => {
     const { value: detail, error } = own.read(name);
     const back = h("a", { href: address("fleet") }, "All robots");
@@ -121,22 +141,10 @@ export function robotPage(session, name) {
         ],
       ),
       h(
-        "div.columns.even",
+        "div.columns.even.robot",
         {},
-        decisions(),
-        chosen
-          ? correction(chosen)
-          : panel(
-              "Now",
-              null,
-              liveScene(detail) ?? (detail.tracking && map(detail.tracking, detail, undefined)),
-              stateInFull(robot.state, session.role(robot.role)),
-              h(
-                "p.muted",
-                {},
-                "Choose a decision in the timeline to see why it was made, and to correct it.",
-              ),
-            ),
+        h("div.stack", {}, drive(detail), decisions()),
+        h("div.stack", {}, chosen ? correction(chosen) : present(detail), showings()),
       ),
     );
   };

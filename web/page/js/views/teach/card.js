@@ -43,6 +43,7 @@ export function questionCard(session, card, picture, hold, whenever) {
       "div.head",
       {},
       h("div.asker", {}, asker(card)),
+      hold && driveLink(card),
       hold && button(closed ? "Next" : "Skip", () => hold.next(), onward),
     ),
     h(
@@ -75,6 +76,13 @@ export function questionCard(session, card, picture, hold, whenever) {
       }),
     role && glossary(role),
   );
+}
+
+/** @param {Card} card */
+function driveLink({ phase, question: { robots, waiting } }) {
+  const isStuck = phase !== "closed" && waiting > 0 && robots.length > 0;
+  const label = waiting === 1 ? "Drive it" : "Drive one";
+  return isStuck && h("a.drive", { href: address("fleet", robots[0]) }, label);
 }
 
 /** @param {string[]} words A tag and a sentence. @param {string} tone */
