@@ -12,9 +12,9 @@ import {
   withBound,
   withTest,
   withTyped,
-} from "../../web/page/js/rules/clause.js";
-import { assignKeys, RULE_KEY } from "../../web/page/js/rules/keys.js";
-import { RuleDraft } from "../../web/page/js/rules/rule-draft.js";
+} from "../../web/page/js/logic/clause.js";
+import { assignKeys, RULE_KEY } from "../../web/page/js/logic/keys.js";
+import { RuleDraft } from "../../web/page/js/logic/rule-draft.js";
 
 const number = (min, max) => ({ name: "x", type: "number", min, max });
 

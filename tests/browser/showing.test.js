@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { assignControls, pressedAction } from "../../web/page/js/rules/gamepad.js";
+import { assignControls, pressedAction } from "../../web/page/js/logic/gamepad.js";
 import { goTo, logIn, press, region, sees } from "./support/browser.js";
 import { serve } from "./support/hub.js";
 import { DOOR, OPEN, SHUT } from "./support/tasks.js";

@@ -1,7 +1,7 @@
 // This tab's place among the teachers: it takes a question from the hub, and holds it for as long
 // as someone is here to answer.
 
-/** @import { Card } from "../rules/question-card.js" */
+/** @import { Card } from "../logic/question-card.js" */
 /** @import { Question, Rule } from "../types.js" */
 /** @import { Session } from "./session.js" */
 
@@ -15,8 +15,8 @@ import {
   READING_MS,
   show,
   update,
-} from "../rules/question-card.js";
-import { generalises } from "../rules/progress.js";
+} from "../logic/question-card.js";
+import { generalises } from "../logic/progress.js";
 import { wait } from "./wait.js";
 
 const SEAT = crypto.randomUUID();

@@ -7,7 +7,7 @@
 
 import { HubError } from "../hub/api.js";
 import { redraw } from "../redraw.js";
-import { assignKeys } from "../rules/keys.js";
+import { assignKeys } from "../logic/keys.js";
 import { Answers } from "./answers.js";
 import { RuleEdits } from "./rule-edits.js";
 import { RuleList } from "./rule-list.js";

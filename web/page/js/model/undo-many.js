@@ -4,8 +4,8 @@
 /** @import { Lesson, ListedRule } from "../types.js" */
 /** @import { Session } from "./session.js" */
 
-import { placesToRestore } from "../rules/rule-order.js";
-import { lessonsAndRules } from "../rules/words.js";
+import { placesToRestore } from "../logic/rule-order.js";
+import { lessonsAndRules } from "../logic/words.js";
 import { contentOf } from "./rule-edits.js";
 
 /** @typedef {{import?: string, since?: number}} Which */

@@ -2,7 +2,7 @@
 
 /** @import { Robot, State } from "../types.js" */
 
-import { number } from "../rules/words.js";
+import { number } from "../logic/words.js";
 import { h } from "../ui/dom.js";
 
 /** @typedef {"red" | "yellow" | "blue"} Colour */

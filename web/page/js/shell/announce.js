@@ -3,7 +3,7 @@
 /** @import { Session } from "../model/session.js" */
 
 import { preference } from "../model/preferences.js";
-import { number } from "../rules/words.js";
+import { number } from "../logic/words.js";
 
 /** The queue must have been empty for this long, or the robot would speak between answers. */
 const LULL_MS = 2000;

@@ -4,7 +4,7 @@
 /** @import { RoleStatus } from "../types.js" */
 /** @import { Sign } from "../ui/icon.js" */
 
-import { count, some } from "../rules/words.js";
+import { count, some } from "../logic/words.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";
 import { missingBanner } from "./missing.js";

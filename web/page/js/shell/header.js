@@ -5,7 +5,7 @@
 
 import { forgetToken } from "../hub/token.js";
 import { prefer, preference } from "../model/preferences.js";
-import { number } from "../rules/words.js";
+import { number } from "../logic/words.js";
 import { button, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";

@@ -4,7 +4,7 @@
 /** @import { Gap } from "../types.js" */
 
 import { redraw } from "../redraw.js";
-import { count, number, some } from "../rules/words.js";
+import { count, number, some } from "../logic/words.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";

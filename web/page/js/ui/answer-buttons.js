@@ -5,7 +5,7 @@
 /** @import { Situation } from "../types.js" */
 /** @import { Child } from "./dom.js" */
 
-import { either } from "../rules/words.js";
+import { either } from "../logic/words.js";
 import { actionButtons } from "./actions.js";
 import { button } from "./controls.js";
 import { h } from "./dom.js";

@@ -5,7 +5,7 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Sign } from "./icon.js" */
 
-import { count, either, when } from "../rules/words.js";
+import { count, either, when } from "../logic/words.js";
 import { button } from "./controls.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";

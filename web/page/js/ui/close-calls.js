@@ -2,8 +2,8 @@
 
 /** @import { Session } from "../model/session.js" */
 
-import { generalises } from "../rules/progress.js";
-import { count, number, percent } from "../rules/words.js";
+import { generalises } from "../logic/progress.js";
+import { count, number, percent } from "../logic/words.js";
 import { button, panel } from "./controls.js";
 import { h } from "./dom.js";
 

@@ -2,7 +2,7 @@
 
 /** @import { CurvePoint } from "../types.js" */
 
-import { count, number, percent } from "../rules/words.js";
+import { count, number, percent } from "../logic/words.js";
 import { h } from "./dom.js";
 
 /** @param {CurvePoint[]} points @param {{width: number, height: number}} size */

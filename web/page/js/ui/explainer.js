@@ -4,7 +4,7 @@
 /** @import { Explanation, Situation } from "../types.js" */
 
 import { Remote } from "../model/remote.js";
-import { percent, REASONS } from "../rules/words.js";
+import { percent, REASONS } from "../logic/words.js";
 import { answerButtons } from "./answer-buttons.js";
 import { absent } from "./controls.js";
 import { h } from "./dom.js";

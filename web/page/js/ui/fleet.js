@@ -2,7 +2,7 @@
 
 /** @import { Activity, Counts, Robot } from "../types.js" */
 
-import { number } from "../rules/words.js";
+import { number } from "../logic/words.js";
 import { address } from "../shell/route.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";

@@ -3,8 +3,8 @@
 /** @import { Session } from "../model/session.js" */
 /** @import { Lesson, State } from "../types.js" */
 
-import { sameState } from "../rules/state.js";
-import { either, when } from "../rules/words.js";
+import { sameState } from "../logic/state.js";
+import { either, when } from "../logic/words.js";
 import { h } from "./dom.js";
 import { stateOnALine } from "./state.js";
 

@@ -4,8 +4,8 @@
 /** @import { Rule } from "../types.js" */
 /** @import { Child } from "./dom.js" */
 
-import { rulePhrases } from "../rules/rule-words.js";
-import { count } from "../rules/words.js";
+import { rulePhrases } from "../logic/rule-words.js";
+import { count } from "../logic/words.js";
 import { address } from "../shell/route.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";

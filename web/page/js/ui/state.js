@@ -2,8 +2,8 @@
 
 /** @import { Feature, Role, State, Value } from "../types.js" */
 
-import { readings } from "../rules/state.js";
-import { valueWords } from "../rules/words.js";
+import { readings } from "../logic/state.js";
+import { valueWords } from "../logic/words.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";
 

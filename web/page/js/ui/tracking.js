@@ -1,11 +1,11 @@
 // A map of tracked objects from above, with their trajectories.
 
-/** @import { Area } from "../rules/trajectories.js" */
+/** @import { Area } from "../logic/trajectories.js" */
 /** @import { Pose, Poses, RobotDetail, Tracking } from "../types.js" */
 /** @import { Child } from "./dom.js" */
 
-import { roundLength, Trajectories } from "../rules/trajectories.js";
-import { duration, valueWords } from "../rules/words.js";
+import { roundLength, Trajectories } from "../logic/trajectories.js";
+import { duration, valueWords } from "../logic/words.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";
 

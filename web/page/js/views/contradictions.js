@@ -5,7 +5,7 @@
 /** @import { View } from "./view.js" */
 
 import { Remote } from "../model/remote.js";
-import { count, number } from "../rules/words.js";
+import { count, number } from "../logic/words.js";
 import { absent, button, viewHeading } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";

@@ -5,8 +5,8 @@
 /** @import { Child } from "../ui/dom.js" */
 /** @import { View } from "./view.js" */
 
-import { generalises } from "../rules/progress.js";
-import { count, duration, fineDuration, number, percent, STAGES } from "../rules/words.js";
+import { generalises } from "../logic/progress.js";
+import { count, duration, fineDuration, number, percent, STAGES } from "../logic/words.js";
 import { panel, viewHeading } from "../ui/controls.js";
 import { curve } from "../ui/curve.js";
 import { h } from "../ui/dom.js";

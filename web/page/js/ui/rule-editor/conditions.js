@@ -1,12 +1,12 @@
 // The "whenever" of a rule: the features to tap, and a row for each that matters.
 
-/** @import { Clause, End, Test } from "../../rules/clause.js" */
-/** @import { RuleDraft } from "../../rules/rule-draft.js" */
+/** @import { Clause, End, Test } from "../../logic/clause.js" */
+/** @import { RuleDraft } from "../../logic/rule-draft.js" */
 /** @import { Feature, Role, Value } from "../../types.js" */
 
-import { bound, ENDS, withTest, withTyped, withValue } from "../../rules/clause.js";
-import { levels } from "../../rules/state.js";
-import { valueWords } from "../../rules/words.js";
+import { bound, ENDS, withTest, withTyped, withValue } from "../../logic/clause.js";
+import { levels } from "../../logic/state.js";
+import { valueWords } from "../../logic/words.js";
 import { select, textField, toggle } from "../controls.js";
 import { h } from "../dom.js";
 import { icon } from "../icon.js";

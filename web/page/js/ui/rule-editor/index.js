@@ -1,10 +1,10 @@
 // "Whenever…": writing a rule, with what it would do always in view.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { RuleDraft } from "../../rules/rule-draft.js" */
+/** @import { RuleDraft } from "../../logic/rule-draft.js" */
 /** @import { Role, Rule } from "../../types.js" */
 
-import { count } from "../../rules/words.js";
+import { count } from "../../logic/words.js";
 import { actionButtons } from "../actions.js";
 import { button, toggle } from "../controls.js";
 import { h } from "../dom.js";

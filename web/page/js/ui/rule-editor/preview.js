@@ -4,7 +4,7 @@
 /** @import { Lesson, Rule, RulePreview } from "../../types.js" */
 
 import { every, Remote } from "../../model/remote.js";
-import { count, number, percent } from "../../rules/words.js";
+import { count, number, percent } from "../../logic/words.js";
 import { absent, button } from "../controls.js";
 import { h } from "../dom.js";
 import { icon } from "../icon.js";

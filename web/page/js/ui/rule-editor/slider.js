@@ -1,11 +1,11 @@
 // The bounds of a number on a track, to be dragged or stepped with the arrow keys.
 
-/** @import { Clause, End } from "../../rules/clause.js" */
+/** @import { Clause, End } from "../../logic/clause.js" */
 /** @import { Value } from "../../types.js" */
 
-import { bound, ENDS, withBound } from "../../rules/clause.js";
-import { along } from "../../rules/scale.js";
-import { valueWords } from "../../rules/words.js";
+import { bound, ENDS, withBound } from "../../logic/clause.js";
+import { along } from "../../logic/scale.js";
+import { valueWords } from "../../logic/words.js";
 import { h } from "../dom.js";
 
 const KEY_STEPS = new Map([

@@ -1,11 +1,11 @@
 // Driving one robot by keys, touch or a gamepad.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { Control } from "../../rules/gamepad.js" */
+/** @import { Control } from "../../logic/gamepad.js" */
 /** @import { Action, RobotDetail, Role } from "../../types.js" */
 
 import { Driver } from "../../model/driver.js";
-import { assignControls, pressedAction } from "../../rules/gamepad.js";
+import { assignControls, pressedAction } from "../../logic/gamepad.js";
 import { currentRoute } from "../../shell/route.js";
 import { shortcutButton } from "../../shell/shortcuts.js";
 import { button, panel } from "../../ui/controls.js";

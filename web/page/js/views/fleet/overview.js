@@ -5,8 +5,8 @@
 
 import { withQuery } from "../../hub/api.js";
 import { every, Remote } from "../../model/remote.js";
-import { fleetSize } from "../../rules/progress.js";
-import { count, number } from "../../rules/words.js";
+import { fleetSize } from "../../logic/progress.js";
+import { count, number } from "../../logic/words.js";
 import { address } from "../../shell/route.js";
 import { absent, button, panel, textField, viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";

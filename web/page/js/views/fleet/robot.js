@@ -1,11 +1,11 @@
 // One robot with its teammates: its scene, its recent decisions, and correcting any of them.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { Step } from "../../rules/timeline.js" */
+/** @import { Step } from "../../logic/timeline.js" */
 /** @import { Robot, RobotDetail } from "../../types.js" */
 
 import { Watch } from "../../model/watch.js";
-import { interleave, neighbour } from "../../rules/timeline.js";
+import { interleave, neighbour } from "../../logic/timeline.js";
 import { liveScene } from "../../scenes/index.js";
 import { address } from "../../shell/route.js";
 import { absent, button, panel, viewHeading } from "../../ui/controls.js";

@@ -6,7 +6,7 @@
 import { withQuery } from "../../hub/api.js";
 import { Remote } from "../../model/remote.js";
 import { undoMany } from "../../model/undo-many.js";
-import { count, when } from "../../rules/words.js";
+import { count, when } from "../../logic/words.js";
 import { absent, button, panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { stateOnALine } from "../../ui/state.js";

@@ -1,11 +1,11 @@
 // Robots' decisions side by side: states, lessons, own actions and messages.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { Step } from "../../rules/timeline.js" */
+/** @import { Step } from "../../logic/timeline.js" */
 /** @import { Moment } from "../../types.js" */
 /** @import { Sign } from "../../ui/icon.js" */
 
-import { fineDuration } from "../../rules/words.js";
+import { fineDuration } from "../../logic/words.js";
 import { h } from "../../ui/dom.js";
 import { icon } from "../../ui/icon.js";
 import { stateOnALine } from "../../ui/state.js";

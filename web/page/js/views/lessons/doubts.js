@@ -4,7 +4,7 @@
 /** @import { DoubtfulLesson } from "../../types.js" */
 
 import { every, Remote } from "../../model/remote.js";
-import { count, DOUBTS, either, number, uses } from "../../rules/words.js";
+import { count, DOUBTS, either, number, uses } from "../../logic/words.js";
 import { button, panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { stateOnALine } from "../../ui/state.js";

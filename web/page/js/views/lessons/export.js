@@ -3,7 +3,7 @@
 /** @import { Session } from "../../model/session.js" */
 
 import { withQuery } from "../../hub/api.js";
-import { count } from "../../rules/words.js";
+import { count } from "../../logic/words.js";
 import { button, panel, select } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 

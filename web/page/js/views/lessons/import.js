@@ -7,7 +7,7 @@ import { HubError, withQuery } from "../../hub/api.js";
 import { Remote } from "../../model/remote.js";
 import { undoMany } from "../../model/undo-many.js";
 import { redraw } from "../../redraw.js";
-import { count, lessonsAndRules, number, when } from "../../rules/words.js";
+import { count, lessonsAndRules, number, when } from "../../logic/words.js";
 import { button, panel, select } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 

@@ -2,7 +2,7 @@
 
 /** @import { View } from "../view.js" */
 
-import { count } from "../../rules/words.js";
+import { count } from "../../logic/words.js";
 import { viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { doubtList } from "./doubts.js";

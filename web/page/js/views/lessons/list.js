@@ -6,7 +6,7 @@
 import { withQuery } from "../../hub/api.js";
 import { every, Remote } from "../../model/remote.js";
 import { undoMany } from "../../model/undo-many.js";
-import { count, either, uses } from "../../rules/words.js";
+import { count, either, uses } from "../../logic/words.js";
 import { absent, button, panel, select, textField } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { byline } from "../../ui/lesson.js";

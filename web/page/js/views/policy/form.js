@@ -2,8 +2,8 @@
 
 /** @import { Feature, Role, State, Value } from "../../types.js" */
 
-import { blankValue, levels, typedNumber } from "../../rules/state.js";
-import { valueWords } from "../../rules/words.js";
+import { blankValue, levels, typedNumber } from "../../logic/state.js";
+import { valueWords } from "../../logic/words.js";
 import { select, textField } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 

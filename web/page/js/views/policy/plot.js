@@ -5,8 +5,8 @@
 /** @import { Described } from "../../ui/dom.js" */
 /** @import { StateForm } from "./form.js" */
 
-import { place, ticks, valueAt } from "../../rules/axis.js";
-import { valueWords } from "../../rules/words.js";
+import { place, ticks, valueAt } from "../../logic/axis.js";
+import { valueWords } from "../../logic/words.js";
 import { h } from "../../ui/dom.js";
 
 const [WIDTH, HEIGHT] = [480, 340];

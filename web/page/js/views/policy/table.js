@@ -5,8 +5,8 @@
 /** @import { StateForm } from "./form.js" */
 
 import { Remote } from "../../model/remote.js";
-import { sameState } from "../../rules/state.js";
-import { count, number, REASONS, valueWords } from "../../rules/words.js";
+import { sameState } from "../../logic/state.js";
+import { count, number, REASONS, valueWords } from "../../logic/words.js";
 import { absent, panel, table } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { icon } from "../../ui/icon.js";

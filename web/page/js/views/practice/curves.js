@@ -2,8 +2,8 @@
 
 /** @import { Stage, Trial } from "../../types.js" */
 
-import { roundLength } from "../../rules/trajectories.js";
-import { count, STAGES, valueWords } from "../../rules/words.js";
+import { roundLength } from "../../logic/trajectories.js";
+import { count, STAGES, valueWords } from "../../logic/words.js";
 import { panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 

@@ -5,7 +5,7 @@
 /** @import { View } from "../view.js" */
 
 import { every, Remote } from "../../model/remote.js";
-import { STAGES } from "../../rules/words.js";
+import { STAGES } from "../../logic/words.js";
 import { button, select, textField, viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { robotPractice } from "./robot.js";

@@ -5,8 +5,8 @@
 /** @import { Ground } from "../../ui/tracking.js" */
 
 import { Remote } from "../../model/remote.js";
-import { Trajectories } from "../../rules/trajectories.js";
-import { number } from "../../rules/words.js";
+import { Trajectories } from "../../logic/trajectories.js";
+import { number } from "../../logic/words.js";
 import { absent, button, panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { trackingMap } from "../../ui/tracking.js";

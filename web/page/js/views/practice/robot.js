@@ -8,7 +8,7 @@ import { withQuery } from "../../hub/api.js";
 import { Guide } from "../../model/guide.js";
 import { every, Remote } from "../../model/remote.js";
 import { Watch } from "../../model/watch.js";
-import { count, valueWords } from "../../rules/words.js";
+import { count, valueWords } from "../../logic/words.js";
 import { groundOf } from "../../scenes/index.js";
 import { actionButtons } from "../../ui/actions.js";
 import { absent, button, panel } from "../../ui/controls.js";
@@ -76,7 +76,9 @@ export function robotPractice(session, role, name) {
         h("p.problem", {}, "It waits for tracking frames, which bring its rewards."),
       stateInFull(robot.state, session.role(role)),
       stage === "imitate" && [
-        actionButtons(session, { role, state: robot.state, allowed }, press, { chosen: held ? [held] : [] }),
+        actionButtons(session, { role, state: robot.state, allowed }, press, {
+          chosen: held ? [held] : [],
+        }),
         h(
           "div.row",
           {},

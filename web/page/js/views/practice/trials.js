@@ -3,7 +3,7 @@
 /** @import { Session } from "../../model/session.js" */
 /** @import { Trial } from "../../types.js" */
 
-import { count, number, STAGES, valueWords } from "../../rules/words.js";
+import { count, number, STAGES, valueWords } from "../../logic/words.js";
 import { button, panel, table } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 

@@ -4,7 +4,7 @@
 /** @import { ListedRule, Rule } from "../../types.js" */
 /** @import { Child } from "../../ui/dom.js" */
 
-import { RuleDraft } from "../../rules/rule-draft.js";
+import { RuleDraft } from "../../logic/rule-draft.js";
 import { h } from "../../ui/dom.js";
 import { ruleEditor } from "../../ui/rule-editor/index.js";
 import { caution } from "../../ui/rule.js";

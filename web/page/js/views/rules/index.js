@@ -4,7 +4,7 @@
 /** @import { ListedRule } from "../../types.js" */
 /** @import { View } from "../view.js" */
 
-import { count, number } from "../../rules/words.js";
+import { count, number } from "../../logic/words.js";
 import { absent, button, panel, viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { Editing } from "./editing.js";

@@ -5,8 +5,8 @@
 /** @import { Editing } from "./editing.js" */
 
 import { contentOf } from "../../model/rule-edits.js";
-import { placeAfterStep, placeOf } from "../../rules/rule-order.js";
-import { count, number } from "../../rules/words.js";
+import { placeAfterStep, placeOf } from "../../logic/rule-order.js";
+import { count, number } from "../../logic/words.js";
 import { button } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { icon } from "../../ui/icon.js";

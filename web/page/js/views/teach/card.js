@@ -2,13 +2,13 @@
 
 /** @import { QuestionHold } from "../../model/question-hold.js" */
 /** @import { Session } from "../../model/session.js" */
-/** @import { Card } from "../../rules/question-card.js" */
+/** @import { Card } from "../../logic/question-card.js" */
 /** @import { Question, Reason, Role } from "../../types.js" */
 /** @import { Child } from "../../ui/dom.js" */
 /** @import { Whenever } from "./whenever.js" */
 
-import { isKept, listens } from "../../rules/question-card.js";
-import { count, duration, REASONS, some } from "../../rules/words.js";
+import { isKept, listens } from "../../logic/question-card.js";
+import { count, duration, REASONS, some } from "../../logic/words.js";
 import { address } from "../../shell/route.js";
 import { answerButtons } from "../../ui/answer-buttons.js";
 import { button } from "../../ui/controls.js";

@@ -3,7 +3,7 @@
 /** @import { Session } from "../../model/session.js" */
 /** @import { Child } from "../../ui/dom.js" */
 
-import { count } from "../../rules/words.js";
+import { count } from "../../logic/words.js";
 import { address } from "../../shell/route.js";
 import { h } from "../../ui/dom.js";
 

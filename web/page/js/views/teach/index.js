@@ -4,7 +4,7 @@
 /** @import { View } from "../view.js" */
 
 import { QuestionHold } from "../../model/question-hold.js";
-import { isBlind, show } from "../../rules/question-card.js";
+import { isBlind, show } from "../../logic/question-card.js";
 import { answersOnShow } from "../../shell/status-bar.js";
 import { closeCallsPanel } from "../../ui/close-calls.js";
 import { panel } from "../../ui/controls.js";

@@ -1,12 +1,12 @@
 // What the card shows of the world: the robot's own picture, or its scene in a built-in world.
 
 /** @import { Session } from "../../model/session.js" */
-/** @import { Card } from "../../rules/question-card.js" */
+/** @import { Card } from "../../logic/question-card.js" */
 /** @import { Question, RobotDetail } from "../../types.js" */
 
 import { Remote } from "../../model/remote.js";
 import { Watch } from "../../model/watch.js";
-import { sameState } from "../../rules/state.js";
+import { sameState } from "../../logic/state.js";
 import { liveScene, questionScene } from "../../scenes/index.js";
 import { h } from "../../ui/dom.js";
 

@@ -4,9 +4,9 @@
 /** @import { Session } from "../../model/session.js" */
 /** @import { Question, Robot } from "../../types.js" */
 
-import { fleetSize } from "../../rules/progress.js";
-import { isKept } from "../../rules/question-card.js";
-import { count, number, percent, REASONS } from "../../rules/words.js";
+import { fleetSize } from "../../logic/progress.js";
+import { isKept } from "../../logic/question-card.js";
+import { count, number, percent, REASONS } from "../../logic/words.js";
 import { address } from "../../shell/route.js";
 import { panel } from "../../ui/controls.js";
 import { curve } from "../../ui/curve.js";

@@ -5,8 +5,8 @@
 /** @import { Question } from "../../types.js" */
 /** @import { Child } from "../../ui/dom.js" */
 
-import { RULE_KEY } from "../../rules/keys.js";
-import { RuleDraft } from "../../rules/rule-draft.js";
+import { RULE_KEY } from "../../logic/keys.js";
+import { RuleDraft } from "../../logic/rule-draft.js";
 import { button } from "../../ui/controls.js";
 import { ruleEditor } from "../../ui/rule-editor/index.js";
 

@@ -1,12 +1,12 @@
-// The page's rules, with no browser.
+// The page's plain functions, with no browser.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { finish, offer, READING_MS, show, update } from "../../web/page/js/rules/question-card.js";
-import { assignKeys } from "../../web/page/js/rules/keys.js";
-import { typedNumber } from "../../web/page/js/rules/state.js";
-import { percent, valueWords } from "../../web/page/js/rules/words.js";
+import { finish, offer, READING_MS, show, update } from "../../web/page/js/logic/question-card.js";
+import { assignKeys } from "../../web/page/js/logic/keys.js";
+import { typedNumber } from "../../web/page/js/logic/state.js";
+import { percent, valueWords } from "../../web/page/js/logic/words.js";
 
 const question = (id) => ({ id, state: { id }, allowed: ["go"], waiting: 1, waited_ms: 0 });
 const task = (...roles) => ({
