@@ -1,9 +1,9 @@
 //! A hub and an agent in mid-run, for the fuzz targets to feed.
 
 use tutela_core::gateway::{Gateway, Output};
-use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::host::{HostState, Reach};
 use tutela_core::log::{Change, Entry, Follower, LogState, Pauses};
+use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::task::{RoleId, Task};
 use tutela_core::wire::{Down, Query, Run, Up};
 use tutela_core::{
@@ -70,10 +70,11 @@ impl Rig {
     pub fn teach(&mut self, situation: &Situation, action: ActionId) {
         let id = Uuid::from_u128(self.gateway.log().head().revision.0.into());
         let lesson = situation.lesson(self.task(), action);
-        if let Ok((tutela_core::log::Plan::Write(change), answers)) = self.gateway.plan_teach(id, lesson) {
+        if let Ok((tutela_core::log::Plan::Write(change), answers)) =
+            self.gateway.plan_teach(id, lesson)
+        {
             let at = jiff::Timestamp::UNIX_EPOCH;
-            let entries =
-                self.gateway.log_end().entries(vec![change], "ann".into(), at, || 0);
+            let entries = self.gateway.log_end().entries(vec![change], "ann".into(), at, || 0);
             self.gateway.follow(&entries, &answers, self.now).unwrap();
             self.gateway.publish();
         }

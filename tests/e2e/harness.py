@@ -148,13 +148,19 @@ class Hub:
     def add_token(self, name, role="robot"):
         return self._rig.run("token", "add", name, "--role", role, "--data", self.data).strip()
 
+    def waiting_questions(self):
+        """The questions on which robots wait, without checks, second looks and kept ones."""
+        return [question for question in self.teacher.questions() if question.waiting > 0]
+
     def question(self, **fields):
-        """Waits for a question with these fields."""
+        """Waits for a question with these fields. It is optional work only if they say so."""
+        is_optional = fields.get("reason") in ("check", "confirm") or fields.get("waiting") == 0
+        questions = self.teacher.questions if is_optional else self.waiting_questions
 
         def find():
             fits = (
                 question
-                for question in self.teacher.questions()
+                for question in questions()
                 if all(getattr(question, name) == value for name, value in fields.items())
             )
             return next(fits, None)

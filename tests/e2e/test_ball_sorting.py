@@ -82,7 +82,7 @@ def teach_and_sort(hub, agents, lessons):
 
     def hear_each_other():
         cell.tick(feed=False)
-        questions = hub.teacher.questions()
+        questions = hub.waiting_questions()
         return [None in question.state.values() for question in questions] == [False, False]
 
     until(hear_each_other)

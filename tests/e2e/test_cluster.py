@@ -34,7 +34,7 @@ class Fleet:
         def answer():
             self.cell.tick(feed=True)
             # A null is a teammate out of reach for the moment, which is no new situation.
-            questions = [q for q in self.hub.teacher.questions() if None not in q.state.values()]
+            questions = [q for q in self.hub.waiting_questions() if None not in q.state.values()]
             if questions and len(self.acknowledged) < lessons:
                 self.hub.teacher.answer(questions[0], script(questions[0]))
                 self.acknowledged.append((questions[0].role, questions[0].state))
@@ -65,7 +65,7 @@ class Fleet:
         live = [(lesson.role, lesson.state) for lesson in self.hub.teacher.lessons()]
         assert live == self.acknowledged
         assert [sum(role == each for role, _ in live) for each in "ab"] == [8, 8]
-        assert all(None in question.state.values() for question in self.hub.teacher.questions())
+        assert all(None in question.state.values() for question in self.hub.waiting_questions())
         assert self.cell.missorted == 0
         for simulation in self.simulations:
             assert simulation.process.stop() == 0

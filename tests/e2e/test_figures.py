@@ -51,7 +51,7 @@ def test_an_import_takes_done_back_and_checking_picks_up(rig):
 
     imported = teacher.import_lessons(lessons("turn", [at / 200 + 0.0001 for at in range(200)]))
     assert teacher.status()["roles"]["rover"]["checks"]["answered"] == 0
-    assert teacher.questions() == []
+    assert all(question.reason != "check" for question in teacher.questions())
     [why] = teacher.done("rover").why
     assert "error rate is unknown" in why
     assert why in rig.run("status", "--data", hub.data)

@@ -104,7 +104,7 @@ def test_a_robot_that_reconnects_before_its_old_connection_closes_is_one_robot(r
         until(lambda: len(proxy.connections) > 1)
         agent.expect({"connected": True}, NOBODY)
         question = hub.question(state=NOBODY)
-        assert (question.waiting, len(hub.teacher.questions())) == (1, 1)
+        assert (question.waiting, len(hub.waiting_questions())) == (1, 1)
         assert hub.robots() == {"r1": "waiting"}
         assert sum(hub.teacher.status()["robots"].values()) == 1
 

@@ -55,7 +55,7 @@ def convoy(rig):
 def question_of_carrier(hub, home):
     def asked():
         assert carry(home)["do"] != "drive"
-        return [question for question in hub.teacher.questions() if question.role == "carrier"]
+        return [question for question in hub.waiting_questions() if question.role == "carrier"]
 
     return until(asked)[0]
 

@@ -43,7 +43,7 @@ def test_the_teacher_can_say_what_to_do_without_the_teammate(rig):
 
     def asked():
         follower.decide({}, **FOLLOWER)
-        return [question for question in hub.teacher.questions() if question.role == "follower"]
+        return [question for question in hub.waiting_questions() if question.role == "follower"]
 
     [question] = until(asked)
     assert (question.state, question.reason) == ({"leader_moving": None}, "missing")

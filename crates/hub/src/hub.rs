@@ -6,6 +6,7 @@ use actix::{Addr, ArbiterHandle};
 use actix_web::dev::ServerHandle;
 use tutela_core::gateway::Question;
 use tutela_core::practice::{Stage, Trial};
+use tutela_core::rules::Rule;
 use tutela_core::wire::{Guide, Progress};
 use tutela_core::{Lesson, Name, Revision};
 use tutela_runtime::bus::{self, HostEnd};

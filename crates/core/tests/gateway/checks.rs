@@ -30,7 +30,7 @@ fn a_check_counts_once_and_only_for_the_state_that_was_shown() {
     bench.answer(&question, LEFT);
     assert_eq!(bench.gateway.lesson(id).unwrap().0.chose.unwrap(), "right");
     assert_eq!((bench.gateway.checks().answered, bench.gateway.checks().wrong), (1, 1));
-    assert!(bench.questions().is_empty());
+    assert!(bench.questions().iter().all(|question| question.reason != Reason::Check));
     bench.write(vec![Change::Undo(vec![id])]);
     assert_eq!(bench.gateway.checks().answered, 0);
 }
@@ -85,7 +85,9 @@ fn the_error_interval_covers_the_truth_in_nine_runs_of_ten() {
             }
             bench.now = bench.now + 950;
             bench.pass(50);
-            bench.answer(&bench.gateway.questions(1, bench.now)[0], LEFT);
+            // A second look at a surprising answer may come first.
+            let first = bench.gateway.questions(2, bench.now);
+            bench.answer(first.iter().find(|one| one.reason == Reason::Check).unwrap(), LEFT);
         }
         let score = bench.gateway.roles(bench.now)[0].checks;
         assert_eq!(bench.gateway.checks().answered, 80);
