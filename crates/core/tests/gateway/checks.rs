@@ -85,8 +85,8 @@ fn the_error_interval_covers_the_truth_in_nine_runs_of_ten() {
             }
             bench.now = bench.now + 950;
             bench.pass(50);
-            // A second look at a surprising answer may come first.
-            let first = bench.gateway.questions(2, bench.now);
+            // Second looks at surprising answers may come first.
+            let first = bench.gateway.questions(4 * POOL_SIZE, bench.now);
             bench.answer(first.iter().find(|one| one.reason == Reason::Check).unwrap(), LEFT);
         }
         let score = bench.gateway.roles(bench.now)[0].checks;
