@@ -6,13 +6,21 @@ import { serve } from "./support/hub.js";
 import { DOOR, OPEN, SHUT, WALL, WALL_LESSONS } from "./support/tasks.js";
 import { until } from "./support/until.js";
 
+/** Skips the card, and waits until it has gone. */
+async function skip(page) {
+  const skipped = JSON.stringify(await readCard(page));
+  await page.keyboard.press("n");
+  await until(async () => JSON.stringify(await readCard(page)) !== skipped);
+}
+
 test("a check is blind, and its answer goes into the error rate", async (t) => {
   const hub = await serve(t, WALL);
   await hub.call("POST", "imports?format=csv", WALL_LESSONS);
   hub.agent().see("r1", { front: 4, side: 2.2 });
   const page = await logIn(t, hub);
+  // Second looks at imported lessons go before checks.
+  while ((await readCard(page)).side !== "2.2 m") await skip(page);
   await sees(page, "What should I have done here?");
-  await readCard(page);
   assert.equal(await page.getByText("forward").count(), 1);
   await answer(page, "stop");
   await sees(statusBar(page), "The robot had chosen forward");

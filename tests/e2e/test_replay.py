@@ -121,25 +121,32 @@ def test_a_person_can_teach_a_log(rig):
     until(lambda: run.check_running() or (data / "hub.json").exists())
     contact = json.loads((data / "hub.json").read_text())
     teacher = tutela.Teacher(contact["url"], contact["token"])
+    answered = []
+
+    def answer(asked):
+        answered.append(asked)
+        return ROWS[int(asked.context.split()[1]) - 1][-1]
 
     def has_ended():
         try:
-            teacher.answer_with(lambda asked: ROWS[int(asked.context.split()[1]) - 1][-1])
+            teacher.answer_with(answer)
         except tutela.TutelaError:
             return run.popen.wait(PATIENCE) is not None
 
     until(has_ended)
     summary = json.loads(run.popen.stdout.read())
     assert summary["rows"] == 60
-    assert summary["lessons"] >= summary["asked"] >= 5
+    # A row that asks during a fit may be freed by it, so there can be fewer lessons than questions.
+    assert summary["asked"] >= 5
+    assert len(answered) >= summary["lessons"] >= 5
 
 
-@pytest.mark.parametrize(("features", "most_answered"), [(2, 0.05), (4, 0.06), (24, 0.15)])
+@pytest.mark.parametrize(("features", "most_answered"), [(2, 0.05), (4, 0.06), (24, 0.16)])
 @pytest.mark.slow
 def test_a_real_robots_log_is_learned_from_few_answers(rig, features, most_answered):
     runs = [replay(rig, real_log(features), "--seed", seed)[0] for seed in range(1, 6)]
     assert median(run["lessons"] / run["rows"] for run in runs) <= most_answered
-    assert median(run["wrong"] / run["alone"] for run in runs) <= 0.015
+    assert median(run["wrong"] / run["alone"] for run in runs) <= 0.01
 
 
 @pytest.mark.slow

@@ -114,16 +114,17 @@ fn the_mixture_learns_to_miss_most_cars() {
 
 #[test]
 fn one_threshold_overrules_those_of_the_boundaries() {
-    let acts_below_sure_above = |settings| {
-        let (pupil, mut world) = (Pupil::taught(settings, 1, 200), Driving::new(2));
+    let acts_below_sure_above = |settings, seed| {
+        let (pupil, mut world) = (Pupil::taught(settings, seed, 200), Driving::new(seed + 1));
         (0..5000).any(|_| {
             world.drive(advise(world.features()));
             let verdict = pupil.0.judge(&pupil.situation(world.features()));
             matches!(verdict, Verdict::Sure(guess) if guess.confidence < 0.8)
         })
     };
-    assert!(acts_below_sure_above(PER_BOUNDARY));
-    assert!(!acts_below_sure_above(ONE_THRESHOLD));
+    // Not every pupil has a boundary with a low threshold among the states that were taught.
+    let seed = (1..=10).find(|&seed| acts_below_sure_above(PER_BOUNDARY, seed)).unwrap();
+    assert!(!acts_below_sure_above(ONE_THRESHOLD, seed));
 }
 
 #[test]
