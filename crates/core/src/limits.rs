@@ -4,6 +4,10 @@
 pub const MAX_INPUT_BYTES: usize = 1 << 20;
 /// The most features of a role.
 pub const MAX_FEATURES: usize = 1024;
+/// The most values of a scan or a vector.
+pub const MAX_ARRAY_LENGTH: usize = 4096;
+/// The most values of all a role's scans and vectors together.
+pub const MAX_ARRAY_VALUES: usize = 4 * MAX_ARRAY_LENGTH;
 /// The most actions of a role, messages included.
 pub const MAX_ACTIONS: usize = 1024;
 /// The most roles of a task.

@@ -6,6 +6,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use utoipa::ToSchema;
 
+use crate::Numbers;
+
 /// A feature's value as written in JSON.
 #[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
 #[serde(untagged)]
@@ -18,6 +20,9 @@ pub enum Reading {
     Number(f64),
     /// A choice, or one of the numbers `"inf"`, `"-inf"` and `"nan"`.
     Text(String),
+    /// A scan or a vector. Each value is a number, null, `"inf"`, `"-inf"` or `"nan"`.
+    #[schema(value_type = Vec<serde_json::Value>)]
+    Array(Numbers),
 }
 
 /// A state by feature name.
@@ -32,6 +37,7 @@ impl fmt::Display for Reading {
             Self::Bool(flag) => flag.fmt(f),
             Self::Number(number) => number.fmt(f),
             Self::Text(text) => write!(f, "\"{text:.60}\""),
+            Self::Array(numbers) => write!(f, "an array of {}", numbers.0.len()),
         }
     }
 }
@@ -45,11 +51,15 @@ impl<'de> Deserialize<'de> for Reading {
 
 struct ReadingVisitor;
 
-impl de::Visitor<'_> for ReadingVisitor {
+impl<'de> de::Visitor<'de> for ReadingVisitor {
     type Value = Reading;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("true, false, a number, a string or null")
+        f.write_str("true, false, a number, a string, an array or null")
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, array: A) -> Result<Reading, A::Error> {
+        Numbers::read(array).map(Reading::Array)
     }
 
     fn visit_unit<E>(self) -> Result<Reading, E> {

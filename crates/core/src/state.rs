@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 #[serde(from = "f64")]
 pub struct Value(f64);
 
-/// A value for each of a role's features, in the role's order.
+/// A value for each of a role's features, in the role's order, and then those of its scans and
+/// vectors. See [`Packed`](crate::task::Packed).
 pub type State = SmallVec<[Value; 8]>;
 
 impl Value {

@@ -19,6 +19,10 @@ pub enum Column {
     Flag,
     /// The number of one of several values, which have no order.
     Choice,
+    /// A number that helps to tell actions apart, but never makes a row new.
+    Detail,
+    /// One of a vector's numbers. These come after all other columns.
+    Component,
 }
 
 /// One lesson.

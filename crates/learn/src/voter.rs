@@ -2,8 +2,10 @@
 
 use crate::classifier::Support;
 use crate::coverage::Coverage;
+use crate::covered::CoveredColumns;
 use crate::encoding::Encoding;
-use crate::{Certainty, Classifier, Method, Training};
+use crate::vector::VectorClassifier;
+use crate::{Certainty, Classifier, Column, Method, Training};
 
 /// What a learner makes of one row.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,18 +21,30 @@ pub struct Prediction {
 pub(crate) struct Voter {
     encoding: Encoding,
     classifier: Box<dyn Classifier>,
+    covered: Option<CoveredColumns>,
     coverage: Coverage,
 }
 
 impl Voter {
     pub fn fit(training: &Training, method: Method) -> Self {
         let encoding = Encoding::new(training);
-        let classifier = method.fit(&encoding.examples(training));
-        Self { encoding, classifier, coverage: Coverage::of(training) }
+        let examples = encoding.examples(training);
+        let classifier =
+            match training.columns.iter().filter(|it| **it == Column::Component).count() {
+                0 => method.fit(&examples),
+                components => Box::new(VectorClassifier::fit(&examples, components, method)),
+            };
+        let covered = CoveredColumns::of(training);
+        let narrowed = covered.as_ref().map(|columns| columns.training(training));
+        let coverage = Coverage::of(narrowed.as_ref().unwrap_or(training));
+        Self { encoding, classifier, covered, coverage }
     }
 
     pub fn coverage(&self, row: &[f64], action: usize) -> Certainty {
-        self.coverage.certainty(row, action)
+        match &self.covered {
+            Some(columns) => self.coverage.certainty(&columns.row(row), action),
+            None => self.coverage.certainty(row, action),
+        }
     }
 
     pub fn predict(&self, row: &[f64]) -> Prediction {

@@ -70,6 +70,8 @@ pub enum Problem {
     LongRow { value: String, expected: usize, like_line: usize },
     #[error("{0} is not a number; correct it, empty the cell, or remove the row if it is not data")]
     NotANumber(String),
+    #[error("{0}")]
+    BadArray(String),
     #[error("{value} may mean {whole} or {decimal}; write one of those")]
     UnclearNumber { value: String, whole: String, decimal: String },
     #[error("{0} is neither true nor false; write true, false, yes, no, 1 or 0, or empty the cell")]

@@ -8,7 +8,7 @@ mod task_file;
 
 use std::io::Read;
 
-use tutela_core::task::{Role, Task};
+use tutela_core::task::{Packed, Role, Task};
 use tutela_core::{ActionId, State};
 
 use crate::parser::Parser;
@@ -67,7 +67,7 @@ impl Log {
                 Some(column) => parser.cell(row.cell(*column)),
                 None => Ok(parser.before()),
             });
-            let state = values.collect::<Result<State, _>>()?;
+            let state = values.collect::<Result<Packed, _>>()?.0;
             let action = match columns.action.map(|column| row.cell(column)) {
                 Some(cell) => match cell.name(&actions)? {
                     None if !options.allow_missing_actions => {

@@ -1,7 +1,7 @@
 //! Reads a feature's values, however they are spelled.
 
-use tutela_core::task::{Feature, Kind};
-use tutela_core::{Reading, Value};
+use tutela_core::task::{Feature, FeatureValue, Kind};
+use tutela_core::{Numbers, Reading, Value};
 
 use crate::error::quote;
 use crate::spelling::{is_missing, spelled_bool};
@@ -18,22 +18,45 @@ impl<'a> Parser<'a> {
     }
 
     /// The value in a file that is older than the feature.
-    pub fn before(&self) -> Value {
-        self.feature.before.unwrap_or(Value::NULL)
+    pub fn before(&self) -> FeatureValue {
+        self.feature.kind.single(self.feature.before.unwrap_or(Value::NULL))
     }
 
-    pub fn cell(&self, cell: Cell<'_>) -> Result<Value, Error> {
+    pub fn cell(&self, cell: Cell<'_>) -> Result<FeatureValue, Error> {
         let kind = &self.feature.kind;
         let value = match kind {
             Kind::Bool => cell.bool()?.map(Value::from),
             Kind::Number { .. } => cell.number()?.map(|number| kind.bounded(number)),
             Kind::Choice { .. } => cell.name(&self.choices)?.map(Value::from),
+            Kind::Scan(_) | Kind::Vector { .. } => {
+                return self.array(cell.text()).map_err(|problem| cell.error(problem));
+            }
         };
-        Ok(value.unwrap_or(Value::NULL))
+        Ok(value.unwrap_or(Value::NULL).into())
+    }
+
+    /// A scan or a vector that is written as a JSON array.
+    fn array(&self, text: &str) -> Result<FeatureValue, Problem> {
+        if is_missing(text) {
+            return Ok(self.feature.kind.single(Value::NULL));
+        }
+        let numbers: Numbers = serde_json::from_str(text)
+            .map_err(|error| Problem::BadArray(format!("{} is no array: {error}", quote(text))))?;
+        self.feature.kind.array(&numbers.0).map_err(Problem::BadArray)
     }
 
     /// A JSON value. One of another type is read as a cell with its text would be.
-    pub fn reading(&self, reading: &Reading) -> Result<Value, Problem> {
+    pub fn reading(&self, reading: &Reading) -> Result<FeatureValue, Problem> {
+        let kind = &self.feature.kind;
+        match reading {
+            Reading::Text(text) if kind.is_array() => self.array(text.trim()),
+            _ if kind.is_array() => kind.feature_value(reading).map_err(Problem::BadArray),
+            Reading::Array(numbers) => kind.array(&numbers.0).map_err(Problem::BadArray),
+            _ => self.single(reading).map(FeatureValue::from),
+        }
+    }
+
+    fn single(&self, reading: &Reading) -> Result<Value, Problem> {
         let kind = &self.feature.kind;
         let text = match (kind, reading) {
             (_, Reading::Null) => return Ok(Value::NULL),
@@ -44,12 +67,16 @@ impl<'a> Parser<'a> {
         };
         let value = match kind {
             Kind::Bool => spelled_bool(text.trim()).map(Value::from),
-            Kind::Number { .. } => text.trim().parse().ok().map(|number| kind.bounded(number)),
+            Kind::Number { .. } | Kind::Scan(_) | Kind::Vector { .. } => {
+                text.trim().parse().ok().map(|number| kind.bounded(number))
+            }
             Kind::Choice { .. } => self.choices.find(text)?.map(Value::from),
         };
         value.or(is_missing(text.trim()).then_some(Value::NULL)).ok_or_else(|| match kind {
             Kind::Bool => Problem::NotABool(quote(text)),
-            Kind::Number { .. } => Problem::NotANumber(quote(text)),
+            Kind::Number { .. } | Kind::Scan(_) | Kind::Vector { .. } => {
+                Problem::NotANumber(quote(text))
+            }
             Kind::Choice { .. } => self.choices.unknown(text),
         })
     }
@@ -59,6 +86,6 @@ impl<'a> Parser<'a> {
 pub(crate) fn choices(kind: &Kind) -> &[String] {
     match kind {
         Kind::Choice { values } => values,
-        Kind::Bool | Kind::Number { .. } => &[],
+        Kind::Bool | Kind::Number { .. } | Kind::Scan(_) | Kind::Vector { .. } => &[],
     }
 }

@@ -56,6 +56,7 @@ fn lesson(role: &Role, picks: &[Index; 9], number: f64) -> Lesson {
         Kind::Bool => pick.index(2).into(),
         Kind::Choice { values } => pick.index(values.len()).into(),
         Kind::Number { .. } => number.into(),
+        Kind::Scan(_) | Kind::Vector { .. } => unreachable!("these tasks have no arrays"),
     };
     let kinds = role.features.iter().map(|feature| &feature.kind);
     let state: Vec<_> = kinds.zip(&picks[4..]).map(value).collect();

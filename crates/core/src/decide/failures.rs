@@ -34,7 +34,7 @@ impl FailureWatch {
         failures.count(role, &situation.state, last);
         let is_stuck = failures.bar(role, situation);
         if is_stuck && !matches!(view.log.judge(situation), Verdict::Sure(_)) {
-            failures.steady(&mut situation.state);
+            failures.steady(role, &mut situation.state);
         }
         is_stuck
     }
@@ -129,7 +129,7 @@ impl Failures {
 
     /// Takes the noise out of a stuck robot's state, so that it has one question, which one lesson
     /// answers.
-    fn steady(&self, state: &mut State) {
-        self.standstill.iter().for_each(|standstill| standstill.steady(state));
+    fn steady(&self, role: &Role, state: &mut State) {
+        self.standstill.iter().for_each(|standstill| standstill.steady(role, state));
     }
 }

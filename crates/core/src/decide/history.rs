@@ -24,7 +24,7 @@ fn size(kind: &Kind) -> usize {
     match kind {
         Kind::Bool => 1,
         Kind::Choice { .. } => 2,
-        Kind::Number { .. } => 8,
+        Kind::Number { .. } | Kind::Scan(_) | Kind::Vector { .. } => 8,
     }
 }
 
@@ -33,7 +33,8 @@ fn state_offset(role: &Role) -> usize {
 }
 
 fn width(role: &Role) -> usize {
-    state_offset(role) + role.features.iter().map(|feature| size(&feature.kind)).sum::<usize>()
+    let features: usize = role.features.iter().map(|feature| size(&feature.kind)).sum();
+    state_offset(role) + features + 8 * role.array_values
 }
 
 /// Writes a decision as an entry.
@@ -58,11 +59,16 @@ fn pack(entry: &mut Vec<u8>, role: &Role, step: &Step, is_shared: bool, now: Mom
         match feature.kind {
             Kind::Bool => entry.push(level() as u8),
             Kind::Choice { .. } => entry.extend_from_slice(&level().to_le_bytes()),
-            Kind::Number { .. } => {
-                entry.extend_from_slice(&value.get().unwrap_or(f64::NAN).to_le_bytes());
+            Kind::Number { .. } | Kind::Scan(_) | Kind::Vector { .. } => {
+                entry.extend_from_slice(&bytes(value))
             }
         }
     }
+    entry.extend(step.situation.state[role.features.len()..].iter().flat_map(bytes));
+}
+
+fn bytes(value: &Value) -> [u8; 8] {
+    value.get().unwrap_or(f64::NAN).to_le_bytes()
 }
 
 fn little_endian(bytes: &[u8]) -> u64 {
@@ -76,11 +82,13 @@ fn unpack(entry: &[u8], role: &Role, now: Moment) -> TimelineEntry {
     let state = role.features.iter().map(|feature| {
         let bits = little_endian(&entry[at..at + size(&feature.kind)]);
         at += size(&feature.kind);
-        match feature.kind {
-            Kind::Number { .. } => f64::from_bits(bits).into(),
-            _ => (bits as usize).checked_sub(1).map_or(Value::NULL, Value::from),
+        match feature.kind.levels() {
+            None => f64::from_bits(bits).into(),
+            Some(_) => (bits as usize).checked_sub(1).map_or(Value::NULL, Value::from),
         }
     });
+    let arrays = entry[..width(role)].rchunks_exact(8).take(role.array_values).rev();
+    let state = state.chain(arrays.map(|bytes| f64::from_bits(little_endian(bytes)).into()));
     TimelineEntry {
         age_ms: now.since(Moment(little_endian(&entry[..COUNT]) as i64)),
         count: entry[COUNT],

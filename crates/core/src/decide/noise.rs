@@ -1,6 +1,6 @@
 //! Telling a sensor's noise from a real change, for numbers that have no tolerance.
 
-use crate::task::{Combine, Feature, Kind, Role, Source};
+use crate::task::{Combine, Feature, Kind, Packed, Role, Source};
 use crate::{State, Value};
 
 /// A change of up to this share of a reading is noise.
@@ -21,13 +21,19 @@ fn may_be_noisy(feature: &Feature) -> bool {
     feature.kind.is_number() && feature.kind.tolerance() == 0.0 && !is_exact
 }
 
+fn may_be_noisy_array(feature: &Feature) -> bool {
+    feature.kind.is_array() && !feature.kind.is_tolerant_array()
+}
+
 /// Whether two states are the same situation but for such measurements.
 pub(super) fn differ_only_in_measurements(role: &Role, then: &[Value], now: &[Value]) -> bool {
-    let values = role.features.iter().zip(then.iter().zip(now));
-    let levelled = values.map(|(feature, (then, now))| {
-        if may_be_noisy(feature) && !then.is_null() && !now.is_null() { *then } else { *now }
+    let levelled = role.features.iter().enumerate().map(|(at, feature)| {
+        let is_known = !then[at].is_null() && !now[at].is_null();
+        let is_noise = may_be_noisy(feature)
+            || (may_be_noisy_array(feature) && feature.array_difference(then, now) <= OF_READING);
+        role.feature_value(at, if is_known && is_noise { then } else { now })
     });
-    role.same_situation(then, &levelled.collect::<State>())
+    role.same_situation(then, &Packed::from_iter(levelled).0)
 }
 
 /// The state of a robot that is stuck, and how far noise takes each of its measurements.
@@ -59,7 +65,14 @@ impl Standstill {
     }
 
     /// Takes the noise out of `state`.
-    pub fn steady(&self, state: &mut [Value]) {
+    pub fn steady(&self, role: &Role, state: &mut [Value]) {
+        for (at, feature) in role.features.iter().enumerate() {
+            if may_be_noisy_array(feature) {
+                let array = feature.place.within(state);
+                state[at] = self.state[at];
+                state[array].copy_from_slice(feature.place.of(&self.state));
+            }
+        }
         for &(position, ..) in &self.bands {
             state[position] = self.state[position];
         }

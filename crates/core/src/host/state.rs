@@ -23,7 +23,7 @@ use crate::wire::{
 };
 use crate::{
     ActionId, Decider, EntryId, Mode, Moment, Name, Observation, Outcome, PolicyKey, Shown,
-    Situation, State, Step, Value,
+    Situation, Step, Value,
 };
 
 const QUESTIONS_PER_REPORT: usize = 32;
@@ -880,7 +880,7 @@ impl HostState {
     fn describe(&self, id: RobotId, now: Moment) -> RobotView {
         let robot = &self.robots[id];
         let role = self.role(id);
-        let unknown = || (State::from_elem(Value::NULL, role.features.len()), role.while_waiting);
+        let unknown = || (role.unknown_state(), role.while_waiting);
         let last = robot.history.last(role, now);
         let (state, action) = last.map_or_else(unknown, |last| (last.state, last.action));
         RobotView {
@@ -901,8 +901,8 @@ impl HostState {
 /// How many states to send where `most` would do for narrow ones.
 fn fewer_if_wide(most: usize, log: &LogState) -> usize {
     const NARROW: usize = 128;
-    let widths = log.task().roles.iter().map(|role| role.features.len());
-    most * NARROW / widths.fold(NARROW, usize::max)
+    let widths = log.task().roles.iter().map(Role::width);
+    (most * NARROW / widths.fold(NARROW, usize::max)).max(1)
 }
 
 /// Whether `learned` is a new log that has taken back the one which ends at `head`.

@@ -4,6 +4,7 @@ mod agreement;
 mod check_record;
 mod corrections;
 mod effect;
+mod inputs;
 mod model;
 mod policies;
 mod score;

@@ -250,6 +250,9 @@ fn most_voted(
 fn offset(role: &Role, first: &[Value], second: &[Value]) -> u128 {
     let pairs = role.features.iter().zip(first.iter().zip(second)).filter(|(_, (a, b))| a != b);
     let steps = pairs.filter_map(|(feature, (a, b))| {
+        if feature.kind.is_array() {
+            return Some((feature.array_difference(first, second) * 1e9).ceil() as u128);
+        }
         Some(((a.get()? - b.get()?).abs() / feature.kind.tolerance() * 1e9).ceil() as u128)
     });
     steps.map(|steps| steps.max(1).pow(2)).sum()

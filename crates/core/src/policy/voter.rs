@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use tutela_learn::{Certainty, Column, Evidence, Method, Predictor, Settings, Training};
+use tutela_learn::{Certainty, Evidence, Method, Predictor, Settings, Training};
 
+use super::inputs::Inputs;
 use super::{Guess, Reason, Verdict};
-use crate::task::{Kind, Role};
+use crate::task::Role;
 use crate::{ActionId, Situation, Taught, Value};
 
 /// A learner, fitted to some lessons that all have the same nulls.
@@ -18,12 +19,13 @@ pub(super) struct Voter {
     actions: Vec<ActionId>,
     /// For each, how many lessons name it first.
     first_choices: Vec<usize>,
+    inputs: Inputs,
     predictor: Predictor,
 }
 
 impl Voter {
     pub fn fit(role: &Role, lessons: Vec<Arc<Taught>>) -> Self {
-        let (training, actions) = training(role, &lessons);
+        let (training, actions, inputs) = training(role, &lessons);
         let settings = Settings {
             method: role.learner.method().unwrap_or(Method::Forest),
             sure_above: role.sure_above,
@@ -33,7 +35,13 @@ impl Voter {
         let mut counts = vec![0; role.actions.len()];
         lessons.iter().for_each(|lesson| counts[lesson.action.index()] += 1);
         let first_choices = actions.iter().map(|action| counts[action.index()]).collect();
-        Self { lessons, actions, first_choices, predictor: Predictor::fit(training, settings) }
+        Self {
+            lessons,
+            actions,
+            first_choices,
+            inputs,
+            predictor: Predictor::fit(training, settings),
+        }
     }
 
     /// The actions that were taught.
@@ -60,13 +68,13 @@ impl Voter {
         state: &[Value],
         keep: impl Fn(ActionId) -> bool,
     ) -> Option<ActionId> {
-        let support = self.predictor.predict(&row(state)).support;
+        let support = self.predictor.predict(&self.inputs.row(state)).support;
         let best = self.best(&support, |at| support[at] > 0.0 && keep(self.actions[at]));
         best.map(|at| self.actions[at])
     }
 
     pub fn judge(&self, role: &Role, Situation { state, barred, .. }: &Situation) -> Verdict {
-        let row = row(state);
+        let row = self.inputs.row(state);
         let prediction = self.predictor.predict(&row);
         let support = &prediction.support;
         let certainty = |at| self.predictor.certainty(&row, &prediction, at);
@@ -102,13 +110,14 @@ impl Voter {
     }
 
     pub fn behind(&self, state: &[Value], limit: usize) -> Vec<Arc<Taught>> {
-        let behind = self.predictor.behind(&row(state), limit);
+        let behind = self.predictor.behind(&self.inputs.row(state), limit);
         behind.into_iter().map(|at| self.lessons[at].clone()).collect()
     }
 }
 
-/// The lessons as a learner takes them, and what its action numbers stand for.
-pub(super) fn training(role: &Role, lessons: &[Arc<Taught>]) -> (Training, Vec<ActionId>) {
+/// The lessons as a learner takes them, what its action numbers stand for, and how states
+/// become its rows.
+pub(super) fn training(role: &Role, lessons: &[Arc<Taught>]) -> (Training, Vec<ActionId>, Inputs) {
     // By name, so that their order in the task changes nothing.
     let name = |action: ActionId| role.action(action).name.as_str();
     let mut named = BTreeMap::new();
@@ -117,31 +126,14 @@ pub(super) fn training(role: &Role, lessons: &[Arc<Taught>]) -> (Training, Vec<A
     }
     let actions = Vec::from_iter(named.into_values());
     let number = |action| actions.partition_point(|&other| name(other) < name(action)) as u16;
-    let features = role.features.iter().zip(&lessons[0].situation.state);
-    let known = features.filter(|(_, value)| !value.is_null());
-    let columns = known.map(|(feature, _)| column(&feature.kind)).collect();
-    let mut training = Training::new(columns, actions.len());
+    let inputs =
+        Inputs::new(role, &Vec::from_iter(lessons.iter().map(|it| &it.situation.state[..])));
+    let mut training = Training::new(inputs.columns(), actions.len());
     for lesson in lessons {
         let evidence =
             Evidence { is_check: lesson.chose.is_some(), is_confirmed: lesson.is_confirmed };
         let right: SmallVec<[u16; 4]> = lesson.answer().actions().map(number).collect();
-        training.push(&row(&lesson.situation.state), &right, evidence);
+        training.push(&inputs.row(&lesson.situation.state), &right, evidence);
     }
-    (training, actions)
-}
-
-fn column(kind: &Kind) -> Column {
-    match kind {
-        Kind::Bool => Column::Flag,
-        Kind::Choice { .. } => Column::Choice,
-        Kind::Number { min, max, .. } => Column::Number {
-            range: max.zip(*min).map(|(max, min)| max - min),
-            tolerance: kind.tolerance(),
-        },
-    }
-}
-
-/// A state's values that are known.
-fn row(state: &[Value]) -> SmallVec<[f64; 32]> {
-    state.iter().filter_map(|value| value.get()).collect()
+    (training, actions, inputs)
 }

@@ -102,7 +102,7 @@ pub(super) fn placed(role: &Role, state: &Readings) -> Option<State> {
 }
 
 pub(super) fn is_discrete(state: &Readings) -> bool {
-    !state.0.values().any(|reading| matches!(reading, Reading::Number(_)))
+    !state.0.values().any(|reading| matches!(reading, Reading::Number(_) | Reading::Array(_)))
 }
 
 pub(super) fn weight(state: &Readings) -> usize {

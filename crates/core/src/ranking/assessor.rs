@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::HashMap;
 
-use super::{Benefit, REGIONS, Region};
+use super::{Benefit, REGIONS, Region, arrays};
 use crate::log::LogState;
 use crate::policy::{Reason, Verdict};
 use crate::task::{Kind, Role};
@@ -91,7 +91,13 @@ fn doubt(verdict: Verdict) -> f64 {
 fn positions(role: &Role, state: &[Value]) -> impl Iterator<Item = f64> {
     const NULL: f64 = -1e6;
     let values = role.features.iter().zip(state);
-    values.map(|(feature, value)| value.get().map_or(NULL, |known| position(&feature.kind, known)))
+    values.flat_map(|(feature, value)| {
+        let own = value.get().map_or(NULL, |known| position(&feature.kind, known));
+        let of_array = || arrays::position(&feature.kind, feature.place.of(state));
+        let array = feature.kind.is_array().then(of_array).into_iter().flatten();
+        let single = (!feature.kind.is_array()).then_some(own);
+        array.map(move |number| number + own).chain(single)
+    })
 }
 
 fn position(kind: &Kind, value: f64) -> f64 {
@@ -102,6 +108,7 @@ fn position(kind: &Kind, value: f64) -> f64 {
             magnitude.ln_1p().copysign(value) / LOG_RANGE
         }
         Kind::Bool | Kind::Choice { .. } => value,
+        Kind::Scan(_) | Kind::Vector { .. } => 0.0,
     }
 }
 

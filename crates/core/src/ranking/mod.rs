@@ -4,6 +4,7 @@
 //! robots that wait in each region. Such counts add up across hosts, so the hub can tell how many
 //! robots wait near a question without having heard their questions.
 
+mod arrays;
 mod assessor;
 mod crowds;
 

@@ -6,8 +6,9 @@
 use std::ops::{Add, Sub};
 
 use super::met::Level;
-use super::region::{Region, Subject, Test, Truth};
+use super::region::{Region, Test, Truth};
 use super::spans::Spans;
+use super::subject::Subject;
 use crate::Value;
 use crate::task::Role;
 
@@ -123,7 +124,7 @@ impl Search<'_> {
     /// `region` with each subject's best cut, the best first.
     pub fn narrowings(&self, region: &Region) -> Vec<Region> {
         let examples = self.inside(region);
-        let best = Subject::all_of(self.role).filter_map(|subject| {
+        let best = Subject::suggestible(self.role).into_iter().filter_map(|subject| {
             let within = region.test(subject).map_or_else(Spans::all, |test| test.spans.clone());
             let mut cuts = self.cuts(subject, &examples)?;
             cuts.retain(|cut| cut.spans.overlaps(&within));

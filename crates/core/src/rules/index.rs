@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::region::{Region, Subject};
+use super::region::Region;
+use super::subject::Subject;
 use crate::Value;
 
 /// So few rules are quicker to read than to look up.

@@ -22,6 +22,7 @@ mod rule;
 mod sample;
 mod sentence;
 mod spans;
+mod subject;
 mod suggest;
 
 pub(crate) use activity::HostActivity;

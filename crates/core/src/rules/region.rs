@@ -2,30 +2,10 @@
 
 use super::Condition;
 use super::spans::Spans;
+use super::subject::Subject;
 use crate::limits::MAX_CONDITIONS;
 use crate::task::{Feature, Kind, Misfit, Role};
 use crate::{Reading, Value};
-
-/// What a condition reads from a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Subject {
-    /// The feature's position.
-    pub feature: usize,
-}
-
-impl Subject {
-    pub fn all_of(role: &Role) -> impl Iterator<Item = Self> + use<> {
-        (0..role.features.len()).map(|feature| Self { feature })
-    }
-
-    pub fn read(self, state: &[Value]) -> Option<f64> {
-        state[self.feature].get()
-    }
-
-    pub fn kind(self, role: &Role) -> &Kind {
-        &role.features[self.feature].kind
-    }
-}
 
 /// All that a rule asks of one subject.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +43,7 @@ impl Region {
             let feature = &role.features[id.index()];
             let of_feature = |cause| refused(format!("feature `{}`: {cause}", feature.name));
             let spans = spans(condition, feature).map_err(of_feature)?;
-            let subject = Subject { feature: id.index() };
+            let subject = Subject::of(condition, role, id.index()).map_err(of_feature)?;
             region.narrow(Test { subject, spans, or_unknown: condition.or_unknown });
             if region.is_empty() {
                 let cause = "with the earlier conditions on it, the range is empty";
@@ -138,10 +118,13 @@ impl Region {
 /// The values that a condition accepts, or what is wrong with it.
 fn spans(condition: &Condition, feature: &Feature) -> Result<Spans, String> {
     let kind = &feature.kind;
-    let is_number = kind.is_number();
+    let is_number = matches!(kind, Kind::Number { .. } | Kind::Scan(_));
     let Condition { from, below, outside, is, among, or_unknown, .. } = condition;
     match (from.or(*below), outside, is, among) {
         (None, None, None, None) if *or_unknown => Ok(Spans::all()),
+        _ if matches!(kind, Kind::Vector { .. }) => {
+            Err("a rule cannot look into a vector; it may only have \"or_unknown\": true".into())
+        }
         (Some(_), None, None, None) if is_number => {
             range(from.unwrap_or(f64::NEG_INFINITY), below.unwrap_or(f64::INFINITY))
         }
@@ -150,7 +133,9 @@ fn spans(condition: &Condition, feature: &Feature) -> Result<Spans, String> {
         }
         (None, None, Some(value), None) if !is_number => positions(kind, [value]),
         (None, None, None, Some(values)) if !is_number => positions(kind, values),
-        _ if is_number => Err("it is a number, so give `from`, `below`, both, or `outside`".into()),
+        _ if is_number => {
+            Err(format!("it is a {}, so give `from`, `below`, both, or `outside`", kind.word()))
+        }
         _ => Err(format!("it is a {}, so give either `is` or `in`", kind.word())),
     }
 }
@@ -182,6 +167,7 @@ fn conditions(test: &Test, role: &Role) -> Vec<Condition> {
     let feature = &role.features[test.subject.feature];
     let plain = Condition {
         feature: feature.name.clone(),
+        degrees: test.subject.degrees(role),
         or_unknown: test.or_unknown,
         ..Condition::default()
     };
@@ -189,7 +175,7 @@ fn conditions(test: &Test, role: &Role) -> Vec<Condition> {
     if test.spans.is_all() {
         return vec![plain];
     }
-    if !feature.kind.is_number() {
+    if feature.kind.levels().is_some() {
         let values = ranges.iter().map(|&(position, _)| feature.kind.reading(position.into()));
         let mut values = Vec::from_iter(values);
         return vec![match values.len() {

@@ -67,6 +67,11 @@ pub struct Rule {
 pub struct Condition {
     /// The feature's name.
     pub feature: String,
+    /// For a scan, the wedge whose nearest reading is the number. It goes anticlockwise from the
+    /// first angle to the second. By default it is the whole scan.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<f64>>)]
+    pub degrees: Option<[f64; 2]>,
     /// A number is at least this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub from: Option<f64>,

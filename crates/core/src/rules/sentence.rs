@@ -2,7 +2,7 @@
 
 use super::{Condition, Rule};
 use crate::Reading;
-use crate::task::{Kind, Role};
+use crate::task::{Kind, Role, Scan};
 
 /// A rule of `role` as one sentence, such as "Whenever front is below 0.5 m, do spin."
 pub fn sentence(rule: &Rule, role: &Role) -> String {
@@ -22,9 +22,16 @@ pub fn sentence(rule: &Rule, role: &Role) -> String {
 }
 
 fn clause(condition: &Condition, role: &Role) -> String {
-    let Condition { feature, from, below, outside, is, among, or_unknown } = condition;
-    let unit = match role.find_feature(feature).map(|id| &role.features[id.index()].kind) {
-        Some(Kind::Number { unit: Some(unit), .. }) => format!(" {unit}"),
+    let Condition { feature, degrees, from, below, outside, is, among, or_unknown } = condition;
+    let kind = role.find_feature(feature).map(|id| &role.features[id.index()].kind);
+    let unit = match kind {
+        Some(Kind::Number { unit: Some(unit), .. } | Kind::Scan(Scan { unit: Some(unit), .. })) => {
+            if unit == "°" {
+                unit.clone()
+            } else {
+                format!(" {unit}")
+            }
+        }
         _ => String::new(),
     };
     let values = Vec::from_iter(is.iter().chain(among.iter().flatten()).map(word));
@@ -38,7 +45,12 @@ fn clause(condition: &Condition, role: &Role) -> String {
         _ if values.is_empty() => return format!("{feature} is anything, even unknown"),
         _ => values.join(" or "),
     };
-    format!("{feature} is {claim}{}", if *or_unknown { " (or unknown)" } else { "" })
+    let subject = match (kind, degrees) {
+        (_, Some([from, to])) => format!("the nearest in {feature} from {from}° to {to}°"),
+        (Some(Kind::Scan(_)), None) => format!("the nearest in {feature}"),
+        _ => feature.clone(),
+    };
+    format!("{subject} is {claim}{}", if *or_unknown { " (or unknown)" } else { "" })
 }
 
 fn word(value: &Reading) -> String {

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use uuid::Uuid;
 
 use super::cuts::{Example, Search, Stance};
-use super::region::{Region, Subject, Test, Truth};
+use super::region::{Region, Test, Truth};
 use super::spans::Spans;
+use super::subject::Subject;
 use super::{Preview, Rule, RuleChange, RuleLog, Ruling, sentence};
 use crate::log::{Change, Plan};
 use crate::task::Role;
@@ -36,7 +37,8 @@ pub fn suggest(log: &RuleLog, asked: &Situation, lessons: &[Arc<Taught>]) -> Vec
     let role = log.task().role(asked.policy.role);
     let asked = &*log.list(role.id).bind(asked);
     let mut base = Region::default();
-    for subject in Subject::all_of(role).filter(|subject| subject.read(&asked.state).is_none()) {
+    for unknown in (0..role.features.len()).filter(|&at| asked.state[at].is_null()) {
+        let subject = Subject::whole(role, unknown);
         base.narrow(Test { subject, spans: Spans::all(), or_unknown: true });
     }
     let lessons = Vec::from_iter(lessons.iter().map(|lesson| &**lesson).filter(|lesson| {
@@ -79,7 +81,7 @@ fn candidates(
             |&(state, stance): &Example| stance == wanted && region.holds(state) == Truth::Yes;
         Vec::from_iter(all.iter().copied().filter(is_covered))
     };
-    let stride = (all.len() * role.features.len()).div_ceil(MOST_VALUES).max(1);
+    let stride = (all.len() * Subject::suggestible(role).len()).div_ceil(MOST_VALUES).max(1);
     let examples = all.iter().copied().step_by(stride).collect();
     let mut search = Search { role, examples, anchor: Some(&asked.state), may_name: &|_| false };
     let mut starts = search.narrowings(base);

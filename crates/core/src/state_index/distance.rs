@@ -15,6 +15,9 @@ pub(super) fn distance(role: &Role, first: &[Value], second: &[Value]) -> Option
     let pairs = role.features.iter().zip(first.iter().zip(second));
     let terms = pairs.map(|(feature, (a, b))| match (a.get(), b.get()) {
         _ if a == b => Some(0),
+        (Some(_), Some(_)) if feature.kind.is_array() => {
+            Some((feature.array_difference(first, second) * UNLIKE as f64) as u64)
+        }
         (Some(a), Some(b)) => Some(difference(&feature.kind, a, b)),
         _ => None,
     });
@@ -23,6 +26,10 @@ pub(super) fn distance(role: &Role, first: &[Value], second: &[Value]) -> Option
 
 /// What two different values add to a distance.
 fn difference(kind: &Kind, first: f64, second: f64) -> u64 {
+    if kind.is_array() {
+        // These are hashes, which say nothing of how alike the arrays are.
+        return 0;
+    }
     if !kind.is_number() {
         return UNLIKE;
     }

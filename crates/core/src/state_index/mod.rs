@@ -1,6 +1,7 @@
 //! A map from states, which also finds those within tolerance of a state, and the nearest.
 
 mod distance;
+mod outlines;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,7 @@ use slab::Slab;
 use smallvec::{SmallVec, smallvec};
 
 use self::distance::{LowerBound, distance, gap_across};
+use self::outlines::Outlines;
 use self::split::Split;
 use crate::task::Role;
 use crate::{State, Value};
@@ -22,6 +24,7 @@ pub struct StateIndex<T> {
     root: Option<Node>,
     branches: Slab<Branch>,
     leaves: Slab<(State, T)>,
+    outlines: Outlines,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -41,7 +44,12 @@ type Parent = Option<(usize, usize)>;
 
 impl<T> Default for StateIndex<T> {
     fn default() -> Self {
-        Self { root: None, branches: Slab::new(), leaves: Slab::new() }
+        Self {
+            root: None,
+            branches: Slab::new(),
+            leaves: Slab::new(),
+            outlines: Outlines::default(),
+        }
     }
 }
 
@@ -68,6 +76,7 @@ impl<T> StateIndex<T> {
                 None => other,
             },
         };
+        self.outlines.insert(leaf, role, state);
         &mut self.leaves[leaf].1
     }
 
@@ -119,7 +128,13 @@ impl<T> StateIndex<T> {
         role: &'a Role,
         state: &'a [Value],
     ) -> impl Iterator<Item = (&'a State, &'a T)> {
-        let mut pending: SmallVec<[Node; 8]> = self.root.into_iter().collect();
+        let mut pending: SmallVec<[Node; 8]> = if self.outlines.is_empty() {
+            self.root.into_iter().collect()
+        } else {
+            let leaves = self.outlines.candidates(role, state).into_iter();
+            let live = leaves.filter(|&leaf| self.leaves.contains(leaf));
+            live.map(|leaf| Node::Leaf(leaf as u32)).collect()
+        };
         let candidates = std::iter::from_fn(move || {
             let mut node = pending.pop()?;
             loop {

@@ -1,6 +1,8 @@
 //! Changing a task without changing what its stored lessons mean.
 
-use super::{Action, Feature, Kind, Role, RoleId, Source, Task};
+use super::{
+    Action, ArrayPlace, Feature, FeatureValue, Kind, Packed, Role, RoleId, Scan, Source, Task,
+};
 use crate::{ActionId, ActionSet, State, Value};
 
 /// A change of task that would alter what stored lessons mean.
@@ -28,8 +30,8 @@ pub struct Remap {
 
 #[derive(Debug)]
 enum Origin {
-    QSnapshot { from: usize, choices: Option<Vec<usize>> },
-    Assumed(Value),
+    Kept { from: usize, place: ArrayPlace, choices: Option<Vec<usize>> },
+    Assumed(FeatureValue),
 }
 
 impl Remap {
@@ -53,14 +55,17 @@ impl Remap {
             Some(id) => {
                 let earlier = &old.features[id.index()];
                 same_meaning((from, earlier), (to, feature))?;
-                Ok(Origin::QSnapshot { from: id.index(), choices: choices(earlier, feature)? })
+                let choices = choices(earlier, feature)?;
+                Ok(Origin::Kept { from: id.index(), place: earlier.place, choices })
             }
-            None => feature.before.map(Origin::Assumed).ok_or_else(|| {
-                let name = &feature.name;
-                format!(
-                    "feature `{name}` is new; give it `before`, the value older lessons assumed"
-                )
-            }),
+            None => {
+                feature.before.map(|it| Origin::Assumed(feature.kind.single(it))).ok_or_else(|| {
+                    let name = &feature.name;
+                    format!(
+                        "feature `{name}` is new; give it `before`, the value older lessons assumed"
+                    )
+                })
+            }
         };
         Ok(Self {
             role: new.id,
@@ -72,13 +77,15 @@ impl Remap {
     /// An older state in the newer task's terms.
     pub fn state(&self, old: &[Value]) -> State {
         let value = |origin: &Origin| match origin {
-            Origin::Assumed(value) => *value,
-            Origin::QSnapshot { from, choices: None } => old[*from],
-            Origin::QSnapshot { from, choices: Some(positions) } => {
-                old[*from].choice().map_or(Value::NULL, |choice| positions[choice].into())
+            Origin::Assumed(value) => value.clone(),
+            Origin::Kept { from, place, choices: None } => {
+                FeatureValue { value: old[*from], array: place.of(old).to_vec() }
+            }
+            Origin::Kept { from, choices: Some(positions), .. } => {
+                old[*from].choice().map_or(Value::NULL, |choice| positions[choice].into()).into()
             }
         };
-        self.features.iter().map(value).collect()
+        Packed::from_iter(self.features.iter().map(value)).0
     }
 
     /// An older action in the newer task's terms.
@@ -96,6 +103,7 @@ fn same_meaning(old: (&Task, &Feature), new: (&Task, &Feature)) -> Result<(), St
     let (was, now) = match (&old.1.kind, &new.1.kind) {
         // Naming a unit for the first time changes nothing, but another unit changes every value.
         (Kind::Number { unit: Some(was), .. }, Kind::Number { unit: Some(now), .. })
+        | (Kind::Scan(Scan { unit: Some(was), .. }), Kind::Scan(Scan { unit: Some(now), .. }))
             if was != now =>
         {
             (format!("in {was}"), format!("in {now}"))
@@ -111,7 +119,13 @@ fn same_meaning(old: (&Task, &Feature), new: (&Task, &Feature)) -> Result<(), St
 
 /// What a feature's values stand for, in words that change exactly when that does.
 fn meaning(task: &Task, feature: &Feature) -> String {
-    let kind = feature.kind.word();
+    let kind = match &feature.kind {
+        Kind::Scan(Scan { beams, from_deg, to_deg, .. }) => {
+            format!("scan of {beams} beams from {from_deg}° to {to_deg}°")
+        }
+        Kind::Vector { length, .. } => format!("vector of {length} numbers"),
+        single => single.word().into(),
+    };
     match feature.source {
         Source::Observed => format!("an observed {kind}"),
         Source::Sent { .. } => format!("a sent {kind}"),
@@ -175,7 +189,8 @@ impl Task {
     /// Whether states and actions have the same positions in both tasks.
     pub fn same_task_version(&self, other: &Self) -> bool {
         let same_feature = |a: &Feature, b: &Feature| {
-            let same_kind = a.kind == b.kind || (a.kind.is_number() && b.kind.is_number());
+            let same_measure = a.kind.levels().is_none() && a.kind.word() == b.kind.word();
+            let same_kind = a.kind == b.kind || (same_measure && a.place == b.place);
             a.name == b.name && a.source == b.source && same_kind
         };
         let same_role = |a: &Role, b: &Role| {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::RoleId;
+use super::{ArrayPlace, RoleId, Scan};
 use crate::Value;
 
 /// A feature's position in its role's states.
@@ -24,6 +24,8 @@ pub struct Feature {
     pub name: String,
     /// The values it takes.
     pub kind: Kind,
+    /// Where a state has its values, if it is a scan or a vector.
+    pub place: ArrayPlace,
     /// Where its value comes from.
     pub source: Source,
     /// What lessons older than the feature assumed.
@@ -54,6 +56,15 @@ pub enum Kind {
         /// Readings this close are the same situation.
         tolerance: f64,
     },
+    /// Distances along evenly spaced beams.
+    Scan(Scan),
+    /// Numbers that mean something only together, such as a model makes of a picture.
+    Vector {
+        /// How many.
+        length: usize,
+        /// Vectors that are apart by this share of their length are the same situation.
+        tolerance: f64,
+    },
 }
 
 impl Kind {
@@ -66,6 +77,8 @@ impl Kind {
             Self::Bool => "bool",
             Self::Choice { .. } => "choice",
             Self::Number { .. } => "number",
+            Self::Scan(_) => "scan",
+            Self::Vector { .. } => "vector",
         }
     }
 
@@ -74,12 +87,12 @@ impl Kind {
         matches!(self, Self::Number { .. })
     }
 
-    /// How many values it has, unless it is a number.
+    /// How many values it has, if it is a bool or a choice.
     pub fn levels(&self) -> Option<usize> {
         match self {
             Self::Bool => Some(2),
             Self::Choice { values } => Some(values.len()),
-            Self::Number { .. } => None,
+            Self::Number { .. } | Self::Scan(_) | Self::Vector { .. } => None,
         }
     }
 
@@ -89,7 +102,7 @@ impl Kind {
         self.levels().zip(value.choice()).is_none_or(within)
     }
 
-    /// How far apart two readings of the same situation may be.
+    /// How far apart two readings of a number may be, in the same situation.
     pub fn tolerance(&self) -> f64 {
         match self {
             // The slack keeps 1.05 within 0.05 of 1.0, which binary fractions would not.

@@ -1,17 +1,22 @@
 //! A task: roles, and for each its features and actions.
 
+mod array;
 mod change;
 mod feature;
 mod naming;
 mod node;
 mod parse;
+mod parse_arrays;
 mod parse_features;
 mod parse_practice;
 mod practice;
 mod role;
 mod role_id;
+mod scan;
+mod scan_match;
 mod view;
 
+pub use array::{ArrayPlace, FeatureValue, Packed};
 pub use change::{Remap, TaskChangeError};
 pub use feature::{Combine, Feature, FeatureId, Kind, Source};
 pub use naming::Misfit;
@@ -19,6 +24,9 @@ pub use node::TaskError;
 pub use practice::{QSettings, Reward, RewardKind};
 pub use role::{Action, Checks, Learner, Role, Scope};
 pub use role_id::RoleId;
+pub(crate) use scan::nearest as nearest_beam;
+pub use scan::{Scan, Wedge};
+pub(crate) use scan_match::Outline;
 pub use view::{ActionView, FeatureView, RoleView, TaskView};
 
 use crate::name::unknown;

@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::{Feature, FeatureId, Kind, Role, Scope, Source};
+use super::{Feature, FeatureId, FeatureValue, Kind, Packed, Role, Scope, Source};
 use crate::name::{check_name, unknown};
-use crate::{ActionId, ActionSet, Name, Reading, Readings, State, Value};
+use crate::{ActionId, ActionSet, Name, Numbers, Reading, Readings, State, Value};
 
 /// Input that does not fit the task, and why.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -12,34 +12,52 @@ use crate::{ActionId, ActionSet, Name, Reading, Readings, State, Value};
 pub struct Misfit(pub String);
 
 impl Kind {
-    /// The value that `reading` stands for, or why it is not of this kind.
+    /// The single value that `reading` stands for, or why it is not of this kind.
     pub fn value(&self, reading: &Reading) -> Result<Value, String> {
-        let expected = match (self, reading) {
-            (_, Reading::Null) => return Ok(Value::NULL),
-            (Self::Bool, Reading::Bool(flag)) => return Ok((*flag).into()),
-            (Self::Number { .. }, Reading::Number(number)) => return Ok(self.bounded(*number)),
-            (Self::Number { .. }, Reading::Text(text)) => match text.as_str() {
-                "inf" => return Ok(self.bounded(f64::INFINITY)),
-                "-inf" => return Ok(self.bounded(f64::NEG_INFINITY)),
-                "nan" => return Ok(Value::NULL),
-                _ => "a number",
-            },
+        let value = match (self, reading) {
+            (_, Reading::Null) => Some(Value::NULL),
+            (Self::Bool, Reading::Bool(flag)) => Some((*flag).into()),
+            (Self::Number { .. }, Reading::Number(number)) => Some(self.bounded(*number)),
             (Self::Choice { values }, Reading::Text(text)) => {
                 let position = values.iter().position(|value| value == text);
                 let known = values.iter().map(String::as_str);
                 return position.map(Value::from).ok_or_else(|| unknown("value", text, known));
             }
-            (Self::Bool, _) => "true or false",
-            (Self::Number { .. }, _) => "a number",
-            (Self::Choice { .. }, _) => "one of its values, in quotes",
+            (Self::Bool, _) => None,
+            (_, Reading::Text(text)) => match text.as_str() {
+                "inf" if self.is_number() => Some(self.bounded(f64::INFINITY)),
+                "-inf" if self.is_number() => Some(self.bounded(f64::NEG_INFINITY)),
+                "nan" => Some(Value::NULL),
+                _ => None,
+            },
+            _ => None,
         };
-        Err(format!("expected {expected}, found {reading}"))
+        value.ok_or_else(|| format!("expected {}, found {reading}", self.expected()))
     }
 
-    /// How `value` is written.
+    /// The same for a feature of any kind, arrays included.
+    pub fn feature_value(&self, reading: &Reading) -> Result<FeatureValue, String> {
+        match reading {
+            Reading::Array(numbers) => self.array(&numbers.0),
+            single => self.value(single).map(|value| self.single(value)),
+        }
+    }
+
+    /// What a reading of this kind is, for an error.
+    pub(super) fn expected(&self) -> String {
+        match self {
+            Self::Bool => "true or false".into(),
+            Self::Choice { .. } => "one of its values, in quotes".into(),
+            Self::Number { .. } => "a number".into(),
+            Self::Scan(scan) => format!("an array of {} distances, one for each beam", scan.beams),
+            Self::Vector { length, .. } => format!("an array of {length} numbers"),
+        }
+    }
+
+    /// How a single value is written. For an array, see [`Role::reading`].
     pub fn reading(&self, value: Value) -> Reading {
         match (self, value.get()) {
-            (_, None) => Reading::Null,
+            (_, None) | (Self::Scan(_) | Self::Vector { .. }, _) => Reading::Null,
             (Self::Bool, _) => Reading::Bool(value.is_true()),
             (Self::Choice { values }, Some(index)) => Reading::Text(values[index as usize].clone()),
             (Self::Number { .. }, Some(number)) => Reading::Number(number),
@@ -91,14 +109,14 @@ impl Role {
             self.refuse_strays(features, readings)?;
         }
         let value = |feature: &Feature| match readings.0.get(&feature.name) {
-            Some(reading) => feature.kind.value(reading),
-            None if optional(feature) => Ok(Value::NULL),
+            Some(reading) => feature.kind.feature_value(reading),
+            None if optional(feature) => Ok(feature.kind.single(Value::NULL)),
             None => Err("it is missing from the state; give null if it is unknown".into()),
         };
         let placed = |feature: &Feature| {
             value(feature).map_err(|cause| Misfit(format!("feature `{}`: {cause}", feature.name)))
         };
-        features.iter().map(placed).collect()
+        Ok(features.iter().map(placed).collect::<Result<Packed, _>>()?.0)
     }
 
     fn refuse_strays(&self, features: &[Feature], readings: &Readings) -> Result<(), Misfit> {
@@ -113,10 +131,17 @@ impl Role {
 
     /// A state, or its observed part, by name.
     pub fn readings(&self, state: &[Value]) -> Readings {
-        let named = |(feature, value): (&Feature, &Value)| {
-            (feature.name.clone(), feature.kind.reading(*value))
-        };
-        Readings(self.features.iter().zip(state).map(named).collect())
+        let features = self.features[..state.len() - self.array_values].iter().enumerate();
+        Readings(features.map(|(at, it)| (it.name.clone(), self.reading(at, state))).collect())
+    }
+
+    /// How the feature at this position of `state` is written.
+    pub fn reading(&self, at: usize, state: &[Value]) -> Reading {
+        let Feature { kind, place, .. } = &self.features[at];
+        if kind.is_array() && !state[at].is_null() {
+            return Reading::Array(Numbers(kind.numbers(place.of(state)).into()));
+        }
+        kind.reading(state[at])
     }
 
     /// The observed features whose values the team hears, in the order of `spoken`.

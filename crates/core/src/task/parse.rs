@@ -6,7 +6,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::node::{Node, Parsed};
 use super::{Action, Checks, Learner, QSettings, Role, RoleId, Scope, Task, TaskError};
-use super::{parse_features as features, parse_practice as practice};
+use super::{parse_arrays as arrays, parse_features as features, parse_practice as practice};
 use crate::limits::{MAX_ACTIONS, MAX_FEATURES, MAX_HEARD_BYTES, MAX_INPUT_BYTES, MAX_ROLES};
 use crate::name::unknown;
 use crate::{ActionId, Reading};
@@ -82,13 +82,14 @@ fn own_part((node, id): (&Node, RoleId)) -> Parsed<Role> {
         return Err(node.need("actions")?.error("a role needs at least one action"));
     }
     let action = |name: &Node| Action { name: name.key.into(), sends: Vec::new(), help: None };
-    let observed = features::observed(node)?;
+    let mut observed = features::observed(node)?;
     let scopes = [("role", Scope::Role), ("own", Scope::Own)];
     let mut role = Role {
         id,
         name: node.key.into(),
         description: node.maybe("description", Node::text)?,
         observed: observed.len(),
+        array_values: arrays::place(node, &mut observed)?,
         features: observed,
         spoken: Vec::new(),
         retired: Vec::new(),
@@ -141,7 +142,7 @@ fn finish(node: &Node, role: &mut Role) -> Parsed<()> {
         ("mixture", Some(Learner::Mixture)),
         ("q", Some(Learner::Q)),
     ];
-    let continuous = role.features.iter().any(|feature| feature.kind.is_number());
+    let continuous = role.features.iter().any(|feature| feature.kind.levels().is_none());
     let auto = if continuous { Learner::Forest } else { Learner::Table };
     role.learner = node.maybe("learner", |node| node.word(&learners))?.flatten().unwrap_or(auto);
     practice::add(node, role)

@@ -1,7 +1,7 @@
 //! Reads what a role observes, shares, sends and hears.
 
 use super::node::{Node, Parsed};
-use super::{Action, Combine, Feature, FeatureId, Kind, Role, Source};
+use super::{Action, ArrayPlace, Combine, Feature, FeatureId, Kind, Role, Source, parse_arrays};
 use crate::Value;
 use crate::limits::{MAX_ACTIONS, MAX_CHOICES, MAX_FEATURES};
 use crate::name::unknown;
@@ -14,30 +14,56 @@ pub(super) fn observed(role: &Node) -> Parsed<Vec<Feature>> {
 
 fn feature(node: &Node, kind: Kind, source: Source) -> Parsed<Feature> {
     let before = node.maybe("before", |before| value(before, &kind))?;
-    Ok(Feature { name: node.key.into(), kind, source, before, help: None })
+    Ok(Feature {
+        name: node.key.into(),
+        kind,
+        place: ArrayPlace::default(),
+        source,
+        before,
+        help: None,
+    })
 }
 
 fn value(node: &Node, kind: &Kind) -> Parsed<Value> {
+    if kind.is_array() && node.text().ok().is_none_or(|text| text != "nan") {
+        return Err(node.error(format!("older lessons have no {}, so write \"nan\"", kind.word())));
+    }
     kind.value(&node.reading()?).map_err(|cause| node.error(cause))
 }
 
 fn kind(node: &Node) -> Parsed<Kind> {
-    let choice = Kind::Choice { values: Vec::new() };
-    let words = [("bool", Kind::Bool), ("choice", choice), ("number", Kind::NUMBER)];
-    if !node.is_table() {
-        return match node.word(&words)? {
-            Kind::Choice { .. } => {
-                Err(node.error("a choice lists its values: { type = \"choice\", values = [...] }"))
-            }
-            plain => Ok(plain),
-        };
+    type Reader = fn(&Node) -> Parsed<Kind>;
+    let readers: [(&str, Reader); 5] = [
+        ("bool", |node| node.only(&["type", "before"]).map(|()| Kind::Bool)),
+        ("choice", choice_kind),
+        ("number", number_kind),
+        ("scan", parse_arrays::scan),
+        ("vector", parse_arrays::vector),
+    ];
+    if node.is_table() {
+        if node.get("type").is_none() {
+            node.only(&[
+                "type",
+                "values",
+                "min",
+                "max",
+                "unit",
+                "tolerance",
+                "before",
+                "beams",
+                "length",
+            ])?;
+        }
+        return node.need("type")?.word(&readers)?(node);
     }
-    node.only(&["type", "values", "min", "max", "unit", "tolerance", "before"])?;
-    match node.need("type")?.word(&words)? {
-        Kind::Bool => node.only(&["type", "before"]).map(|()| Kind::Bool),
-        Kind::Choice { .. } => choice_kind(node),
-        Kind::Number { .. } => number_kind(node),
-    }
+    let plain = [
+        ("bool", Ok(Kind::Bool)),
+        ("choice", Err("a choice lists its values: { type = \"choice\", values = [...] }")),
+        ("number", Ok(Kind::NUMBER)),
+        ("scan", Err("a scan says how many beams it has: { type = \"scan\", beams = 360 }")),
+        ("vector", Err("a vector says how long it is: { type = \"vector\", length = 384 }")),
+    ];
+    node.word(&plain)?.map_err(|advice| node.error(advice))
 }
 
 fn choice_kind(node: &Node) -> Parsed<Kind> {
@@ -65,7 +91,13 @@ fn number_kind(node: &Node) -> Parsed<Kind> {
 fn observed_id(node: &Node, name: &str, role: &Role) -> Parsed<FeatureId> {
     let names = role.features[..role.observed].iter().map(|feature| feature.name.as_str());
     let found = role.find_feature(name).filter(|id| id.index() < role.observed);
-    found.ok_or_else(|| node.error(unknown("observed feature", name, names)))
+    let id = found.ok_or_else(|| node.error(unknown("observed feature", name, names)))?;
+    let kind = &role.features[id.index()].kind;
+    if kind.is_array() {
+        let advice = "share a number or a bool that is worked out from it";
+        return Err(node.error(format!("teammates cannot hear a {}; {advice}", kind.word())));
+    }
+    Ok(id)
 }
 
 pub(super) fn add_shares(node: &Node, role: &mut Role) -> Parsed<()> {
@@ -109,7 +141,8 @@ fn add_sent(part: &Node, role: &mut Role) -> Parsed<FeatureId> {
         };
     }
     let id = FeatureId(role.features.len() as u16);
-    role.features.push(Feature { name, kind, source, before: Some(initial), help: None });
+    let place = ArrayPlace::default();
+    role.features.push(Feature { name, kind, place, source, before: Some(initial), help: None });
     role.spoken.push(id);
     Ok(id)
 }
@@ -126,7 +159,7 @@ pub(super) fn heard(
     let within_room = |node: &Node| {
         let feature = heard_feature(node, listener, roles)?;
         let bytes = match &feature.kind {
-            Kind::Bool => 0,
+            Kind::Bool | Kind::Scan(_) | Kind::Vector { .. } => 0,
             Kind::Choice { values } => values.iter().map(|it| it.len() + size_of::<String>()).sum(),
             Kind::Number { unit, .. } => unit.as_ref().map_or(0, String::len),
         };
@@ -163,7 +196,9 @@ fn combine(node: &Node, kind: &Kind) -> Parsed<Combine> {
     let (words, default): (&[(&str, Combine)], _) = match kind {
         Kind::Bool => (&[("any", Any), ("all", All), ("count", Count), ("mean", Mean)], Some(Any)),
         Kind::Choice { .. } => (&[("same", Same)], Some(Same)),
-        Kind::Number { .. } => (&[("min", Min), ("max", Max), ("mean", Mean)], None),
+        Kind::Number { .. } | Kind::Scan(_) | Kind::Vector { .. } => {
+            (&[("min", Min), ("max", Max), ("mean", Mean)], None)
+        }
     };
     node.maybe("combine", |word| word.word(words))?.or(default).ok_or_else(|| {
         node.error("say how several teammates' numbers `combine`: \"min\", \"max\" or \"mean\"")

@@ -10,11 +10,12 @@ pub(super) fn add(node: &Node, role: &mut Role) -> Parsed<()> {
             None => Ok(()),
         };
     }
-    if let Some(number) = role.features.iter().find(|feature| feature.kind.is_number()) {
+    if let Some(number) = role.features.iter().find(|feature| feature.kind.levels().is_none()) {
         return Err(node.need("learner")?.error(format!(
-            "the q learner needs discrete features, and `{}` is a number; \
+            "the q learner needs discrete features, and `{}` is a {}; \
              turn it into a bool or a choice",
-            number.name
+            number.name,
+            number.kind.word()
         )));
     }
     role.rewards = node.entries_of("rewards")?.iter().map(reward).collect::<Parsed<_>>()?;

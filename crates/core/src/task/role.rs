@@ -20,6 +20,8 @@ pub struct Role {
     pub features: Vec<Feature>,
     /// How many of the features are observed.
     pub observed: usize,
+    /// How many values its scans and vectors have in all. Only observed features are arrays.
+    pub array_values: usize,
     /// The features whose values the team hears: shared observed ones, then sent ones.
     pub spoken: Vec<FeatureId>,
     /// Features that the role once had. Input that still carries them is accepted.
@@ -177,24 +179,29 @@ impl Role {
 
     /// Whether `state` has a value of the right kind for each feature.
     pub fn admits(&self, state: &[Value]) -> bool {
-        all_admit(&self.features, state)
+        self.all_admit(&self.features, state)
     }
 
     /// The same for the observed features alone.
     pub fn admits_observed(&self, observed: &[Value]) -> bool {
-        all_admit(&self.features[..self.observed], observed)
+        self.all_admit(&self.features[..self.observed], observed)
+    }
+
+    fn all_admit(&self, features: &[Feature], values: &[Value]) -> bool {
+        let admitted = |(Feature { kind, place, .. }, &value): (&Feature, &Value)| {
+            kind.admits(value) && (!kind.is_array() || kind.admits_array(value, place.of(values)))
+        };
+        values.len() == features.len() + self.array_values
+            && features.iter().zip(values).all(admitted)
     }
 
     /// Whether two states are the same situation: equal within each feature's tolerance.
-    pub fn same_situation(&self, a: &[Value], b: &[Value]) -> bool {
-        self.features.iter().zip(a.iter().zip(b)).all(|(feature, (a, b))| {
-            let tolerance = feature.kind.tolerance();
-            a == b || a.get().zip(b.get()).is_some_and(|(a, b)| (a - b).abs() <= tolerance)
+    pub fn same_situation(&self, first: &[Value], second: &[Value]) -> bool {
+        self.features.iter().zip(first.iter().zip(second)).all(|(feature, (a, b))| {
+            a == b
+                || a.get().zip(b.get()).is_some_and(|(a, b)| {
+                    (a - b).abs() <= feature.kind.tolerance() || feature.arrays_match(first, second)
+                })
         })
     }
-}
-
-fn all_admit(features: &[Feature], values: &[Value]) -> bool {
-    let admitted = |(feature, value): (&Feature, &Value)| feature.kind.admits(*value);
-    values.len() == features.len() && features.iter().zip(values).all(admitted)
 }

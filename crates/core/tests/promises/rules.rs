@@ -350,3 +350,64 @@ proptest! {
         }
     }
 }
+
+/// Its beams are 30° apart, from straight ahead round to the left.
+const SCAN: &str = "scan = { type = 'scan', beams = 12, max = 4, unit = 'm' }";
+
+/// A scan with nothing in range but these readings, each given with its beam.
+fn scan_with(readings: &[(usize, Json)]) -> Json {
+    let mut scan = vec![json!("inf"); 12];
+    readings.iter().for_each(|(beam, reading)| scan[*beam] = reading.clone());
+    json!({ "scan": scan })
+}
+
+#[test]
+fn a_condition_on_a_scan_tests_the_nearest_reading_in_its_wedge() {
+    let mut log = Log::new(&task(TABLE, SCAN));
+    let wedge = |degrees: Json| json!([{"feature": "scan", "degrees": degrees, "below": 1}]);
+    log.rule(json!({"when": wedge(json!([-30, 30])), "action": "left"}));
+    log.rule(json!({"when": wedge(json!([170, -170])), "action": "wait"}));
+    log.rule(json!({"when": [{"feature": "scan", "from": 0.5}], "action": "right"}));
+    assert_eq!(log.reply(scan_with(&[(11, json!(0.9)), (0, Json::Null)])), does("left"));
+    assert_eq!(log.reply(scan_with(&[(1, json!("-inf"))])), does("left"));
+    assert_eq!(log.reply(scan_with(&[(6, json!(0.9))])), does("wait"));
+    assert_eq!(log.reply(scan_with(&[(2, json!(0.9))])), does("right"));
+    assert_eq!(log.reply(scan_with(&[(2, json!(0.4))])), Reply::Asks(Reason::New));
+    // The second rule's only beam is dropped, so the third may not decide.
+    assert!(matches!(log.reply(scan_with(&[(6, Json::Null)])), Reply::Asks(_)));
+    assert_eq!(log.reply(json!({"scan": null})), Reply::Asks(Reason::Missing));
+}
+
+#[test]
+fn a_wedge_that_holds_no_beam_and_a_bound_on_a_vector_are_refused() {
+    let front = "front = { type = 'scan', beams = 7, from_deg = -90, to_deg = 90 }";
+    let look = "look = { type = 'vector', length = 3 }";
+    let mut log = Log::new(&task("", &format!("{front}\n{look}\nx = 'number'")));
+    let cases = [
+        (json!({"feature": "front", "degrees": [100, 200], "below": 1}), "no beam lies from 100°"),
+        (json!({"feature": "front", "degrees": [30, -30], "below": 1}), "write [-30, 30]"),
+        (json!({"feature": "front", "degrees": [0, 30]}), "it is a scan, so give `from`"),
+        (json!({"feature": "x", "degrees": [0, 30], "below": 1}), "has no `degrees`"),
+        (json!({"feature": "look", "below": 1}), "cannot look into a vector"),
+    ];
+    for (condition, cause) in cases {
+        let refusal = log.try_rule(json!({"when": [condition], "action": "left"})).unwrap_err();
+        assert!(refusal.to_string().contains(cause), "{refusal}");
+    }
+}
+
+#[test]
+fn a_suggested_rule_finds_the_wedge_that_the_lessons_go_by() {
+    let mut log = Log::new(&task(TABLE, SCAN));
+    for beam in 0..12 {
+        let action = if (2..=4).contains(&beam) { "right" } else { "left" };
+        log.teach(scan_with(&[(beam, json!(1))]), action);
+    }
+    let state = from_value(scan_with(&[(3, json!(1.2))])).unwrap();
+    let asked = Situation::named(log.log_state.task(), None, None, &state, None).unwrap();
+    let lessons = Vec::from_iter(log.log_state.live().cloned());
+    let suggested = suggest(log.log_state.rules(), &asked, &lessons);
+    let sentences = Vec::from_iter(suggested.into_iter().filter_map(|rule| rule.sentence));
+    let wanted = "Whenever the nearest in scan from 60° to 120° is below 3 m, do right.";
+    assert!(sentences.iter().any(|sentence| sentence == wanted), "{sentences:?}");
+}

@@ -148,6 +148,7 @@ fn mentions(lesson: &Taught, word: &str, task: &Task) -> bool {
         let values = role.features.iter().zip(&lesson.situation.state);
         let mut named = values.filter(|(feature, _)| feature.name.to_lowercase() == name);
         named.any(|(feature, value)| match feature.kind.reading(*value) {
+            _ if feature.kind.is_array() && !value.is_null() => wanted.is_empty(),
             Reading::Text(text) => text.to_lowercase().starts_with(wanted),
             Reading::Number(number) => wanted.is_empty() || wanted.parse() == Ok(number),
             reading => reading.to_string().starts_with(wanted),

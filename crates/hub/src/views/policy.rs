@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tutela_core::log::LogState;
 use tutela_core::policy::{Reason, Verdict};
 use tutela_core::rules::sentence;
-use tutela_core::task::{Kind, Misfit, Role};
+use tutela_core::task::{Feature, Kind, Misfit, Packed, Role};
 use tutela_core::{
     ActionSet, Lesson, PolicyKey, Reading, Readings, Situation, State, Taught, Value,
 };
@@ -168,7 +168,8 @@ impl Painter<'_> {
     fn table(&self) -> Result<PolicyPicture, Misfit> {
         let levels: Option<Vec<_>> =
             self.role.features.iter().map(|feature| feature.kind.levels()).collect();
-        let needs_axes = || Misfit("`x` is needed, because the role has a number".into());
+        let needs_axes =
+            || Misfit("`x` is needed, because the role has a number, a scan or a vector".into());
         let levels = levels.ok_or_else(needs_axes)?;
         let count = levels.iter().fold(1_u64, |count, &level| count.saturating_mul(level as u64));
         let taught =
@@ -199,6 +200,10 @@ impl Painter<'_> {
         if y == Some(x) {
             return Err(Misfit("`x` and `y` must be different features".into()));
         }
+        if let Some(at) = [x].into_iter().chain(y).find(|&at| role.features[at].kind.is_array()) {
+            let Feature { name, kind, .. } = &role.features[at];
+            return Err(Misfit(format!("`{name}` is a {}, which cannot be an axis", kind.word())));
+        }
         let stride = policy.count().div_ceil(MOST_DRAWN).max(1);
         let drawn: Vec<&Taught> =
             policy.lessons().step_by(stride).map(|lesson| &**lesson).collect();
@@ -209,8 +214,13 @@ impl Painter<'_> {
             values
         };
         let kind = |at: usize| &role.features[at].kind;
-        let usual: State =
-            (0..role.features.len()).map(|at| typical(kind(at), &column(at))).collect();
+        // No array is typical, so the newest lesson's stands in.
+        let newest = drawn.iter().max_by_key(|lesson| lesson.revision);
+        let usual = (0..role.features.len()).map(|at| match newest {
+            Some(lesson) if kind(at).is_array() => role.feature_value(at, &lesson.situation.state),
+            _ => kind(at).single(typical(kind(at), &column(at))),
+        });
+        let usual = Packed::from_iter(usual).0;
         let mut readings = role.readings(&usual);
         readings.0.extend(fixed.into_iter().flat_map(|fixed| fixed.0.clone()));
         let base = role.state(&readings)?;

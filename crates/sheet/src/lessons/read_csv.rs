@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use tutela_core::task::Role;
-use tutela_core::{Lesson, State};
+use tutela_core::Lesson;
+use tutela_core::task::{Packed, Role};
 use uuid::Uuid;
 
 use super::escape::{unescape, unescape_free};
@@ -138,7 +138,7 @@ impl<'a> Table<'a> {
         let values = names.parsers.iter().zip(&sources.columns).map(|(parser, column)| {
             column.map_or(Ok(parser.before()), |column| parser.cell(unescape(row.cell(column))))
         });
-        let state = values.collect::<Result<State, _>>()?;
+        let state = values.collect::<Result<Packed, _>>()?.0;
         if let Some(cell) = sources.foreign.iter().map(|&c| row.cell(c)).find(|c| !c.is_missing()) {
             return Err(cell.error(Problem::ForeignFeature(quote(&names.role.name))));
         }

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use tutela_core::rules::{Meaning, Rule};
+use tutela_core::task::Packed;
 use tutela_core::{Lesson, Reading, State};
 use uuid::Uuid;
 
@@ -153,9 +154,11 @@ fn state(entries: &Entries, names: &RoleNames<'_>, assumed: &mut Assumed) -> Res
             assumed.insert((names.role.id.index(), index));
         }
         let absent = || at("state")(Problem::AbsentFeature(quote(&feature.name)));
-        value.or(feature.before).ok_or_else(absent)
+        value
+            .or_else(|| feature.before.map(|before| feature.kind.single(before)))
+            .ok_or_else(absent)
     });
-    complete.collect()
+    Ok(complete.collect::<Result<Packed, _>>()?.0)
 }
 
 /// A state's entries in order. A map would keep only the last of two with one name.

@@ -162,6 +162,7 @@ impl<W: Write> Table<'_, W> {
                 Some(Reading::Null) | None => String::new(),
                 Some(Reading::Bool(flag)) => flag.to_string(),
                 Some(Reading::Number(number)) => shortest(*number),
+                Some(Reading::Array(numbers)) => serde_json::json!(numbers).to_string(),
                 Some(Reading::Text(text)) => escape(text).into_owned(),
             };
             let robot = lesson.robot.as_deref().map(escape_free).unwrap_or_default();

@@ -1,8 +1,8 @@
 //! What the robots of one role observe in one tick, in columns.
 
 use anyhow::{bail, ensure};
-use tutela_core::task::Role;
-use tutela_core::{ActionId, Observation};
+use tutela_core::task::{Packed, Role};
+use tutela_core::{ActionId, Observation, Value};
 
 use super::hello::Group;
 
@@ -10,27 +10,36 @@ const BUSY: u8 = 1;
 const FAILED: u8 = 2;
 
 /// A byte of flags for each robot; then a column of little-endian doubles for each observed
-/// feature; then a column of bytes for each of the role's own actions, 1 where it is allowed.
+/// feature, in which a scan or a vector has each robot's values side by side; then a column of bytes for each of the role's own actions, 1 where it is allowed.
 pub(super) struct Batch {
     pub bytes: Vec<u8>,
     rows: usize,
-    features: usize,
+    /// For each observed feature and for the end, how many doubles of a robot come before.
+    starts: Vec<usize>,
     actions: u16,
 }
 
 impl Batch {
     pub fn new(role: &Role, rows: usize) -> Self {
         let actions = role.actions.iter().filter(|action| !action.is_message()).count();
-        let bytes = vec![0; rows * (1 + 8 * role.observed + actions)];
-        Self { bytes, rows, features: role.observed, actions: actions as u16 }
+        let mut starts = vec![0];
+        for (at, feature) in role.features[..role.observed].iter().enumerate() {
+            starts.push(starts[at] + feature.kind.length().max(1));
+        }
+        let bytes = vec![0; rows * (1 + 8 * starts[role.observed] + actions)];
+        Self { bytes, rows, starts, actions: actions as u16 }
     }
 
     fn column(&self, feature: usize) -> &[[u8; 8]] {
-        self.bytes[self.rows * (1 + 8 * feature)..][..8 * self.rows].as_chunks().0
+        self.bytes[self.offset(feature)..self.offset(feature + 1)].as_chunks().0
+    }
+
+    fn offset(&self, feature: usize) -> usize {
+        self.rows * (1 + 8 * self.starts[feature])
     }
 
     fn masks(&self) -> &[u8] {
-        &self.bytes[self.rows * (1 + 8 * self.features)..]
+        &self.bytes[self.offset(self.starts.len() - 1)..]
     }
 
     /// Refuses what no feature can be, before any robot sees it.
@@ -41,7 +50,7 @@ impl Batch {
             "the flags or masks of role `{}` are out of range; are its columns in the right order?",
             role.name
         );
-        for (at, feature) in role.features[..self.features].iter().enumerate() {
+        for (at, feature) in role.features[..role.observed].iter().enumerate() {
             let Some(levels) = feature.kind.levels() else { continue };
             let fits =
                 |value: f64| value.is_nan() || value == (value as usize).min(levels - 1) as f64;
@@ -67,11 +76,20 @@ impl Batch {
         if flags & BUSY != 0 {
             return None;
         }
-        let mut observation = Observation { failed: flags & FAILED != 0, ..Observation::default() };
-        for (at, feature) in role.features[..self.features].iter().enumerate() {
-            let number = f64::from_le_bytes(self.column(at)[row]);
-            observation.observed.push(feature.kind.bounded(number));
-        }
+        let observed = role.features[..role.observed].iter().enumerate().map(|(at, feature)| {
+            let (kind, length) = (&feature.kind, feature.kind.length());
+            if !kind.is_array() {
+                return kind.bounded(f64::from_le_bytes(self.column(at)[row])).into();
+            }
+            let numbers = self.column(at)[row * length..][..length].iter().copied();
+            let array = kind.array(&Vec::from_iter(numbers.map(f64::from_le_bytes)));
+            array.unwrap_or_else(|_| kind.single(Value::NULL))
+        });
+        let mut observation = Observation {
+            failed: flags & FAILED != 0,
+            observed: Packed::from_iter(observed).0,
+            ..Observation::default()
+        };
         for action in (0..self.actions).map(ActionId) {
             if self.masks()[action.index() * self.rows + row] == 0 && action != role.while_waiting {
                 observation.barred.insert(action);

@@ -9,7 +9,7 @@ use crate::routing::Peer;
 use crate::share::TOKEN_SHARE;
 use crate::task::Role;
 use crate::wire::{RobotView, Run, Status};
-use crate::{Moment, Name, Revision, State, Value};
+use crate::{Moment, Name, Revision};
 
 /// Claims closer in age than this, which the link blurs, stay in the order they came.
 const AGE_BLUR_MS: u64 = 1000;
@@ -72,7 +72,7 @@ impl NameClaims {
                 status: Status::Offline,
                 paused: false,
                 paused_by_name: None,
-                state: State::from_elem(Value::NULL, role.features.len()),
+                state: role.unknown_state(),
                 action: role.while_waiting,
                 revision: Revision::default(),
                 age_ms: 0,

@@ -75,7 +75,7 @@ impl LessonEffects {
     }
 }
 
-/// The greatest relative move past a tolerance, and its position, if only numbers moved.
+/// The greatest relative move past a tolerance, and its position, if only measurements moved.
 fn greatest_move(role: &Role, then: &Situation, now: &Situation) -> Option<(f64, usize)> {
     if then.policy != now.policy {
         return None;
@@ -86,9 +86,14 @@ fn greatest_move(role: &Role, then: &Situation, now: &Situation) -> Option<(f64,
             continue;
         }
         let (a, b) = then.state[at].get().zip(now.state[at].get())?;
-        let moved = feature.kind.is_number().then(|| (a - b).abs() / (a.abs() + b.abs()))?;
-        if (a - b).abs() > feature.kind.tolerance() && greatest.is_none_or(|(most, _)| moved > most)
-        {
+        let (moved, is_past) = if feature.kind.is_array() {
+            let (then, now) = (&then.state, &now.state);
+            (feature.array_difference(then, now), !feature.arrays_match(then, now))
+        } else {
+            let moved = feature.kind.is_number().then(|| (a - b).abs() / (a.abs() + b.abs()))?;
+            (moved, (a - b).abs() > feature.kind.tolerance())
+        };
+        if is_past && greatest.is_none_or(|(most, _)| moved > most) {
             greatest = Some((moved, at));
         }
     }

@@ -23,7 +23,9 @@ impl<'a> Hearing<'a> {
     /// What a robot has observed, with what it has sent and what it hears.
     pub fn state(&self, robot: RobotId, observed: &[Value]) -> State {
         let role = self.robots.role(robot);
-        let mut state = State::from_slice(observed);
+        let (observed, arrays) = observed.split_at(role.observed);
+        let mut state = State::with_capacity(role.width());
+        state.extend_from_slice(observed);
         for feature in &role.features[role.observed..] {
             state.push(match feature.source {
                 Source::Heard { role, spoken, combine } => {
@@ -37,6 +39,7 @@ impl<'a> Hearing<'a> {
                 state[feature.index()] = *said;
             }
         }
+        state.extend_from_slice(arrays);
         state
     }
 

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use tutela_core::{Lesson, Reading, Readings, Revision};
+use tutela_core::{Lesson, Numbers, Reading, Readings, Revision};
 use uuid::Uuid;
 
 use super::Storable;
@@ -46,6 +46,8 @@ pub enum StoredReading {
     Number(f64),
     Bool(bool),
     Text(String),
+    /// Of numbers, `null`, `"inf"` and `"-inf"`.
+    Array(Vec<Option<StoredReading>>),
 }
 
 impl Storable for Lesson {
@@ -128,6 +130,9 @@ impl Storable for Reading {
             Self::Bool(flag) => Some(StoredReading::Bool(*flag)),
             Self::Number(number) => Some(StoredReading::Number(*number)),
             Self::Text(text) => Some(StoredReading::Text(text.clone())),
+            Self::Array(numbers) => {
+                Some(StoredReading::Array(numbers.readings().map(|it| it.to_stored()).collect()))
+            }
         }
     }
 
@@ -137,6 +142,17 @@ impl Storable for Reading {
             Some(StoredReading::Bool(flag)) => Self::Bool(flag),
             Some(StoredReading::Number(number)) => Self::Number(number),
             Some(StoredReading::Text(text)) => Self::Text(text),
+            Some(StoredReading::Array(values)) => {
+                Self::Array(Numbers(values.into_iter().map(number).collect()))
+            }
         }
+    }
+}
+
+fn number(stored: Option<StoredReading>) -> f64 {
+    match stored {
+        Some(StoredReading::Number(number)) => number,
+        Some(StoredReading::Text(infinity)) => infinity.parse().unwrap_or(f64::NAN),
+        _ => f64::NAN,
     }
 }

@@ -35,6 +35,8 @@ pub struct StoredRule {
 pub struct StoredCondition {
     feature: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    degrees: Option<[f64; 2]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     from: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     below: Option<f64>,
@@ -128,9 +130,10 @@ impl Storable for Condition {
     type Stored = StoredCondition;
 
     fn to_stored(&self) -> StoredCondition {
-        let Self { feature, from, below, outside, is, among, or_unknown } = self;
+        let Self { feature, degrees, from, below, outside, is, among, or_unknown } = self;
         StoredCondition {
             feature: feature.clone(),
+            degrees: *degrees,
             from: *from,
             below: *below,
             outside: *outside,
@@ -143,6 +146,7 @@ impl Storable for Condition {
     fn from_stored(stored: StoredCondition) -> Self {
         Self {
             feature: stored.feature,
+            degrees: stored.degrees,
             from: stored.from,
             below: stored.below,
             outside: stored.outside,

@@ -31,7 +31,7 @@ pub struct Reviewed {
 impl Review {
     pub(super) fn of(policy: PolicyKey, log_state: &LogState) -> Self {
         let task = log_state.task().clone();
-        let width = task.role(policy.role).features.len().max(1);
+        let width = task.role(policy.role).width().max(1);
         let most = MOST_LESSONS.min(MOST_VALUES / width);
         let own = log_state.policy(&policy);
         let lessons = if own.count() <= most {
