@@ -3,6 +3,7 @@
 
 pub mod ball_sorting;
 pub mod driving;
+pub mod rovers;
 pub mod soccer;
 mod world;
 

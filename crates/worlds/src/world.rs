@@ -37,6 +37,11 @@ pub trait Simulation: Send + Sync + 'static {
         None
     }
 
+    /// Other actions that the scripted teacher finds as good as its answer.
+    fn also(&self, _question: &Situation) -> Vec<ActionId> {
+        Vec::new()
+    }
+
     /// The answer to a question in a scripted run. [`script`](Self::script) also judges every
     /// decision, so a teacher that is too slow for that, or that can fail, implements only this.
     fn answer(&self, question: &Situation) -> Result<ActionId, WorldError> {

@@ -10,6 +10,7 @@ use tutela_runtime::nats::BusClient;
 use tutela_worlds::Simulation;
 use tutela_worlds::ball_sorting::{self, BallSorting};
 use tutela_worlds::driving::Roads;
+use tutela_worlds::rovers::Yards;
 use tutela_worlds::soccer::Strikers;
 
 use super::own_world::OwnWorld;
@@ -49,6 +50,8 @@ pub enum World {
     BallSorting,
     /// A fast car weaves through slower traffic
     Driving,
+    /// Rovers with lidars drive to flags, among drums and each other
+    Rovers,
     /// A legged robot is guided to the goal, and then practises
     Soccer,
 }
@@ -93,6 +96,7 @@ impl Variant {
         match world {
             World::BallSorting => self.ball_sorting().task().clone(),
             World::Driving => Roads::default().task().clone(),
+            World::Rovers => Yards::default().task().clone(),
             World::Soccer => Strikers::default().task().clone(),
         }
     }
@@ -110,6 +114,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     match args.world {
         Some(World::BallSorting) => simulate(args.variant.ball_sorting(), &args, stop).await,
         Some(World::Driving) => simulate(Roads::default(), &args, stop).await,
+        Some(World::Rovers) => simulate(Yards::default(), &args, stop).await,
         Some(World::Soccer) => simulate(Strikers::default(), &args, stop).await,
         None => simulate(args.own.start(&args.run, &stop)?, &args, stop).await,
     }

@@ -2,7 +2,7 @@
 
 use tutela_core::gateway::Question;
 use tutela_core::log::Refusal;
-use tutela_core::{Lesson, Revision};
+use tutela_core::{Answer, Lesson, Revision};
 use tutela_hub::Hub;
 use tutela_worlds::Simulation;
 use uuid::Uuid;
@@ -12,7 +12,9 @@ use crate::SCRIPT;
 /// The lesson with which the script answers `question`.
 pub(super) fn answer(simulation: &impl Simulation, question: &Question) -> anyhow::Result<Lesson> {
     let action = simulation.answer(&question.situation).map_err(anyhow::Error::from_boxed)?;
-    let lesson = question.situation.lesson(simulation.task(), action);
+    let also = simulation.also(&question.situation).into_iter().collect();
+    let answer = Answer { action, also, barred: question.situation.barred.clone() };
+    let lesson = question.situation.answered(simulation.task(), &answer);
     Ok(Lesson { question: Some(question.id.to_string()), ..lesson })
 }
 

@@ -264,7 +264,9 @@ impl<S: Simulation> Shard<S> {
             {
                 let right = self.simulation.script(&situation);
                 self.totals.is_judged |= right.is_some();
-                self.totals.wrong += u64::from(right.is_some_and(|right| right != action));
+                let is_fine =
+                    |right| right == action || self.simulation.also(&situation).contains(&action);
+                self.totals.wrong += u64::from(!right.is_none_or(is_fine));
             }
             if !task.role(situation.policy.role).action(action).is_message() {
                 worlds[robot.index() / size].act(robot.index() % size, action);

@@ -53,7 +53,7 @@ pub struct Summary {
     pub lessons_by_role: IndexMap<String, usize>,
     /// All live lessons, with those of earlier runs.
     pub lessons_live: usize,
-    /// The decisions that differ from the scripted teacher's, if there is one to judge them.
+    /// The decisions that the scripted teacher would not accept, if there is one to judge them.
     pub wrong: Option<u64>,
     /// What robots sent to their teams.
     pub messages: u64,
