@@ -55,7 +55,7 @@ def test_a_mistake_raises_an_error_that_names_it_and_the_robot_goes_on(agent):
     with pytest.raises(tutela.Refused, match="did you mean `visitor`") as refused:
         robot.decide({**SEEN, "visiter": True})
     assert refused.value.code == "misfit"
-    with pytest.raises(TypeError, match=r"feature `far`.*ndarray"):
+    with pytest.raises(tutela.Refused, match="feature `far`: expected a number, found an array"):
         robot.decide({**SEEN, "far": np.zeros(3)})
     with pytest.raises(TypeError, match="list of names"):
         robot.decide(SEEN, allowed="open")

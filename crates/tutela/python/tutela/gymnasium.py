@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from .adapter.base import BaseAdapter, Episode, StepResult
 from .adapter.role import Role, Translation
+from .adapter.spaces import Arrays
 
 if TYPE_CHECKING:
     import gymnasium
@@ -30,13 +31,14 @@ class Adapter(BaseAdapter):
         actions: Sequence[str] | Mapping[str, Any] | None = None,
         while_waiting: str | None = None,
         settings: Mapping[str, Any] | None = None,
+        arrays: Arrays | None = None,
         data: str | os.PathLike[str] | None = None,
         listen: str = "127.0.0.1:0",
     ) -> None:
         if hasattr(env, "single_action_space"):
             raise ValueError("this is a vector of environments; make one, with `gymnasium.make`")
         self._env = env
-        role = Role(features, actions, while_waiting, settings or {})
+        role = Role(features, actions, while_waiting, settings or {}, arrays or {})
         roles = {_ROBOT: Translation(role, env.observation_space, env.action_space)}
         name = env.spec.id if env.spec else type(env.unwrapped).__name__
         super().__init__(name, roles, {_ROBOT: _ROBOT}, data, listen)

@@ -2,18 +2,20 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
-Value = bool | int | float | str | None
-"""What a feature holds. `None` is unknown."""
+Single = bool | int | float | str | None
+
+Value = Single | list[float | str | None]
+"""What a feature holds: a list, for a scan or a vector. `None` is unknown."""
 
 State = Mapping[str, Any]
-"""Values by feature name. NumPy's scalars, NaN and the infinities are welcome."""
+"""Values by feature name. NumPy's scalars and arrays, NaN and the infinities are welcome."""
 
 
-def plain(value: object, place: str) -> Value:
+def plain(value: object, place: str) -> Single:
     """A value that JSON can hold. It has no words for NaN and infinity, so they become text."""
     if isinstance(value, Enum):
         value = value.value
@@ -28,14 +30,33 @@ def plain(value: object, place: str) -> Value:
     raise TypeError(f"{place}: expected a bool, a number, a str or None, found {kind}")
 
 
+def _plain_feature(value: Any, place: str) -> Value:
+    shape = getattr(value, "shape", None)
+    if shape is not None and len(shape) > 1:
+        raise TypeError(f"{place}: a scan or a vector has one dimension, and this has shape {shape}")
+    if hasattr(value, "tolist") and shape not in ((), (1,)):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return _plain_array(value, place)
+    return plain(value, place)
+
+
+def _plain_array(values: Sequence[Any], place: str) -> list[float | str | None]:
+    try:
+        numbers = [None if value is None else float(value) for value in values]
+    except (TypeError, ValueError) as cause:
+        raise TypeError(f"{place}: a scan or a vector holds numbers or None: {cause}") from None
+    return [it if it is None or math.isfinite(it) else str(it) for it in numbers]
+
+
 def plain_state(state: State) -> dict[str, Value]:
     """A state that JSON can hold."""
     if not hasattr(state, "items"):
         raise TypeError(f"a state is a dict of values by feature name, not {type(state).__name__}")
-    return {name: plain(value, f"feature `{name}`") for name, value in state.items()}
+    return {name: _plain_feature(value, f"feature `{name}`") for name, value in state.items()}
 
 
-def names(values: Iterable[str] | None, place: str) -> list[Value] | None:
+def names(values: Iterable[str] | None, place: str) -> list[Single] | None:
     """A list of names. A lone str would be taken for a list of its letters."""
     if isinstance(values, str):
         raise TypeError(f"`{place}` is a list of names, such as [{values!r}]")

@@ -7,7 +7,7 @@ from typing import Any
 from gymnasium import spaces
 
 from .actions import are_equal, conform, mask_for, permits
-from .spaces import MOST, Features, Space
+from .spaces import MOST, Arrays, Features, Space
 
 WAIT = "wait"
 
@@ -17,20 +17,22 @@ class Role:
     """What a role's spaces do not say."""
 
     features: Sequence[str] | None = None
-    """A name for each scalar of an observation, in order."""
+    """A name for each scalar and array of an observation, in order."""
     actions: Sequence[str] | Mapping[str, Any] | None = None
     """A name for each action of a `Discrete` space or, for any space, actions by name."""
     while_waiting: str | None = None
     """By default one more action, `wait`, which stands for the first that is allowed."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """More keys for the role's table in the task file, such as `sure_above` or `help`."""
+    arrays: Arrays = field(default_factory=dict)
+    """The parts of an observation that are a scan or a vector, such as `{"lidar": "scan"}`."""
 
 
 class Translation:
     """Turns a role's observations into states, and its actions' names into actions."""
 
     def __init__(self, role: Role, observations: Space, actions: Space) -> None:
-        self.features = Features(observations, role.features)
+        self.features = Features(observations, role.features, role.arrays)
         self._space, self._role = actions, role
         self._actions = _named(actions, role.actions)
         self.while_waiting = role.while_waiting or WAIT

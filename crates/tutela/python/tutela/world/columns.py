@@ -52,7 +52,9 @@ class Columns:
                 raise ValueError(f"role `{self._name}`: feature `{name}` is missing") from None
             except (TypeError, ValueError) as error:
                 raise ValueError(f"role `{self._name}`, feature `{name}`: {error}") from None
-            columns.append(self._rows(numbers, f"feature `{name}`"))
+            length = feature.get("beams") or feature.get("length")
+            place = f"feature `{name}`"
+            columns.append(self._arrays(numbers, length, place) if length else self._rows(numbers, place))
         for name in self._actions:
             columns.append(self._mask(batch.allowed.get(name, True), f"the mask of `{name}`"))
         return b"".join(column.tobytes() for column in columns)
@@ -70,6 +72,14 @@ class Columns:
             cause = f"expected a value for each of {self.count} robots, found shape {array.shape}"
             raise ValueError(f"role `{self._name}`, {place}: {cause}")
         return np.broadcast_to(array, (self.count,))
+
+    def _arrays(self, array: NDArray[Any], length: int, place: str) -> NDArray[Any]:
+        """A lone NaN stands for an array that is unknown to all."""
+        shape = (self.count, length)
+        if array.shape not in (shape, (length,)) and (array.shape or not np.isnan(array)):
+            cause = f"expected shape {shape}, a row for each robot, found shape {array.shape}"
+            raise ValueError(f"role `{self._name}`, {place}: {cause}")
+        return np.broadcast_to(array, shape)
 
 
 def _numbers(values: Any, feature: Mapping[str, Any]) -> NDArray[np.float64]:

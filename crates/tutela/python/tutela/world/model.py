@@ -39,7 +39,10 @@ class Batch:
     """What a role's robots observe. Each array has a value for each robot, or one for all."""
 
     state: Mapping[str, Any]
-    """Each observed feature, with a choice by name or position. NaN, `None` or masked is null."""
+    """Each observed feature, with a choice by name or position. NaN, `None` or masked is null.
+
+    A scan or a vector has a row for each robot.
+    """
     allowed: Mapping[str, ArrayLike] = field(default_factory=dict)
     """Where an action may be chosen. One that is left out always may."""
     busy: ArrayLike = False
