@@ -39,6 +39,7 @@ impl Order {
         let order = Self { columns, twins, rows: rows_by_hash(examples, &hashes) };
 
         let mut ordered = Examples::new(examples.width(), examples.class_count());
+        ordered.details = examples.details;
         for &row in &order.rows {
             ordered.push(&order.arrange(examples.row(row)), examples.classes()[row]);
         }

@@ -15,12 +15,14 @@ pub struct Examples {
     class_count: usize,
     values: Vec<f64>,
     classes: Vec<usize>,
+    /// How many of the columns are [details](crate::Column::Detail).
+    pub(crate) details: usize,
 }
 
 impl Examples {
     /// No rows yet, of `width` numbers each, with classes in `0..class_count`.
     pub fn new(width: usize, class_count: usize) -> Self {
-        Self { width, class_count, values: Vec::new(), classes: Vec::new() }
+        Self { width, class_count, values: Vec::new(), classes: Vec::new(), details: 0 }
     }
 
     /// Adds a row.
@@ -57,6 +59,7 @@ impl Examples {
     /// The rows with these indices.
     pub(crate) fn only(&self, indices: &[usize]) -> Self {
         let mut some = Self::new(self.width, self.class_count);
+        some.details = self.details;
         indices.iter().for_each(|&index| some.push(self.row(index), self.classes[index]));
         some
     }

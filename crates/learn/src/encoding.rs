@@ -46,6 +46,7 @@ impl Encoding {
     pub fn examples(&self, training: &Training) -> Examples {
         let width = self.row(&training.lessons[0].row).len();
         let mut examples = Examples::new(width, self.classes.len());
+        examples.details = training.columns.iter().filter(|it| **it == Column::Detail).count();
         for lesson in &training.lessons {
             let class = self.classes.partition_point(|class| *class < lesson.actions);
             examples.push(&self.row(&lesson.row), class);

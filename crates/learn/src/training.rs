@@ -19,7 +19,8 @@ pub enum Column {
     Flag,
     /// The number of one of several values, which have no order.
     Choice,
-    /// A number that helps to tell actions apart, but never makes a row new.
+    /// One of many numbers that say nearly the same, as a scan's wedges do. It helps to tell actions
+    /// apart, but never makes a row new.
     Detail,
     /// One of a vector's numbers. These come after all other columns.
     Component,

@@ -10,7 +10,7 @@ use crate::Column;
 /// Beams are gathered into at most this many cells, of which wedges are made.
 const MOST_CELLS: usize = 24;
 /// The widths of the wedges in cells, each with the step from one wedge to the next.
-const WIDTHS: [(usize, usize); 6] = [(1, 1), (2, 1), (3, 1), (5, 1), (8, 2), (12, 4)];
+const WIDTHS: [(usize, usize); 4] = [(1, 1), (3, 1), (5, 1), (8, 2)];
 /// A scan is new to an action by this many wide wedges. Some narrow one always would be, by chance.
 const COVERED: usize = 6;
 

@@ -57,7 +57,7 @@ impl<'a> Cutter<'a> {
         Self {
             inputs,
             weights,
-            chances: chances(weights),
+            chances: chances(weights, inputs.distinct_count()),
             sample,
             probe,
             sweep: Sweep::default(),
@@ -140,8 +140,8 @@ impl<'a> Cutter<'a> {
 }
 
 /// As inputs grow many, a node soon considers only the square root of their number.
-fn chances(weights: &[f64]) -> Vec<f64> {
-    let count = weights.len() as f64;
+fn chances(weights: &[f64], distinct_count: usize) -> Vec<f64> {
+    let count = distinct_count as f64;
     let usual = (FEW_INPUTS * FEW_INPUTS / (count * count)).max(1.0 / count.sqrt());
     let merit = |weight: &f64| weight * weight * weight;
     let total: f64 = weights.iter().map(merit).sum();

@@ -36,6 +36,7 @@ pub(super) struct Inputs {
     /// The same by input, for parting a node.
     values: Vec<Vec<f64>>,
     column_count: usize,
+    details: usize,
     classes: Vec<u32>,
     class_count: usize,
 }
@@ -56,6 +57,7 @@ impl Inputs {
             rows,
             values,
             column_count: examples.width(),
+            details: examples.details,
             classes,
             class_count: examples.class_count(),
         }
@@ -63,6 +65,11 @@ impl Inputs {
 
     pub(super) fn count(&self) -> usize {
         self.values.len()
+    }
+
+    /// How many say something of their own, which details hardly do.
+    pub(super) fn distinct_count(&self) -> usize {
+        self.count() - self.details
     }
 
     pub(super) fn is_direction(&self, input: usize) -> bool {

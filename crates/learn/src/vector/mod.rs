@@ -47,8 +47,8 @@ impl VectorClassifier {
         let origins = Order::rows_of(examples);
         let points =
             Points::new(&Vec::from_iter(origins.iter().map(|&at| &examples.row(at)[others..])));
-        let classes = origins.iter().map(|&at| examples.classes()[at]);
-        let labelled = Vec::from_iter(points.iter().zip(classes));
+        let classes = Vec::from_iter(origins.iter().map(|&at| examples.classes()[at]));
+        let labelled = Vec::from_iter(points.iter().zip(classes.iter().copied()));
         let fit = |some: &[_]| Linear::fit(some, components, examples.class_count());
         let first = &examples.row(0)[..others];
         let combined = examples.rows().any(|row| row[..others] != *first).then(|| {
@@ -61,6 +61,7 @@ impl VectorClassifier {
             let axes = Axes::of(&points);
             let width = others + examples.class_count() + axes.count();
             let mut rows = Examples::new(width, examples.class_count());
+            rows.details = examples.details;
             for (at, &(point, class)) in labelled.iter().enumerate() {
                 let beliefs = parts[at % PARTS].beliefs(point);
                 let others = &examples.row(origins[at])[..others];
@@ -69,7 +70,8 @@ impl VectorClassifier {
             (axes, method.fit(&rows))
         });
         let linear = fit(&labelled);
-        Self { others, origins, linear, familiarity: Familiarity::of(&points), combined, points }
+        let familiarity = Familiarity::of(&points, classes, examples.class_count());
+        Self { others, origins, linear, familiarity, combined, points }
     }
 }
 
