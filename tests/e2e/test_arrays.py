@@ -97,7 +97,11 @@ class Corridor(gymnasium.Env):
     """One side or the other has a wall close by."""
 
     observation_space = spaces.Dict(
-        {"lidar": spaces.Box(0, 5, (40,)), "look": spaces.Box(-1, 1, (2, 3)), "n": spaces.Discrete(2)}
+        {
+            "lidar": spaces.Box(0, 5, (40,)),
+            "look": spaces.Box(-1, 1, (2, 3)),
+            "n": spaces.Discrete(2),
+        }
     )
     action_space = spaces.Discrete(2)
 

@@ -33,7 +33,9 @@ def plain(value: object, place: str) -> Single:
 def _plain_feature(value: Any, place: str) -> Value:
     shape = getattr(value, "shape", None)
     if shape is not None and len(shape) > 1:
-        raise TypeError(f"{place}: a scan or a vector has one dimension, and this has shape {shape}")
+        raise TypeError(
+            f"{place}: a scan or a vector has one dimension, and this has shape {shape}"
+        )
     if hasattr(value, "tolist") and shape not in ((), (1,)):
         value = value.tolist()
     if isinstance(value, list | tuple):

@@ -21,7 +21,7 @@ Kind = dict[str, Any]
 
 
 Arrays = Mapping[str, str | Mapping[str, Any]]
-"""The `Box` spaces that are one feature each: `"scan"`, `"vector"`, or keys of the feature's table."""
+"""The `Box` spaces that are one feature each: `"scan"`, `"vector"`, or keys for a task file."""
 
 
 class Features:

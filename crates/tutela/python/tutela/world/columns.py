@@ -54,7 +54,9 @@ class Columns:
                 raise ValueError(f"role `{self._name}`, feature `{name}`: {error}") from None
             length = feature.get("beams") or feature.get("length")
             place = f"feature `{name}`"
-            columns.append(self._arrays(numbers, length, place) if length else self._rows(numbers, place))
+            columns.append(
+                self._arrays(numbers, length, place) if length else self._rows(numbers, place)
+            )
         for name in self._actions:
             columns.append(self._mask(batch.allowed.get(name, True), f"the mask of `{name}`"))
         return b"".join(column.tobytes() for column in columns)
