@@ -68,15 +68,16 @@ fn peer(row: &Row<'_>) -> rusqlite::Result<Peer> {
 }
 
 fn presence(row: &Row<'_>) -> rusqlite::Result<Presence> {
+    let run = || row.get("run").map(|run: i64| Run(run.cast_unsigned()));
     Ok(match row.get::<_, String>("presence")?.as_str() {
-        "left" => Presence::Left,
+        "left" => Presence::Left(run()?),
         "retired" => Presence::Retired,
         _ => Presence::Registered(Registration {
             role: row.get("role")?,
             team: row.get("team")?,
             agent: row.get("agent")?,
             peer: peer(row)?,
-            run: Run(row.get::<_, i64>("run")?.cast_unsigned()),
+            run: run()?,
         }),
     })
 }
@@ -88,16 +89,16 @@ impl Dated {
         name: &Name,
         presence: &Presence,
     ) -> rusqlite::Result<usize> {
-        let (word, robot) = match presence {
-            Presence::Registered(robot) => ("member", Some(robot)),
-            Presence::Left => ("left", None),
-            Presence::Retired => ("retired", None),
+        let (word, robot, run) = match presence {
+            Presence::Registered(robot) => ("member", Some(robot), Some(robot.run)),
+            Presence::Left(run) => ("left", None, Some(*run)),
+            Presence::Retired => ("retired", None, None),
         };
         let role = robot.map(|robot| &robot.role);
         let team = robot.and_then(|robot| robot.team.as_ref());
         let agent = robot.and_then(|robot| robot.agent.as_ref());
         let token = robot.and_then(|robot| robot.peer.token());
-        let run = robot.map(|robot| robot.run.0.cast_signed());
+        let run = run.map(|run| run.0.cast_signed());
         let row = params![name, word, role, team, agent, token, run, self.unix_ms];
         put(database, "REPLACE INTO robots", row)
     }

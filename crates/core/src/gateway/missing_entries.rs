@@ -136,7 +136,11 @@ impl MissingEntries {
                     awaited.partition(|entry| index.accounts_for(*entry));
                 lost.into_iter().for_each(|head| gaps.announce(peer.clone(), head));
                 let head = log_state.head().revision;
-                (!entries.is_empty()).then_some(FromHub::Accounted { entries, head })
+                (!entries.is_empty()).then(|| {
+                    let is_settled = |entry: &EntryId| index.settled_by(*entry).is_some();
+                    let (settled, entries) = entries.into_iter().partition(is_settled);
+                    FromHub::Accounted { entries, settled, head }
+                })
             }
         }
     }

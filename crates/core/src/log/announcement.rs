@@ -51,4 +51,18 @@ impl Announcement {
             pauses.await_entry(head);
         }
     }
+
+    /// Decides whether robots that use this hub's log up to `used` have to wait. If they may go on
+    /// but later entries take something back, the head is noted in case the hub loses those.
+    pub fn heed(&self, used: Revision, pauses: &mut Pauses) {
+        let is_outdated = self.withdrawn.covers(used);
+        self.apply(pauses, is_outdated);
+        pauses.announced.retain(|&head| Some(head) != self.earlier && Some(head) != self.head);
+        if let Some(head) = self.head
+            && !is_outdated
+            && self.withdrawn.has_any_from(used.next())
+        {
+            pauses.announce(head);
+        }
+    }
 }

@@ -48,7 +48,8 @@ pub struct Follower {
 #[derive(Clone, Debug, Default)]
 struct Line {
     announcement: Announcement,
-    is_heard: bool,
+    /// Where the hub stood when it was first heard.
+    met: Option<Revision>,
     /// Whether the hub has shown that its log goes on from the one in use.
     is_same_log: bool,
     has_advanced: bool,
@@ -196,7 +197,8 @@ impl Follower {
 
     /// Notes where the hub on a new line stands. A pause from beyond that is of another log.
     pub(crate) fn meet(&mut self, head: Revision) {
-        if !std::mem::replace(&mut self.line.is_heard, true) {
+        if self.line.met.is_none() {
+            self.line.met = Some(head);
             self.pauses.carry(head, false);
         }
     }
@@ -210,7 +212,7 @@ impl Follower {
         }
         let is_late = self.line.has_advanced && self.mark.is_some_and(|mark| mark.revision > head);
         if !is_late {
-            self.pauses.adopt(&batch.pauses, head);
+            batch.pauses.scopes().for_each(|scope| self.pauses.adopt(scope, batch.head));
         }
     }
 
@@ -237,9 +239,14 @@ impl Follower {
             }
         };
         let mut pauses = self.pauses.clone();
-        entries.iter().for_each(|entry| pauses.apply(entry));
         if let Some(last) = entries.last() {
-            heed(&self.line.announcement, last.mark.revision, &mut pauses);
+            let hub = &self.line.announcement;
+            pauses.carry_over(&entries, self.line.met.unwrap_or(hub.revision()));
+            entries.iter().for_each(|entry| pauses.apply(entry));
+            heed(hub, last.mark.revision, &mut pauses);
+            // This log may hold what another has taken back.
+            let lacking = pauses.announced.extract_if(.., |head| Some(*head) != hub.head());
+            Vec::from_iter(lacking).into_iter().for_each(|head| pauses.await_entry(head));
         }
         Learned { anew, entries, pauses }
     }
@@ -257,6 +264,6 @@ impl Follower {
 
 /// Decides whether robots that use the hub's log up to `used` have to wait.
 fn heed(hub: &Announcement, used: Revision, pauses: &mut Pauses) {
-    hub.apply(pauses, hub.withdrawn().covers(used));
+    hub.heed(used, pauses);
     pauses.is_incomplete = hub.loss().ends_at.is_some();
 }

@@ -1,6 +1,7 @@
 //! Who is paused.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -20,9 +21,13 @@ pub struct Pauses {
     pub robots: BTreeMap<Name, PauseStart>,
     /// Heads at which a hub said that it had taken back something that the host uses. Only a hub
     /// that has such an entry, or its owner, can end the wait. Only a host has these and the next
-    /// field, which are here because they are stored and obeyed as a pause is.
+    /// two fields, which are here because they are stored and obeyed as a pause is.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub awaited: Vec<EntryId>,
+    /// Heads at which a hub said that it had taken back something that the host has yet to use.
+    /// They are awaited if the host goes on with a log that lacks them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub announced: Vec<EntryId>,
     /// Whether the log in use is known to lack entries that robots must not go on without.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_incomplete: bool,
@@ -39,6 +44,9 @@ pub struct PauseStart {
     /// Whether the pause is from another log. The hub may yet go back to that log, whose old
     /// resumes must not lift it.
     pub is_carried: bool,
+    /// The stamp of the entry at `revision`, if the host took the pause ahead of its log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stamp: Option<i64>,
 }
 
 impl Pauses {
@@ -77,34 +85,62 @@ impl Pauses {
 
     /// Makes robots wait until a hub that has `entry` lets them go on.
     pub(crate) fn await_entry(&mut self, entry: EntryId) {
-        if !self.awaited.contains(&entry) {
-            self.awaited.truncate(MAX_AWAITED_ENTRIES - 1);
-            self.awaited.push(entry);
-        }
+        remember(&mut self.awaited, entry);
+    }
+
+    /// Notes a head that takes back something which the host has yet to use.
+    pub(super) fn announce(&mut self, head: EntryId) {
+        remember(&mut self.announced, head);
+    }
+
+    /// Stops waiting for an entry, which the host has or need not have.
+    pub(crate) fn account_for(&mut self, entry: EntryId) {
+        self.awaited.retain(|awaited| *awaited != entry);
+        self.announced.retain(|announced| *announced != entry);
     }
 
     /// Pauses `robot`, or else the fleet, until an entry after `revision` resumes it.
     pub fn pause(&mut self, robot: Option<Name>, revision: Revision) {
-        let since = match robot {
-            Some(robot) => self.robots.entry(robot).or_default(),
-            None => self.fleet.get_or_insert_default(),
-        };
-        since.revision = revision.max(since.revision);
+        let since = self.start_of(robot);
+        if revision > since.revision {
+            *since = PauseStart { revision, stamp: None, ..*since };
+        }
     }
 
-    /// Takes on all of `other`'s pauses, as of `revision`.
-    pub fn adopt(&mut self, other: &Self, revision: Revision) {
-        for scope in other.scopes() {
-            self.pause(scope, revision);
+    /// Takes a hub's word that `scope` is paused as of its `head`.
+    pub(crate) fn adopt(&mut self, scope: Scope, head: EntryId) {
+        let since = self.start_of(scope);
+        if head.revision >= since.revision {
+            *since = PauseStart { revision: head.revision, stamp: Some(head.stamp), ..*since };
+        }
+    }
+
+    fn start_of(&mut self, scope: Scope) -> &mut PauseStart {
+        match scope {
+            Some(robot) => self.robots.entry(robot).or_default(),
+            None => self.fleet.get_or_insert_default(),
         }
     }
 
     /// Meets a hub at `head`. Pauses that its log cannot have, or else `all`, are carried: only a
     /// resume that is written from now on lifts them.
     pub(super) fn carry(&mut self, head: Revision, all: bool) {
+        self.carry_if(head, |since| all || since.is_carried || since.revision > head);
+    }
+
+    /// Carries the pauses that consecutive `entries` show to be of another log. Their hub was met
+    /// at `head`.
+    pub(super) fn carry_over(&mut self, entries: &[Arc<Entry>], head: Revision) {
+        self.carry_if(head, |since| {
+            let found = entries.binary_search_by_key(&since.revision, |entry| entry.mark.revision);
+            found.is_ok_and(|at| since.stamp.is_some_and(|stamp| stamp != entries[at].mark.stamp))
+        });
+    }
+
+    fn carry_if(&mut self, head: Revision, is_foreign: impl Fn(&PauseStart) -> bool) {
         for since in self.fleet.iter_mut().chain(self.robots.values_mut()) {
-            if all || since.is_carried || since.revision > head {
-                *since = PauseStart { revision: head, is_carried: true };
+            if is_foreign(since) {
+                *since = PauseStart { revision: head, is_carried: true, stamp: None };
             }
         }
     }
@@ -122,7 +158,7 @@ impl Pauses {
     /// Follows an entry of the log.
     pub fn apply(&mut self, entry: &Entry) {
         let revision = entry.mark.revision;
-        self.awaited.retain(|awaited| *awaited != entry.mark);
+        self.account_for(entry.mark);
         match &entry.change {
             Change::Pause { robot, paused: true } => self.pause(robot.clone(), revision),
             Change::Pause { robot: None, .. } => {
@@ -133,5 +169,12 @@ impl Pauses {
             }
             _ => {}
         }
+    }
+}
+
+fn remember(entries: &mut Vec<EntryId>, entry: EntryId) {
+    if !entries.contains(&entry) {
+        entries.truncate(MAX_AWAITED_ENTRIES - 1);
+        entries.push(entry);
     }
 }

@@ -77,7 +77,8 @@ impl LogIndex {
             == Some(&mark.stamp)
     }
 
-    fn settled_by(&self, mark: EntryId) -> Option<EntryId> {
+    /// The entry that has settled `mark`, if the log does not have that.
+    pub fn settled_by(&self, mark: EntryId) -> Option<EntryId> {
         let found = self.settlements.iter().find(|(_, settlement)| settlement.covers(mark));
         found.map(|(entry, _)| *entry).filter(|_| !self.has(mark))
     }

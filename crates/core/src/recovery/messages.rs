@@ -56,7 +56,7 @@ pub enum FromHost {
         /// Each pause, and the entry as of which it holds.
         pauses: Vec<(Scope, EntryId)>,
     },
-    /// The host's robots wait for these entries, which it was told of and has not fetched.
+    /// The host was told that these entries take something back, and has not fetched them.
     Awaiting(Vec<EntryId>),
 }
 
@@ -80,8 +80,11 @@ pub enum FromHub {
     Send(Revision),
     /// The reply to [`FromHost::Awaiting`].
     Accounted {
-        /// Those that the hub has, or that its owner has chosen about.
+        /// Those that the hub has, or that its owner has discarded unseen.
         entries: Vec<EntryId>,
+        /// Those that an agent has sent, and the owner has chosen about. What they did may now be
+        /// in the hub's log, so that counts only for a host that follows it.
+        settled: Vec<EntryId>,
         /// The hub's newest revision. A batch with this head says whether robots may go on.
         head: Revision,
     },

@@ -158,9 +158,12 @@ impl Replica {
                 let reply = self.entries(from, offer, store);
                 reply.map(|reply| received.send.push(Up::Recovery(reply)))
             }
-            (FromHub::Accounted { entries, head }, _)
+            (FromHub::Accounted { mut entries, settled, head }, relation)
                 if head <= self.line.announcement.revision() =>
             {
+                if matches!(relation, Relation::Same) {
+                    entries.extend(settled);
+                }
                 self.heed_hub(&entries, store, &mut received);
                 Ok(())
             }
@@ -227,7 +230,7 @@ impl Replica {
         let mut pauses = self.follower.pauses().clone();
         for (scope, since) in std::mem::take(&mut self.line.early_pauses) {
             if pauses.foreign.remove(&scope, since) {
-                pauses.pause(scope, since.revision);
+                pauses.adopt(scope, since);
             }
         }
         self.follower.set_pauses(pauses, false);
@@ -288,12 +291,15 @@ impl Replica {
     ) {
         let Some(is_outdated) = self.is_outdated() else { return };
         let hub = self.line.announcement.clone();
-        let ahead_to = self.follower.kept().filter(|_| self.is_ahead());
+        let Some(kept) = self.follower.kept() else { return };
+        let is_ahead = self.is_ahead();
         self.change_pauses(store, received, |pauses| {
-            pauses.awaited.retain(|entry| !accounted.contains(entry));
-            hub.apply(pauses, is_outdated);
-            if let Some(kept) = ahead_to {
+            accounted.iter().for_each(|entry| pauses.account_for(*entry));
+            if is_ahead {
+                hub.apply(pauses, is_outdated);
                 pauses.is_incomplete = hub.loss().ends_at > Some(kept.revision);
+            } else {
+                hub.heed(kept.revision, pauses);
             }
         });
     }
@@ -305,7 +311,7 @@ impl Replica {
         store: &mut S,
         received: &mut Received<S::Error>,
     ) {
-        if matches!(self.line.relation, Relation::Unchecked) {
+        if matches!(self.line.relation, Relation::Unchecked | Relation::Searching(_)) {
             self.line.early_pauses.extend(batch.pauses.scopes().map(|scope| (scope, batch.head)));
         }
         self.change_pauses(store, received, |pauses| {
@@ -332,11 +338,14 @@ impl Replica {
             return Ok(());
         }
         if let Some(offer) = search.advance(newest, store)? {
-            // A pause from before the logs parted is the hub's own, and so is for it to lift. One
+            // A pause from before the logs parted is for this hub to lift, if it still has it. One
             // that it lacks is not, even if a hub that had it came in between.
+            let hubs_own = std::mem::take(&mut self.line.early_pauses);
             self.change_pauses(store, received, |pauses| {
-                for (scope, _) in pauses.foreign.list().to_vec() {
-                    pauses.lift_up_to(&scope, offer.head.revision);
+                for scope in hubs_own.keys() {
+                    if pauses.foreign.has(scope.as_deref()) {
+                        pauses.lift_up_to(scope, offer.head.revision);
+                    }
                 }
                 search.pauses().for_each(|(scope, since)| pauses.pause(scope, since));
             });
@@ -396,12 +405,12 @@ impl Replica {
             Relation::Ahead(offer) => send.push(Up::Recovery(FromHost::Offer(*offer))),
             _ => {}
         }
-        let mut awaited = self.follower.pauses().awaited.clone();
+        let Pauses { awaited, announced, foreign, .. } = self.follower.pauses();
+        let mut awaited = [&awaited[..], announced].concat();
         awaited.retain(|entry| Some(*entry) != self.line.announcement.head());
         if !awaited.is_empty() {
             send.push(Up::Recovery(FromHost::Awaiting(awaited)));
         }
-        let foreign = &self.follower.pauses().foreign;
         if let Some(kept) = self.follower.kept().filter(|_| !foreign.is_empty()) {
             send.push(Up::Recovery(FromHost::Holding { kept, pauses: foreign.list().to_vec() }));
         }

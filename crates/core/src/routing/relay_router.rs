@@ -78,8 +78,8 @@ impl RelayRouter {
             Down::Retired(robot) => self.team_router.forget(|update| update.robot == *robot),
             Down::Teams(teams) => {
                 for list in &teams.lists {
-                    for (robot, age_ms) in &list.gone {
-                        self.team_router.forget_gone(&list.team, robot, now.ago(*age_ms));
+                    for gone in &list.gone {
+                        self.team_router.forget_gone(&list.team, gone, now);
                     }
                 }
             }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{ConnectionId, Peer};
 use crate::share::Shares;
-use crate::wire::{TeamUpdate, TeamUpdates};
+use crate::wire::{Gone, TeamUpdate, TeamUpdates};
 use crate::{EntryId, Moment, Name};
 
 /// The most robots whose team updates are carried.
@@ -161,9 +161,11 @@ impl TeamRouter {
         team.updates.values().for_each(|held| self.shares.remove(&held.peer));
     }
 
-    /// Forgets the update of a robot that went from `team` at `at`, unless it has observed since.
-    pub fn forget_gone(&mut self, team: &Name, robot: &Name, at: Moment) {
-        self.remove_if(team, robot, |held| held.came.ago(held.update.quiet_ms) <= at);
+    /// Forgets the update of a robot that has gone from `team`, unless it has observed since.
+    pub fn forget_gone(&mut self, team: &Name, gone: &Gone, now: Moment) {
+        self.remove_if(team, &gone.robot, |Held { update, came, .. }| {
+            gone.concerns(update.run) && came.ago(update.quiet_ms) <= now.ago(gone.age_ms)
+        });
     }
 
     fn trim_tombstones(&mut self) {

@@ -21,7 +21,8 @@ pub use report::{
 };
 pub use showing::{Drive, Example, ExampleBatch, HostTime, MOST_EXAMPLES, ShowingProgress};
 pub use teams::{
-    MOST_MISSING_ASKED, MOST_TEAMS_ASKED, TeamList, TeamLists, TeamQuery, TeamUpdate, TeamUpdates,
+    Gone, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, TeamList, TeamLists, TeamQuery, TeamUpdate,
+    TeamUpdates,
 };
 pub use usage::{MOST_USES, Use};
 pub use version::{Mismatch, PROTOCOL};

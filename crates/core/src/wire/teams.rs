@@ -54,8 +54,27 @@ pub struct TeamList {
     pub members: Vec<(Name, RoleId)>,
     /// Whether no members follow these.
     pub is_last: bool,
-    /// Those of the missing that have left or were retired, and how many milliseconds ago.
-    pub gone: Vec<(Name, u64)>,
+    /// Those of the missing that have left or were retired.
+    pub gone: Vec<Gone>,
+}
+
+/// The hub's word that a robot is out of a team.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gone {
+    /// Which.
+    pub robot: Name,
+    /// How long ago the hub learned of it.
+    pub age_ms: u64,
+    /// The run of the agent that it has left, if that is all that the hub knows.
+    pub left: Option<Run>,
+}
+
+impl Gone {
+    /// Whether it says anything about the robot as it was heard from `run`. A robot that has left
+    /// one agent may be at another, of which the hub has not heard.
+    pub(crate) fn concerns(&self, run: Run) -> bool {
+        self.left.is_none_or(|left| left == run)
+    }
 }
 
 /// The latest values of some robots.

@@ -187,3 +187,31 @@ fn a_query_merges_replies_and_does_not_wait_for_ever() {
     });
     assert_eq!(found.unwrap(), ["a".into(), "b".into()]);
 }
+
+#[test]
+fn a_robot_that_moved_to_an_agent_which_is_then_cut_off_is_unreached_unless_it_was_a_twin() {
+    let cases = [(Status::Offline, true), (Status::Offline, false), (Status::Paused, true)];
+    for (status, old_reports_first) in cases {
+        let mut bench = Bench::new();
+        let (mut old, mut new) = (bench.join(1), bench.join(2));
+        if old_reports_first {
+            bench.report(&mut old, has("r1", 60_000));
+        }
+        bench.report(&mut new, has("r1", 0));
+        bench.report(&mut old, has("r1", 60_000));
+        bench.gateway.close(new.line);
+        bench.gateway.pause(None).unwrap();
+        old.head.paused = Some(old.head.revision);
+        bench.report(&mut old, has("r1", 60_000));
+        assert_eq!(bench.gateway.unreached().robots, ["r1".into()]);
+
+        for _ in 0..2 {
+            bench.pass(1500);
+            bench.report(&mut old, |report| {
+                has("r1", 63_000)(report);
+                report.robots[0].status = status;
+            });
+        }
+        assert_eq!(bench.gateway.unreached().count, u64::from(status == Status::Offline));
+    }
+}

@@ -579,3 +579,102 @@ fn a_gap_that_stops_robots_outlasts_its_agent_until_a_discard_or_a_revocation() 
         assert_eq!(restored.gateway.gaps(), []);
     }
 }
+
+#[test]
+fn a_lesson_whose_undo_was_announced_is_not_taken_up_from_a_backup_until_the_owner_says_so() {
+    let mut hub = Bench::new();
+    let mut agent = Agent::at(&mut hub);
+    let lesson = hub.teach(hub.lesson(1.0, LEFT));
+    let mut restored = backup(&hub);
+    hub.write(vec![Change::Undo(vec![lesson])]);
+    agent.meet_without_entries(&mut hub);
+    assert!(!agent.waits());
+
+    agent.meet(&mut restored);
+    assert_eq!(live(&agent.log()), [lesson].into());
+    assert!(agent.waits());
+    assert_eq!(restored.gateway.gaps()[0].source, Source::Announced);
+    agent.choose(&mut restored, Choice::Discard).unwrap();
+    assert!(!agent.waits());
+}
+
+#[test]
+fn an_undo_that_was_announced_and_then_fetched_leaves_nothing_to_report() {
+    let mut hub = Bench::new();
+    let mut agent = Agent::at(&mut hub);
+    let lesson = hub.teach(hub.lesson(1.0, LEFT));
+    hub.write(vec![Change::Undo(vec![lesson])]);
+    agent.meet_without_entries(&mut hub);
+    hub.teach(hub.lesson(2.0, LEFT));
+    agent.meet(&mut hub);
+    assert_eq!(*agent.pauses(), Pauses::default());
+    assert_eq!(hub.gateway.gaps(), []);
+}
+
+#[test]
+fn an_undo_that_another_agent_gave_back_is_awaited_until_the_agent_has_moved() {
+    let (mut hub, _, mut agent) = announced_undo();
+    let mut holder = Agent::at(&mut hub);
+    let mut first = whole_log(&hub).remove(0);
+    first.mark.stamp = 100;
+    let mut new = backup(&hub);
+    new.gateway = Gateway::new(&first, Mode::Real).unwrap();
+    agent.meet(&mut new);
+    holder.meet(&mut new);
+    holder.choose(&mut new, Choice::TakeBack).unwrap();
+
+    // The agent's offer is lost, so only its question about the undo is answered.
+    let awaiting = FromHost::Awaiting(agent.pauses().awaited.clone());
+    let host = agent.host.as_ref().unwrap();
+    new.pass(250);
+    new.send(host, Up::Recovery(awaiting));
+    for message in new.sent_to(host) {
+        match message {
+            Down::Log(batch) => drop(agent.replica.follow(&batch, new.now, &mut agent.log)),
+            Down::Recovery(reply) => drop(agent.replica.hear(reply, new.now, &mut agent.log)),
+            _ => {}
+        }
+    }
+    assert!(agent.waits());
+    agent.talk(&mut new);
+    assert!(!agent.waits());
+    assert_eq!(live(&agent.log()), [].into());
+}
+
+#[test]
+fn an_old_resume_in_a_longer_log_lifts_no_pause_that_was_taken_ahead_of_the_log() {
+    let mut hub = Bench::new();
+    let mut agent = Agent::at(&mut hub);
+    let mut longer = backup(&hub);
+    longer.write(vec![PAUSE, RESUME]);
+    hub.write(vec![PAUSE]);
+    agent.meet_without_entries(&mut hub);
+
+    agent.meet(&mut longer);
+    assert_eq!(agent.log().head(), longer.gateway.log().head());
+    assert!(agent.pauses().fleet());
+    longer.write(vec![RESUME]);
+    agent.talk(&mut longer);
+    assert!(!agent.pauses().fleet());
+}
+
+#[test]
+fn an_old_resume_lifts_no_pause_that_an_agent_has_held_since_it_moved_to_another_log() {
+    let mut hub = Bench::new();
+    let mut first = backup(&hub);
+    first.stamp += 10;
+    first.teach(first.lesson(1.0, LEFT));
+    let mut agent = Agent::at(&mut first);
+    hub.write(vec![PAUSE]);
+    agent.meet(&mut hub);
+    agent.choose(&mut hub, Choice::Discard).unwrap();
+    let mut resumed = backup(&hub);
+    resumed.write(vec![RESUME]);
+    hub.teach(hub.lesson(2.0, LEFT));
+    agent.talk(&mut hub);
+
+    agent.meet(&mut resumed);
+    assert!(agent.pauses().fleet());
+    agent.choose(&mut resumed, Choice::TakeBack).unwrap();
+    assert!(agent.pauses().fleet() && resumed.gateway.log().pauses().fleet());
+}

@@ -8,7 +8,7 @@ use tutela_core::host::{Reach, TeamChange};
 use tutela_core::log::{Change, Learned, Pauses};
 use tutela_core::policy::Reason::Missing;
 use tutela_core::routing::{ConnectionId, Peer};
-use tutela_core::wire::Down;
+use tutela_core::wire::{Down, TeamUpdates, Up};
 use tutela_core::{Mode, Moment};
 
 use crate::rig::{Host, Log, Reply, does, task};
@@ -369,6 +369,56 @@ fn of_two_agents_that_have_a_robot_as_offline_a_hub_believes_the_one_that_it_joi
         _ => None,
     });
     assert_eq!(last_team, Some("other"));
+}
+
+/// The far scout has left its agent, and the hub has stored that. Returns the old agent's tombstone.
+fn let_far_scout_leave(fleet: &mut Fleet) -> TeamUpdates {
+    let away = &mut fleet.agents[AWAY];
+    away.scout = None;
+    let host_state = &mut away.host.host_state;
+    host_state.leave(host_state.robot("far").unwrap(), fleet.now);
+    let tombstone = host_state.tell(fleet.now).into_iter().find_map(|message| match message {
+        Up::TeamUpdates(updates) => Some(updates),
+        _ => None,
+    });
+    fleet.pass(300);
+    tombstone.unwrap()
+}
+
+#[test]
+fn a_teammate_that_is_refused_its_name_is_silent_and_not_absent_once_the_holder_has_left() {
+    let mut fleet = Fleet::new();
+    let tombstone = let_far_scout_leave(&mut fleet);
+    fleet.start_robots();
+    fleet.pass(500);
+    assert_eq!(fleet.carrier(), does("left"));
+    let home = &mut fleet.agents[HOME].host;
+    home.join_unlisted("far", "scout", Some("team"));
+    home.host_state.yield_name("far", fleet.now);
+    home.host_state.hear(tombstone, fleet.now);
+    assert_eq!(fleet.carrier(), Reply::Waits);
+}
+
+#[test]
+fn a_restored_hubs_word_that_a_robot_left_one_agent_does_not_take_it_from_the_next() {
+    let mut fleet = Fleet::new();
+    fleet.start_robots();
+    let_far_scout_leave(&mut fleet);
+    let backup = fleet.disk.clone();
+    let away = &mut fleet.agents[AWAY];
+    away.host = fleet.log.host_of_run(3);
+    away.host.now = fleet.now;
+    away.host.join_unlisted("far", "scout", Some("team"));
+    away.scout = Some(("far", true));
+    fleet.connect(AWAY);
+    fleet.pass(50);
+    assert_eq!(fleet.carrier(), does("right"));
+
+    fleet.disk = backup;
+    fleet.restart_hub();
+    fleet.connect(HOME);
+    fleet.pass(3000);
+    assert_eq!(fleet.carrier(), Reply::Asks(Missing));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::wire::Run;
 use crate::{Moment, Name};
 
 /// An agent that misses a forgotten departure takes the robot for silent, and asks.
@@ -10,23 +11,28 @@ const MOST_DEPARTURES: usize = 16_384;
 /// The latest departures of one kind.
 #[derive(Default)]
 pub struct Departures {
-    by_name: BTreeMap<Name, Moment>,
+    /// Each with the run that it has left, if it said `leave`.
+    by_name: BTreeMap<Name, (Moment, Option<Run>)>,
     by_time: BTreeSet<(Moment, Name)>,
 }
 
 impl Departures {
     pub fn get(&self, name: &str) -> Option<Moment> {
-        self.by_name.get(name).copied()
+        self.by_name.get(name).map(|(at, _)| *at)
     }
 
-    pub fn insert(&mut self, name: &Name, at: Moment) {
+    pub fn run(&self, name: &str) -> Option<Run> {
+        self.by_name.get(name)?.1
+    }
+
+    pub fn insert(&mut self, name: &Name, at: Moment, run: Option<Run>) {
         self.remove(name);
-        self.by_name.insert(name.clone(), at);
+        self.by_name.insert(name.clone(), (at, run));
         self.by_time.insert((at, name.clone()));
     }
 
     pub fn remove(&mut self, name: &Name) {
-        if let Some(at) = self.by_name.remove(name) {
+        if let Some((at, _)) = self.by_name.remove(name) {
             self.by_time.remove(&(at, name.clone()));
         }
     }

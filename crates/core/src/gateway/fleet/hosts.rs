@@ -115,7 +115,8 @@ impl Hosts {
         let mut sample = robots;
         if !head.simulated {
             left.iter().for_each(|name| self.claims.leave(name, id));
-            self.claims.report(id, std::mem::take(&mut sample), now);
+            let notice_ms = task.silent_after_ms.saturating_add(2 * HEARTBEAT_MS);
+            self.claims.report(id, std::mem::take(&mut sample), notice_ms, now);
         }
         let host = Host { connection, head, heard: now, tallies, sample };
         self.alive.insert(id.clone(), host);
@@ -175,7 +176,7 @@ impl Hosts {
 
     /// Takes a robot off the lists.
     pub fn remove(&mut self, robot: &Name) {
-        self.claims.holders.remove(robot);
+        self.claims.remove(robot);
     }
 
     /// Whether `host` has the right to a robot's name.
@@ -279,17 +280,19 @@ impl Hosts {
             let has_room = unreached.robots.len() < MOST_NAMED;
             unreached.robots.extend(name.filter(|_| has_room).cloned());
         };
+        let is_unpaused = |Claim { host, view, .. }: &Claim| {
+            !self.is_paused(Some(host), index)
+                && !index.pause_lasts(&Some(view.name.clone()), view.paused_by_name)
+        };
         let runs_on = |claim: &Claim| {
             let Claim { host, view, .. } = claim;
             // An agent goes on reporting a robot that has moved away without a word, as offline.
             let last_host = registry.robot(&view.name).map(Registration::host);
-            match last_host.filter(|last| last != host && !claim.is_active()) {
+            let is_running = match last_host.filter(|last| last != host && !claim.is_active()) {
                 Some(last) => !self.is_paused(Some(&last), index),
-                None => {
-                    !self.is_paused(Some(host), index)
-                        && !index.pause_lasts(&Some(view.name.clone()), view.paused_by_name)
-                }
-            }
+                None => is_unpaused(claim),
+            };
+            is_running || self.claims.others(&view.name).any(is_unpaused)
         };
         if pauses.fleet() {
             let running = self.claims.after(None).filter(|claim| runs_on(claim));

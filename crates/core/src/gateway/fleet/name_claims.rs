@@ -45,11 +45,15 @@ pub struct Rival {
 pub struct NameClaims {
     pub holders: BTreeMap<Name, Claim>,
     pub rivals: BTreeMap<(Name, HostId), Rival>,
+    /// Rivals whose hosts are lost. Such a robot may have moved there without a word, and be at
+    /// work, until the holder turns out to be another robot.
+    lost_rivals: BTreeMap<Name, Claim>,
 }
 
 impl NameClaims {
-    /// Notes that `host` is alive, and has these robots.
-    pub fn report(&mut self, host: &HostId, views: Vec<RobotView>, now: Moment) {
+    /// Notes that `host` is alive, and has these robots. It reports one that has gone without a
+    /// word as active for up to `notice_ms`.
+    pub fn report(&mut self, host: &HostId, views: Vec<RobotView>, notice_ms: u64, now: Moment) {
         let mut rivals_of_peer = 0;
         for ((name, claimant), rival) in &mut self.rivals {
             rivals_of_peer += usize::from(claimant.peer == host.peer);
@@ -57,6 +61,13 @@ impl NameClaims {
         }
         let may_rival = rivals_of_peer < TOKEN_SHARE;
         for view in views {
+            let is_over = |rival: &Claim| {
+                rival.host == *host
+                    || view.status != Status::Offline && now.since(rival.since) > notice_ms
+            };
+            if self.lost_rivals.get(&view.name).is_some_and(is_over) {
+                self.lost_rivals.remove(&view.name);
+            }
             let since = now.ago(view.age_ms);
             self.claim(Claim { host: host.clone(), view, since, is_lost: false }, may_rival);
         }
@@ -90,17 +101,34 @@ impl NameClaims {
         let is_older = claim.since + AGE_BLUR_MS < holder.since;
         let wins = holder.is_lost || claim.is_active() && (is_older || !holder.is_active());
         if holder.host == claim.host || wins {
-            *holder = claim;
+            let is_displaced = holder.host != claim.host && holder.since > claim.since;
+            let former = std::mem::replace(holder, claim);
             self.rivals.remove(&key);
+            if is_displaced {
+                self.demote(former);
+            }
         } else if may_rival && self.rivals.len() < MOST_ROBOTS || self.rivals.contains_key(&key) {
             let is_refused = self.rivals.get(&key).is_some_and(|rival| rival.is_refused);
             self.rivals.insert(key, Rival { claim, is_refused });
         }
     }
 
+    /// Keeps a claim that has no right to its name, since its robot may be at work all the same.
+    fn demote(&mut self, claim: Claim) {
+        let name = claim.view.name.clone();
+        if claim.is_active() && self.rivals.len() < MOST_ROBOTS {
+            self.rivals.insert((name, claim.host.clone()), Rival { claim, is_refused: false });
+        } else if claim.is_lost && claim.view.status != Status::Offline {
+            self.lost_rivals.insert(name, claim);
+        }
+    }
+
     /// Forgets a robot that has left `host`.
     pub fn leave(&mut self, name: &Name, host: &HostId) {
         self.rivals.remove(&(name.clone(), host.clone()));
+        if self.lost_rivals.get(name).is_some_and(|rival| rival.host == *host) {
+            self.lost_rivals.remove(name);
+        }
         if self.holders.get(name).is_some_and(|holder| holder.host == *host) {
             self.holders.remove(name);
             self.promote_rivals();
@@ -111,14 +139,23 @@ impl NameClaims {
     pub fn set_lost(&mut self, host: &HostId, is_lost: bool) {
         let held = self.holders.values_mut().filter(|holder| holder.host == *host);
         held.for_each(|holder| holder.is_lost = is_lost);
-        self.rivals.retain(|(_, rival), _| rival != host);
+        for (_, rival) in Vec::from_iter(self.rivals.extract_if(.., |(_, by), _| by == host)) {
+            self.demote(Claim { is_lost: true, ..rival.claim });
+        }
         self.promote_rivals();
     }
 
     /// Forgets all the robots of `host`.
     pub fn forget(&mut self, host: &HostId) {
         self.holders.retain(|_, holder| holder.host != *host);
+        self.lost_rivals.retain(|_, rival| rival.host != *host);
         self.promote_rivals();
+    }
+
+    /// Takes a name off the list.
+    pub fn remove(&mut self, name: &Name) {
+        self.holders.remove(name);
+        self.lost_rivals.remove(name);
     }
 
     fn promote_rivals(&mut self) {
@@ -129,14 +166,27 @@ impl NameClaims {
                 self.rivals.insert(key, rival);
             }
         }
+        let unheld = self.lost_rivals.extract_if(.., |name, _| !self.holders.contains_key(name));
+        let unheld = Vec::from_iter(unheld);
+        self.holders.extend(unheld);
+    }
+
+    fn rivals_for<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = &'a Rival> {
+        let first = (name.clone(), HostId { peer: Peer::Local, run: Run(0) });
+        let rivals = self.rivals.range(first..).take_while(move |((other, _), _)| other == name);
+        rivals.map(|(_, rival)| rival)
+    }
+
+    /// The claims to a name besides its holder's, by which its robot may be at work.
+    pub fn others<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = &'a Claim> {
+        let rivals = self.rivals_for(name).map(|rival| &rival.claim);
+        rivals.filter(|claim| claim.is_active()).chain(self.lost_rivals.get(name))
     }
 
     /// The claim to show for a name: a rival's, as long as its holder may be dead.
     pub fn shown<'a>(&'a self, holder: &'a Claim) -> &'a Claim {
-        let name = &holder.view.name;
-        let first = (name.clone(), HostId { peer: Peer::Local, run: Run(0) });
-        let mut rivals = self.rivals.range(first..).take_while(|((other, _), _)| other == name);
-        rivals.find(|(_, rival)| !rival.is_refused).map_or(holder, |(_, rival)| &rival.claim)
+        let mut rivals = self.rivals_for(&holder.view.name);
+        rivals.find(|rival| !rival.is_refused).map_or(holder, |rival| &rival.claim)
     }
 
     pub fn after(&self, name: Option<&Name>) -> impl Iterator<Item = &Claim> {

@@ -13,7 +13,7 @@ use crate::name::speaks_for;
 use crate::routing::Peer;
 use crate::share::Shares;
 use crate::task::Task;
-use crate::wire::{Run, TeamList, TeamQuery};
+use crate::wire::{Gone, Run, TeamList, TeamQuery};
 use crate::{Moment, Name};
 
 /// The most robots that are kept by name. Any more are only counted.
@@ -53,8 +53,8 @@ impl Registration {
 pub enum Presence {
     /// It is in the fleet, heard or not.
     Registered(Registration),
-    /// It said `leave`.
-    Left,
+    /// It said `leave` to this run of an agent.
+    Left(Run),
     /// A teacher retired it.
     Retired,
 }
@@ -159,7 +159,7 @@ impl Registry {
     /// Notes that a robot has left `host`.
     pub fn leave(&mut self, name: &Name, host: &HostId, now: Moment) {
         if let Some(robot) = self.robot(name).filter(|robot| robot.host() == *host) {
-            self.set(name, robot.team.is_some().then_some(Presence::Left), now);
+            self.set(name, robot.team.is_some().then_some(Presence::Left(host.run)), now);
         }
     }
 
@@ -246,9 +246,10 @@ impl Registry {
             .filter_map(|(name, role)| Some((name.clone(), task.role_named(role).ok()?.id)));
         let members = known.by_ref().take(limit).collect();
         let is_last = known.next().is_none();
-        let gone = missing.into_iter().filter_map(|(name, _)| {
-            let age_ms = now.since(self.gone_from(&team, &name)?);
-            Some((name, age_ms))
+        let gone = missing.into_iter().filter_map(|(robot, _)| {
+            let went = self.gone_from(&team, &robot)?;
+            let left = self.left.run(&robot).filter(|_| self.left.get(&robot) == Some(went));
+            Some(Gone { robot, age_ms: now.since(went), left })
         });
         let gone = gone.collect();
         TeamList { team, after, members, is_last, gone }
@@ -301,8 +302,8 @@ impl Registry {
         self.remove(name);
         match presence {
             Some(Presence::Registered(robot)) => self.insert(name, robot, at),
-            Some(Presence::Left) => self.left.insert(name, at),
-            Some(Presence::Retired) => self.retired.insert(name, at),
+            Some(Presence::Left(run)) => self.left.insert(name, at, Some(run)),
+            Some(Presence::Retired) => self.retired.insert(name, at, None),
             None => {}
         }
     }

@@ -232,7 +232,7 @@ impl Fleet {
             }
             let mut list = self.registry.list(query, &self.strangers, room, log.task(), now);
             list.gone
-                .retain(|(name, age_ms)| !self.is_still_in(&list.team, name, now.ago(*age_ms)));
+                .retain(|gone| !self.is_still_in(&list.team, &gone.robot, now.ago(gone.age_ms)));
             room -= list.members.len();
             lists.push(list);
         }

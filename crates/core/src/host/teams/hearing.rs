@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Teams;
 use super::members::{Knowledge, Members};
+use super::remote::Remote;
 use super::team::Team;
 use crate::host::RobotId;
 use crate::host::robots::Robots;
@@ -52,8 +53,9 @@ impl<'a> Hearing<'a> {
         for &mate in team.local.iter().filter(|&&mate| mate != robot && robots[mate].role == role) {
             let is_taken = robots.is_taken(mate, now);
             let is_heard = !is_taken && !robots.is_silent(mate, now);
-            let name = &robots[mate].name;
-            if !is_taken || team.remote.iter().all(|holder| holder.update.robot != *name) {
+            let is_holder =
+                |remote: &Remote| remote.is_member() && remote.update.robot == robots[mate].name;
+            if !is_taken || !team.remote.iter().any(is_holder) {
                 values.push(if is_heard { robots.told(mate, spoken) } else { Value::NULL });
             }
         }

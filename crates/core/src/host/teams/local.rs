@@ -12,7 +12,7 @@ use crate::host::RobotId;
 use crate::host::robots::Robots;
 use crate::host::task_change::TaskChange;
 use crate::task::Task;
-use crate::wire::{MOST_MISSING_ASKED, TeamList, TeamQuery, TeamUpdate};
+use crate::wire::{Gone, MOST_MISSING_ASKED, TeamList, TeamQuery, TeamUpdate};
 use crate::{Moment, Name};
 
 /// How long a teammate that has left is remembered, so that a late update does not bring it back.
@@ -109,11 +109,12 @@ impl Teams {
     pub fn take_list(&mut self, robots: &Robots, list: &TeamList, now: Moment) {
         let Some(TeamId(team)) = self.named(&list.team) else { return };
         let team = &mut self.teams[team as usize];
-        for (robot, age_ms) in &list.gone {
+        for gone @ Gone { robot, age_ms, .. } in &list.gone {
             let at = now.ago(*age_ms);
             let members = self.membership.members(&list.team);
             let is_unheard = members.is_some_and(|all| all.unheard_since(robot).is_some());
-            let is_dismissed = team.remote_mut(robot).is_some_and(|remote| remote.dismiss(at));
+            let remote = team.remote_mut(robot).filter(|remote| gone.concerns(remote.update.run));
+            let is_dismissed = remote.is_some_and(|remote| remote.dismiss(at));
             if is_unheard || is_dismissed {
                 self.membership.leave(&list.team, robot, now, now);
             }

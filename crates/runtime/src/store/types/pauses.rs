@@ -17,6 +17,8 @@ pub struct StoredPauses {
     #[serde(default)]
     awaited: Vec<StoredEntryId>,
     #[serde(default)]
+    announced: Vec<StoredEntryId>,
+    #[serde(default)]
     is_incomplete: bool,
     #[serde(default)]
     foreign: StoredForeignPauses,
@@ -26,31 +28,35 @@ pub struct StoredPauses {
 pub struct StoredSince {
     revision: u64,
     is_carried: bool,
+    #[serde(default)]
+    stamp: Option<i64>,
 }
 
 impl Storable for Pauses {
     type Stored = StoredPauses;
 
     fn to_stored(&self) -> StoredPauses {
-        let Self { fleet, robots, awaited, is_incomplete, foreign } = self;
+        let Self { fleet, robots, awaited, announced, is_incomplete, foreign } = self;
         let robots = robots.iter().map(|(robot, since)| (robot.clone(), since.to_stored()));
         StoredPauses {
             fleet: fleet.as_ref().map(PauseStart::to_stored),
             robots: robots.collect(),
             awaited: awaited.iter().map(Storable::to_stored).collect(),
+            announced: announced.iter().map(Storable::to_stored).collect(),
             is_incomplete: *is_incomplete,
             foreign: foreign.to_stored(),
         }
     }
 
     fn from_stored(stored: StoredPauses) -> Self {
-        let StoredPauses { fleet, robots, awaited, is_incomplete, foreign } = stored;
+        let StoredPauses { fleet, robots, awaited, announced, is_incomplete, foreign } = stored;
         let robots =
             robots.into_iter().map(|(robot, since)| (robot, PauseStart::from_stored(since)));
         Self {
             fleet: fleet.map(PauseStart::from_stored),
             robots: robots.collect(),
             awaited: awaited.into_iter().map(Storable::from_stored).collect(),
+            announced: announced.into_iter().map(Storable::from_stored).collect(),
             is_incomplete,
             foreign: Storable::from_stored(foreign),
         }
@@ -61,11 +67,11 @@ impl Storable for PauseStart {
     type Stored = StoredSince;
 
     fn to_stored(&self) -> StoredSince {
-        let Self { revision: Revision(revision), is_carried } = *self;
-        StoredSince { revision, is_carried }
+        let Self { revision: Revision(revision), is_carried, stamp } = *self;
+        StoredSince { revision, is_carried, stamp }
     }
 
-    fn from_stored(StoredSince { revision, is_carried }: StoredSince) -> Self {
-        Self { revision: Revision(revision), is_carried }
+    fn from_stored(StoredSince { revision, is_carried, stamp }: StoredSince) -> Self {
+        Self { revision: Revision(revision), is_carried, stamp }
     }
 }
