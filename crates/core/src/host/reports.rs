@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::RobotId;
 use super::robots::Robots;
-use crate::wire::{Check, HEARTBEAT_MS};
+use crate::wire::{Check, HEARTBEAT_MS, Leaver};
 use crate::{Moment, Name, Revision};
 
 const MOST_CHECKS: usize = 4;
@@ -29,7 +29,7 @@ pub(super) struct Reports {
     /// Those with the lowest ranks, in order.
     checks: Vec<Check>,
     /// Oldest first, each with how many reports are still to name it.
-    left: VecDeque<(Name, u8)>,
+    left: VecDeque<(Name, Moment, u8)>,
     /// The latest lessons, each with how many robots it has freed.
     freed: VecDeque<(Revision, u64)>,
 }
@@ -119,17 +119,17 @@ impl Reports {
 
     /// Whether reports are still to name a robot that has just left.
     pub fn has_fresh_leavers(&self) -> bool {
-        self.left.back().is_some_and(|(_, reports)| *reports > 0)
+        self.left.back().is_some_and(|(.., reports)| *reports > 0)
     }
 
-    pub fn note_left(&mut self, name: Name) {
+    pub fn note_left(&mut self, name: Name, seen: Moment) {
         self.left.drain(..(self.left.len() + 1).saturating_sub(MOST_LEFT));
-        self.left.push_back((name, LEFT_REPORTS));
+        self.left.push_back((name, seen, LEFT_REPORTS));
         self.is_urgent = true;
     }
 
     pub fn forget_left(&mut self, name: &str) {
-        self.left.retain(|(left, _)| **left != *name);
+        self.left.retain(|(left, ..)| **left != *name);
         self.is_urgent = true;
     }
 
@@ -149,16 +149,20 @@ impl Reports {
         self.freed.iter().copied().collect()
     }
 
-    pub fn take_left(&mut self) -> Vec<Name> {
-        let fresh = self.left.iter_mut().rev().take_while(|(_, reports)| *reports > 0);
-        let mut names = Vec::from_iter(fresh.map(|(name, reports)| {
-            *reports -= 1;
-            name.clone()
+    pub fn take_left(&mut self, now: Moment) -> Vec<Leaver> {
+        let leaver = |(robot, seen, _): &(Name, Moment, u8)| Leaver {
+            robot: robot.clone(),
+            quiet_ms: now.since(*seen),
+        };
+        let fresh = self.left.iter_mut().rev().take_while(|(.., reports)| *reports > 0);
+        let mut leavers = Vec::from_iter(fresh.map(|left| {
+            left.2 -= 1;
+            leaver(left)
         }));
-        let earlier = self.left.len() - names.len();
+        let earlier = self.left.len() - leavers.len();
         let turns = (self.sequence as usize * LEFT_IN_TURN..).take(LEFT_IN_TURN.min(earlier));
-        names.extend(turns.map(|turn| self.left[turn % earlier].0.clone()));
-        names
+        leavers.extend(turns.map(|turn| leaver(&self.left[turn % earlier])));
+        leavers
     }
 }
 

@@ -162,7 +162,7 @@ impl HostState {
         self.questions.withdraw(id);
         self.practice.remove(id);
         self.drives.remove(id);
-        self.reports.note_left(robot.name);
+        self.reports.note_left(robot.name, robot.seen);
     }
 
     /// The robot that is to leave because the hub has retired its name. One that is alive stays.
@@ -785,7 +785,7 @@ impl HostState {
             crowds,
             checks: self.reports.take_checks(),
             robots: shown.into_iter().map(|robot| self.describe(robot, now)).collect(),
-            left: self.reports.take_left(),
+            left: self.reports.take_left(now),
             freed: self.reports.freed(),
             uses: self.usage.take(&self.log),
             activity: self.activity.take(),

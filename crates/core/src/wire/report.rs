@@ -33,13 +33,22 @@ pub struct Report {
     /// Some robots. An agent with more than fit takes them in turn.
     pub robots: Vec<RobotView>,
     /// Robots that have lately said `leave`, and in turn a few that said it earlier.
-    pub left: Vec<Name>,
+    pub left: Vec<Leaver>,
     /// How many robots each of the latest lessons freed here.
     pub freed: Vec<(Revision, u64)>,
     /// The lessons behind a sample of the decisions since the last report.
     pub uses: Vec<Use>,
     /// What its robots have decided since the last report, and by which rules.
     pub activity: Activity,
+}
+
+/// A robot that has left a host.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Leaver {
+    /// Its name.
+    pub robot: Name,
+    /// How long ago it last observed there.
+    pub quiet_ms: u64,
 }
 
 impl Report {

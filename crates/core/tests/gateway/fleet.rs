@@ -95,7 +95,8 @@ fn a_robot_token_neither_shows_nor_displaces_another_robot() {
     bench.report(&mut r1, has("r1/arm", 0));
     r2.head.sequence = 99;
     bench.report(&mut r2, has("r1", 0));
-    bench.report(&mut r2, |report| report.left = vec!["r1/arm".into()]);
+    let leaver = tutela_core::wire::Leaver { robot: "r1/arm".into(), quiet_ms: 0 };
+    bench.report(&mut r2, |report| report.left = vec![leaver]);
     bench.send(&r2, Up::Bye(r1.head.run));
     let names: Vec<_> =
         bench.gateway.robots(9).into_iter().map(|it| (it.name, it.status)).collect();

@@ -60,7 +60,8 @@ fn robots_that_come_and_go_leave_a_bounded_number_of_rows() {
     let mut host = bench.join(1);
     for round in 0..20 {
         let names = report_many(&mut bench, &mut host, &round.to_string(), 1000);
-        bench.report(&mut host, |report| report.left = names);
+        let left = names.into_iter().map(|robot| tutela_core::wire::Leaver { robot, quiet_ms: 0 });
+        bench.report(&mut host, |report| report.left = left.collect());
     }
     let mut rows = BTreeSet::new();
     for change in bench.gateway.take_registry_changes() {

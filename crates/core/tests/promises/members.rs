@@ -269,6 +269,21 @@ fn a_robot_that_moves_without_a_word_is_no_silent_teammate_where_it_was() {
 }
 
 #[test]
+fn a_robot_leaves_through_a_restarted_agent_that_has_yet_to_report_it() {
+    let mut fleet = Fleet::with_far_scout_lost();
+    let mut host = fleet.log.host_of_run(3);
+    host.now = fleet.now;
+    host.host_state.set_reach(Reach::Nobody, fleet.now);
+    let far = host.join_unlisted("far", "scout", Some("team"));
+    host.host_state.leave(far, fleet.now);
+    fleet.agents[AWAY] = Agent { host, line: None, disk: vec![], scout: None };
+    fleet.connect(AWAY);
+    fleet.pass(1000);
+    assert_eq!(fleet.carrier(), does("left"));
+    assert!(!fleet.is_listed("far"));
+}
+
+#[test]
 fn a_hub_that_has_lost_its_data_takes_nobody_out_of_a_team_but_can_retire_them() {
     let mut fleet = Fleet::with_far_scout_lost();
     fleet.disk.clear();

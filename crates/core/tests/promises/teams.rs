@@ -164,7 +164,8 @@ fn reports_go_on_naming_robots_that_have_left_a_few_at_a_time() {
     }
     let reports = [0; 3].map(|_| host.host_state.report(host.now).left);
     assert!(reports.iter().all(|left| left.len() == 4));
-    assert_eq!(std::collections::BTreeSet::from_iter(reports.concat()).len(), 10);
+    let names = reports.concat().into_iter().map(|leaver| leaver.robot);
+    assert_eq!(std::collections::BTreeSet::from_iter(names).len(), 10);
 }
 
 #[test]

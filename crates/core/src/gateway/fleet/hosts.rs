@@ -84,6 +84,10 @@ impl Hosts {
         self.host(id).map(|host| host.connection)
     }
 
+    pub fn is_alive(&self, id: &HostId) -> bool {
+        self.alive.contains_key(id)
+    }
+
     pub fn is_news(&self, id: &HostId, head: &Head) -> bool {
         self.host(id).is_none_or(|host| head.sequence > host.head.sequence)
     }
@@ -114,7 +118,7 @@ impl Hosts {
 
         let mut sample = robots;
         if !head.simulated {
-            left.iter().for_each(|name| self.claims.leave(name, id));
+            left.iter().for_each(|leaver| self.claims.leave(&leaver.robot, id));
             let notice_ms = task.silent_after_ms.saturating_add(2 * HEARTBEAT_MS);
             self.claims.report(id, std::mem::take(&mut sample), notice_ms, now);
         }
@@ -172,6 +176,11 @@ impl Hosts {
         {
             self.claims.expect(name, robot, role, now);
         }
+    }
+
+    /// Forgets a robot's claim on `host`.
+    pub fn leave(&mut self, robot: &Name, host: &HostId) {
+        self.claims.leave(robot, host);
     }
 
     /// Takes a robot off the lists.

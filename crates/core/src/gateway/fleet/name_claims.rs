@@ -12,7 +12,7 @@ use crate::wire::{RobotView, Run, Status};
 use crate::{Moment, Name, Revision};
 
 /// Claims closer in age than this, which the link blurs, stay in the order they came.
-const AGE_BLUR_MS: u64 = 1000;
+pub(super) const AGE_BLUR_MS: u64 = 1000;
 
 /// A host's word that it has a robot.
 pub struct Claim {

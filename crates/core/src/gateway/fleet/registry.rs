@@ -32,7 +32,7 @@ pub struct Registration {
     pub agent: Option<Name>,
     /// Its agent's token.
     pub peer: Peer,
-    /// Its agent's run. Only that run can say that it has left.
+    /// Its agent's run. Only that run, or one that it has moved to, can say that it has left.
     pub run: Run,
 }
 
@@ -93,6 +93,11 @@ impl Default for Registry {
 impl Registry {
     pub fn robot(&self, name: &str) -> Option<&Registration> {
         self.robots.get(name).map(|(registration, _)| registration)
+    }
+
+    /// When a registered robot was last known to be active.
+    pub fn seen(&self, name: &str) -> Option<Moment> {
+        self.robots.get(name).map(|(_, seen)| *seen)
     }
 
     pub fn robots(&self) -> impl Iterator<Item = (&Name, &Registration)> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::autonomy::Autonomy;
 use super::hosts::{Hosts, Unreached, drop_unsound_robots};
+use super::name_claims::AGE_BLUR_MS;
 use super::registry::{Registration, Registry, RegistryChange};
 use super::strangers::Strangers;
 use crate::gateway::connections::{Connection, Connections, HostId};
@@ -13,7 +14,7 @@ use crate::recovery::LogIndex;
 use crate::routing::{ConnectionId, Network, Peer, TeamRouter};
 use crate::task::Task;
 use crate::wire::{
-    Down, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamLists, TeamQuery,
+    Down, Leaver, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamLists, TeamQuery,
     TeamUpdate, TeamUpdates,
 };
 use crate::{Moment, Name};
@@ -127,7 +128,9 @@ impl Fleet {
             if let Some(agent) = agent.as_ref().filter(|_| !report.robots.is_empty()) {
                 self.registry.identify(agent);
             }
-            report.left.iter().for_each(|name| self.registry.leave(name, host, now));
+            for leaver in &report.left {
+                self.take_leaver(leaver, host, agent.as_ref(), now);
+            }
             report.robots.retain(|view| {
                 if self.is_gone(view, host) {
                     connections.send(from, Down::Retired(view.name.clone()));
@@ -151,10 +154,30 @@ impl Fleet {
                 self.registry.register(&view.name, registration(view), now);
             }
         }
-        for name in &left {
+        for Leaver { robot: name, .. } in &left {
             if let Some(robot) = self.registry.robot(name) {
                 self.hosts.expect(name, robot, task, now);
             }
+        }
+    }
+
+    /// A robot may come from a lost host and leave again before any report has named it. It then
+    /// leaves the host that it is registered on.
+    fn take_leaver(&mut self, leaver: &Leaver, host: &HostId, agent: Option<&Name>, now: Moment) {
+        let name = &leaver.robot;
+        let Some((robot, seen)) = self.registry.robot(name).zip(self.registry.seen(name)) else {
+            return;
+        };
+        let registered = robot.host();
+        // An agent can restart in less time than its last report took to be read.
+        let is_restart = agent.is_some() && robot.agent.as_ref() == agent;
+        let observed = now.ago(leaver.quiet_ms) + if is_restart { AGE_BLUR_MS } else { 0 };
+        if registered == *host {
+            self.registry.leave(name, host, now);
+        } else if host.peer.speaks_for(name) && !self.hosts.is_alive(&registered) && observed > seen
+        {
+            self.registry.leave(name, &registered, now);
+            self.hosts.leave(name, &registered);
         }
     }
 
