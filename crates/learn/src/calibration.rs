@@ -15,7 +15,7 @@ const MOST_LESSONS: usize = 500;
 /// excused, unless a second look has confirmed them.
 const SLIPS: f64 = 0.05;
 /// Questions come where a policy is weakest, and checks are a fair sample. So with more checks than
-/// this, answers to questions count for less in proportion.
+/// this, answers to questions count for less, by the square of the ratio.
 const FEW_CHECKS: f64 = 8.0;
 /// By how many standard deviations a count is probably above a rate, and clearly.
 const PROBABLY: f64 = 1.0;
@@ -53,7 +53,7 @@ struct Tally {
 }
 
 impl Calibration {
-    /// Fits one fold after another, until the record is clear.
+    /// Fits one fold after another, until the record is clearly good.
     pub fn of(training: &Training, settings: &Settings) -> Self {
         let max_error = f64::from(settings.max_error);
         let most = MOST_LESSONS.max(training.lessons.len() / 2);
@@ -64,30 +64,30 @@ impl Calibration {
             judged.iter().filter(|one| one.is_sure).for_each(|one| sure.add(one, 1.0));
             all.extend(judged);
             let is_good = sure.count >= ENOUGH as f64 && sure.wrong() <= sure.count * max_error;
-            let is_bad = all.len() >= ENOUGH && !knows_when_right(&sure, max_error);
-            let is_clear = if is_chance(&all, max_error) { is_bad } else { is_good };
-            if is_clear {
+            if is_good && !is_chance(&all, max_error) {
                 break;
             }
         }
         let is_chance = is_chance(&all, max_error);
-        if is_chance && !knows_when_right(&sure, max_error) {
+        all.retain(|outcome| outcome.is_sure);
+        let mut weighted = Tally::default();
+        all.iter().for_each(|outcome| weighted.add(outcome, outcome.weight));
+        if is_chance && ![sure, weighted].iter().any(|sure| knows_when_right(sure, max_error)) {
             return Self { least_support: f32::INFINITY, is_chance };
         }
-        all.retain(|outcome| outcome.is_sure);
         Self { least_support: least_support(all, max_error), is_chance }
     }
 }
 
-/// Whether the learner is seldom wrong where it is sure. Good questions are hard ones, so where one
-/// action is by far the commonest, a learner may be so and still guess no better than chance.
+/// Whether the learner is seldom wrong where it is sure. Good questions are hard ones, and a
+/// teacher wavers on them, so a learner may be so and still guess them no better than chance.
 fn knows_when_right(sure: &Tally, max_error: f64) -> bool {
     sure.count >= TOO_FEW && !is_above(sure.wrong(), sure.count, max_error, CLEARLY)
 }
 
 fn outcomes(judged: &[HeldOut], training: &Training, settings: &Settings) -> Vec<Outcome> {
     let checks = training.lessons.iter().filter(|lesson| lesson.evidence.is_check).count();
-    let question_weight = (FEW_CHECKS / checks as f64).min(1.0);
+    let question_weight = (FEW_CHECKS / checks as f64).min(1.0).powi(2);
     let by_action = training.rows_by_action();
     let commonest =
         (0..).zip(&by_action).max_by_key(|(_, rows)| rows.len()).map(|(action, _)| action);

@@ -787,7 +787,7 @@ impl HostState {
             robots: shown.into_iter().map(|robot| self.describe(robot, now)).collect(),
             left: self.reports.take_left(now),
             freed: self.reports.freed(),
-            uses: self.usage.take(&self.log),
+            uses: self.usage.take(&self.log, now),
             activity: self.activity.take(),
         }
     }

@@ -10,15 +10,18 @@ use rand_xoshiro::Xoshiro128PlusPlus;
 use super::RobotId;
 use crate::log::LogState;
 use crate::wire::{MOST_USES, Use};
-use crate::{ActionId, Revision, Situation, Taught};
+use crate::{ActionId, Moment, Revision, Situation, Taught};
 
 const MOST_SAMPLES: usize = MOST_USES / 2;
 const MOST_REPEATED: usize = MOST_USES - MOST_SAMPLES;
 /// A robot that keeps doing one action is first looked at after this many times, and then each
 /// time that the number has doubled.
 const FIRST_LOOK: u8 = 4;
-/// Asking a learner for its reasons may read all its lessons. One report reads about this many.
-const MOST_READ: usize = 16_384;
+/// Asking a learner for its reasons may read all its lessons, while no robot can decide. So about
+/// this many are read in a second, and the lessons of a larger policy are not traced.
+const READ_PER_SECOND: u64 = 16_384;
+/// About so many are read for one report.
+const READ_PER_REPORT: usize = 4096;
 /// How many of a learner's weightiest lessons are searched for the action that it chose.
 const MOST_REASONS: usize = 4;
 
@@ -42,6 +45,10 @@ pub(super) struct Usage {
     /// By robot.
     streaks: Vec<Streak>,
     repeated: Vec<Revision>,
+    /// The decisions of learners that no lesson has been credited with yet.
+    untraced: f64,
+    /// When a learner may next be asked for its reasons.
+    next_trace: Option<Moment>,
 }
 
 impl Default for Usage {
@@ -54,6 +61,8 @@ impl Default for Usage {
             next_sample: 0,
             streaks: Vec::new(),
             repeated: Vec::new(),
+            untraced: 0.0,
+            next_trace: None,
         }
     }
 }
@@ -118,14 +127,14 @@ impl Usage {
     }
 
     /// Traces the samples to their lessons, and starts again.
-    pub fn take(&mut self, log_state: &LogState) -> Vec<Use> {
+    pub fn take(&mut self, log_state: &LogState, now: Moment) -> Vec<Use> {
         let decisions = std::mem::take(&mut self.decisions);
         let each = decisions as f64 / self.samples.len().max(1) as f64;
         let mut uses = BTreeMap::new();
-        for (lesson, weight) in credit(&self.samples, log_state) {
+        for (lesson, decisions) in self.credit(each, log_state, now) {
             let used = uses.entry(lesson).or_insert(Use::none(lesson));
             used.samples += 1;
-            used.decisions += (each * weight).round() as u64;
+            used.decisions += decisions.round() as u64;
         }
         for lesson in self.repeated.drain(..) {
             uses.entry(lesson).or_insert(Use::none(lesson)).is_repeated = true;
@@ -135,32 +144,40 @@ impl Usage {
         self.next_sample = 0;
         uses.into_values().collect()
     }
-}
 
-/// The lessons behind the samples, each with the number of samples that it stands for.
-fn credit(samples: &[(Situation, ActionId)], log_state: &LogState) -> Vec<(Revision, f64)> {
-    let mut credited = Vec::new();
-    let mut unmatched = Vec::new();
-    for (situation, action) in samples {
-        let policy = log_state.policy(&situation.policy);
-        let is_fitted = log_state.task().role(situation.policy.role).learner.is_fitted();
-        match matching(situation, *action, log_state) {
-            Some(lesson) => credited.push((lesson.revision, 1.0)),
-            None if is_fitted && policy.count() <= MOST_READ => {
-                unmatched.push((policy, situation, *action));
+    /// The lessons behind the samples, each with the decisions that it stands for. A sample stands
+    /// for `each`, and also for those of its kind that there was no time to trace.
+    fn credit(&mut self, each: f64, log_state: &LogState, now: Moment) -> Vec<(Revision, f64)> {
+        let mut credited = Vec::new();
+        let mut unmatched = Vec::new();
+        for (situation, action) in &self.samples {
+            let policy = log_state.policy(&situation.policy);
+            let role = log_state.task().role(situation.policy.role);
+            match matching(situation, *action, log_state) {
+                Some(lesson) => credited.push((lesson.revision, each)),
+                None if role.learner.is_fitted() && policy.count() as u64 <= READ_PER_SECOND => {
+                    unmatched.push((policy, role, situation, *action));
+                }
+                None => {}
             }
-            None => {}
         }
+        self.untraced += each * unmatched.len() as f64;
+        if unmatched.is_empty() || self.next_trace.is_some_and(|next| now < next) {
+            return credited;
+        }
+        let read: usize = unmatched.iter().map(|(policy, ..)| policy.count()).sum();
+        let step = read.div_ceil(READ_PER_REPORT).max(1);
+        let decisions = std::mem::take(&mut self.untraced) / unmatched.len().div_ceil(step) as f64;
+        let mut read = 0;
+        for (policy, role, situation, action) in unmatched.into_iter().step_by(step) {
+            let reasons = policy.behind(role, situation, MOST_REASONS);
+            let lesson = reasons.iter().find(|lesson| lesson.accepts(action));
+            credited.extend(lesson.map(|lesson| (lesson.revision, decisions)));
+            read += policy.count() as u64;
+        }
+        self.next_trace = Some(now + read * 1000 / READ_PER_SECOND);
+        credited
     }
-    let read: usize = unmatched.iter().map(|(policy, ..)| policy.count()).sum();
-    let step = read.div_ceil(MOST_READ).max(1);
-    for (policy, situation, action) in unmatched.into_iter().step_by(step) {
-        let role = log_state.task().role(situation.policy.role);
-        let reasons = policy.behind(role, situation, MOST_REASONS);
-        let lesson = reasons.iter().find(|lesson| lesson.accepts(action));
-        credited.extend(lesson.map(|lesson| (lesson.revision, step as f64)));
-    }
-    credited
 }
 
 fn matching<'a>(

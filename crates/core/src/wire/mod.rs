@@ -16,8 +16,8 @@ pub use messages::{Down, HEARTBEAT_MS, Missing, Up};
 pub use monitor::{FromMonitor, Guide, Progress, ToMonitor};
 pub use queries::{Query, Reply};
 pub use report::{
-    Asked, Check, CloseCall, DecisionSource, Head, Leaver, Picture, Report, RobotView, Run, Status, Tally,
-    TimelineEntry,
+    Asked, Check, CloseCall, DecisionSource, Head, Leaver, Picture, Report, RobotView, Run, Status,
+    Tally, TimelineEntry,
 };
 pub use showing::{Drive, Example, ExampleBatch, HostTime, MOST_EXAMPLES, ShowingProgress};
 pub use teams::{

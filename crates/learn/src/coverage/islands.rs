@@ -36,15 +36,8 @@ impl Islands {
         longest.unwrap_or(self.0[0])
     }
 
-    pub fn widened(mut self, margin: f64) -> Self {
-        for island in &mut self.0 {
-            *island = Span { low: island.low - margin, high: island.high + margin };
-        }
-        self
-    }
-
-    pub fn contain(&self, value: f64) -> bool {
-        self.0.iter().any(|island| island.low <= value && value <= island.high)
+    pub fn are_near(&self, value: f64, margin: f64) -> bool {
+        self.0.iter().any(|island| island.low - margin <= value && value <= island.high + margin)
     }
 }
 

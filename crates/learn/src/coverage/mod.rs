@@ -16,6 +16,9 @@ const FEW_COLUMNS: f64 = 6.0;
 const LONGEST_MARGIN: f64 = 0.5;
 /// Between two lessons of an action, a gap of this many margins is bridged.
 const BRIDGED_MARGINS: f64 = 5.0;
+/// Up to this many margins past an action's lessons, a value that another action was taught with
+/// is a close call, and not yet a new situation.
+const FRINGE_MARGINS: f64 = 4.0;
 
 /// The states that are near enough to each action's lessons.
 #[derive(Debug)]
@@ -23,6 +26,8 @@ pub(crate) struct Coverage {
     grid: Grid,
     /// `None` for an action that has no lesson.
     actions: Vec<Option<Covered>>,
+    /// What the lessons of all actions reach, in each column.
+    taught: Vec<Reach>,
 }
 
 #[derive(Debug)]
@@ -34,7 +39,8 @@ struct Covered {
 /// The values of one column that an action reaches.
 #[derive(Debug)]
 enum Reach {
-    Near(Islands),
+    /// The islands, and their margin.
+    Near(Islands, f64),
     /// In rising order.
     Exactly(Vec<f64>),
 }
@@ -53,32 +59,45 @@ impl Coverage {
                 pairs: Pairs::of(&rows, &grid),
             })
         };
-        Self { actions: training.rows_by_action().into_iter().map(covered).collect(), grid }
+        let taught = |(column, &margin)| Reach::of(training.values(column).collect(), margin);
+        Self {
+            actions: training.rows_by_action().into_iter().map(covered).collect(),
+            taught: margins.iter().enumerate().map(taught).collect(),
+            grid,
+        }
     }
 
     /// How certain of `action` a learner may be at most, by where that was taught.
     pub fn certainty(&self, row: &[f64], action: usize) -> Certainty {
-        let reaches = |covered: &&Covered| {
-            covered.columns.iter().zip(row).all(|(reach, &value)| reach.contains(value))
-        };
-        let covered = self.actions[action].as_ref().filter(reaches);
-        covered.map_or(Certainty::New, |covered| covered.pairs.certainty(row, &self.grid))
+        let Some(covered) = &self.actions[action] else { return Certainty::New };
+        let mut certainty = Certainty::Sure;
+        for ((own, taught), &value) in covered.columns.iter().zip(&self.taught).zip(row) {
+            if own.contains(value, 1.0) {
+                continue;
+            }
+            if !own.contains(value, FRINGE_MARGINS) || !taught.contains(value, 1.0) {
+                return Certainty::New;
+            }
+            certainty = Certainty::Unsure;
+        }
+        certainty.min(covered.pairs.certainty(row, &self.grid))
     }
 }
 
 impl Reach {
     fn of(mut values: Vec<f64>, margin: Option<f64>) -> Self {
         if let Some(margin) = margin {
-            return Self::Near(Islands::of(&values, BRIDGED_MARGINS * margin).widened(margin));
+            return Self::Near(Islands::of(&values, BRIDGED_MARGINS * margin), margin);
         }
         values.sort_unstable_by(f64::total_cmp);
         values.dedup();
         Self::Exactly(values)
     }
 
-    fn contains(&self, value: f64) -> bool {
+    /// Whether `value` lies within so many margins of the lessons.
+    fn contains(&self, value: f64, margins: f64) -> bool {
         match self {
-            Self::Near(islands) => islands.contain(value),
+            Self::Near(islands, margin) => islands.are_near(value, margins * margin),
             Self::Exactly(values) => {
                 values.binary_search_by(|known| known.total_cmp(&value)).is_ok()
             }

@@ -18,13 +18,18 @@ const FINALISTS: usize = 3;
 const FEW_INPUTS: f64 = 28.0;
 /// About so many of those that have mattered most are considered all the same.
 const FAVOURITES: f64 = 3.0;
+/// Among so few numbers a good cut is seldom luck, so trees search harder. Their doubt then comes
+/// from gaps between the lessons, and not from their own poor cuts.
+const FEW_NUMBERS: usize = 10;
+/// How many cuts a rough tree then tries on every input.
+const ROUGH_PROBES: usize = 4;
 
 /// How a tree looks for cuts.
 #[derive(Clone, Copy)]
 pub(super) enum Style {
-    /// One random cut on every input. These trees disagree wherever lessons are sparse.
+    /// Random cuts on every input. These trees disagree wherever lessons are sparse.
     Rough,
-    /// The best cut on the most promising of a random half of the inputs. These find sharp rules.
+    /// The best cut on the most promising inputs. These find sharp rules.
     Careful,
 }
 
@@ -44,6 +49,7 @@ pub(super) struct Cutter<'a> {
     weights: &'a [f64],
     /// How likely each input is to be considered at a node.
     chances: Vec<f64>,
+    searches_hard: bool,
     sample: Sample<'a>,
     probe: Probe,
     sweep: Sweep,
@@ -58,6 +64,7 @@ impl<'a> Cutter<'a> {
             inputs,
             weights,
             chances: chances(weights, inputs.distinct_count()),
+            searches_hard: inputs.number_count() <= FEW_NUMBERS,
             sample,
             probe,
             sweep: Sweep::default(),
@@ -84,6 +91,16 @@ impl<'a> Cutter<'a> {
     }
 
     fn rough(&mut self, rng: &mut Rng) -> Option<Cut> {
+        let weights = self.weights;
+        let merit = |cut: &Cut| cut.gain * weights[cut.input];
+        let probes = if self.searches_hard { ROUGH_PROBES.min(self.sample.len() / 2) } else { 1 };
+        self.probe.measure(&self.sample);
+        let cuts = (0..probes).filter_map(|_| self.random_cut(rng));
+        cuts.max_by(|a, b| merit(a).total_cmp(&merit(b)))
+    }
+
+    /// The best of one random cut on every input.
+    fn random_cut(&mut self, rng: &mut Rng) -> Option<Cut> {
         self.probe.anywhere(&self.sample, rng);
         let gains = self.probe.gains().iter().zip(self.weights).zip(&self.chances);
         for (score, ((gain, weight), &chance)) in self.scores.iter_mut().zip(gains) {
@@ -111,7 +128,7 @@ impl<'a> Cutter<'a> {
         best
     }
 
-    /// Scores a random half of the inputs by their best probe cut.
+    /// Scores the inputs, or a random half of many, by their best probe cut.
     fn screen(&mut self, rng: &mut Rng) {
         self.scores.fill(-1.0);
         for _ in 0..PROBES.min(self.sample.len() / 2 + 1) {
@@ -120,12 +137,16 @@ impl<'a> Cutter<'a> {
                 *score = if gain > *score { gain } else { *score };
             }
         }
+        let most = if self.searches_hard { 1.0 } else { 0.5 };
         for (score, (weight, chance)) in
             self.scores.iter_mut().zip(self.weights.iter().zip(&self.chances))
         {
             let draw = rng.fraction();
-            *score =
-                if draw < chance.min(0.5) { *score * weight * (1.0 - JITTER * draw) } else { -1.0 };
+            *score = if draw < chance.min(most) {
+                *score * weight * (1.0 - JITTER * draw)
+            } else {
+                -1.0
+            };
         }
     }
 

@@ -15,6 +15,8 @@ const MOST_EXAMPLES: usize = 256;
 const MOST_COLUMNS: usize = 32;
 /// How many examples each class needs for each nat of freedom in choosing a direction's columns.
 const EXAMPLES_PER_FREEDOM: f64 = 3.0;
+/// And how many for each of its weights.
+const EXAMPLES_PER_TERM: f64 = 5.0;
 
 /// A number for each direction, and one to spare so that they fill whole vector registers.
 type PerDirection = [f64; MOST_DIRECTIONS + 1];
@@ -121,7 +123,8 @@ fn direction(first: &[Vec<f64>], second: &[Vec<f64>]) -> Option<Vec<(usize, f64)
     // A few of many columns can part any small sample, by chance.
     let terms = weights.len() as f64;
     let freedom = terms * libm::log(first[0].len() as f64 / terms);
-    let is_supported = first.len().min(second.len()) as f64 > EXAMPLES_PER_FREEDOM * freedom;
+    let needed = (EXAMPLES_PER_FREEDOM * freedom).max(EXAMPLES_PER_TERM * terms);
+    let is_supported = first.len().min(second.len()) as f64 >= needed;
     (weights.len() > 1 && is_supported).then_some(weights)
 }
 

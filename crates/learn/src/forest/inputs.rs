@@ -37,6 +37,8 @@ pub(super) struct Inputs {
     values: Vec<Vec<f64>>,
     column_count: usize,
     details: usize,
+    /// How many of the columns are not flags.
+    number_count: usize,
     classes: Vec<u32>,
     class_count: usize,
 }
@@ -53,7 +55,9 @@ impl Inputs {
             values.iter_mut().zip(&rows[start..]).for_each(|(input, &value)| input.push(value));
         }
         let classes = examples.classes().iter().map(|&class| class as u32).collect();
+        let numbers = values[..examples.width()].iter().filter(|values| !is_flag(values));
         Self {
+            number_count: numbers.count(),
             rows,
             values,
             column_count: examples.width(),
@@ -78,9 +82,11 @@ impl Inputs {
 
     /// Whether an input has no more than two values.
     pub(super) fn is_flag(&self, input: usize) -> bool {
-        let values = self.values(input);
-        let mut others = values.iter().filter(|&&value| value != values[0]);
-        others.next().is_none_or(|second| others.all(|other| other == second))
+        is_flag(self.values(input))
+    }
+
+    pub(super) fn number_count(&self) -> usize {
+        self.number_count
     }
 
     pub(super) fn row(&self, example: u32) -> &[f64] {
@@ -116,4 +122,9 @@ impl Inputs {
         let total = leaf.len() as f32;
         counts.into_iter().map(move |(class, count)| Vote { class, share: count as f32 / total })
     }
+}
+
+fn is_flag(values: &[f64]) -> bool {
+    let mut others = values.iter().filter(|&&value| value != values[0]);
+    others.next().is_none_or(|second| others.all(|other| other == second))
 }

@@ -9,8 +9,9 @@ use crate::span::Span;
 
 /// A mode with fewer examples is left to the ensemble of all the examples.
 const LEAST_EXAMPLES: usize = 10;
-/// Modes must explain the examples with at most this share of the cuts that one ensemble needs.
-const CLEAR_WIN: f64 = 0.7;
+/// Modes may need this many times the cuts of one ensemble. A tie goes to them, since one ensemble
+/// finds the switch only in some of its trees. A switch that means nothing repeats every cut.
+const MOST_CUTS: f64 = 1.1;
 
 /// Some examples, with their ensemble and any modes within them.
 #[derive(Debug)]
@@ -30,7 +31,7 @@ impl Mode {
     fn fit(examples: &Examples, spans: &[Span], members: Vec<usize>) -> Self {
         let ensemble = Ensemble::fit(examples, spans);
         let switch = Switch::likeliest(ensemble.inputs(), spans, LEAST_EXAMPLES)
-            .filter(|switch| wins_clearly(switch, examples, spans, &ensemble));
+            .filter(|switch| pays(switch, examples, spans, &ensemble));
         let within = switch.map(|switch| {
             let mode = |part: Vec<usize>| {
                 (part.len() >= LEAST_EXAMPLES).then(|| {
@@ -58,12 +59,12 @@ impl Mode {
 }
 
 /// Judged on the examples that the pilot trees of `whole` saw.
-fn wins_clearly(switch: &Switch, examples: &Examples, spans: &[Span], whole: &Ensemble) -> bool {
+fn pays(switch: &Switch, examples: &Examples, spans: &[Span], whole: &Ensemble) -> bool {
     let mut parts = switch.part(examples.rows().take(MOST_EXAMPLES));
     parts.retain(|part| !part.is_empty());
     let mut cuts = (parts.len() - 1) as f64;
     parts.iter().all(|part| {
         cuts += Ensemble::fit(&examples.only(part), spans).complexity();
-        cuts < CLEAR_WIN * whole.complexity()
+        cuts < MOST_CUTS * whole.complexity()
     })
 }

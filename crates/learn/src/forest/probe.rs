@@ -31,8 +31,8 @@ impl Probe {
         &self.gains
     }
 
-    /// Cuts each input anywhere in the sample's span.
-    pub(super) fn anywhere(&mut self, sample: &Sample, rng: &mut Rng) {
+    /// Finds each input's span in the sample.
+    pub(super) fn measure(&mut self, sample: &Sample) {
         self.lows.fill(f64::INFINITY);
         self.highs.fill(f64::NEG_INFINITY);
         for (row, _) in sample.rows() {
@@ -41,6 +41,10 @@ impl Probe {
                 *high = if value > *high { value } else { *high };
             }
         }
+    }
+
+    /// Cuts each input anywhere in the span that was last measured.
+    pub(super) fn anywhere(&mut self, sample: &Sample, rng: &mut Rng) {
         for ((cut, &low), &high) in self.cuts.iter_mut().zip(&self.lows).zip(&self.highs) {
             *cut = Span { low, high }.at(rng.fraction());
         }

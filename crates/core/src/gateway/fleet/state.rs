@@ -14,8 +14,8 @@ use crate::recovery::LogIndex;
 use crate::routing::{ConnectionId, Network, Peer, TeamRouter};
 use crate::task::Task;
 use crate::wire::{
-    Down, Leaver, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamLists, TeamQuery,
-    TeamUpdate, TeamUpdates,
+    Down, Leaver, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, Report, RobotView, Status, TeamLists,
+    TeamQuery, TeamUpdate, TeamUpdates,
 };
 use crate::{Moment, Name};
 
