@@ -87,6 +87,7 @@ def teach_and_undo(api, agent):
     api.call("PUT /api/lessons/{id}", lesson, id=id)
     api.call("PUT /api/lessons/{id}", {**lesson, "action": "ring"}, id=uuid.uuid4(), status=409)
     api.call("GET /api/lessons/{id}", id=id)
+    api.call("GET /api/lessons/{id}/picture", id=id)
     api.call("PUT /api/confirmations/{id}", {"lesson": str(id)}, id=uuid.uuid4(), status=201)
     api.call("DELETE /api/lessons/{id}", id=id)
     api.call("POST /api/undo", {"since": 0})

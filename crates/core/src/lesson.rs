@@ -52,6 +52,12 @@ pub struct Lesson {
     /// The import that brought it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub import: Option<Uuid>,
+    /// The words that came with its question. Only the hub has them, and not the log.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub context: Option<String>,
+    /// Whether the hub has its question's picture.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub picture: bool,
 }
 
 /// Where a robot must choose: all that a question shows and a lesson answers.

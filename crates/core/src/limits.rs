@@ -26,6 +26,8 @@ pub const MAX_RULES: usize = 4096;
 pub const MAX_CONDITIONS: usize = 64;
 /// The longest text that a robot attaches to an observation.
 pub const MAX_CONTEXT_BYTES: usize = 1024;
+/// The largest picture.
+pub const MAX_PICTURE_BYTES: usize = 1 << 20;
 /// The most robots that are paused by name.
 pub const MAX_PAUSED_ROBOTS: usize = 1024;
 /// The most robots that an agent with a robot token carries.

@@ -9,6 +9,8 @@ use tutela_core::recovery::RecoveryError;
 use tutela_core::task::{Misfit, TaskChangeError};
 use tutela_runtime::store::StoreError;
 
+use crate::pictures::MAX_STORED_MIB;
+
 /// Why the hub could not do what it was asked. Each message holds its cause.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -55,6 +57,11 @@ pub enum Error {
     Log(#[from] LogError),
     #[error(transparent)]
     Bus(#[from] tutela_runtime::nats::BusError),
+    #[error(
+        "nothing was imported, because the hub would hold more than its limit of {MAX_STORED_MIB} \
+         MiB of pictures and context; import fewer or smaller pictures, or undo lessons first"
+    )]
+    PicturesFull,
     #[error("this token was revoked, so nothing was saved")]
     Revoked,
     #[error("the hub has stopped")]

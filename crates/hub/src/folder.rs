@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use tutela_core::log::{Change, Entry, LogState};
 use tutela_core::task::Task;
-use tutela_runtime::store::formats::{FLEET, LOG, TOKENS, TRIALS};
+use tutela_runtime::store::formats::{FLEET, LOG, PICTURES, TOKENS, TRIALS};
 use tutela_runtime::store::{Format, StoreFile, entries};
 
 use crate::error::{At, Error};
 
-/// The databases, in the order in which a backup copies them. The log is last, because it must
-/// have all that the others refer to.
-pub(crate) static FILES: [&Format; 4] = [&TOKENS, &FLEET, &TRIALS, &LOG];
+/// The databases, in the order in which a backup copies them. The log must have all that those
+/// before it refer to, and a picture is stored before its lesson.
+pub(crate) static FILES: [&Format; 5] = [&TOKENS, &FLEET, &TRIALS, &LOG, &PICTURES];
 
 const LOCK: &str = "hub.lock";
 const CONTACT: &str = "hub.json";
@@ -85,8 +85,7 @@ impl Folder {
         self.read(CONTACT)?.map(|json| serde_json::from_str(&json).map_err(damaged)).transpose()
     }
 
-    /// Copies the log, the trials, the tokens and the certificate into `to`, a folder that is new
-    /// or empty.
+    /// Copies the databases and the certificate into `to`, a folder that is new or empty.
     pub fn backup(&self, to: &Path) -> Result<(), Error> {
         self.require_finished()?;
         let copy = Self::create(to)?;

@@ -19,6 +19,7 @@ use crate::gateway::GatewayHandle;
 use crate::gateway::messages::{ConnectLocal, GetStatus};
 use crate::lesson_reader::LessonReader;
 use crate::login::Login;
+use crate::pictures::Pictures;
 use crate::practice::monitor::Monitor;
 use crate::practice::writes::SetStage;
 use crate::practice::{Trials, guides};
@@ -46,6 +47,7 @@ pub struct Hub {
 pub(crate) struct Parts {
     pub writer: WriterHandle,
     pub lessons: LessonReader,
+    pub pictures: Pictures,
     pub trials: Trials,
     pub drives: Drives,
     pub monitor: Addr<Monitor>,
@@ -152,15 +154,21 @@ impl Hub {
     pub async fn import_file(
         &self,
         teacher: &str,
-        LessonFile { mut lessons, lines, rules, notes }: LessonFile,
+        LessonFile { mut lessons, lines, shown, rules, notes }: LessonFile,
         dry_run: bool,
         on_progress: impl Fn(f64) + Send + 'static,
     ) -> Result<Imported, Error> {
         // A file cannot answer a check, and so cannot sway the error rate.
         lessons.iter_mut().for_each(|lesson| (lesson.chose, lesson.question) = (None, None));
         let import = ImportLessons::new(Uuid::new_v4(), lessons);
-        let import =
-            ImportLessons { rules, lines, dry_run, on_progress: Box::new(on_progress), ..import };
+        let import = ImportLessons {
+            rules,
+            lines,
+            shown,
+            dry_run,
+            on_progress: Box::new(on_progress),
+            ..import
+        };
         let mut imported = self.write_import(teacher, import).await?;
         imported.notes.splice(..0, notes.iter().map(ToString::to_string));
         Ok(imported)

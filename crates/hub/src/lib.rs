@@ -13,6 +13,7 @@ mod hub;
 mod lesson_reader;
 mod log_file;
 mod login;
+mod pictures;
 mod practice;
 mod refused_agents;
 mod relay;

@@ -11,7 +11,7 @@ use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::practice::Tracks;
 use tutela_core::task::Task;
 use tutela_core::{EntryId, Mode, Moment, Revision};
-use tutela_runtime::store::formats::{FLEET, LOG, TRIALS};
+use tutela_runtime::store::formats::{FLEET, LOG, PICTURES, TRIALS};
 
 use crate::fleet_file::FleetFile;
 use crate::gateway::{GatewayHandle, TeacherGateway};
@@ -19,6 +19,7 @@ use crate::http::Listener;
 use crate::hub::Parts;
 use crate::lesson_reader::LessonReader;
 use crate::log_file::LogFile;
+use crate::pictures::Pictures;
 use crate::practice::monitor::{MAILBOX, Monitor};
 use crate::practice::{Recorder, TrialFile, Trials};
 use crate::revocations::Revocations;
@@ -47,6 +48,7 @@ pub struct Config {
 struct Opened {
     lock: File,
     log: LogFile,
+    pictures: Pictures,
     gateway: Gateway,
     fleet_file: FleetFile,
     tracks: Tracks,
@@ -58,14 +60,24 @@ struct Opened {
 impl Hub {
     /// Starts a hub. Call it inside an actix `System`.
     pub async fn start(config: Config) -> Result<Self, Error> {
-        let Opened { lock, log, gateway, fleet_file, tracks, trial_file, tokens, listener } =
-            tokio::task::spawn_blocking(move || open(&config)).await??;
+        let Opened {
+            lock,
+            log,
+            pictures,
+            gateway,
+            fleet_file,
+            tracks,
+            trial_file,
+            tokens,
+            listener,
+        } = tokio::task::spawn_blocking(move || open(&config)).await??;
         let thread = Arbiter::new().handle();
         let writer_thread = Arbiter::new().handle();
         let (to_monitor, inbox) = mpsc::channel(MAILBOX);
         let actor = TeacherGateway::new(gateway, to_monitor, fleet_file.clone());
         let gateway = GatewayHandle(TeacherGateway::start_in_arbiter(&thread, |_| actor));
-        let writer = WriterHandle::start(&writer_thread, gateway.clone(), log, lock);
+        let writer =
+            WriterHandle::start(&writer_thread, gateway.clone(), log, pictures.clone(), lock);
         let trials = Trials::new(trial_file, gateway.clone());
         let recorder = Recorder {
             trials: trials.clone(),
@@ -91,6 +103,7 @@ impl Hub {
             login: listener.as_ref().map(|listener| listener.login.clone()),
             server: OnceLock::new(),
             writer,
+            pictures,
             trials,
             drives,
             revocations,
@@ -113,6 +126,8 @@ fn open(config: &Config) -> Result<Opened, Error> {
     let listener = config.listen.as_ref().map(|at| Listener::open(at, &folder)).transpose()?;
     folder.forget_contact()?;
     let mut gateway = load(&mut log, config)?;
+    let pictures = Pictures::new(folder.file(&PICTURES), config.durable);
+    gateway.update_attachments(&[], pictures.attachments()?);
     let (fleet_file, registry) = FleetFile::open(folder.file(&FLEET))?;
     gateway.restore_registry(registry, Moment::default());
     let mut trial_file = TrialFile::new(folder.file(&TRIALS), config.durable);
@@ -121,7 +136,7 @@ fn open(config: &Config) -> Result<Opened, Error> {
     let tokens = Arc::new(Tokens::open(&folder)?);
     // Before anyone is let in, in case the hub stopped just after it took a revocation back.
     tokens.reconcile(gateway.revoked())?;
-    Ok(Opened { lock, log, gateway, fleet_file, tracks, trial_file, tokens, listener })
+    Ok(Opened { lock, log, pictures, gateway, fleet_file, tracks, trial_file, tokens, listener })
 }
 
 /// Reads the log, and brings its task up to date.

@@ -19,6 +19,7 @@ use uuid::Uuid;
 use crate::auth::Credential;
 use crate::gateway::{GatewayHandle, Request, TeacherGateway};
 use crate::log_file::LogFile;
+use crate::pictures::Pictures;
 use crate::{Error, OWNER};
 
 /// The gateway takes a long write this many lessons at a time, and serves hosts in between.
@@ -96,6 +97,7 @@ impl Author {
 /// What a write has at hand while it is the only one.
 pub struct Turn {
     pub gateway: GatewayHandle,
+    pub pictures: Pictures,
     /// Is told what share of the stored entries the gateway has followed.
     pub on_progress: Option<Box<dyn Fn(f64)>>,
     is_long: watch::Sender<bool>,
@@ -118,10 +120,17 @@ pub struct WriterHandle {
 
 impl WriterHandle {
     /// Starts the writer on `thread`. It holds the folder's `lock` until it is closed.
-    pub fn start(thread: &ArbiterHandle, gateway: GatewayHandle, log: LogFile, lock: File) -> Self {
+    pub fn start(
+        thread: &ArbiterHandle,
+        gateway: GatewayHandle,
+        log: LogFile,
+        pictures: Pictures,
+        lock: File,
+    ) -> Self {
         let (sender, is_long) = watch::channel(false);
         let writer = Writer::start_in_arbiter(thread, |_| Writer {
             gateway,
+            pictures,
             is_long: sender,
             file: Rc::new(Some((log, lock)).into()),
         });
@@ -156,6 +165,7 @@ impl WriterHandle {
 #[derive(Clone)]
 struct Writer {
     gateway: GatewayHandle,
+    pictures: Pictures,
     is_long: watch::Sender<bool>,
     /// The log, and the folder's lock. `None` once closed.
     file: Rc<RefCell<Option<(LogFile, File)>>>,
@@ -167,9 +177,8 @@ impl Writer {
         author: Author,
         write: W,
     ) -> Result<(Revision, W::Reply), Error> {
-        let gateway = self.gateway.clone();
-        let mut turn =
-            Turn { gateway, on_progress: None, is_long: self.is_long.clone(), end: None };
+        let Self { gateway, pictures, is_long, .. } = self.clone();
+        let mut turn = Turn { gateway, pictures, on_progress: None, is_long, end: None };
         let (planned, reply) = write.plan(&mut turn).await?;
         let end = match turn.end.take() {
             Some(end) => end,
@@ -274,6 +283,7 @@ impl Handler<Close> for Writer {
     type Result = ();
 
     fn handle(&mut self, _: Close, _: &mut Context<Self>) {
+        self.pictures.close();
         self.file.take();
     }
 }
@@ -310,7 +320,7 @@ impl Request for Append {
 }
 
 /// Tells the gateway why a commit failed, for the status.
-struct CommitFailed(String);
+pub struct CommitFailed(pub String);
 
 impl Request for CommitFailed {
     type Reply = ();

@@ -22,7 +22,7 @@ pub use file::LessonFile;
 pub use format::Format;
 use roles::Roles;
 pub use rules::{FileRule, RuleWriter};
-pub use write::{LessonWriter, write_lessons};
+pub use write::{LessonWriter, PictureSource, write_lessons};
 
 /// How often progress is reported.
 const ROWS_PER_REPORT: usize = 1024;

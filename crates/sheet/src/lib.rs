@@ -31,7 +31,7 @@ mod spelling;
 
 pub use error::{Error, Problem};
 pub use lessons::{
-    FileRule, Format, LessonFile, LessonWriter, Progress, RuleWriter, write_lessons,
+    FileRule, Format, LessonFile, LessonWriter, PictureSource, Progress, RuleWriter, write_lessons,
 };
 pub use log::{Log, LogOptions};
 pub use names::Names;

@@ -54,7 +54,7 @@
  */
 
 /** @typedef {Situation & {action: string, also?: string[], question?: string, replaces?: string[]}} Draft */
-/** @typedef {Draft & {id: string, revision: number, teacher: string, at: string, import?: string}} Lesson */
+/** @typedef {Draft & {id: string, revision: number, teacher: string, at: string, import?: string, context?: string, picture?: boolean}} Lesson */
 
 /** @typedef {{uses: number, confirmed: boolean}} LessonUsage */
 /** @typedef {"overrules_confirmed" | "against_rule" | "halts" | "repeated" | "overturns_many" | "surprising" | "neighbours" | "much_used"} Doubt */

@@ -8,10 +8,12 @@ mod decider;
 mod failures;
 mod history;
 mod noise;
+mod shown;
 mod step;
 mod view;
 
 pub use decider::Decider;
 pub use history::History;
-pub use step::{Observation, Outcome, Shown, Step};
+pub use shown::Shown;
+pub use step::{Observation, Outcome, Step};
 pub use view::View;

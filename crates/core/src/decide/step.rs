@@ -1,8 +1,9 @@
 //! What goes into a decision, and what comes out.
 
+use super::Shown;
 use crate::policy::Reason;
 use crate::practice::Feedback;
-use crate::wire::{Picture, Status};
+use crate::wire::Status;
 use crate::{ActionId, ActionSet, Situation, State};
 
 /// What a robot's program tells Tutela when it needs an action.
@@ -26,15 +27,6 @@ impl From<State> for Observation {
     fn from(observed: State) -> Self {
         Self { observed, ..Self::default() }
     }
-}
-
-/// What is shown with a question, and never learned from.
-#[derive(Clone, Debug, Default)]
-pub struct Shown {
-    /// A few words.
-    pub context: Option<String>,
-    /// What the robot sees.
-    pub picture: Option<Picture>,
 }
 
 /// One decision.

@@ -4,6 +4,7 @@
 //! in `state` (what can be read), `inbox` (what hosts and teachers tell it) and `writes` (what goes
 //! through the log). Every other module is a part that owns its state.
 
+mod attachments;
 mod connections;
 mod disputes;
 mod done;
@@ -18,6 +19,7 @@ mod robot_queries;
 mod state;
 mod writes;
 
+pub use attachments::{Attachment, Attachments, PictureId};
 pub use disputes::Dispute;
 pub use done::Done;
 pub use fleet::{Point, Presence, Registration, RegistryChange, Unreached};

@@ -6,12 +6,13 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
+use super::attachments::Attachments;
 use super::connections::Connections;
 use super::disputes::Disputes;
 use super::fleet::Fleet;
 use super::log_cache::LogCache;
 use super::missing_entries::MissingEntries;
-use super::questions::OpenQuestions;
+use super::questions::{OpenQuestions, Seen};
 use super::robot_queries::RobotQueries;
 use super::{CloseCallStatus, Dispute, Doubtful, Point, Question, QuestionId, Unreached};
 use crate::log::{Change, Entry, LogError, LogState, Standing};
@@ -22,7 +23,7 @@ use crate::routing::hubs::LogLength;
 use crate::rules::FleetActivity;
 use crate::task::{Feature, Learner, Role};
 use crate::wire::{Down, RobotView, Tally};
-use crate::{EntryId, Lesson, Mode, Moment, Name, Revision, Situation, Taught};
+use crate::{EntryId, Lesson, Mode, Moment, Name, Revision, Shown, Situation, Taught};
 
 /// The most unidentified agents that are named.
 const MOST_NAMED: usize = 32;
@@ -36,6 +37,8 @@ pub struct Gateway {
     pub(super) unsaved_pauses: BTreeSet<Option<Name>>,
     pub(super) retractions: u64,
     pub(super) questions: OpenQuestions,
+    pub(super) seen: Seen,
+    pub(super) attachments: Attachments,
     pub(super) disputes: Disputes,
     pub(super) activity: FleetActivity,
     pub(super) fleet: Fleet,
@@ -96,6 +99,8 @@ impl Gateway {
             unsaved_pauses: BTreeSet::new(),
             retractions: 0,
             questions: OpenQuestions::new(mode),
+            seen: Seen::default(),
+            attachments: Attachments::default(),
             disputes: Disputes::default(),
             activity: FleetActivity::default(),
             fleet: Fleet::new(log_state.task()),
@@ -115,6 +120,11 @@ impl Gateway {
     /// What the log adds up to.
     pub fn log(&self) -> &LogState {
         &self.log_state
+    }
+
+    /// The context and picture that each lesson keeps.
+    pub fn attachments(&self) -> &Attachments {
+        &self.attachments
     }
 
     /// Up to `limit` entries of the log, starting with the one at `from`.
@@ -218,6 +228,16 @@ impl Gateway {
         // A `never` may be newer than the question.
         let situation = self.log_state.rules().bind(&question.situation).into_owned();
         Some(Question { situation, ..question })
+    }
+
+    /// What was shown with the question that `lesson` names, or else with one in its situation.
+    pub fn shown_for(&self, lesson: &Lesson) -> Shown {
+        let named = lesson.question.as_ref().and_then(|question| question.parse().ok());
+        let Some(id) = named.or_else(|| self.questions.asked_in(lesson, &self.log_state)) else {
+            return Shown::default();
+        };
+        let open = self.questions.get(id, &self.log_state, Moment::default());
+        open.map(|question| question.shown()).unwrap_or_default().or(self.seen.get(id))
     }
 
     /// The situation of the question that a rule names.

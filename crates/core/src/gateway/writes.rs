@@ -5,7 +5,7 @@
 
 use uuid::Uuid;
 
-use super::{Answers, Gateway, LogEnd};
+use super::{Answers, Attachment, Gateway, LogEnd, Question};
 use crate::log::{Change, Entry, Import, LogError, Plan, Refusal};
 use crate::rules::Rule;
 use crate::task::Misfit;
@@ -46,6 +46,16 @@ impl Gateway {
             (_, None) => {}
         }
         Ok(())
+    }
+
+    /// Notes that a teacher gets `question`, so that a late answer still keeps what it showed.
+    pub fn note_seen(&mut self, question: &Question) {
+        self.seen.add(question);
+    }
+
+    /// Follows a change to the stored attachments. They are stored before their lessons.
+    pub fn update_attachments(&mut self, removed: &[Uuid], added: Vec<(Uuid, Attachment)>) {
+        self.attachments.update(removed, added, &self.log_state);
     }
 
     /// Pauses `robot`, or else the fleet, at once. The next write stores it.
@@ -118,6 +128,7 @@ impl Gateway {
                 self.retractions += u64::from(!lesson.replaces.is_empty());
                 if let Some((lesson, _)) = log.lesson(lesson.id.unwrap_or_default()) {
                     self.disputes.add(lesson, log);
+                    self.attachments.learn(lesson.id, log);
                     let question = answers.get(&lesson.id).copied();
                     self.questions.learn(lesson, question, log, now);
                     self.questions.second_looks.learn(lesson, question, log);
@@ -137,6 +148,7 @@ impl Gateway {
                 self.questions.retask(self.mode, log);
                 self.fleet.retask(log.task(), now);
                 self.disputes.retask(log);
+                self.attachments.retask(log);
                 self.activity.retask();
             }
             Change::Pause { robot, paused: true } => drop(self.unsaved_pauses.remove(robot)),

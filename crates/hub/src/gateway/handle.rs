@@ -8,7 +8,7 @@ use tutela_core::log::LogState;
 use tutela_core::practice::PracticeLog;
 use tutela_core::task::Task;
 use tutela_core::wire::Query;
-use tutela_core::{Moment, Revision};
+use tutela_core::{Lesson, Moment, Revision};
 
 use super::actor::Envelope;
 use super::messages::FindRobots;
@@ -54,6 +54,15 @@ impl GatewayHandle {
 
     pub async fn task(&self) -> Result<Arc<Task>, Error> {
         self.read_log(|log| log.task().clone()).await
+    }
+
+    /// The lessons, each with its `context` and `picture`.
+    pub async fn describe(&self, mut lessons: Vec<Lesson>) -> Result<Vec<Lesson>, Error> {
+        self.read(move |gateway, _| {
+            lessons.iter_mut().for_each(|lesson| gateway.attachments().describe(lesson));
+            lessons
+        })
+        .await
     }
 
     /// The task, what the log says of its `q` roles, and the log's revision.

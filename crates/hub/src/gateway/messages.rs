@@ -96,7 +96,26 @@ impl Request for HoldQuestion {
             Some(id) => actor.gateway.hold(&self.tab, id.parse().ok()?, now),
             None => actor.gateway.hold_next(&self.tab, &self.skip, now),
         };
-        Some(Question::new(question?, actor.gateway.log()))
+        let question = question?;
+        actor.gateway.note_seen(&question);
+        Some(Question::new(question, &actor.gateway))
+    }
+}
+
+/// Gives a teacher this many questions, and says how many there are.
+pub struct ListQuestions(pub usize);
+
+impl Request for ListQuestions {
+    type Reply = (Vec<Question>, u64);
+
+    fn handle(self, actor: &mut TeacherGateway, now: Moment) -> Self::Reply {
+        /// A long list must not push out what other teachers have on screen.
+        const MOST_NOTED: usize = 32;
+        let gateway = &mut actor.gateway;
+        let questions = gateway.questions(self.0, now);
+        questions.iter().take(MOST_NOTED).for_each(|question| gateway.note_seen(question));
+        let views = questions.into_iter().map(|question| Question::new(question, gateway));
+        (views.collect(), gateway.question_count())
     }
 }
 

@@ -9,6 +9,7 @@ use futures_util::stream;
 use serde::Deserialize;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tutela_core::Taught;
+use tutela_core::gateway::{Attachments, Gateway};
 use tutela_core::task::RoleId;
 use tutela_sheet::{Format, LessonWriter, RuleWriter};
 use utoipa::IntoParams;
@@ -19,11 +20,13 @@ use super::connection::Connection;
 use super::imports::{format, given};
 use crate::Hub;
 use crate::auth::Authenticator;
+use crate::pictures::Pictures;
 use crate::views::Lessons;
 
 /// The header that says what an export leaves out.
 pub const NOTICE_HEADER: &str = "tutela-notice";
 const LESSONS_PER_CHUNK: usize = 256;
+const PICTURES_PER_CHUNK: usize = 4;
 
 #[derive(Deserialize, IntoParams)]
 struct ExportQuery {
@@ -33,7 +36,7 @@ struct ExportQuery {
     role: Option<String>,
 }
 
-/// The live lessons, as a file. JSON Lines has the rules too.
+/// The live lessons, as a file. JSON Lines has the rules and the pictures too.
 #[utoipa::path(
     params(ExportQuery),
     responses((status = 200, content((String = "text/csv"), (String = "application/jsonl")))),
@@ -51,17 +54,21 @@ pub async fn export(
     let lessons = hub.parts.lessons.live().await?;
     let role = given(role).map(|name| lessons.task.role_named(&name).map(|role| role.id));
     let role = role.transpose()?;
-    let rules = hub.gateway.read_log(|log| log.rules().clone()).await?;
+    let beside =
+        |gateway: &Gateway, _| (gateway.log().rules().clone(), gateway.attachments().clone());
+    let (rules, attachments) = hub.gateway.read(beside).await?;
+    let pictures = hub.parts.pictures.clone();
     let watch = close_on(auth.revocation(reader.0.hash), &request);
     let file = hub
         .parts
         .lessons
         .in_background(move || {
-            File::new(lessons, RuleWriter::new(&rules, role), role, format, watch)
+            let rules = RuleWriter::new(&rules, role);
+            File::new(lessons, rules, attachments, pictures, role, format, watch)
         })
         .await?;
     let mut response = HttpResponse::Ok();
-    if let Some(notice) = file.rules.notice(format) {
+    if let Some(notice) = file.rules.notice(format, file.attached) {
         response.insert_header((NOTICE_HEADER, notice));
     }
     let chunks = stream::try_unfold(file, move |file| {
@@ -96,6 +103,10 @@ fn close_on(revocation: impl Future<Output = ()> + 'static, request: &HttpReques
 struct File {
     lessons: Arc<Lessons>,
     rules: RuleWriter,
+    attachments: Attachments,
+    /// How many of its lessons have an attachment.
+    attached: usize,
+    pictures: Pictures,
     role: Option<RoleId>,
     format: Format,
     writer: LessonWriter,
@@ -112,19 +123,34 @@ impl File {
     fn new(
         lessons: Arc<Lessons>,
         rules: RuleWriter,
+        attachments: Attachments,
+        pictures: Pictures,
         role: Option<RoleId>,
         format: Format,
         watch: DropGuard,
     ) -> Self {
         let mut writer = LessonWriter::new(format);
+        let mut attached = 0;
         for lesson in lessons.live.iter().filter(|lesson| is_of(role, lesson)) {
+            attached += usize::from(attachments.get(lesson.id).is_some());
             writer.expect(
                 lesson.situation.policy.role,
                 !lesson.also.is_empty(),
                 !lesson.situation.barred.is_empty(),
             );
         }
-        Self { lessons, rules, role, format, writer, next: None, _watch: watch }
+        Self {
+            lessons,
+            rules,
+            attachments,
+            attached,
+            pictures,
+            role,
+            format,
+            writer,
+            next: None,
+            _watch: watch,
+        }
     }
 
     fn next_chunk(mut self) -> Result<Option<(Bytes, Self)>, Problem> {
@@ -135,14 +161,24 @@ impl File {
         }
         let mut next = self.next.unwrap_or(0);
         let mut lessons = Vec::new();
-        while let Some(lesson) = live.get(next).filter(|_| lessons.len() < LESSONS_PER_CHUNK) {
-            lessons.extend(is_of(self.role, lesson).then(|| lesson.lesson(task)));
+        let mut pictures = 0;
+        while lessons.len() < LESSONS_PER_CHUNK
+            && pictures < PICTURES_PER_CHUNK
+            && let Some(taught) = live.get(next)
+        {
+            if is_of(self.role, taught) {
+                let mut lesson = taught.lesson(task);
+                self.attachments.describe(&mut lesson);
+                pictures += usize::from(lesson.picture);
+                lessons.push(lesson);
+            }
             next += 1;
         }
+        let picture = |lesson| self.pictures.of(lesson).map_err(std::io::Error::other);
         self.next = Some(next);
         let written = match self.format {
             Format::Csv => self.writer.write(task, &lessons, &mut chunk),
-            Format::Jsonl => self.rules.write(task, &lessons, &mut chunk),
+            Format::Jsonl => self.rules.write(&lessons, &picture, &mut chunk),
         };
         written.map_err(Problem::misfit)?;
         Ok((!chunk.is_empty()).then(|| (chunk.into(), self)))

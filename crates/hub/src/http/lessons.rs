@@ -38,6 +38,8 @@ pub async fn lessons(
     let live = hub.parts.lessons.live().await?;
     let wants_usage = query.usage == Some(true);
     let mut list = hub.parts.lessons.in_background(move || live.list(&query)).await??;
+    list.lessons = hub.gateway.describe(list.lessons).await?;
+    list.pictures_full = hub.parts.pictures.is_full();
     if wants_usage {
         let ids = list.lessons.iter().filter_map(|listed| listed.id).collect();
         list.usage = Some(hub.gateway.read(|gateway, _| LessonUsage::of(ids, gateway)).await?);
@@ -72,7 +74,8 @@ struct LessonStanding {
 pub async fn lesson(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<LessonStanding> {
     let id = *id;
     let found = hub.gateway.read(move |gateway, _| {
-        let (taught, standing) = gateway.lesson(id)?;
+        let (mut taught, standing) = gateway.lesson(id)?;
+        gateway.attachments().describe(&mut taught);
         let confirms = gateway.log().confirmation(id).map(|known| known.lesson);
         Some(LessonStanding { lesson: taught, standing: standing.word(), confirms })
     });

@@ -17,6 +17,7 @@ mod metrics;
 mod occupancy;
 mod openapi;
 mod page;
+mod pictures;
 mod policy;
 pub mod port;
 mod practice;

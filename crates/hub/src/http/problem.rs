@@ -88,7 +88,7 @@ impl From<Error> for Problem {
                 RuleRefusal::Unknown(_) => Self::not_found(error),
             },
             Error::NotNow(_) => conflict("not_now"),
-            Error::Refused(log::Refusal::Full) => conflict("full"),
+            Error::Refused(log::Refusal::Full) | Error::PicturesFull => conflict("full"),
             Error::Refused(log::Refusal::Misfit(_)) | Error::Invalid(_) => Self::misfit(error),
             Error::Refused(log::Refusal::NoLesson(_)) | Error::NotFound(_) => {
                 Self::not_found(error)

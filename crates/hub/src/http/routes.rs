@@ -9,8 +9,9 @@ use utoipa::OpenApi;
 
 use super::access::Reader;
 use super::{
-    Problem, close_calls, export, imports, lessons, link, live, metrics, openapi, page, policy,
-    practice, problem, questions, recovery, robots, rules, second_looks, showing, status, tracking,
+    Problem, close_calls, export, imports, lessons, link, live, metrics, openapi, page, pictures,
+    policy, practice, problem, questions, recovery, robots, rules, second_looks, showing, status,
+    tracking,
 };
 
 /// Makes both the routes and their description from one list, so that they cannot differ.
@@ -37,7 +38,8 @@ api![
     status::status,
     questions::questions,
     questions::next,
-    questions::picture,
+    pictures::picture,
+    pictures::lesson_picture,
     lessons::lessons,
     lessons::lesson,
     lessons::teach,

@@ -59,6 +59,9 @@ pub struct LessonList {
     /// The use of each, by its id, if that was asked for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub usage: Option<BTreeMap<Uuid, LessonUsage>>,
+    /// Whether new lessons keep no picture or context, because the room for those is used up.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pictures_full: bool,
 }
 
 /// The latest imports that have live lessons, oldest first.
@@ -110,6 +113,7 @@ impl Lessons {
             lessons: page.map(|taught| taught.lesson(&self.task)).collect(),
             total: found.len(),
             usage: None,
+            pictures_full: false,
         })
     }
 

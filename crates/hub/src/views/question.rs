@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use tutela_core::gateway::{self, Gateway};
-use tutela_core::log::LogState;
 use tutela_core::policy::Reason;
 use tutela_core::{Lesson, Moment, Name, Readings};
 use utoipa::ToSchema;
@@ -46,7 +45,9 @@ pub struct Question {
 }
 
 impl Question {
-    pub fn new(question: gateway::Question, log_state: &LogState) -> Self {
+    pub fn new(question: gateway::Question, gateway: &Gateway) -> Self {
+        let log_state = gateway.log();
+        let kept = question.lesson.and_then(|lesson| gateway.attachments().get(lesson));
         let task = log_state.task();
         let situation = &question.situation;
         let role = task.role(situation.policy.role);
@@ -67,18 +68,14 @@ impl Question {
             robots: question.robots,
             silent: question.silent,
             waited_ms: question.waited_ms,
-            context: question.context,
-            picture: question.picture.is_some(),
+            context: question.context.or_else(|| kept?.context.clone()),
+            picture: question.picture.is_some() || kept.is_some_and(|kept| kept.picture.is_some()),
             held_by: question.held_by,
             either: question.either.map(|pair| pair.map(|action| role.action(action).name.clone())),
         }
     }
 
     pub fn first(limit: usize, gateway: &Gateway, now: Moment) -> Vec<Self> {
-        gateway
-            .questions(limit, now)
-            .into_iter()
-            .map(|open| Self::new(open, gateway.log()))
-            .collect()
+        gateway.questions(limit, now).into_iter().map(|open| Self::new(open, gateway)).collect()
     }
 }

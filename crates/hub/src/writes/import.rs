@@ -1,16 +1,19 @@
 //! Imports: planned and followed a little at a time, and stored in one transaction.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
-use tutela_core::gateway::Answers;
-use tutela_core::log::{Import, LogState, Refusal};
+use tutela_core::gateway::{Answers, Attachment, Gateway};
+use tutela_core::log::{Change, Import, LogState, Refusal};
 use tutela_core::task::Misfit;
-use tutela_core::{Lesson, Moment, Revision};
+use tutela_core::{Lesson, Moment, Revision, Shown};
 use tutela_sheet::FileRule;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::Error;
 use crate::gateway::{Request, TeacherGateway};
+use crate::pictures::NewAttachment;
 use crate::write::{LESSONS_PER_PART, Planned, Turn, Write};
 
 /// The most contradictions whose place in the file is given.
@@ -43,6 +46,8 @@ pub struct ImportLessons {
     pub rules: Vec<FileRule>,
     /// Each lesson's line in its file, if there is one.
     pub lines: Vec<usize>,
+    /// The context and picture of the lessons that bring any, by position.
+    pub shown: BTreeMap<usize, Shown>,
     pub dry_run: bool,
     /// Is told what share is done.
     pub on_progress: Box<dyn Fn(f64) + Send>,
@@ -56,6 +61,7 @@ impl ImportLessons {
             lessons,
             rules: Vec::new(),
             lines: Vec::new(),
+            shown: BTreeMap::new(),
             dry_run: false,
             on_progress,
         }
@@ -67,11 +73,13 @@ impl Write for ImportLessons {
     type Reply = Imported;
 
     async fn plan(self, turn: &mut Turn) -> Result<(Planned, Imported), Error> {
-        let Self { mut plan, lessons, rules, lines, dry_run, on_progress } = self;
+        let Self { mut plan, lessons, rules, lines, mut shown, dry_run, on_progress } = self;
         turn.expect_lessons(lessons.len() + rules.len());
         let total = lessons.len();
         let mut answers = Answers::new();
-        let mut rest = lessons.into_iter();
+        let mut attachments = Vec::new();
+        let with_shown = |(at, lesson)| (lesson, shown.remove(&at).unwrap_or_default());
+        let mut rest = lessons.into_iter().enumerate().map(with_shown);
         let mut rules = rules.into_iter().peekable();
         while rest.len() > 0 || rules.peek().is_some() {
             let done = total - rest.len();
@@ -81,8 +89,12 @@ impl Write for ImportLessons {
             }
             let until_rule = rules.peek().map_or(usize::MAX, |rule| rule.after - done);
             let lessons = rest.by_ref().take(LESSONS_PER_PART.min(until_rule)).collect();
-            (plan, answers) = turn.gateway.ask(PlanPart { plan, answers, lessons }).await??;
+            let part = PlanPart { plan, answers, attachments, lessons };
+            PlanPart { plan, answers, attachments, .. } = turn.gateway.ask(part).await??;
             on_progress(0.5 - rest.len() as f64 / total as f64 / 2.0);
+        }
+        if !dry_run {
+            turn.pictures.add(attachments, &turn.gateway).await?;
         }
         turn.on_progress = Some(Box::new(move |share| on_progress(0.5 + share / 2.0)));
         let noted = plan.contradictions.iter().take(MOST_NOTED).filter_map(|&at| lines.get(at));
@@ -110,16 +122,33 @@ fn plan_rule(mut plan: Import, rule: FileRule, log: &LogState) -> Result<Import,
 struct PlanPart {
     plan: Import,
     answers: Answers,
-    lessons: Vec<Lesson>,
+    attachments: Vec<NewAttachment>,
+    lessons: Vec<(Lesson, Shown)>,
 }
 
 impl Request for PlanPart {
-    type Reply = Result<(Import, Answers), Refusal>;
+    type Reply = Result<Self, Refusal>;
 
     fn handle(mut self, actor: &mut TeacherGateway, _: Moment) -> Self::Reply {
-        for lesson in self.lessons {
-            actor.gateway.plan_imported(&mut self.plan, &mut self.answers, lesson, Uuid::new_v4)?;
+        let gateway = &mut actor.gateway;
+        for (lesson, shown) in self.lessons.drain(..) {
+            let (own_id, planned) = (lesson.id, self.plan.changes.len());
+            gateway.plan_imported(&mut self.plan, &mut self.answers, lesson, Uuid::new_v4)?;
+            self.attachments.extend(match self.plan.changes.get(planned) {
+                Some(Change::Teach(new)) => {
+                    let inherited = gateway.attachments().inherited(new, gateway.log());
+                    new.id.and_then(|id| NewAttachment::new(id, shown, inherited))
+                }
+                _ => own_id.and_then(|id| regained(id, shown, gateway)),
+            });
         }
-        Ok((self.plan, self.answers))
+        Ok(self)
     }
+}
+
+/// A lesson that is skipped gets back a picture that the hub has lost, as through a repair.
+fn regained(id: Uuid, shown: Shown, gateway: &Gateway) -> Option<NewAttachment> {
+    let known: Attachment = gateway.attachments().get(id).cloned().unwrap_or_default();
+    let is_lost = known.is_empty() || known.picture.is_none() && shown.picture.is_some();
+    gateway.log().lesson(id).filter(|_| is_lost).and_then(|_| NewAttachment::new(id, shown, known))
 }

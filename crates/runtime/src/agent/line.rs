@@ -1,15 +1,10 @@
 //! A line from a robot's program.
 
-use std::sync::Arc;
-
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
-use tutela_core::limits::{MAX_CONTEXT_BYTES, MAX_INPUT_BYTES};
+use tutela_core::limits::MAX_INPUT_BYTES;
 use tutela_core::name::check_name;
 use tutela_core::practice::{End, Feedback};
 use tutela_core::task::{Misfit, Role};
-use tutela_core::wire::Picture;
 use tutela_core::{ActionId, Observation, Reading, Readings, Shown, State, Value};
 
 use super::reply::{Code, Refusal};
@@ -112,27 +107,13 @@ impl Line {
     }
 
     fn shown(&self) -> Result<Option<Box<Shown>>, Misfit> {
-        if self.context.as_ref().is_some_and(|context| context.len() > MAX_CONTEXT_BYTES) {
-            return Err(Misfit(format!("`context` has at most {MAX_CONTEXT_BYTES} bytes")));
-        }
-        let picture =
-            self.picture.as_deref().map(picture).transpose().map_err(in_field("picture"))?;
-        let is_any = self.context.is_some() || picture.is_some();
-        Ok(is_any.then(|| Box::new(Shown { context: self.context.clone(), picture })))
+        let shown = Shown::parse(self.context.clone(), self.picture.as_deref())?;
+        Ok((!shown.is_empty()).then(|| Box::new(shown)))
     }
 }
 
 fn in_field(field: &str) -> impl Fn(Misfit) -> Misfit {
     move |cause| Misfit(format!("`{field}`: {cause}"))
-}
-
-fn picture(text: &str) -> Result<Picture, Misfit> {
-    let bytes =
-        BASE64_STANDARD.decode(text).map_err(|error| Misfit(format!("not base64: {error}")))?;
-    if !bytes.starts_with(b"\x89PNG\r\n\x1a\n") && !bytes.starts_with(b"\xff\xd8\xff") {
-        return Err(Misfit("not a PNG or JPEG file".into()));
-    }
-    Ok(Arc::new(bytes.into()))
 }
 
 /// Reads a bad line again to find the field, which is too slow to track for every good one.

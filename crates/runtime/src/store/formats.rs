@@ -30,6 +30,13 @@ pub static FLEET: Format = Format {
     contents: Contents::Rows("The names and teams of robots that are offline or retired"),
 };
 
+/// The context and pictures of a hub's lessons.
+pub static PICTURES: Format = Format {
+    name: "pictures.sqlite",
+    steps: &[pictures_1],
+    contents: Contents::Rows("The pictures and context of lessons"),
+};
+
 /// An agent's copy of the log, and of who is paused.
 pub static AGENT: Format =
     Format { name: "agent.sqlite", steps: &[agent_1, agent_2], contents: Contents::Log };
@@ -135,6 +142,14 @@ fn fleet_1(database: &Connection) -> Result<()> {
         CREATE TABLE agents (name TEXT PRIMARY KEY, token TEXT, unix_ms INTEGER NOT NULL) STRICT;",
     )?;
     add_checks(database, &["robots", "agents"])
+}
+
+fn pictures_1(database: &Connection) -> Result<()> {
+    database.execute_batch(
+        "CREATE TABLE attachments (lesson TEXT PRIMARY KEY, context TEXT, picture BLOB) STRICT;
+        CREATE TABLE pictures (id BLOB PRIMARY KEY, file BLOB NOT NULL) STRICT;",
+    )?;
+    add_checks(database, &["attachments", "pictures"])
 }
 
 fn teams_1(database: &Connection) -> Result<()> {

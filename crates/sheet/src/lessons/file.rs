@@ -1,6 +1,8 @@
 //! What a lesson file holds.
 
-use tutela_core::Lesson;
+use std::collections::BTreeMap;
+
+use tutela_core::{Lesson, Shown};
 
 use super::rules::FileRule;
 use crate::Note;
@@ -12,6 +14,8 @@ pub struct LessonFile {
     pub lessons: Vec<Lesson>,
     /// For each lesson, its line of the file, from 1.
     pub lines: Vec<usize>,
+    /// The context and picture of the lessons that have any, by position.
+    pub shown: BTreeMap<usize, Shown>,
     /// Its rules, in the file's order.
     pub rules: Vec<FileRule>,
     /// What was left out or assumed, for the user to see.

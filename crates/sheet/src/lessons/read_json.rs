@@ -7,7 +7,7 @@ use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use tutela_core::rules::{Meaning, Rule};
 use tutela_core::task::Packed;
-use tutela_core::{Lesson, Reading, State};
+use tutela_core::{Lesson, Reading, Shown, State};
 use uuid::Uuid;
 
 use super::LessonFile;
@@ -27,6 +27,8 @@ struct JsonLesson {
     action: String,
     also: Option<Vec<String>>,
     allowed: Option<Vec<String>>,
+    context: Option<String>,
+    picture: Option<JsonPicture>,
     #[serde(rename = "replaces")]
     _replaces: Option<IgnoredAny>,
     #[serde(rename = "question")]
@@ -41,6 +43,25 @@ struct JsonLesson {
     _chose: Option<IgnoredAny>,
     #[serde(rename = "import")]
     _import: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a PNG or JPEG file in base64")]
+enum JsonPicture {
+    File(String),
+    /// The list of lessons says only that there is one.
+    Listed(#[expect(dead_code, reason = "only its type matters")] bool),
+}
+
+impl JsonLesson {
+    fn shown(&self) -> Result<Shown, Error> {
+        let picture = match &self.picture {
+            Some(JsonPicture::File(text)) => Some(text.as_str()),
+            Some(JsonPicture::Listed(_)) | None => None,
+        };
+        Ok(Shown::parse(self.context.clone(), picture)
+            .map_err(|misfit| Problem::Misfit(misfit.0))?)
+    }
 }
 
 /// A line that is meant as a rule.
@@ -67,8 +88,14 @@ pub(super) fn read(
     report(0, total);
     for (number, text) in lines() {
         let on_line = |error| Error { line: Some(number), ..error };
-        match parse(text.trim()) {
-            Ok(line) => file.push(lesson(line, roles, &mut assumed).map_err(on_line)?, number),
+        match parse::<JsonLesson>(text.trim()) {
+            Ok(line) => {
+                let shown = line.shown().map_err(on_line)?;
+                if !shown.is_empty() {
+                    file.shown.insert(file.lessons.len(), shown);
+                }
+                file.push(lesson(line, roles, &mut assumed).map_err(on_line)?, number);
+            }
             Err(_) if parse::<HasConditions>(text.trim()).is_ok() => {
                 let rule = rule(text.trim(), roles).map_err(on_line)?;
                 file.rules.push(FileRule { rule, after: file.lessons.len(), line: number });

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 
 use tutela_core::rules::{Rule, RuleLog};
-use tutela_core::task::{RoleId, Task};
+use tutela_core::task::RoleId;
 use tutela_core::{Lesson, Revision};
 
-use super::{Format, LessonWriter};
+use super::Format;
+use super::write::{PictureSource, write_json};
 
 /// A rule of a file.
 #[derive(Debug, Clone)]
@@ -33,34 +34,40 @@ impl RuleWriter {
         Self(rules.into())
     }
 
-    /// What to tell the user, if a file of this format cannot hold the rules.
-    pub fn notice(&self, format: Format) -> Option<String> {
-        let count = self.0.len();
-        let noun = if count == 1 { "rule" } else { "rules" };
-        let notice = format!("CSV leaves rules out; to keep the {count} {noun}, export JSON Lines");
-        (format == Format::Csv && count > 0).then_some(notice)
+    /// What to tell the user, if a file of this format cannot hold the rules, or the pictures and
+    /// context of `attached` lessons.
+    pub fn notice(&self, format: Format, attached: usize) -> Option<String> {
+        let count = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+        let rules = format!("CSV leaves rules out; to keep the {}", count(self.0.len(), "rule"));
+        let pictures = format!("the pictures and context of {}", count(attached, "lesson"));
+        let loss = match (self.0.len(), attached) {
+            (0, 0) => return None,
+            (_, 0) => rules,
+            (0, _) => format!("CSV leaves out {pictures}; to keep them"),
+            _ => format!("{rules}, and {pictures}"),
+        };
+        (format == Format::Csv).then(|| format!("{loss}, export JSON Lines"))
     }
 
     /// Writes the next lessons as JSON Lines, each after the rules that are older. With no lessons,
     /// it writes the rules that are left.
     pub fn write(
         &mut self,
-        task: &Task,
         mut lessons: &[Lesson],
+        pictures: PictureSource<'_>,
         mut writer: impl Write,
     ) -> io::Result<()> {
-        let file = LessonWriter::new(Format::Jsonl);
         let is_end = lessons.is_empty();
         while let Some((age, rule)) = self.0.front() {
             let older = lessons.partition_point(|lesson| lesson.revision < Some(*age));
             if older == lessons.len() && !is_end {
                 break;
             }
-            file.write(task, &lessons[..older], &mut writer)?;
+            write_json(&lessons[..older], pictures, &mut writer)?;
             lessons = &lessons[older..];
             writeln!(writer, "{}", serde_json::to_string(rule)?)?;
             self.0.pop_front();
         }
-        file.write(task, lessons, writer)
+        write_json(lessons, pictures, writer)
     }
 }

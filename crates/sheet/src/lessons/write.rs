@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde::Serialize;
 use tutela_core::task::{Feature, Role, RoleId, Scope, Task};
 use tutela_core::{Lesson, Reading, Readings};
@@ -14,7 +16,10 @@ use super::{Format, action_list};
 use crate::Names;
 use crate::parser::choices;
 
-/// Writes `lessons` as UTF-8. They must be in the terms of `task`.
+/// Gives the picture of the lesson with this id, if it has one.
+pub type PictureSource<'a> = &'a dyn Fn(Uuid) -> io::Result<Option<Vec<u8>>>;
+
+/// Writes `lessons` as UTF-8, without pictures. They must be in the terms of `task`.
 ///
 /// A table has columns for the features of the roles that have lessons here, or else of all roles.
 /// What a lesson answered or replaced is left out: it means nothing in another data folder.
@@ -65,7 +70,7 @@ impl LessonWriter {
     pub fn write(&self, task: &Task, lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
         match self.format {
             Format::Csv => self.table(task, writer).write_lessons(task, lessons),
-            Format::Jsonl => write_json(lessons, writer),
+            Format::Jsonl => write_json(lessons, &|_| Ok(None), writer),
         }
     }
 
@@ -103,17 +108,32 @@ struct JsonLesson<'a> {
     allowed: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<Uuid>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    context: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    picture: Option<String>,
 }
 
-fn write_json(lessons: &[Lesson], writer: impl Write) -> io::Result<()> {
+pub(super) fn write_json(
+    lessons: &[Lesson],
+    pictures: PictureSource<'_>,
+    writer: impl Write,
+) -> io::Result<()> {
     let mut writer = BufWriter::new(writer);
-    for Lesson { id, role, robot, state, action, also, allowed, .. } in lessons {
-        let (id, role, robot, allowed) =
-            (*id, role.as_deref(), robot.as_deref(), allowed.as_deref());
-        serde_json::to_writer(
-            &mut writer,
-            &JsonLesson { role, robot, state, action, also, allowed, id },
-        )?;
+    for lesson in lessons {
+        let picture = lesson.id.filter(|_| lesson.picture).map(pictures).transpose()?.flatten();
+        let line = JsonLesson {
+            role: lesson.role.as_deref(),
+            robot: lesson.robot.as_deref(),
+            state: &lesson.state,
+            action: &lesson.action,
+            also: &lesson.also,
+            allowed: lesson.allowed.as_deref(),
+            id: lesson.id,
+            context: lesson.context.as_deref(),
+            picture: picture.map(|file| BASE64_STANDARD.encode(file)),
+        };
+        serde_json::to_writer(&mut writer, &line)?;
         writeln!(writer)?;
     }
     writer.flush()

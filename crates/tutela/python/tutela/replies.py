@@ -89,6 +89,10 @@ class Lesson:
     allowed: list[str] | None = None
     also: list[str] = field(default_factory=list)
     """Other actions that are as good."""
+    context: str | None = None
+    """The words that came with its question."""
+    picture: bool = False
+    """Whether the hub has its question's picture."""
 
 
 @dataclass(frozen=True)

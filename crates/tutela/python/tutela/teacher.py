@@ -82,8 +82,10 @@ class Teacher:
         listed = self.request("GET", "/api/questions", limit=limit)["questions"]
         return [read(Question, question) for question in listed]
 
-    def picture(self, question: Question) -> bytes:
-        """The PNG or JPEG file that came with a question."""
+    def picture(self, question: Question | Lesson) -> bytes:
+        """The PNG or JPEG file that came with a question, or that a lesson keeps of its own."""
+        if isinstance(question, Lesson):
+            return self._send("GET", f"{_lesson_path(question.id)}/picture")
         return self._send("GET", f"/api/questions/{quote(question.id, safe='')}/picture")
 
     def teach(
@@ -293,7 +295,7 @@ class Teacher:
     def export_lessons(
         self, format: Literal["csv", "jsonl"] = "csv", *, role: str | None = None
     ) -> bytes:
-        """The live lessons, as the content of a file. Only JSON Lines has the rules too."""
+        """The live lessons, as the content of a file. Only JSON Lines has rules and pictures."""
         return self._send("GET", "/api/export", query={"format": format, "role": role})
 
     def _send(

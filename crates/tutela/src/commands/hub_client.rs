@@ -62,7 +62,7 @@ impl HubClient {
                 self.call(self.request(Method::GET, "lessons", &query)?, Vec::new()).await?;
             let page: LessonList = serde_json::from_slice(&reply)?;
             let Some(last) = page.lessons.last().and_then(|lesson| lesson.revision) else {
-                return Ok(LessonList { lessons, total: page.total, usage });
+                return Ok(LessonList { lessons, usage, ..page });
             };
             let bound = if query.order == Some(Order::Newest) {
                 &mut query.before

@@ -207,6 +207,7 @@ impl Checks {
             waited_ms: if self.mode.is_lockstep() { 0 } else { now.since(*at) },
             context: check.context.clone(),
             picture: check.picture.clone(),
+            lesson: None,
             held_by: None,
             either: None,
         })

@@ -104,6 +104,7 @@ impl Merged {
             waited_ms: now.since(since),
             context: oldest.context.clone(),
             picture: self.picture.clone(),
+            lesson: None,
             held_by: None,
             either: None,
         })

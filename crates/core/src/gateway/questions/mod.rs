@@ -12,6 +12,7 @@ mod order;
 mod question;
 mod queue;
 mod second_looks;
+mod seen;
 
 pub use checks::POOL_SIZE;
 pub use close_calls::CloseCallStatus;
@@ -22,3 +23,4 @@ pub(super) use open::OpenQuestions;
 pub use order::{ANSWERS_PER_KEPT, ANSWERS_PER_OLDEST};
 pub use question::{Question, QuestionId};
 pub use second_looks::{Doubt, Doubtful, Review, Reviewed};
+pub(super) use seen::Seen;

@@ -4,12 +4,14 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::str::FromStr;
 
-use crate::limits::{MAX_CONTEXT_BYTES, MAX_INPUT_BYTES};
+use uuid::Uuid;
+
+use crate::limits::{MAX_CONTEXT_BYTES, MAX_PICTURE_BYTES};
 use crate::log::LogState;
 use crate::policy::Reason;
 use crate::routing::Peer;
 use crate::wire::Picture;
-use crate::{ActionId, Name, Situation};
+use crate::{ActionId, Name, Shown, Situation};
 
 /// Names a question by its content, so that it is the same from any host and after a restart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -59,10 +61,19 @@ pub struct Question {
     pub context: Option<String>,
     /// What a robot saw.
     pub picture: Option<Picture>,
+    /// The lesson that a second look is about, whose context and picture it shows.
+    pub lesson: Option<Uuid>,
     /// The teacher who has it on screen.
     pub held_by: Option<Name>,
     /// Two actions that the teacher keeps answering in close calls like this one.
     pub either: Option<[ActionId; 2]>,
+}
+
+impl Question {
+    /// The words and the picture that a robot sent with it.
+    pub fn shown(&self) -> Shown {
+        Shown { context: self.context.clone(), picture: self.picture.clone() }
+    }
 }
 
 /// Whether `peer` may ask about `situation`.
@@ -74,5 +85,5 @@ pub(super) fn may_ask(peer: &Peer, situation: &Situation, log_state: &LogState) 
 /// Drops attachments that are past their limits.
 pub(super) fn drop_oversized(context: &mut Option<String>, picture: &mut Option<Picture>) {
     context.take_if(|context| context.len() > MAX_CONTEXT_BYTES);
-    picture.take_if(|picture| picture.len() > MAX_INPUT_BYTES);
+    picture.take_if(|picture| picture.len() > MAX_PICTURE_BYTES);
 }

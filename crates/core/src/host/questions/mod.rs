@@ -25,6 +25,8 @@ use crate::{ActionSet, Moment, PolicyKey, Shown, Situation};
 
 /// The most kept questions that keep their picture too.
 const MOST_KEPT_PICTURES: usize = 32;
+/// A report takes no further picture once it has this much of them. The rest follow later.
+const REPORTED_PICTURE_BYTES: usize = 256 << 10;
 /// The most robots, and the most silent teammates, that a question names.
 const MOST_NAMED: usize = 3;
 
@@ -304,8 +306,8 @@ impl Questions {
         self.questions.iter_mut().for_each(|(_, question)| question.picture_sent = false);
     }
 
-    /// For a report, which has room for one picture: up to `limit` questions on which robots wait,
-    /// half as many kept ones, and how many robots wait in each region.
+    /// For a report: up to `limit` questions on which robots wait, half as many kept ones, and
+    /// how many robots wait in each region.
     pub fn for_report(
         &mut self,
         limit: usize,
@@ -317,14 +319,15 @@ impl Questions {
         let kept = self.kept.slots().collect();
         slots.extend(selection::kept(&mut self.questions, kept, limit / 2, assessor));
         let earlier = std::mem::replace(&mut self.reported, slots.clone());
-        let mut has_room = true;
+        let mut picture_bytes = 0;
         let asked = slots.into_iter().map(|slot| {
             let question = &mut self.questions[slot];
             question.picture_sent &= earlier.contains(&slot);
             let shown = question.shown.as_deref();
             let picture = shown.and_then(|shown| shown.picture.clone());
+            let has_room = picture_bytes < REPORTED_PICTURE_BYTES;
             let picture = picture.filter(|_| has_room && !question.picture_sent);
-            has_room &= picture.is_none();
+            picture_bytes += picture.as_ref().map_or(0, |picture| picture.len());
             question.picture_sent |= picture.is_some();
             let named = || question.robots.iter().take(MOST_NAMED).copied();
             let state = &question.situation.state;

@@ -69,6 +69,8 @@ impl Storable for Lesson {
             teacher,
             at,
             import,
+            context: _,
+            picture: _,
         } = self;
         StoredLesson {
             id: *id,
@@ -104,6 +106,8 @@ impl Storable for Lesson {
             teacher: stored.teacher,
             at: stored.at,
             import: stored.import,
+            context: None,
+            picture: false,
         }
     }
 }

@@ -23,13 +23,18 @@ pub async fn list(query: LessonQuery, options: &Options) -> anyhow::Result<()> {
     let list = match remote {
         Some(remote) => remote.list(query).await?,
         None => {
-            query.run(&Folder::open(&options.data.path()?)?.log_state()?).map_err(Error::from)?
+            let folder = Folder::open(&options.data.path()?)?;
+            let mut list = query.run(&folder.log_state()?).map_err(Error::from)?;
+            folder.read_pictures(|attachments, _| {
+                list.lessons.iter_mut().for_each(|lesson| attachments.describe(lesson));
+            })?;
+            list
         }
     };
     if options.json {
         return terminal::print(serde_json::to_string(&list)?);
     }
-    let LessonList { lessons, total, usage } = list;
+    let LessonList { lessons, total, usage, .. } = list;
     let usage_of = |lesson: &Lesson| {
         let LessonUsage { uses, confirmed } = usage.as_ref()?.get(&lesson.id?)?;
         Some(format!("  ({}uses: {uses})", if *confirmed { "confirmed; " } else { "" }))
@@ -62,20 +67,25 @@ pub async fn export(options: &Options) -> anyhow::Result<()> {
         notice.inspect(|notice| eprintln!("note: {notice}"));
         return to_stdout(|out| out.write_all(&file));
     }
-    let log_state = Folder::open(&options.data.path()?)?.log_state()?;
+    let folder = Folder::open(&options.data.path()?)?;
+    let log_state = folder.log_state()?;
     let query = LessonQuery { role: options.role.clone(), ..LessonQuery::default() };
-    let list = query.run(&log_state).map_err(Error::from)?;
+    let mut lessons = query.run(&log_state).map_err(Error::from)?.lessons;
     let task = log_state.task();
     let role = options.role.as_deref().and_then(|name| Some(task.role_named(name).ok()?.id));
     let mut rules = RuleWriter::new(log_state.rules(), role);
-    rules.notice(format).inspect(|notice| eprintln!("note: {notice}"));
-    to_stdout(|out| match format {
-        Format::Csv => write_lessons(task, &list.lessons, format, out),
-        Format::Jsonl => {
-            rules.write(task, &list.lessons, &mut *out)?;
-            rules.write(task, &[], out)
-        }
-    })
+    folder.read_pictures(|attachments, pictures| {
+        lessons.iter_mut().for_each(|lesson| attachments.describe(lesson));
+        let attached = lessons.iter().filter(|lesson| lesson.picture || lesson.context.is_some());
+        rules.notice(format, attached.count()).inspect(|notice| eprintln!("note: {notice}"));
+        to_stdout(|out| match format {
+            Format::Csv => write_lessons(task, &lessons, format, out),
+            Format::Jsonl => {
+                rules.write(&lessons, pictures, &mut *out)?;
+                rules.write(&[], pictures, out)
+            }
+        })
+    })?
 }
 
 /// A reader that has had enough, such as `head`, is no error.

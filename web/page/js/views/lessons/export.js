@@ -42,7 +42,7 @@ export function exportPanel(session) {
       h(
         "small.muted",
         {},
-        `CSV leaves rules out${rules > 0 ? `, and you have ${count(rules, "rule")}` : ""}. JSON Lines has lessons and rules.`,
+        `CSV leaves rules out${rules > 0 ? `, and you have ${count(rules, "rule")}` : ""}. Only JSON Lines has rules and pictures.`,
       ),
     );
   };

@@ -2,6 +2,7 @@
 
 /** @import { Session } from "../../model/session.js" */
 /** @import { Lesson, LessonUsage } from "../../types.js" */
+/** @import { Child } from "../../ui/dom.js" */
 
 import { withQuery } from "../../hub/api.js";
 import { every, Remote } from "../../model/remote.js";
@@ -11,18 +12,20 @@ import { absent, button, panel, select, textField } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { byline } from "../../ui/lesson.js";
 import { stateOnALine } from "../../ui/state.js";
+import { lessonPictures } from "./pictures.js";
 
 const PAGE = 50;
 const USAGE_POLL_MS = 5000;
 
 /** @param {Session} session */
 export function lessonList(session) {
-  /** @type {Remote<Record<string, string | number | undefined>, {lessons: Lesson[], total: number, usage: Record<string, LessonUsage>}>} */
+  /** @type {Remote<Record<string, string | number | undefined>, {lessons: Lesson[], total: number, usage: Record<string, LessonUsage>, pictures_full?: boolean}>} */
   const page = new Remote((query) =>
     session.api.get(
       withQuery("lessons", { ...query, order: "newest", limit: PAGE + 1, usage: true }),
     ),
   );
+  const pictures = lessonPictures(session);
   let filter = { search: "", role: "" };
   /** The revision that each page so far came before. @type {number[]} */
   let cursors = [];
@@ -40,6 +43,7 @@ export function lessonList(session) {
     );
     const roles = Object.keys(session.task.roles);
     const lessons = latest?.lessons ?? [];
+    pictures.keepOnly(lessons);
     const more = lessons.length > PAGE;
     const narrowed = filter.search !== "" || filter.role !== "";
     const hint = { type: "search", placeholder: "Action, teacher or feature=value" };
@@ -65,6 +69,8 @@ export function lessonList(session) {
           ),
       ),
       !latest && absent(error),
+      latest?.pictures_full &&
+        h("p.muted", {}, "The room for pictures is used up, so new lessons keep none."),
       latest?.lessons.length === 0 &&
         h("p.muted", {}, narrowed ? "No lesson matches." : "Nothing has been taught yet."),
       h(
@@ -72,7 +78,15 @@ export function lessonList(session) {
         { "aria-busy": !value },
         lessons
           .slice(0, PAGE)
-          .map((lesson) => row(session, lesson, latest?.usage[lesson.id], lesson === newest)),
+          .map((lesson) =>
+            row(
+              session,
+              lesson,
+              latest?.usage[lesson.id],
+              lesson === newest,
+              pictures.thumbnail(lesson),
+            ),
+          ),
       ),
       (more || cursors.length > 0) &&
         h(
@@ -85,10 +99,11 @@ export function lessonList(session) {
   };
 }
 
-/** @param {Session} session @param {Lesson} lesson @param {LessonUsage | undefined} usage @param {boolean} newest */
-function row(session, lesson, usage, newest) {
+/** @param {Session} session @param {Lesson} lesson @param {LessonUsage | undefined} usage @param {boolean} newest @param {Child} picture */
+function row(session, lesson, usage, newest, picture) {
   const { id, revision, role, robot, state, allowed } = lesson;
   const about = [
+    lesson.context,
     usage && uses(usage.uses),
     usage?.confirmed && "confirmed",
     `revision ${revision}`,
@@ -99,6 +114,7 @@ function row(session, lesson, usage, newest) {
   return h(
     "li.lesson",
     { key: id },
+    picture,
     h(
       "div.grow",
       {},

@@ -274,9 +274,10 @@ impl SecondLooks {
     pub fn question(&self, id: QuestionId, log_state: &LogState) -> Option<Question> {
         let mut open = self.raised.iter().filter(|(_, raised)| raised.is_offered());
         let (lesson, _) = open.find(|(lesson, _)| question_id(**lesson, log_state) == id)?;
+        let lesson = log_state.live_at(*lesson)?;
         Some(Question {
             id,
-            situation: log_state.live_at(*lesson)?.situation.clone(),
+            situation: lesson.situation.clone(),
             reason: Reason::Confirm,
             waiting: 0,
             similar: 0,
@@ -285,6 +286,7 @@ impl SecondLooks {
             waited_ms: 0,
             context: None,
             picture: None,
+            lesson: Some(lesson.id),
             held_by: None,
             either: None,
         })
