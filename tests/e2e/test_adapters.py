@@ -333,9 +333,10 @@ def scripted_return(env, seed):
 
 @pytest.mark.slow
 def test_a_speaker_and_a_listener_come_within_15_percent_of_their_teachers_return(tmp_path):
-    env, fresh = simple_speaker_listener_v4.parallel_env(), range(10_000, 10_050)
+    # A listener that is unsure at the start loses its whole episode, so few episodes tell little.
+    env, fresh = simple_speaker_listener_v4.parallel_env(), range(10_000, 10_300)
     with tutela.pettingzoo.Adapter(env, data=tmp_path) as adapter:
-        adapter.teach(speak_and_listen, episodes=400, steps=8)
+        adapter.teach(speak_and_listen, episodes=800, steps=8)
         taught = statistics.mean(episode.reward for episode in adapter.run(fresh))
     scripted = statistics.mean(scripted_return(env, seed) for seed in fresh)
     print(f"taught {taught:.2f}, scripted {scripted:.2f}")

@@ -61,6 +61,22 @@ fn a_guess_that_was_corrected_is_not_made_again_before_the_refit() {
 }
 
 #[test]
+fn a_value_just_past_an_actions_lessons_is_a_close_call_only_if_another_action_has_it() {
+    let mut log = Log::new(&task("", "x = 'number', y = 'number'"));
+    for step in 0..=20 {
+        let y = f64::from(step) / 20.0;
+        for x in [0.0, 0.1, 0.2, 0.3] {
+            log.teach(json!({"x": x, "y": y}), "left");
+            log.teach(json!({"x": x + 0.7, "y": y / 2.0}), "right");
+        }
+    }
+    let mut host = log.host();
+    assert_eq!(host.observe(json!({"x": 0.85, "y": 0.57})), Asks(Unsure));
+    assert_eq!(host.observe(json!({"x": 0.85, "y": 0.9})), Asks(New));
+    assert_eq!(host.observe(json!({"x": 0.85, "y": -0.1})), Asks(New));
+}
+
+#[test]
 fn nothing_but_a_close_call_is_guessed() {
     let mut log = two_sides();
     log.record(json!({"state": {"x": 19}, "action": "wait"}));
