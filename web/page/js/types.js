@@ -57,7 +57,7 @@
 /** @typedef {Draft & {id: string, revision: number, teacher: string, at: string, import?: string, context?: string, picture?: boolean}} Lesson */
 
 /** @typedef {{uses: number, confirmed: boolean}} LessonUsage */
-/** @typedef {"overrules_confirmed" | "against_rule" | "halts" | "repeated" | "overturns_many" | "surprising" | "neighbours" | "much_used"} Doubt */
+/** @typedef {"overrules_confirmed" | "against_rule" | "halts" | "repeated" | "overturns_many" | "wavered" | "surprising" | "neighbours" | "much_used"} Doubt */
 /** @typedef {{lesson: Lesson, why: Doubt, urgent: boolean, uses: number}} DoubtfulLesson */
 
 /**

@@ -136,6 +136,7 @@ impl Gateway {
             }
             Change::Confirm(confirmation) => {
                 self.questions.confirm(answers.get(&confirmation.id).copied(), now);
+                self.questions.second_looks.confirm(confirmation.lesson, log);
             }
             Change::Undo(ids) => {
                 self.retractions += 1;

@@ -117,6 +117,28 @@ fn another_answer_conflicts_and_its_replacement_gets_no_further_look() {
 }
 
 #[test]
+fn a_much_used_lesson_that_was_kept_after_another_answer_gets_one_last_look_later() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    let (lesson, look) = much_used(&mut bench, &mut host);
+    let mut keep_and_use = |bench: &mut Bench, fronts: std::ops::Range<u32>| {
+        bench.gateway.plan_teach(Uuid::max(), answer_to(bench, &look, RIGHT)).unwrap_err();
+        bench.answer(&look, LEFT);
+        for front in fronts {
+            assert_eq!(doubts(bench), []);
+            bench.teach(bench.lesson(front.into(), LEFT));
+            let uses = vec![used(bench, lesson, 50)];
+            report(bench, &mut host, uses);
+        }
+    };
+    keep_and_use(&mut bench, 0..16);
+    assert_eq!(doubts(&bench), [(lesson, Doubt::Wavered)]);
+    assert_eq!(bench.questions()[0].id, look.id);
+    keep_and_use(&mut bench, 16..40);
+    assert_eq!(doubts(&bench), []);
+}
+
+#[test]
 fn a_look_whose_conflicts_are_never_settled_lapses_and_stays_listed() {
     let mut bench = Bench::new();
     let mut host = bench.join(1);

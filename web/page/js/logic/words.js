@@ -32,6 +32,7 @@ export const DOUBTS = {
   overturns_many: "It replaces many lessons",
   surprising: "A robot was sure of another action",
   neighbours: "Similar lessons teach another action",
+  wavered: "It was answered both ways, and drives many decisions",
   much_used: "It drives many decisions",
 };
 

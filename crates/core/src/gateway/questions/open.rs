@@ -11,7 +11,7 @@ use super::holds::Holds;
 use super::lesson_effects::LessonEffects;
 use super::novelty::Novelty;
 use super::queue::Queue;
-use super::second_looks::SecondLooks;
+use super::second_looks::{Doubt, SecondLooks};
 use super::{Question, QuestionId, Tab};
 use crate::gateway::connections::HostId;
 use crate::log::LogState;
@@ -103,10 +103,14 @@ impl OpenQuestions {
         let due = if self.checks.is_due() { checks.next() } else { None };
         let due_look = self.second_looks.due(log);
         let mut looks = self.second_looks.offered(log);
-        looks.retain(|look| Some(*look) != due_look);
+        looks.retain(|(look, _)| Some(*look) != due_look);
+        // Nothing speaks against a lesson that is merely much used, so a kept question teaches more.
+        let pressing = looks.partition_point(|(_, doubt)| *doubt < Doubt::MuchUsed);
+        let mut looks = Vec::from_iter(looks.into_iter().map(|(look, _)| look));
+        let routine = looks.split_off(pressing);
         let asked = self.queue.first(limit, log);
         let first = due_look.into_iter().chain(due).chain(asked.due).chain(asked.waiting);
-        first.chain(looks).chain(asked.kept).chain(checks).take(limit).collect()
+        first.chain(looks).chain(asked.kept).chain(routine).chain(checks).take(limit).collect()
     }
 
     pub fn count(&self, log: &LogState) -> u64 {
@@ -206,7 +210,6 @@ impl OpenQuestions {
 
     /// Takes a confirmation that is in the log, with the question that it answers.
     pub fn confirm(&mut self, question: Option<QuestionId>, now: Moment) {
-        self.second_looks.confirm();
         if let Some(question) = question {
             self.holds.answered(question, None, now);
         }

@@ -31,6 +31,7 @@ fn words(doubt: Doubt) -> &'static str {
         Doubt::OverturnsMany => "it replaces many lessons",
         Doubt::Surprising => "a robot was sure of another action",
         Doubt::Neighbours => "similar lessons teach another action",
+        Doubt::Wavered => "it was answered both ways, and drives many decisions",
         Doubt::MuchUsed => "it drives many decisions",
     }
 }

@@ -30,6 +30,8 @@ pub enum Doubt {
     Repeated,
     /// It replaces many lessons.
     OverturnsMany,
+    /// It was confirmed only after another answer, and drives many decisions.
+    Wavered,
     /// It answers a check, and the robot was sure of another action.
     Surprising,
     /// The lessons around it teach another action.
@@ -75,8 +77,11 @@ impl Doubt {
         let policy = log_state.policy(&situation.policy);
         let answer = lesson.answer();
         // A dispute is asked about as one.
-        if lesson.is_confirmed || policy.contradicting(&situation.state, &answer).next().is_some() {
+        if policy.contradicting(&situation.state, &answer).next().is_some() {
             return false;
+        }
+        if lesson.is_confirmed {
+            return self == Self::Wavered;
         }
         let twins = policy.answers(&situation.state).filter(|same| same[0].answer() == answer);
         self == Self::AgainstRule || !twins.flatten().take(MOST_TWINS).any(|twin| twin.is_confirmed)

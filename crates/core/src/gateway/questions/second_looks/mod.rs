@@ -1,6 +1,7 @@
 //! Which lessons the teacher is asked about once more, and when.
 //!
-//! A lesson gets one second look, and one that takes its place there gets none. So they end.
+//! A lesson gets one second look, or two if it was answered both ways at the first. One that takes
+//! its place there gets none. So they end.
 
 mod doubt;
 mod review;
@@ -11,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use doubt::Doubt;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 pub use review::{Review, Reviewed};
 use uuid::Uuid;
@@ -35,6 +36,8 @@ const ANSWERS_PER_LOOK: u32 = 8;
 const MOST_CONFLICTS: u8 = 3;
 /// An urgent one lasts longer, since robots may be going wrong meanwhile.
 const MOST_URGENT_CONFLICTS: u8 = 10;
+/// After this many further entries, the teacher comes afresh to a lesson that they wavered on.
+const ENTRIES_TO_FORGET: u64 = 16;
 
 /// A lesson that deserves a second look.
 #[derive(Clone, Debug)]
@@ -60,6 +63,8 @@ pub struct SecondLooks {
     raised: BTreeMap<Revision, Raised>,
     /// Lessons that are not confirmed, but that the teacher has weighed against another answer.
     weighed: HashSet<Revision>,
+    /// Lessons that were confirmed only after another answer, and from when to ask again.
+    wavered_on: HashMap<Revision, Revision>,
     uses: Uses,
     unreviewed: IndexSet<PolicyKey, foldhash::fast::RandomState>,
     /// The answers to other questions that were given while a look was on offer.
@@ -108,6 +113,11 @@ impl SecondLooks {
             };
             self.uses.add(lesson, used);
             if self.uses.is_much(lesson) {
+                let is_due = |from: &Revision| *from <= log_state.head().revision;
+                if self.wavered_on.get(&lesson.revision).is_some_and(is_due) {
+                    self.wavered_on.remove(&lesson.revision);
+                    self.raise(lesson, Doubt::Wavered, log_state);
+                }
                 self.raise(lesson, Doubt::MuchUsed, log_state);
             }
             if used.is_repeated {
@@ -168,8 +178,14 @@ impl SecondLooks {
     }
 
     /// Notes that a lesson was confirmed.
-    pub fn confirm(&mut self) {
+    pub fn confirm(&mut self, lesson: Uuid, log_state: &LogState) {
         self.passed_over = 0;
+        let Some((lesson, _)) = log_state.lesson(lesson) else { return };
+        let raised = self.raised.remove(&lesson.revision);
+        if raised.is_some_and(|raised| raised.conflicts > 0 && raised.doubt != Doubt::Wavered) {
+            let from = Revision(log_state.head().revision.0 + ENTRIES_TO_FORGET);
+            self.wavered_on.insert(lesson.revision, from);
+        }
     }
 
     /// Follows a change of task, after which the lessons may drive other decisions.
@@ -256,8 +272,8 @@ impl SecondLooks {
     }
 
     /// The looks on offer, the most pressing first.
-    pub fn offered(&self, log_state: &LogState) -> Vec<QuestionId> {
-        self.on_offer().map(|(lesson, _)| question_id(lesson, log_state)).collect()
+    pub fn offered(&self, log_state: &LogState) -> Vec<(QuestionId, Doubt)> {
+        self.on_offer().map(|(lesson, doubt)| (question_id(lesson, log_state), doubt)).collect()
     }
 
     /// The look that goes before the robots that wait, if one does.
