@@ -62,7 +62,7 @@ fn a_guess_that_was_corrected_is_not_made_again_before_the_refit() {
 
 #[test]
 fn a_value_just_past_an_actions_lessons_is_a_close_call_only_if_another_action_has_it() {
-    let mut log = Log::new(&task("", "x = 'number', y = 'number'"));
+    let mut log = Log::new(&task("", "x = 'number'\ny = 'number'"));
     for step in 0..=20 {
         let y = f64::from(step) / 20.0;
         for x in [0.0, 0.1, 0.2, 0.3] {
