@@ -18,11 +18,6 @@ const FINALISTS: usize = 3;
 const FEW_INPUTS: f64 = 28.0;
 /// About so many of those that have mattered most are considered all the same.
 const FAVOURITES: f64 = 3.0;
-/// Among so few numbers a good cut is seldom luck, so trees search harder. Their doubt then comes
-/// from gaps between the lessons, and not from their own poor cuts.
-const FEW_NUMBERS: usize = 10;
-/// How many cuts a rough tree then tries on every input.
-const ROUGH_PROBES: usize = 4;
 
 /// How a tree looks for cuts.
 #[derive(Clone, Copy)]
@@ -49,7 +44,6 @@ pub(super) struct Cutter<'a> {
     weights: &'a [f64],
     /// How likely each input is to be considered at a node.
     chances: Vec<f64>,
-    searches_hard: bool,
     sample: Sample<'a>,
     probe: Probe,
     sweep: Sweep,
@@ -64,7 +58,6 @@ impl<'a> Cutter<'a> {
             inputs,
             weights,
             chances: chances(weights, inputs.distinct_count()),
-            searches_hard: inputs.number_count() <= FEW_NUMBERS,
             sample,
             probe,
             sweep: Sweep::default(),
@@ -93,7 +86,7 @@ impl<'a> Cutter<'a> {
     fn rough(&mut self, rng: &mut Rng) -> Option<Cut> {
         let weights = self.weights;
         let merit = |cut: &Cut| cut.gain * weights[cut.input];
-        let probes = if self.searches_hard { ROUGH_PROBES.min(self.sample.len() / 2) } else { 1 };
+        let probes = self.inputs.effort().rough_probes().min(self.sample.len() / 2);
         self.probe.measure(&self.sample);
         let cuts = (0..probes).filter_map(|_| self.random_cut(rng));
         cuts.max_by(|a, b| merit(a).total_cmp(&merit(b)))
@@ -128,7 +121,7 @@ impl<'a> Cutter<'a> {
         best
     }
 
-    /// Scores the inputs, or a random half of many, by their best probe cut.
+    /// Scores the inputs, or a random share of them, by their best probe cut.
     fn screen(&mut self, rng: &mut Rng) {
         self.scores.fill(-1.0);
         for _ in 0..PROBES.min(self.sample.len() / 2 + 1) {
@@ -137,7 +130,7 @@ impl<'a> Cutter<'a> {
                 *score = if gain > *score { gain } else { *score };
             }
         }
-        let most = if self.searches_hard { 1.0 } else { 0.5 };
+        let most = self.inputs.effort().careful_share();
         for (score, (weight, chance)) in
             self.scores.iter_mut().zip(self.weights.iter().zip(&self.chances))
         {

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::direction::Directions;
+use super::effort::Effort;
 use super::flat::FlatTrees;
 use super::inputs::Inputs;
 use super::pilot::PilotFindings;
@@ -27,9 +28,9 @@ pub(super) struct Ensemble {
 }
 
 impl Ensemble {
-    pub(super) fn fit(examples: &Examples, spans: &[Span]) -> Self {
+    pub(super) fn fit(examples: &Examples, spans: &[Span], effort: Effort) -> Self {
         let directions = Directions::between_classes(examples, spans);
-        let inputs = Inputs::new(examples, &directions);
+        let inputs = Inputs::new(examples, &directions, effort);
         Self {
             pilots: PilotFindings::of(&inputs, &directions),
             directions,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::direction::Directions;
+use super::effort::{Effort, is_flag};
 use crate::Examples;
 
 /// A leaf's belief in one class.
@@ -37,14 +38,13 @@ pub(super) struct Inputs {
     values: Vec<Vec<f64>>,
     column_count: usize,
     details: usize,
-    /// How many of the columns are not flags.
-    number_count: usize,
+    effort: Effort,
     classes: Vec<u32>,
     class_count: usize,
 }
 
 impl Inputs {
-    pub(super) fn new(examples: &Examples, directions: &Directions) -> Self {
+    pub(super) fn new(examples: &Examples, directions: &Directions, effort: Effort) -> Self {
         let count = examples.width() + directions.count();
         let mut rows = Vec::with_capacity(count * examples.len());
         let mut values: Vec<_> = (0..count).map(|_| Vec::with_capacity(examples.len())).collect();
@@ -55,9 +55,8 @@ impl Inputs {
             values.iter_mut().zip(&rows[start..]).for_each(|(input, &value)| input.push(value));
         }
         let classes = examples.classes().iter().map(|&class| class as u32).collect();
-        let numbers = values[..examples.width()].iter().filter(|values| !is_flag(values));
         Self {
-            number_count: numbers.count(),
+            effort,
             rows,
             values,
             column_count: examples.width(),
@@ -80,13 +79,12 @@ impl Inputs {
         input >= self.column_count
     }
 
-    /// Whether an input has no more than two values.
     pub(super) fn is_flag(&self, input: usize) -> bool {
-        is_flag(self.values(input))
+        is_flag(self.values(input).iter().copied())
     }
 
-    pub(super) fn number_count(&self) -> usize {
-        self.number_count
+    pub(super) fn effort(&self) -> Effort {
+        self.effort
     }
 
     pub(super) fn row(&self, example: u32) -> &[f64] {
@@ -122,9 +120,4 @@ impl Inputs {
         let total = leaf.len() as f32;
         counts.into_iter().map(move |(class, count)| Vote { class, share: count as f32 / total })
     }
-}
-
-fn is_flag(values: &[f64]) -> bool {
-    let mut others = values.iter().filter(|&&value| value != values[0]);
-    others.next().is_none_or(|second| others.all(|other| other == second))
 }

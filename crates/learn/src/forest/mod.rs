@@ -2,6 +2,7 @@
 
 mod cut;
 mod direction;
+mod effort;
 mod ensemble;
 mod flat;
 mod inputs;

@@ -1,6 +1,7 @@
 //! Modes: flags that decide which numbers matter. Such a flag says little about the class by
 //! itself, so trees cut it too late, and one set of directions and weights suits none of its values.
 
+use super::effort::Effort;
 use super::ensemble::Ensemble;
 use super::pilot::MOST_EXAMPLES;
 use super::switch::Switch;
@@ -25,18 +26,18 @@ pub(super) struct Mode {
 
 impl Mode {
     pub(super) fn of_all(examples: &Examples, spans: &[Span]) -> Self {
-        Self::fit(examples, spans, (0..examples.len()).collect())
+        Self::fit(examples, spans, (0..examples.len()).collect(), Effort::suiting(examples))
     }
 
-    fn fit(examples: &Examples, spans: &[Span], members: Vec<usize>) -> Self {
-        let ensemble = Ensemble::fit(examples, spans);
+    fn fit(examples: &Examples, spans: &[Span], members: Vec<usize>, effort: Effort) -> Self {
+        let ensemble = Ensemble::fit(examples, spans, effort);
         let switch = Switch::likeliest(ensemble.inputs(), spans, LEAST_EXAMPLES)
             .filter(|switch| pays(switch, examples, spans, &ensemble));
         let within = switch.map(|switch| {
             let mode = |part: Vec<usize>| {
                 (part.len() >= LEAST_EXAMPLES).then(|| {
                     let members = part.iter().map(|&at| members[at]).collect();
-                    Self::fit(&examples.only(&part), spans, members)
+                    Self::fit(&examples.only(&part), spans, members, effort)
                 })
             };
             let modes = switch.part(examples.rows()).into_iter().map(mode).collect();
@@ -64,7 +65,7 @@ fn pays(switch: &Switch, examples: &Examples, spans: &[Span], whole: &Ensemble) 
     parts.retain(|part| !part.is_empty());
     let mut cuts = (parts.len() - 1) as f64;
     parts.iter().all(|part| {
-        cuts += Ensemble::fit(&examples.only(part), spans).complexity();
+        cuts += Ensemble::fit(&examples.only(part), spans, whole.inputs().effort()).complexity();
         cuts < MOST_CUTS * whole.complexity()
     })
 }
