@@ -177,9 +177,9 @@ impl Role {
 }
 
 impl Task {
-    /// Whether the two files differ in nothing but comments and the way they are written.
+    /// Whether the two files differ in nothing but ROS topics, comments and the way they are written.
     pub fn says_same_as(&self, other: &Self) -> bool {
-        let Self { name, description, silent_after_ms, roles, source: _ } = self;
+        let Self { name, description, silent_after_ms, roles, ros: _, source: _ } = self;
         *name == other.name
             && *description == other.description
             && *silent_after_ms == other.silent_after_ms

@@ -9,9 +9,11 @@ mod parse;
 mod parse_arrays;
 mod parse_features;
 mod parse_practice;
+mod parse_ros;
 mod practice;
 mod role;
 mod role_id;
+mod ros;
 mod scan;
 mod scan_match;
 mod view;
@@ -24,10 +26,13 @@ pub use node::TaskError;
 pub use practice::{QSettings, Reward, RewardKind};
 pub use role::{Action, Checks, Learner, Role, Scope};
 pub use role_id::RoleId;
+pub use ros::RosMapping;
 pub(crate) use scan::nearest as nearest_beam;
 pub use scan::{Scan, Wedge};
 pub(crate) use scan_match::Outline;
 pub use view::{ActionView, FeatureView, RoleView, TaskView};
+
+use indexmap::IndexMap;
 
 use crate::name::unknown;
 
@@ -42,6 +47,8 @@ pub struct Task {
     pub silent_after_ms: u64,
     /// The kinds of robot.
     pub roles: Vec<Role>,
+    /// The topics of each role that has any, by its name. Hubs and agents make no use of them.
+    pub ros: IndexMap<String, RosMapping>,
     /// The file's text, which is how a task is stored and sent.
     pub source: String,
 }

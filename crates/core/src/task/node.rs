@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use foldhash::HashSet;
+use serde_json::Value as Json;
 use toml::Spanned;
 use toml::de::DeValue;
 
@@ -139,6 +140,25 @@ impl<'a> Node<'a> {
         let found = words.iter().find(|(word, _)| *word == name);
         let known = words.iter().map(|(word, _)| *word);
         Ok(found.ok_or_else(|| self.error(unknown("value", name, known)))?.1.clone())
+    }
+
+    /// The value with all that it holds. TOML's parser limits the depth.
+    pub fn json(&self) -> Parsed<Json> {
+        match self.value {
+            DeValue::Boolean(flag) => Ok((*flag).into()),
+            DeValue::String(text) => Ok(text.as_ref().into()),
+            DeValue::Integer(n) => i64::from_str_radix(n.as_str(), n.radix())
+                .map(Into::into)
+                .map_err(|_| self.error("is too large a whole number")),
+            DeValue::Float(_) => self.number().map(Into::into),
+            DeValue::Array(items) => {
+                items.iter().map(|item| self.child("", item.span().start, item).json()).collect()
+            }
+            DeValue::Table(_) => {
+                self.entries()?.iter().map(|entry| Ok((entry.key, entry.json()?))).collect()
+            }
+            DeValue::Datetime(_) => Err(self.expected("a number, text, true or false")),
+        }
     }
 
     pub fn flag(&self) -> Parsed<bool> {

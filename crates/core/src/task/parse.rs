@@ -2,10 +2,11 @@
 
 use std::str::FromStr;
 
+use indexmap::IndexMap;
 use toml::de::{DeTable, DeValue};
 
 use super::node::{Node, Parsed};
-use super::{Action, Checks, Learner, QSettings, Role, RoleId, Scope, Task, TaskError};
+use super::{Action, Checks, Learner, QSettings, Role, RoleId, Scope, Task, TaskError, parse_ros};
 use super::{parse_arrays as arrays, parse_features as features, parse_practice as practice};
 use crate::limits::{MAX_ACTIONS, MAX_FEATURES, MAX_HEARD_BYTES, MAX_INPUT_BYTES, MAX_ROLES};
 use crate::name::unknown;
@@ -26,6 +27,7 @@ const ROLE_KEYS: &[&str] = &[
     "q",
     "retired",
     "rewards",
+    "ros",
     "shares",
     "sure_above",
     "max_error",
@@ -65,11 +67,18 @@ fn task(root: &Node, source: &str) -> Parsed<Task> {
         roles[index].features.extend(heard);
         finish(node, &mut roles[index])?;
     }
+    let mut ros = IndexMap::new();
+    for (node, role) in nodes.iter().zip(&roles) {
+        if let Some(table) = node.get("ros") {
+            ros.insert(role.name.clone(), parse_ros::mapping(&table, role)?);
+        }
+    }
     Ok(Task {
         name,
         description: root.maybe("description", Node::text)?,
         silent_after_ms: root.maybe("silent_after_ms", Node::count)?.unwrap_or(2000).into(),
         roles,
+        ros,
         source: source.into(),
     })
 }

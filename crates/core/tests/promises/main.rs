@@ -19,6 +19,7 @@ mod members;
 mod refitting;
 mod replacing;
 mod rig;
+mod ros_topics;
 mod rules;
 mod showing;
 mod task_files;
