@@ -1,10 +1,12 @@
 """Real hubs and agents for tests, on ports that the system picks. The `rig` fixture ends them."""
 
+import importlib.util
 import json
 import os
 import signal
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -61,6 +63,15 @@ def until(condition, what="", seconds=PATIENCE):
             pytest.fail(f"never came true: {what or f'{code.co_filename}:{code.co_firstlineno}'}")
         time.sleep(0.01)
     return result
+
+
+def python_with(module, variable):
+    """The Python that `variable` names, or else this one if it has `module`. Or it skips."""
+    if named := os.environ.get(variable):
+        return Path(named).absolute()
+    if importlib.util.find_spec(module) is None:
+        pytest.skip(f"this needs {module}: set {variable} to a Python that has it")
+    return sys.executable
 
 
 def accepts(path):

@@ -92,12 +92,23 @@ class Namespace:
         """Runs a function on a thread whose sockets are this host's."""
 
         def enter_and_work():
-            with Path("/run/netns", self.name).open() as file:
-                assert ctypes.CDLL(None).setns(file.fileno(), 0) == 0
-            return work()
+            with self.entered():
+                return work()
 
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(enter_and_work).result()
+
+    @contextmanager
+    def entered(self):
+        """Meanwhile, this thread's new sockets and processes are this host's."""
+        setns = ctypes.CDLL(None).setns
+        with Path("/proc/thread-self/ns/net").open() as outside:
+            with Path("/run/netns", self.name).open() as inside:
+                assert setns(inside.fileno(), 0) == 0
+            try:
+                yield
+            finally:
+                assert setns(outside.fileno(), 0) == 0
 
 
 @contextmanager

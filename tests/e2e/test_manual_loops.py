@@ -1,7 +1,6 @@
-"""The manual's control loops, with stand-ins for the robot, ROS and an agent that fails."""
+"""The manual's control loops, with stand-ins for the robot and an agent that fails."""
 
 import contextlib
-import time
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -23,7 +22,7 @@ class End(BaseException):
 
 
 def test_the_loops_are_found():
-    assert len(LOOPS) >= 5
+    assert len(LOOPS) >= 4
 
 
 @pytest.mark.parametrize(
@@ -32,7 +31,6 @@ def test_the_loops_are_found():
 @pytest.mark.parametrize("loop", LOOPS)
 def test_every_loop_in_the_manual_stops_the_motors_when_decide_raises(monkeypatch, loop, error):
     commands = []
-    timers = []
 
     def replies():
         yield SimpleNamespace(action="forward")
@@ -40,31 +38,13 @@ def test_every_loop_in_the_manual_stops_the_motors_when_decide_raises(monkeypatc
         assert commands == ["forward", "stop"]
         yield End()
 
-    def spin(node):
-        while True:
-            timers[0]()
-
-    class Node:
-        create_subscription = get_logger = MagicMock()
-
-        def __init__(self, name):
-            self.create_publisher = lambda *_: SimpleNamespace(publish=commands.append)
-            self.create_timer = lambda _, callback: timers.append(callback)
-
     agent = MagicMock(closed=False)
     agent.robot().decide.side_effect = replies()
     monkeypatch.setattr(tutela, "Agent", lambda **_: contextlib.nullcontext(agent))
-    unused = (
-        "url token read_sensors signal Twist Range qos_profile_sensor_data SignalHandlerOptions"
-    )
     names = {
-        **dict.fromkeys(unused.split(), MagicMock()),
+        **dict.fromkeys(["url", "token", "read_sensors", "signal"], MagicMock()),
         "tutela": tutela,
-        "time": time,
         "drive": commands.append,
-        "Node": Node,
-        "rclpy": MagicMock(spin=spin),
-        "TWISTS": {"forward": "forward", "stop": "stop"},
     }
     with pytest.raises((error, End)):
         exec(loop, names)

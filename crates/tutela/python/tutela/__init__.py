@@ -5,7 +5,7 @@
 
 from .agent import Agent, Robot
 from .binary import find_binary
-from .errors import Conflict, Refused, TutelaError, Unreachable
+from .errors import BadInput, Conflict, Refused, TutelaError, Unreachable
 from .hub import Hub
 from .replies import (
     Decision,
@@ -25,6 +25,7 @@ from .teacher import Teacher
 
 __all__ = [
     "Agent",
+    "BadInput",
     "Conflict",
     "Decision",
     "Done",

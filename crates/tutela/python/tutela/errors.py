@@ -1,6 +1,7 @@
 """What can go wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class TutelaError(Exception):
@@ -9,6 +10,10 @@ class TutelaError(Exception):
 
 class Unreachable(TutelaError):
     """The agent or the hub did not start, has ended, or does not answer."""
+
+
+class BadInput(TutelaError):
+    """A message, a bag, a picture or a model cannot be used."""
 
 
 class Refused(TutelaError):
@@ -26,3 +31,12 @@ class Conflict(Refused):
     def __init__(self, message: str, conflicts: Sequence[str] = ()) -> None:
         super().__init__(message, "conflict", 409)
         self.conflicts = list(conflicts)
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Puts `place` before the message of any bad input."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{place}: {error}") from None

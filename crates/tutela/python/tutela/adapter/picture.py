@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-# Even noise of this size fits in an agent's line.
-_SIDE = 480
+from ..pictures import SIDE
 
 
 def picture(frame: Any) -> bytes | None:
@@ -15,7 +14,7 @@ def picture(frame: Any) -> bytes | None:
     if not isinstance(frame, np.ndarray):
         return None
     image = Image.fromarray(frame.astype(np.uint8)).convert("RGB")
-    image.thumbnail((_SIDE, _SIDE))
+    image.thumbnail((SIDE, SIDE))
     file = io.BytesIO()
     image.save(file, "PNG", compress_level=1)
     return file.getvalue()
