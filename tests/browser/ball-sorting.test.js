@@ -25,7 +25,7 @@ test("the first screen tells the task, and shows B's seven balls and A's one", a
   await sees(page, "Two robots sort the balls");
   await sees(page, "What should I do now?");
   await sees(page, "Put the ball on the teammate's ramp");
-  const stations = page.locator(".stations svg");
+  const stations = region(page, "Question").locator(".stations svg");
   await stations.first().waitFor();
   const balls = await stations.evaluateAll((all) =>
     all.map((one) => one.querySelectorAll(".ball").length),

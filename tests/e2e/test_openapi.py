@@ -112,6 +112,13 @@ def write_rules(api, agent):
     api.call("DELETE /api/rules/{id}", id=id)
 
 
+def disagree(api, agent):
+    api.hub.teacher.teach(NOBODY, "close", role="porter")
+    agent.decide(NOBODY, role="porter", did="ring", outcomes={"visits": 1})
+    until(lambda: api.call("GET /api/shadow")["groups"])
+    api.call("DELETE /api/shadow")
+
+
 def practise(api, agent):
     def step(**line):
         return agent.decide({"home": False}, "r2", role="runner", team="t", **line)
@@ -151,6 +158,7 @@ def test_every_routes_real_reply_fits_the_description(rig):
     validate(api.document)
     teach_and_undo(api, agent)
     write_rules(api, agent)
+    disagree(api, agent)
     practise(api, agent)
     take_back(api, rig)
     api.call("PUT /api/pause", {"paused": True})

@@ -28,6 +28,8 @@ pub const MAX_CONDITIONS: usize = 64;
 pub const MAX_CONTEXT_BYTES: usize = 1024;
 /// The largest picture.
 pub const MAX_PICTURE_BYTES: usize = 1 << 20;
+/// The most different outcomes that one agent or simulation counts.
+pub const MAX_OUTCOMES: usize = 32;
 /// The most robots that are paused by name.
 pub const MAX_PAUSED_ROBOTS: usize = 1024;
 /// The most robots that an agent with a robot token carries.

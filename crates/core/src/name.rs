@@ -1,5 +1,6 @@
 //! Names that users choose, and help with the ones they mistype.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use crate::limits::MAX_NAME_BYTES;
@@ -42,6 +43,23 @@ pub fn speaks_for(token: &str, robot: &str) -> bool {
     robot.strip_prefix(token).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// Orders names as people do: `a-2` before `a-10`, and `a` before `B`.
+pub fn natural_order(one: &str, other: &str) -> Ordering {
+    natural_parts(one).cmp(natural_parts(other)).then_with(|| one.cmp(other))
+}
+
+/// A key for each run of digits, and for each other byte.
+fn natural_parts(name: &str) -> impl Iterator<Item = (u8, usize, &[u8])> {
+    let parts = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+    parts.map(|part| {
+        if !part[0].is_ascii_digit() {
+            return (part[0].to_ascii_lowercase(), 0, &[][..]);
+        }
+        let digits = &part[part.iter().take_while(|&&digit| digit == b'0').count()..];
+        (b'0', digits.len(), digits)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -50,6 +68,15 @@ mod tests {
     fn a_token_speaks_only_for_its_own_robots() {
         assert!(speaks_for("r1", "r1") && speaks_for("r1", "r1/arm"));
         assert!(!speaks_for("r1", "r10") && !speaks_for("r1/arm", "r1"));
+    }
+
+    #[test]
+    fn numbers_in_names_are_ordered_by_value_and_no_two_names_tie() {
+        let ordered = ["a", "a-02", "a-2", "a-2b", "a-10", "a-99999999999999999999999", "B1", "b1"];
+        let mut names = ordered;
+        names.reverse();
+        names.sort_by(|one, other| natural_order(one, other));
+        assert_eq!(names, ordered);
     }
 
     #[test]

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use tutela_core::log::{Change, Entry, LogState};
 use tutela_core::task::Task;
-use tutela_runtime::store::formats::{FLEET, LOG, PICTURES, TOKENS, TRIALS};
+use tutela_runtime::store::formats::{FLEET, LOG, PICTURES, SHADOW, TOKENS, TRIALS};
 use tutela_runtime::store::{Format, StoreFile, entries};
 
 use crate::error::{At, Error};
 
 /// The databases, in the order in which a backup copies them. The log must have all that those
 /// before it refer to, and a picture is stored before its lesson.
-pub(crate) static FILES: [&Format; 5] = [&TOKENS, &FLEET, &TRIALS, &LOG, &PICTURES];
+pub(crate) static FILES: [&Format; 6] = [&SHADOW, &TOKENS, &FLEET, &TRIALS, &LOG, &PICTURES];
 
 const LOCK: &str = "hub.lock";
 const CONTACT: &str = "hub.json";

@@ -24,6 +24,7 @@ use crate::practice::monitor::Monitor;
 use crate::practice::writes::SetStage;
 use crate::practice::{Trials, guides};
 use crate::revocations::Revocations;
+use crate::shadow::Scorer;
 use crate::showing::Drives;
 use crate::views::{Status, TrialList, TrialQuery};
 use crate::write::{Author, Write, WriterHandle};
@@ -46,8 +47,9 @@ pub struct Hub {
 
 pub(crate) struct Parts {
     pub writer: WriterHandle,
-    pub lessons: LessonReader,
+    pub lessons: Arc<LessonReader>,
     pub pictures: Pictures,
+    pub shadow: Scorer,
     pub trials: Trials,
     pub drives: Drives,
     pub monitor: Addr<Monitor>,
@@ -219,13 +221,14 @@ impl Hub {
 
     /// Finishes the writes under way, hangs up on everyone, and frees the folder and the port.
     pub async fn stop(&self) {
-        let Parts { writer, trials, fleet_file, threads, server, .. } = &*self.parts;
+        let Parts { writer, trials, fleet_file, shadow, threads, server, .. } = &*self.parts;
         if let Some(server) = server.get() {
             server.stop(false).await;
         }
         writer.write(Author::owner(), SavePauses).await.ok();
         trials.close().await;
         fleet_file.close().await;
+        shadow.close().await;
         writer.close().await;
         for thread in threads {
             thread.stop();

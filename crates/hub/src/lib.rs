@@ -20,6 +20,7 @@ mod relay;
 mod repair;
 mod reviewer;
 mod revocations;
+mod shadow;
 mod showing;
 mod start;
 mod tls;

@@ -11,7 +11,7 @@ use tutela_core::log::{Change, Entry, Plan};
 use tutela_core::practice::Tracks;
 use tutela_core::task::Task;
 use tutela_core::{EntryId, Mode, Moment, Revision};
-use tutela_runtime::store::formats::{FLEET, LOG, PICTURES, TRIALS};
+use tutela_runtime::store::formats::{FLEET, LOG, PICTURES, SHADOW, TRIALS};
 
 use crate::fleet_file::FleetFile;
 use crate::gateway::{GatewayHandle, TeacherGateway};
@@ -23,6 +23,7 @@ use crate::pictures::Pictures;
 use crate::practice::monitor::{MAILBOX, Monitor};
 use crate::practice::{Recorder, TrialFile, Trials};
 use crate::revocations::Revocations;
+use crate::shadow::{Scorer, ShadowFile};
 use crate::showing::{Drives, ExampleTaker};
 use crate::write::{WriterHandle, new_stamp};
 use crate::writes::{pause, recovery};
@@ -51,6 +52,7 @@ struct Opened {
     pictures: Pictures,
     gateway: Gateway,
     fleet_file: FleetFile,
+    shadow_file: ShadowFile,
     tracks: Tracks,
     trial_file: TrialFile,
     tokens: Arc<Tokens>,
@@ -66,6 +68,7 @@ impl Hub {
             pictures,
             gateway,
             fleet_file,
+            shadow_file,
             tracks,
             trial_file,
             tokens,
@@ -92,12 +95,16 @@ impl Hub {
             revocations: revocations.clone(),
             auth: recorder.auth.clone(),
         };
+        let lessons = Arc::new(LessonReader::new(gateway.clone(), writer.clone()));
+        let shadow = Scorer::new(gateway.clone(), lessons.clone(), shadow_file);
+        thread.spawn(shadow.clone().keep_scoring());
         thread.spawn(reviewer::keep_reviewing(gateway.clone()));
         thread.spawn(pause::keep_saving(writer.clone()));
         thread.spawn(revocations.clone().keep_sharing());
         thread.spawn(recovery::keep_warning_of_gaps(gateway.clone()));
         let parts = Parts {
-            lessons: LessonReader::new(gateway.clone(), writer.clone()),
+            lessons,
+            shadow,
             monitor: Monitor::start(&thread, tracks, recorder, taker, inbox),
             threads: [writer_thread, thread.clone()],
             login: listener.as_ref().map(|listener| listener.login.clone()),
@@ -130,13 +137,26 @@ fn open(config: &Config) -> Result<Opened, Error> {
     gateway.update_attachments(&[], pictures.attachments()?);
     let (fleet_file, registry) = FleetFile::open(folder.file(&FLEET))?;
     gateway.restore_registry(registry, Moment::default());
+    let (shadow_file, sightings) = ShadowFile::open(folder.file(&SHADOW), gateway.log().task())?;
+    gateway.restore_sightings(sightings);
     let mut trial_file = TrialFile::new(folder.file(&TRIALS), config.durable);
     trial_file.rewind(gateway.log().head().revision)?;
     let tracks = trial_file.tracks()?;
     let tokens = Arc::new(Tokens::open(&folder)?);
     // Before anyone is let in, in case the hub stopped just after it took a revocation back.
     tokens.reconcile(gateway.revoked())?;
-    Ok(Opened { lock, log, pictures, gateway, fleet_file, tracks, trial_file, tokens, listener })
+    Ok(Opened {
+        lock,
+        log,
+        pictures,
+        gateway,
+        fleet_file,
+        shadow_file,
+        tracks,
+        trial_file,
+        tokens,
+        listener,
+    })
 }
 
 /// Reads the log, and brings its task up to date.

@@ -16,8 +16,8 @@ use std::io::Read;
 
 use tutela_core::task::Task;
 
-use crate::Error;
 use crate::encoding::decode;
+use crate::{Error, Note};
 pub use file::LessonFile;
 pub use format::Format;
 use roles::Roles;
@@ -54,9 +54,16 @@ impl LessonFile {
                 on_progress(Progress { done, total });
             }
         };
-        match format.unwrap_or_else(|| Format::of(&text)) {
+        let mut file = match format.unwrap_or_else(|| Format::of(&text)) {
             Format::Csv => read_csv::read(&roles, text, &mut report),
             Format::Jsonl => read_json::read(&roles, &text, &mut report),
+        }?;
+        if let Some(role) = roles.default_name() {
+            let lessons = file.lessons.iter().map(|lesson| &lesson.role);
+            let named = lessons.chain(file.rules.iter().map(|line| &line.rule.role)).flatten();
+            let count = named.filter(|named| *named != role).count();
+            file.notes.extend((count > 0).then(|| Note::OtherRole { role: role.into(), count }));
         }
+        Ok(file)
     }
 }

@@ -36,6 +36,13 @@ pub enum Note {
         /// The value, as it is written.
         value: String,
     },
+    /// A role was given for the lessons that name none, and some lessons or rules name another.
+    OtherRole {
+        /// The role that was given.
+        role: String,
+        /// How many name another.
+        count: usize,
+    },
     /// Every action of the log may move the robot, so the inferred task has one more, `wait`.
     WaitAdded,
 }
@@ -74,7 +81,7 @@ impl Note {
     pub(crate) fn column(&self) -> Option<usize> {
         match self {
             Self::LeftOut { column, .. } | Self::ActionsAssumed { column, .. } => Some(*column),
-            Self::Before { .. } | Self::WaitAdded => None,
+            Self::Before { .. } | Self::OtherRole { .. } | Self::WaitAdded => None,
         }
     }
 }
@@ -94,6 +101,12 @@ impl fmt::Display for Note {
                 f,
                 "the file does not give feature {} of role {}, so it has its `before` value, {value}",
                 quote(feature),
+                quote(role)
+            ),
+            Self::OtherRole { role, count } => write!(
+                f,
+                "role {} is only for lines that name no role; lines that name another keep it \
+                 ({count} in this file)",
                 quote(role)
             ),
             Self::WaitAdded => write!(

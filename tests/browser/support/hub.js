@@ -177,6 +177,11 @@ class Agent {
     this.#send(this.#lines.get(robot));
   }
 
+  /** Sends these lines, once each. */
+  say(...lines) {
+    lines.forEach((line) => this.#send(line));
+  }
+
   /** The robot's program goes quiet. */
   freeze(robot) {
     this.#lines.delete(robot);

@@ -7,6 +7,7 @@ import { drawWith, redraw } from "./redraw.js";
 import { announce } from "./shell/announce.js";
 import { connecting, login } from "./shell/login.js";
 import { frame } from "./shell/layout.js";
+import { notify } from "./shell/notify.js";
 import { pressShortcut } from "./shell/shortcuts.js";
 import { patch } from "./ui/dom.js";
 
@@ -23,6 +24,7 @@ function page() {
   if (!connection || connection.refused) return login(codeRefusal ?? connection?.error);
   if (!connection.session) return connecting(connection.error);
   announce(connection.session);
+  notify(connection.session);
   return frame(connection.session);
 }
 

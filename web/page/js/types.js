@@ -133,6 +133,13 @@
 
 /** @typedef {{seen: number, sure: number, agreed: number}} Shadow */
 
+/** @typedef {{robot: string | null, state: State, allowed: string[], seen_by: string, decisions: number, lesson: string | null, rule: string | null}} DisagreementState */
+/** @typedef {{role: string, did: string, action: string, settled: boolean}} Choices */
+/** @typedef {Choices & {decisions: number, total: number, states: DisagreementState[]}} DisagreementGroup */
+/** @typedef {Choices & DisagreementState & {key: string}} Disagreement */
+
+/** @typedef {{total: number, last_minute: number, trend: number[]}} OutcomeCount */
+
 /** @typedef {{is: boolean, why: string[]}} Done */
 
 /**
@@ -149,6 +156,7 @@
  * @property {number} disputes
  * @property {number} unsettled
  * @property {Shadow} shadow
+ * @property {number} disagreements
  * @property {{guess: boolean, answered: number, agreed: number}} close_calls
  * @property {Stage | null} stage
  */
@@ -163,6 +171,9 @@
  * @property {Counts} robots
  * @property {number} decisions
  * @property {number} questions
+ * @property {number} optional
+ * @property {Record<string, OutcomeCount>} outcomes
+ * @property {Shadow} shadow
  * @property {number} messages
  * @property {number} waited_ms
  * @property {number | null} ms_per_answer
@@ -216,6 +227,7 @@
  * @property {string} action
  * @property {boolean} message
  * @property {"asked" | "taught" | "alone" | "shadow" | "paused"} deed
+ * @property {boolean} differs
  * @property {boolean} shared
  */
 

@@ -15,10 +15,12 @@ const SOURCES: [DecisionSource; 5] = [
 // An entry is its time and count, and then what equal decisions have in common: the source, the
 // action, a bit for each barred action, and the state.
 const COUNT: usize = 8;
-const SHARED: usize = 9;
-const SOURCE: usize = 10;
-const ACTION: usize = 11;
-const BARRED: usize = 13;
+const SHARED: usize = 12;
+const SOURCE: usize = 13;
+const ACTION: usize = 14;
+const BARRED: usize = 16;
+/// The bit of the source that marks a disagreement in shadow mode.
+const DIFFERS: u8 = 0x80;
 
 fn size(kind: &Kind) -> usize {
     match kind {
@@ -46,10 +48,12 @@ fn pack(entry: &mut Vec<u8>, role: &Role, step: &Step, is_shared: bool, now: Mom
         Outcome::Paused => DecisionSource::Paused,
         Outcome::Shadow { .. } => DecisionSource::Shadow,
     };
+    let source = source as u8 | if step.differs() { DIFFERS } else { 0 };
     let [low, high] = step.action.0.to_le_bytes();
     entry.clear();
     entry.extend_from_slice(&now.0.to_le_bytes());
-    entry.extend_from_slice(&[1, is_shared.into(), source as u8, low, high]);
+    entry.extend_from_slice(&1_u32.to_le_bytes());
+    entry.extend_from_slice(&[is_shared.into(), source, low, high]);
     entry.resize(state_offset(role), 0);
     for action in step.situation.barred.iter() {
         entry[BARRED + action.index() / 8] |= 1 << (action.index() % 8);
@@ -91,11 +95,12 @@ fn unpack(entry: &[u8], role: &Role, now: Moment) -> TimelineEntry {
     let state = state.chain(arrays.map(|bytes| f64::from_bits(little_endian(bytes)).into()));
     TimelineEntry {
         age_ms: now.since(Moment(little_endian(&entry[..COUNT]) as i64)),
-        count: entry[COUNT],
+        count: little_endian(&entry[COUNT..SHARED]) as u32,
         state: state.collect(),
         barred: role.action_ids().filter(is_barred).collect(),
         action: ActionId(little_endian(&entry[ACTION..BARRED]) as u16),
-        source: SOURCES[usize::from(entry[SOURCE])],
+        source: SOURCES[usize::from(entry[SOURCE] & !DIFFERS)],
+        differs: entry[SOURCE] & DIFFERS != 0,
         shared: entry[SHARED] == 1,
     }
 }
@@ -135,7 +140,8 @@ impl History {
         if let Some(at) = self.newest(width)
             && self.bytes[at + SOURCE..at + width] == entry[SOURCE..]
         {
-            self.bytes[at + COUNT] = self.bytes[at + COUNT].saturating_add(1);
+            let count = &mut self.bytes[at + COUNT..at + SHARED];
+            count.copy_from_slice(&(little_endian(count) as u32).saturating_add(1).to_le_bytes());
         } else if self.bytes.len() < usize::from(self.depth) * width {
             self.bytes.reserve_exact(usize::from(self.depth) * width - self.bytes.len());
             self.bytes.extend_from_slice(entry);

@@ -40,6 +40,13 @@ pub struct Step {
     pub outcome: Outcome,
 }
 
+impl Step {
+    /// Whether the robot's own program chose, and the policy was sure of another action.
+    pub fn differs(&self) -> bool {
+        matches!(self.outcome, Outcome::Shadow { sure: Some(sure), .. } if sure != self.action)
+    }
+}
+
 /// How a robot came to its action.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outcome {

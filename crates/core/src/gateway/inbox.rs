@@ -1,10 +1,14 @@
 //! All that reaches the gateway and is no part of the log: hosts' messages, requests and ticks.
 
+use std::collections::BTreeMap;
+
 use super::connections::HostId;
 use super::{Gateway, Output, Question, QuestionId, RegistryChange, Review, Reviewed, Tab};
 use crate::log::Choice;
 use crate::recovery::{Fetched, RecoveryError};
 use crate::routing::{ConnectionId, Peer};
+use crate::shadow::{Comparison, Sighting};
+use crate::task::RoleId;
 use crate::wire::{Down, HEARTBEAT_MS, Query, Report, Up};
 use crate::{Moment, Name};
 
@@ -91,6 +95,7 @@ impl Gateway {
         self.questions.report(host, &mut report, &at_work, &self.log_state, now);
         let activity = std::mem::take(&mut report.activity);
         self.activity.add(activity, report.head.revision, self.log_state.rules(), now);
+        self.shadow.report(std::mem::take(&mut report.sightings), &host.peer, &self.log_state);
         self.fleet.report(from, host, report, self.log_state.task(), now, &mut self.connections);
     }
 
@@ -152,6 +157,21 @@ impl Gateway {
     /// Takes the result of a review.
     pub fn take_review(&mut self, reviewed: Reviewed) {
         self.questions.second_looks.take_review(reviewed, &self.log_state);
+    }
+
+    /// Takes back the stored sightings of shadow mode, once the whole log is appended.
+    pub fn restore_sightings(&mut self, stored: Vec<Sighting>) {
+        self.shadow.restore(stored);
+    }
+
+    /// Takes what each role's policies make of its [`sightings`](Self::sightings).
+    pub fn take_comparisons(&mut self, comparisons: &BTreeMap<RoleId, Comparison>) {
+        self.shadow.take_comparisons(comparisons);
+    }
+
+    /// Starts the score of shadow mode afresh.
+    pub fn clear_shadow(&mut self) {
+        self.shadow.clear();
     }
 
     /// Looks for robots. The result comes as an [`Output::Found`] with the number returned.

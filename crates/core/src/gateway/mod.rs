@@ -16,13 +16,14 @@ mod missing_entries;
 mod output;
 mod questions;
 mod robot_queries;
+mod shadow;
 mod state;
 mod writes;
 
 pub use attachments::{Attachment, Attachments, PictureId};
 pub use disputes::Dispute;
 pub use done::Done;
-pub use fleet::{Point, Presence, Registration, RegistryChange, Unreached};
+pub use fleet::{OutcomeCount, Point, Presence, Registration, RegistryChange, Unreached};
 pub use log_end::LogEnd;
 pub use output::{Found, Output};
 pub use questions::{

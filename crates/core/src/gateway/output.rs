@@ -21,6 +21,8 @@ pub enum Output {
 pub struct Found {
     /// The robots, in order of name.
     pub robots: Vec<RobotView>,
+    /// How many match a search, on this page or another.
+    pub matches: u64,
     /// The recent decisions of the one robot, oldest first.
     pub timeline: Vec<TimelineEntry>,
     /// A built-in world's picture of the one robot's scene, as JSON text.

@@ -30,7 +30,7 @@ impl RobotQueries {
     pub fn start(
         &mut self,
         query: Query,
-        known: Vec<RobotView>,
+        mut known: Found,
         awaited: Vec<ConnectionId>,
         asked: Moment,
         connections: &mut Connections,
@@ -40,9 +40,8 @@ impl RobotQueries {
         awaited.iter().for_each(|&connection| {
             connections.send(connection, Down::Query(number, query.clone()))
         });
-        let robots = known.into_iter().map(|view| (view.name.clone(), view)).collect();
-        self.pending
-            .insert(number, Pending { query, asked, awaited, robots, found: Found::default() });
+        let robots = known.robots.drain(..).map(|view| (view.name.clone(), view)).collect();
+        self.pending.insert(number, Pending { query, asked, awaited, robots, found: known });
         self.give_up(asked, connections);
         number
     }
@@ -62,11 +61,13 @@ impl RobotQueries {
             return;
         };
         pending.awaited.retain(|&awaited| awaited != connection);
-        let Reply { task_version, mut robots, mut timeline, scene, progress, frees } = reply;
+        let Reply { task_version, mut robots, matches, mut timeline, scene, progress, frees } =
+            reply;
         pending.found.frees = pending.found.frees.saturating_add(frees);
+        pending.found.matches = pending.found.matches.saturating_add(matches);
         robots.retain(|view| {
             let is_wanted = match &pending.query {
-                Query::Robots { after, .. } => Some(&view.name) > after.as_ref(),
+                Query::Robots(_) => true,
                 other => other.robot() == Some(&view.name),
             };
             let fits = task_version == log_state.task_version() && view.fits(log_state.task());
@@ -77,8 +78,7 @@ impl RobotQueries {
             timeline.retain(|past| {
                 role.admits(&past.state) && past.action.index() < role.actions.len()
             });
-            pending.found =
-                Found { robots: Vec::new(), timeline, scene, progress: Some(progress), frees: 0 };
+            pending.found = Found { timeline, scene, progress: Some(progress), ..Found::default() };
             pending.awaited.clear();
         }
         pending.robots.extend(robots.into_iter().map(|view| (view.name.clone(), view)));
@@ -103,8 +103,10 @@ impl RobotQueries {
         let Some(Pending { query, robots, found, .. }) = self.pending.remove(&number) else {
             return;
         };
-        let limit = if let Query::Robots { limit, .. } = query { limit } else { 1 };
-        let robots = robots.into_values().take(limit).collect();
+        let robots = match query {
+            Query::Robots(search) => search.page(robots.into_values(), |view| &view.name).0,
+            _ => robots.into_values().take(1).collect(),
+        };
         connections.output(Output::Found(number, Found { robots, ..found }));
     }
 }

@@ -1,6 +1,6 @@
 //! The [`Gateway`]: its parts, and all that can be read from it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -14,13 +14,17 @@ use super::log_cache::LogCache;
 use super::missing_entries::MissingEntries;
 use super::questions::{OpenQuestions, Seen};
 use super::robot_queries::RobotQueries;
-use super::{CloseCallStatus, Dispute, Doubtful, Point, Question, QuestionId, Unreached};
+use super::shadow::Shadow;
+use super::{
+    CloseCallStatus, Dispute, Doubtful, OutcomeCount, Point, Question, QuestionId, Unreached,
+};
 use crate::log::{Change, Entry, LogError, LogState, Standing};
 use crate::policy::Score;
 use crate::practice::Stage;
 use crate::recovery::Gap;
 use crate::routing::hubs::LogLength;
 use crate::rules::FleetActivity;
+use crate::shadow::{ShadowSample, ShadowScore};
 use crate::task::{Feature, Learner, Role};
 use crate::wire::{Down, RobotView, Tally};
 use crate::{EntryId, Lesson, Mode, Moment, Name, Revision, Shown, Situation, Taught};
@@ -42,6 +46,7 @@ pub struct Gateway {
     pub(super) disputes: Disputes,
     pub(super) activity: FleetActivity,
     pub(super) fleet: Fleet,
+    pub(super) shadow: Shadow,
     pub(super) connections: Connections,
     pub(super) queries: RobotQueries,
     pub(super) missing: MissingEntries,
@@ -76,6 +81,10 @@ pub struct RoleSummary {
     pub disputes: usize,
     /// Those of them whose live lessons still contradict each other.
     pub unsettled: usize,
+    /// Its latest score in shadow mode.
+    pub shadow: ShadowScore,
+    /// The states in which it disagrees with a robot's own program, and that await a teacher.
+    pub disagreements: usize,
     /// Its stage, if it has the `q` learner.
     pub stage: Option<Stage>,
 }
@@ -104,6 +113,7 @@ impl Gateway {
             disputes: Disputes::default(),
             activity: FleetActivity::default(),
             fleet: Fleet::new(log_state.task()),
+            shadow: Shadow::new(),
             connections: Connections::default(),
             queries: RobotQueries::default(),
             missing: MissingEntries::default(),
@@ -222,6 +232,11 @@ impl Gateway {
         self.questions.count(&self.log_state)
     }
 
+    /// How many of those no robot waits on.
+    pub fn optional_count(&self) -> u64 {
+        self.questions.count_optional(&self.log_state)
+    }
+
     /// A question or check, while it is open.
     pub fn question(&self, id: QuestionId, now: Moment) -> Option<Question> {
         let question = self.questions.get(id, &self.log_state, now)?;
@@ -254,6 +269,16 @@ impl Gateway {
     /// What the fleet has lately decided, and by which rules.
     pub fn activity(&self) -> &FleetActivity {
         &self.activity
+    }
+
+    /// What robots' own programs have chosen in shadow mode.
+    pub fn sightings(&self) -> &ShadowSample {
+        self.shadow.sample()
+    }
+
+    /// What the fleet has achieved, by name.
+    pub fn outcomes(&self, now: Moment) -> BTreeMap<String, OutcomeCount> {
+        self.fleet.hosts().outcomes().counts(now)
     }
 
     /// All blind checks whose answers are live.
@@ -292,6 +317,8 @@ impl Gateway {
             close_calls: self.questions.close_calls(role, &self.log_state),
             disputes: self.disputes.count(role.id),
             unsettled: self.disputes.unsettled(role.id),
+            shadow: self.shadow.score(role.id).0,
+            disagreements: self.shadow.score(role.id).1,
             stage: (role.learner == Learner::Q)
                 .then(|| self.log_state.practice_log().stage(role).0),
         });

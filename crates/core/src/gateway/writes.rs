@@ -151,6 +151,7 @@ impl Gateway {
                 self.disputes.retask(log);
                 self.attachments.retask(log);
                 self.activity.retask();
+                self.shadow.clear();
             }
             Change::Pause { robot, paused: true } => drop(self.unsaved_pauses.remove(robot)),
             Change::Pause { .. }

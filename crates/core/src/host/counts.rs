@@ -43,7 +43,7 @@ impl Counts {
         self.0[role.index()].tally.messages += 1;
     }
 
-    pub fn step(&mut self, step: &Step, is_message: bool) {
+    pub fn step(&mut self, step: &Step) {
         let tally = &mut self.0[step.situation.policy.role.index()].tally;
         match step.outcome {
             Outcome::Alone { .. } | Outcome::Guessed { .. } => tally.decisions += 1,
@@ -52,11 +52,6 @@ impl Counts {
                 tally.helped += 1;
             }
             Outcome::Asks(_) | Outcome::Waits(_) => tally.waits += 1,
-            Outcome::Shadow { sure, .. } if !is_message => {
-                tally.shadow_seen += 1;
-                tally.shadow_sure += u64::from(sure.is_some());
-                tally.shadow_agreed += u64::from(sure == Some(step.action));
-            }
             _ => {}
         }
     }

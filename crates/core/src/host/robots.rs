@@ -235,7 +235,7 @@ impl Robots {
         let robot = &mut self.robots[id.index()];
         let role = self.task.role(robot.role);
         let is_message = role.action(step.action).is_message();
-        self.counts.step(step, is_message);
+        self.counts.step(step);
         let is_shared = std::mem::take(&mut robot.just_shared);
         robot.history.push(&mut self.scratch, role, step, is_shared, now);
         if is_message {

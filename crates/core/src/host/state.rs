@@ -10,16 +10,18 @@ use super::usage::Usage;
 use super::{Reach, RobotId, TeamChange};
 use crate::decide::View;
 use crate::log::{Change, Choice, Learned, LogError, LogState, Pauses};
+use crate::outcomes::Outcomes;
 use crate::policy::{Fit, Fitted, Reason, Verdict};
 use crate::practice::{
     Frame, HostPractice, QSnapshot, RobotContext, StoreOp, TrackingState, Trial, TrialView,
 };
 use crate::rules::{HostActivity, Preview};
+use crate::shadow::{ShadowSample, Sighting};
 use crate::showing::{Driven, Drives, Examples};
 use crate::task::{Role, RoleId};
 use crate::wire::{
-    Check, Example, FromMonitor, Head, HostTime, Progress, Query, Reply, Report, RobotView, Run,
-    ShowingProgress, Status, Tally, TeamLists, TeamUpdates, ToMonitor, Up,
+    Check, Example, FromMonitor, Head, HostTime, Progress, Query, Reply, Report, RobotSearch,
+    RobotView, Run, ShowingProgress, Status, Tally, TeamLists, TeamUpdates, ToMonitor, Up,
 };
 use crate::{
     ActionId, Decider, EntryId, Mode, Moment, Name, Observation, Outcome, PolicyKey, Shown,
@@ -29,6 +31,9 @@ use crate::{
 const QUESTIONS_PER_REPORT: usize = 32;
 const ROBOTS_PER_REPORT: usize = 64;
 const ROBOTS_PER_REPLY: usize = 1024;
+/// Of each kind, the sightings that one report takes, and that may wait for a later one.
+const SIGHTINGS_PER_REPORT: usize = 32;
+const MOST_SIGHTINGS: usize = 1024;
 const TEAMS_PER_WATCH: usize = 4096;
 
 /// The robots of one host.
@@ -49,6 +54,8 @@ pub struct HostState {
     practice: HostPractice,
     drives: Drives,
     examples: Examples,
+    sightings: ShadowSample,
+    outcomes: Outcomes,
 }
 
 impl HostState {
@@ -70,6 +77,8 @@ impl HostState {
             practice: HostPractice::new(run),
             drives: Drives::new(mode),
             examples: Examples::new(run),
+            sightings: ShadowSample::new(MOST_SIGHTINGS),
+            outcomes: Outcomes::default(),
         }
     }
 
@@ -91,6 +100,11 @@ impl HostState {
     /// The counts for each role.
     pub fn tallies(&self, now: Moment) -> Vec<Tally> {
         self.robots.tallies(now)
+    }
+
+    /// What its robots have achieved.
+    pub fn outcomes(&mut self) -> &mut Outcomes {
+        &mut self.outcomes
     }
 
     // Robots come, go and fall silent.
@@ -233,6 +247,9 @@ impl HostState {
             let step = self.next_step(decider, &observation, now);
             let is_message = self.role(decider.robot()).action(step.action).is_message();
             self.carry_out(decider.robot(), &step, observation.shown.as_deref(), now);
+            if matches!(step.outcome, Outcome::Shadow { .. }) && !is_message {
+                self.keep_sighting(decider.robot(), &step, &observation);
+            }
             each(step);
             if !is_message {
                 return;
@@ -277,6 +294,19 @@ impl HostState {
             practice.after_decision(&context, trial, &step);
         }
         step
+    }
+
+    /// Keeps what a robot's own program chose. Only its own bars go with that, since the rules of a
+    /// later policy may be others.
+    fn keep_sighting(&mut self, robot: RobotId, step: &Step, observation: &Observation) {
+        self.sightings.add(Sighting {
+            situation: Situation { barred: observation.barred.clone(), ..step.situation.clone() },
+            did: step.action,
+            robot: self.name(robot).clone(),
+            decisions: 1,
+            differs: step.differs(),
+            since: self.log.head().revision,
+        });
     }
 
     /// Keeps a step for the hub if the robot is being shown what to do. It then needs no check.
@@ -511,6 +541,7 @@ impl HostState {
         self.examples.retask();
         self.reports.take_checks();
         self.activity.take();
+        self.sightings.clear();
         let lacks_role = |robot: &RobotId| change.role(self.robots[*robot].role).is_none();
         for robot in Vec::from_iter(self.robots.ids().filter(lacks_role)) {
             self.remove(robot, now);
@@ -782,6 +813,7 @@ impl HostState {
             tallies: self.tallies(now),
             questions,
             question_count: (self.questions.count() + self.questions.kept_count()) as u64,
+            kept_count: self.questions.kept_count() as u64,
             crowds,
             checks: self.reports.take_checks(),
             robots: shown.into_iter().map(|robot| self.describe(robot, now)).collect(),
@@ -789,6 +821,8 @@ impl HostState {
             freed: self.reports.freed(),
             uses: self.usage.take(&self.log, now),
             activity: self.activity.take(),
+            sightings: self.sightings.take(fewer_if_wide(SIGHTINGS_PER_REPORT, &self.log).max(1)),
+            outcomes: self.outcomes.clone(),
         }
     }
 
@@ -797,6 +831,7 @@ impl HostState {
         let mut reply = Reply {
             task_version: self.log.task_version(),
             robots: Vec::new(),
+            matches: 0,
             timeline: Vec::new(),
             scene: None,
             progress: Progress::default(),
@@ -808,10 +843,11 @@ impl HostState {
                 let preview = Preview::new(self.log.rules(), rule);
                 reply.frees = preview.map_or(0, |rule| rule.count_freed(self.questions.waiting()));
             }
-            Query::Robots { after, limit } => {
-                let limit = fewer_if_wide(ROBOTS_PER_REPLY, &self.log).min(*limit);
-                let page = self.robots.after(after.as_deref()).take(limit);
-                reply.robots = page.map(|robot| self.describe(robot, now)).collect();
+            Query::Robots(search) => {
+                let limit = fewer_if_wide(ROBOTS_PER_REPLY, &self.log).min(search.limit);
+                let (page, matches) = self.search(&RobotSearch { limit, ..search.clone() });
+                reply.robots = page.into_iter().map(|robot| self.describe(robot, now)).collect();
+                reply.matches = matches;
             }
             Query::Robot(name)
             | Query::Guide(name, _)
@@ -828,6 +864,20 @@ impl HostState {
             }
         }
         reply
+    }
+
+    /// A page of robots, and how many match in all.
+    fn search(&self, search: &RobotSearch) -> (Vec<RobotId>, u64) {
+        if search.is_plain() {
+            let page = self.robots.after(search.after.as_deref()).take(search.limit);
+            return (page.collect(), self.count() as u64);
+        }
+        let matching = self.robots.ids().map(|id| (id, &self.robots[id])).filter(|(id, robot)| {
+            let team = self.team(*id).map(|team| &**team);
+            search.matches(&robot.name, team, robot.role, robot.status)
+        });
+        let (page, matches) = search.page(matching, |(_, robot)| &robot.name);
+        (page.into_iter().map(|(id, _)| id).collect(), matches)
     }
 
     /// Does what a query asks of its robot.

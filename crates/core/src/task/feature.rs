@@ -87,6 +87,11 @@ impl Kind {
         matches!(self, Self::Number { .. })
     }
 
+    /// What it is measured in, if it is a number.
+    pub fn unit(&self) -> Option<&str> {
+        if let Self::Number { unit, .. } = self { unit.as_deref() } else { None }
+    }
+
     /// How many values it has, if it is a bool or a choice.
     pub fn levels(&self) -> Option<usize> {
         match self {

@@ -7,6 +7,7 @@ mod messages;
 mod monitor;
 mod queries;
 mod report;
+mod robot_search;
 mod showing;
 mod teams;
 mod usage;
@@ -19,6 +20,7 @@ pub use report::{
     Asked, Check, CloseCall, DecisionSource, Head, Leaver, Picture, Report, RobotView, Run, Status,
     Tally, TimelineEntry,
 };
+pub use robot_search::RobotSearch;
 pub use showing::{Drive, Example, ExampleBatch, HostTime, MOST_EXAMPLES, ShowingProgress};
 pub use teams::{
     Gone, MOST_MISSING_ASKED, MOST_TEAMS_ASKED, TeamList, TeamLists, TeamQuery, TeamUpdate,

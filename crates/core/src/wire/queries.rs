@@ -2,20 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Drive, Guide, Progress, RobotView, TimelineEntry};
+use super::{Drive, Guide, Progress, RobotSearch, RobotView, TimelineEntry};
 use crate::rules::Rule;
 use crate::{EntryId, Name};
 
 /// What the hub may ask a host.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Query {
-    /// Robots in order of name.
-    Robots {
-        /// The name to go on after.
-        after: Option<Name>,
-        /// The most to list.
-        limit: usize,
-    },
+    /// A page of robots.
+    Robots(RobotSearch),
     /// One robot with its recent decisions. The host keeps more of them for a while after this.
     Robot(Name),
     /// The same, once that robot has been given a guide for its trial.
@@ -32,7 +27,7 @@ impl Query {
     /// The one robot that it is about, if it is.
     pub fn robot(&self) -> Option<&Name> {
         match self {
-            Self::Robots { .. } | Self::Frees(_) => None,
+            Self::Robots(_) | Self::Frees(_) => None,
             Self::Robot(name)
             | Self::Guide(name, _)
             | Self::Drive(name, _)
@@ -48,6 +43,8 @@ pub struct Reply {
     pub task_version: EntryId,
     /// The robots asked for, of those that the host has.
     pub robots: Vec<RobotView>,
+    /// How many of its robots match a search, on this page or another.
+    pub matches: u64,
     /// The recent decisions of the one robot, oldest first.
     pub timeline: Vec<TimelineEntry>,
     /// A built-in world's picture of the one robot's scene, as JSON text.

@@ -5,9 +5,11 @@ use utoipa::ToSchema;
 
 use super::Use;
 use crate::log::LogState;
+use crate::outcomes::Outcomes;
 use crate::policy::{Reason, Verdict};
 use crate::ranking::{Benefit, Region};
 use crate::rules::Activity;
+use crate::shadow::Sighting;
 use crate::task::{RoleId, Task};
 use crate::{ActionId, ActionSet, EntryId, Name, Revision, Situation, State};
 
@@ -26,6 +28,8 @@ pub struct Report {
     pub questions: Vec<Asked>,
     /// How many it has in all.
     pub question_count: u64,
+    /// How many of those it only keeps.
+    pub kept_count: u64,
     /// The regions in which most of its robots wait, each with how many.
     pub crowds: Vec<(Region, u32)>,
     /// A sample of the checks drawn since the last report.
@@ -40,6 +44,10 @@ pub struct Report {
     pub uses: Vec<Use>,
     /// What its robots have decided since the last report, and by which rules.
     pub activity: Activity,
+    /// What their own programs have chosen in shadow mode, and no report has had yet.
+    pub sightings: Vec<Sighting>,
+    /// What they have achieved since the run began.
+    pub outcomes: Outcomes,
 }
 
 /// A robot that has left a host.
@@ -56,6 +64,7 @@ impl Report {
     pub(crate) fn without_questions(mut self) -> Self {
         self.questions.clear();
         self.question_count = 0;
+        self.kept_count = 0;
         self.crowds.clear();
         self.checks.clear();
         self.freed.clear();
@@ -113,12 +122,6 @@ pub struct Tally {
     pub waited_ms: u64,
     /// The time that they have spent acting.
     pub acted_ms: u64,
-    /// Observations in shadow mode.
-    pub shadow_seen: u64,
-    /// Those in which the policy was sure.
-    pub shadow_sure: u64,
-    /// Those in which it was sure of what the robot's own program did.
-    pub shadow_agreed: u64,
 }
 
 impl std::ops::AddAssign for Tally {
@@ -130,9 +133,6 @@ impl std::ops::AddAssign for Tally {
             (&mut self.acted_ms, other.acted_ms),
             (&mut self.messages, other.messages),
             (&mut self.waited_ms, other.waited_ms),
-            (&mut self.shadow_seen, other.shadow_seen),
-            (&mut self.shadow_sure, other.shadow_sure),
-            (&mut self.shadow_agreed, other.shadow_agreed),
         ];
         for (sum, more) in totals.into_iter().chain(self.robots.iter_mut().zip(other.robots)) {
             *sum = sum.saturating_add(more);
@@ -269,8 +269,8 @@ pub enum DecisionSource {
 pub struct TimelineEntry {
     /// How long ago the first was.
     pub age_ms: u64,
-    /// How many there were, up to 255.
-    pub count: u8,
+    /// How many there were.
+    pub count: u32,
     /// What the robot knew.
     pub state: State,
     /// What it could not do.
@@ -279,6 +279,8 @@ pub struct TimelineEntry {
     pub action: ActionId,
     /// How it came to that.
     pub source: DecisionSource,
+    /// Whether its own program chose, and the policy was sure of another action.
+    pub differs: bool,
     /// Whether its shared features had just changed, and gone to the team.
     pub shared: bool,
 }

@@ -2,7 +2,7 @@ use tutela_core::Revision;
 use tutela_core::gateway::Output;
 use tutela_core::log::Change;
 use tutela_core::routing::Peer;
-use tutela_core::wire::{Down, Query, Reply, Report, Status, Up};
+use tutela_core::wire::{Down, Query, Reply, Report, RobotSearch, Status, Up};
 
 use crate::bench::{Bench, Host, LEFT, asked, has};
 
@@ -169,10 +169,13 @@ fn a_query_merges_replies_and_does_not_wait_for_ever() {
     bench.report(&mut world, has("a", 0));
     let robots =
         bench.gateway.robots(9).into_iter().filter(|it| it.revision == Revision(2)).collect();
-    let number = bench.gateway.query(Query::Robots { after: None, limit: 9 }, bench.now);
+    let number = bench
+        .gateway
+        .query(Query::Robots(RobotSearch { limit: 9, ..Default::default() }), bench.now);
     let reply = Reply {
         task_version: world.head.task_version,
         robots,
+        matches: 1,
         timeline: Vec::new(),
         scene: None,
         progress: Default::default(),

@@ -6,6 +6,7 @@ mod checks;
 mod figures;
 mod fleet;
 mod log;
+mod outcomes;
 mod queue;
 mod recovery;
 mod registry;

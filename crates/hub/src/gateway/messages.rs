@@ -13,6 +13,7 @@ use tutela_core::{Moment, Name};
 use tutela_runtime::bus::HubEnd;
 
 use super::{Request, TeacherGateway};
+use crate::shadow::Comparisons;
 use crate::views::{Question, Snapshot, Status};
 
 /// Feeds that ask within this time share one snapshot.
@@ -138,6 +139,28 @@ impl Request for TakeReview {
 
     fn handle(self, actor: &mut TeacherGateway, _: Moment) {
         actor.gateway.take_review(self.0);
+    }
+}
+
+/// Brings what the policies make of the sightings of shadow mode.
+pub struct TakeComparisons(pub Comparisons);
+
+impl Request for TakeComparisons {
+    type Reply = ();
+
+    fn handle(self, actor: &mut TeacherGateway, _: Moment) {
+        actor.gateway.take_comparisons(&self.0);
+    }
+}
+
+/// Starts the score of shadow mode afresh.
+pub struct ClearShadow;
+
+impl Request for ClearShadow {
+    type Reply = ();
+
+    fn handle(self, actor: &mut TeacherGateway, _: Moment) {
+        actor.gateway.clear_shadow();
     }
 }
 

@@ -29,7 +29,7 @@ pub async fn metrics(_reader: Reader, hub: Data<Hub>) -> Result<HttpResponse, Pr
 
 type OfRole = fn(&RoleStatus) -> Option<f64>;
 
-const OF_ROLES: [(&str, &str, OfRole); 9] = [
+const OF_ROLES: [(&str, &str, OfRole); 10] = [
     ("lessons", "Live lessons", |role| Some(role.lessons as f64)),
     ("autonomy", "The share of recent replies decided alone", |role| role.autonomy),
     ("waiting_share", "The share of robots' recent time spent waiting", |role| {
@@ -43,6 +43,9 @@ const OF_ROLES: [(&str, &str, OfRole); 9] = [
     ("error_low", "The low end of the error rate's 95% interval", |role| Some(role.checks.low)),
     ("error_high", "The high end of the error rate's 95% interval", |role| Some(role.checks.high)),
     ("disputes", "Disputed states", |role| Some(role.disputes as f64)),
+    ("disagreements", "Unsettled disagreements of shadow mode", |role| {
+        Some(role.disagreements as f64)
+    }),
 ];
 
 impl Collector for Status {
@@ -97,6 +100,12 @@ impl Collector for Status {
                 let Some(value) = value(status) else { continue };
                 family.encode_family(&[("role", role.as_str())])?.encode_gauge(&value)?;
             }
+        }
+        let help = "What robots have achieved, as their programs or worlds count it";
+        let mut family = encoder.encode_descriptor("outcomes", help, None, MetricType::Gauge)?;
+        for (name, count) in &self.outcomes {
+            let labels = [("outcome", name.as_str())];
+            family.encode_family(&labels)?.encode_gauge(&(count.total as f64))?;
         }
         let mut family = encoder.encode_descriptor("robots", "Robots", None, MetricType::Gauge)?;
         for (role, RoleStatus { robots, .. }) in &self.roles {

@@ -29,6 +29,7 @@ mod routes;
 mod rules;
 mod second_looks;
 mod server;
+mod shadow;
 mod showing;
 mod status;
 mod tracking;

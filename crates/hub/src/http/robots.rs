@@ -3,7 +3,7 @@
 use actix_web::web::{self, Data, Json, Path};
 use actix_web::{delete, get, put};
 use serde::{Deserialize, Serialize};
-use tutela_core::wire::Query;
+use tutela_core::wire::{Query, RobotSearch, Status};
 use tutela_core::{Name, Revision};
 use utoipa::{IntoParams, ToSchema};
 
@@ -16,6 +16,8 @@ use crate::views::{Robot, RobotDetail};
 
 const USUAL_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 1000;
+/// Each word is sought in every robot's name.
+const MAX_WORDS: usize = 16;
 
 #[derive(Deserialize, IntoParams)]
 struct RobotQuery {
@@ -23,11 +25,33 @@ struct RobotQuery {
     after: Option<String>,
     /// The most to list.
     limit: Option<usize>,
+    /// Words that must each be part of a robot's name or of its team's.
+    search: Option<String>,
+    /// Only robots of this role.
+    role: Option<String>,
+    /// Only robots that are doing this.
+    #[param(inline)]
+    status: Option<Status>,
+    /// By default, `bytes`.
+    #[param(inline)]
+    order: Option<NameOrder>,
+}
+
+/// How names are ordered.
+#[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum NameOrder {
+    /// `a-10` goes before `a-2`.
+    Bytes,
+    /// `a-2` goes before `a-10`.
+    Natural,
 }
 
 #[derive(Serialize, ToSchema)]
 struct RobotList {
     robots: Vec<Robot>,
+    /// How many match, on this page or another.
+    total: u64,
 }
 
 /// Robots, in order of name.
@@ -38,11 +62,26 @@ pub async fn robots(
     hub: Data<Hub>,
     query: web::Query<RobotQuery>,
 ) -> Reply<RobotList> {
-    let limit = query.limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
-    let after = query.after.as_deref().map(Name::from);
-    let (found, task) = hub.gateway.find(Query::Robots { after, limit }).await?;
+    let RobotQuery { after, limit, search, role, status, order } = query.into_inner();
+    let words = search.unwrap_or_default().to_lowercase();
+    let words = Vec::from_iter(words.split_whitespace().map(String::from));
+    if words.len() > MAX_WORDS {
+        return Err(Problem::unreadable(format!("`search` has at most {MAX_WORDS} words")));
+    }
+    let task = hub.gateway.task().await?;
+    let role = role.map(|name| task.role_named(&name).map(|role| role.id)).transpose()?;
+    let search = RobotSearch {
+        words,
+        role,
+        status,
+        is_natural: order == Some(NameOrder::Natural),
+        after: after.map(Name::from),
+        limit: limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT),
+    };
+    let (found, task) = hub.gateway.find(Query::Robots(search)).await?;
     Ok(Json(RobotList {
         robots: found.robots.iter().map(|view| Robot::new(view, &task)).collect(),
+        total: found.matches,
     }))
 }
 

@@ -10,8 +10,8 @@ use utoipa::OpenApi;
 use super::access::Reader;
 use super::{
     Problem, close_calls, export, imports, lessons, link, live, metrics, openapi, page, pictures,
-    policy, practice, problem, questions, recovery, robots, rules, second_looks, showing, status,
-    tracking,
+    policy, practice, problem, questions, recovery, robots, rules, second_looks, shadow, showing,
+    status, tracking,
 };
 
 /// Makes both the routes and their description from one list, so that they cannot differ.
@@ -64,6 +64,8 @@ api![
     robots::robot,
     robots::retire,
     robots::pause,
+    shadow::disagreements,
+    shadow::clear_shadow,
     showing::guide,
     showing::demonstrate,
     showing::showings,

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tutela_core::log::LogState;
+use tutela_core::salience::Salience;
 use tutela_core::task::{Misfit, Task};
-use tutela_core::{Lesson, Reading, Revision, Taught};
+use tutela_core::{Lesson, Revision, Taught};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use super::LessonUsage;
+use super::lesson_search::LessonSearch;
 
 /// The most imports that are listed.
 const MOST_IMPORTS: usize = 100;
@@ -30,13 +32,15 @@ pub struct LessonQuery {
     pub role: Option<String>,
     /// Only those of this import, drive or demonstration.
     pub import: Option<Uuid>,
-    /// Words that must each be part of the action, teacher, robot or id, or be `feature=value`.
+    /// Words that must each be part of the action, teacher, robot, id or state, or be `feature=value`.
     pub search: Option<String>,
     /// Which come first.
     #[param(inline)]
     pub order: Option<Order>,
     /// Whether to give each lesson's use too.
     pub usage: Option<bool>,
+    /// Whether to name the features that most likely decided each lesson too.
+    pub deciding: Option<bool>,
 }
 
 /// Which lessons come first.
@@ -62,6 +66,9 @@ pub struct LessonList {
     /// Whether new lessons keep no picture or context, because the room for those is used up.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub pictures_full: bool,
+    /// The features that most likely decided each, by its id, if that was asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub deciding: Option<BTreeMap<Uuid, Vec<String>>>,
 }
 
 /// The latest imports that have live lessons, oldest first.
@@ -93,13 +100,14 @@ impl Lessons {
 
     pub fn list(&self, query: &LessonQuery) -> Result<LessonList, Misfit> {
         let role = query.role.as_deref().map(|name| self.task.role_named(name)).transpose()?;
-        let search = query.search.as_deref().unwrap_or_default().to_lowercase();
-        let words: Vec<_> = search.split_whitespace().collect();
+        let search = query.search.as_deref().unwrap_or_default();
+        let searches: Vec<_> =
+            self.task.roles.iter().map(|role| LessonSearch::new(search, role)).collect();
         let mut found: Vec<_> = self.live.iter().collect();
         found.retain(|lesson| {
             role.is_none_or(|role| role.id == lesson.situation.policy.role)
                 && query.import.is_none_or(|import| lesson.import == Some(import))
-                && words.iter().all(|word| mentions(lesson, word, &self.task))
+                && searches[lesson.situation.policy.role.index()].matches(lesson)
         });
         if query.order == Some(Order::Newest) {
             found.reverse();
@@ -109,12 +117,35 @@ impl Lessons {
                 && query.before.is_none_or(|before| lesson.revision < Revision(before))
         });
         let page = page.take(query.limit.unwrap_or(usize::MAX));
+        let page: Vec<&Taught> = page.map(|lesson| &***lesson).collect();
         Ok(LessonList {
-            lessons: page.map(|taught| taught.lesson(&self.task)).collect(),
+            lessons: page.iter().map(|taught| taught.lesson(&self.task)).collect(),
             total: found.len(),
             usage: None,
             pictures_full: false,
+            deciding: (query.deciding == Some(true)).then(|| self.deciding(&page)),
         })
+    }
+
+    fn deciding(&self, page: &[&Taught]) -> BTreeMap<Uuid, Vec<String>> {
+        let policies = page.iter().map(|lesson| (&lesson.situation.policy, Vec::new()));
+        let mut policies = BTreeMap::from_iter(policies);
+        for lesson in &self.live {
+            if let Some(own) = policies.get_mut(&lesson.situation.policy) {
+                own.push(&**lesson);
+            }
+        }
+        let mut deciding = BTreeMap::new();
+        for (policy, lessons) in policies {
+            let role = self.task.role(policy.role);
+            let salience = Salience::new(role, &lessons);
+            for lesson in page.iter().filter(|lesson| lesson.situation.policy == *policy) {
+                let features = salience.deciding(lesson).into_iter();
+                let names = features.map(|feature| role.features[feature.index()].name.clone());
+                deciding.insert(lesson.id, names.collect());
+            }
+        }
+        deciding
     }
 
     pub fn imports(&self) -> Imports {
@@ -140,25 +171,4 @@ impl LessonQuery {
     pub fn run(&self, log_state: &LogState) -> Result<LessonList, Misfit> {
         Lessons::of(log_state).list(self)
     }
-}
-
-/// Whether `word`, in lower case, is part of one of the lesson's names, or gives one of its values.
-fn mentions(lesson: &Taught, word: &str, task: &Task) -> bool {
-    let role = task.role(lesson.situation.policy.role);
-    let robot = lesson.situation.policy.owner.as_deref().unwrap_or_default();
-    let mut names = vec![&*lesson.teacher, robot];
-    names.extend(lesson.answer().actions().map(|action| role.action(action).name.as_str()));
-    let is_value = |(name, wanted): (&str, &str)| {
-        let values = role.features.iter().zip(&lesson.situation.state);
-        let mut named = values.filter(|(feature, _)| feature.name.to_lowercase() == name);
-        named.any(|(feature, value)| match feature.kind.reading(*value) {
-            _ if feature.kind.is_array() && !value.is_null() => wanted.is_empty(),
-            Reading::Text(text) => text.to_lowercase().starts_with(wanted),
-            Reading::Number(number) => wanted.is_empty() || wanted.parse() == Ok(number),
-            reading => reading.to_string().starts_with(wanted),
-        })
-    };
-    names.iter().any(|name| name.to_lowercase().contains(word))
-        || word.rsplit_once('=').is_some_and(is_value)
-        || word.len() >= 4 && lesson.id.to_string().starts_with(word)
 }

@@ -2,11 +2,13 @@
 
 mod dispute;
 mod doubts;
+mod lesson_search;
 mod lessons;
 mod policy;
 mod question;
 mod robot;
 mod rules;
+mod shadow;
 mod showing;
 mod snapshot;
 mod status;
@@ -20,8 +22,9 @@ pub(crate) use policy::{Explanation, PolicyPicture, PolicyRequest};
 pub(crate) use question::Question;
 pub(crate) use robot::{Robot, RobotDetail};
 pub use rules::{ListedRule, Reach, RuleListing, RulePreview, RuleReceipt, Suggestions};
+pub use shadow::{DisagreementGroup, DisagreementState, Disagreements};
 pub use showing::{ShowingList, ShowingRow};
 pub(crate) use snapshot::Snapshot;
-pub use status::{Robots, RoleStatus, Shadow, Status};
+pub use status::{Robots, RoleStatus, Status};
 pub(crate) use trial::{TableView, TrajectoryView};
 pub use trial::{TrialList, TrialQuery, TrialView};

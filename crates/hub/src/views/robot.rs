@@ -18,11 +18,11 @@ pub struct Robot {
     team: Option<Name>,
     #[schema(inline)]
     status: Status,
-    /// Whether its host has known paused, even if known is offline.
+    /// Whether its host has it paused, even if it is offline.
     paused: bool,
     /// The state of its last decision.
     state: Readings,
-    /// What known was last told to do.
+    /// What it was last told to do.
     action: String,
     /// The revision that its policy is fitted to.
     revision: Revision,
@@ -70,7 +70,7 @@ struct TrialSoFar {
 #[derive(Serialize, ToSchema)]
 struct Decisions {
     age_ms: u64,
-    count: u8,
+    count: u32,
     state: Readings,
     allowed: Vec<String>,
     action: String,
@@ -78,6 +78,8 @@ struct Decisions {
     message: bool,
     #[serde(rename = "deed")]
     source: DecisionSource,
+    /// Whether its own program chose, and the policy was then sure of another action.
+    differs: bool,
     /// Whether its shared features had just gone to the team.
     shared: bool,
 }
@@ -135,6 +137,7 @@ impl Decisions {
             action: action.name.clone(),
             message: action.is_message(),
             source: entry.source,
+            differs: entry.differs,
             shared: entry.shared,
         }
     }

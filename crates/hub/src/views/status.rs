@@ -1,11 +1,16 @@
 //! How the fleet and the teaching are going.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexMap;
 use serde::Serialize;
-use tutela_core::gateway::{CloseCallStatus, Done, Gateway, Rising, RoleSummary, Unreached};
+use tutela_core::gateway::{
+    CloseCallStatus, Done, Gateway, OutcomeCount, Rising, RoleSummary, Unreached,
+};
 use tutela_core::policy::Score;
 use tutela_core::practice::Stage;
 use tutela_core::recovery::Gap;
+use tutela_core::shadow::ShadowScore;
 use tutela_core::task::Role;
 use tutela_core::wire::Tally;
 use tutela_core::{Moment, Revision};
@@ -36,6 +41,10 @@ pub struct Status {
     pub robots: Robots,
     /// Open questions and checks.
     pub questions: u64,
+    /// Those of them on which no robot waits: checks, second looks and kept questions.
+    pub optional: u64,
+    /// What robots have achieved, as their programs or their worlds count it.
+    pub outcomes: BTreeMap<String, OutcomeCount>,
     /// Actions chosen.
     pub decisions: u64,
     /// What robots sent to their teams.
@@ -47,7 +56,7 @@ pub struct Status {
     /// All blind checks whose answers are live.
     pub checks: Score,
     /// The score in shadow mode.
-    pub shadow: Shadow,
+    pub shadow: ShadowScore,
     /// Why the last write failed, until one succeeds.
     pub store_error: Option<String>,
     /// Entries that the hub lacks: those that stop robots first, and then the longest.
@@ -82,7 +91,9 @@ pub struct RoleStatus {
     /// Its stage, if it has the `q` learner.
     pub stage: Option<Stage>,
     /// The score in shadow mode.
-    pub shadow: Shadow,
+    pub shadow: ShadowScore,
+    /// The states in which it disagrees with a robot's own program, and that await a teacher.
+    pub disagreements: usize,
     /// What has got worse after a quiet time.
     pub rising: Rising,
     /// Whether the teacher can walk away, and if not, why.
@@ -102,17 +113,6 @@ pub struct Robots {
     pub offline: u64,
 }
 
-/// The policy's score beside robots' own programs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
-pub struct Shadow {
-    /// Observations.
-    pub seen: u64,
-    /// Those in which it was sure.
-    pub sure: u64,
-    /// Those in which it was sure of what the program did.
-    pub agreed: u64,
-}
-
 impl Status {
     pub(crate) fn new(
         gateway: &Gateway,
@@ -130,6 +130,8 @@ impl Status {
         let roles = gateway.roles(now);
         let mut total = Tally::default();
         roles.iter().for_each(|role| total += role.tally);
+        let mut shadow = ShadowScore::default();
+        roles.iter().for_each(|role| shadow += role.shadow);
         let named =
             |(role, summary): (&Role, _)| (role.name.clone(), RoleStatus::new(role, summary));
         Self {
@@ -148,12 +150,14 @@ impl Status {
                 .collect(),
             robots: total.into(),
             questions: gateway.question_count(),
+            optional: gateway.optional_count(),
+            outcomes: gateway.outcomes(now),
             decisions: total.decisions,
             messages: total.messages,
             waited_ms: total.waited_ms,
             ms_per_answer: gateway.ms_per_answer(),
             checks: gateway.checks(),
-            shadow: total.into(),
+            shadow,
             store_error,
             missing: gateway.gaps(),
             roles: log_state.task().roles.iter().zip(&roles).map(named).collect(),
@@ -175,7 +179,8 @@ impl RoleStatus {
             disputes: summary.disputes,
             unsettled: summary.unsettled,
             stage: summary.stage,
-            shadow: summary.tally.into(),
+            shadow: summary.shadow,
+            disagreements: summary.disagreements,
             rising: summary.rising,
             done: Done::judge(role, summary),
         }
@@ -185,11 +190,5 @@ impl RoleStatus {
 impl From<Tally> for Robots {
     fn from(Tally { robots: [acting, waiting, paused, offline], .. }: Tally) -> Self {
         Self { acting, waiting, paused, offline }
-    }
-}
-
-impl From<Tally> for Shadow {
-    fn from(tally: Tally) -> Self {
-        Self { seen: tally.shadow_seen, sure: tally.shadow_sure, agreed: tally.shadow_agreed }
     }
 }

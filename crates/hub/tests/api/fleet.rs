@@ -58,6 +58,9 @@ fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
         tallies: vec![Tally { robots: [0, 1, 0, 0], ..Tally::default() }],
         questions: vec![asked],
         question_count: 1,
+        kept_count: 0,
+        sightings: Vec::new(),
+        outcomes: Default::default(),
         uses: Vec::new(),
         crowds: Vec::new(),
         checks: Vec::new(),
@@ -140,6 +143,7 @@ async fn an_agents_robot_is_found_by_any_name_and_stays_listed_when_it_goes() {
                 &Up::Reply(
                     number,
                     Reply {
+                        matches: 0,
                         task_version,
                         robots,
                         timeline: Vec::new(),

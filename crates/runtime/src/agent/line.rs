@@ -1,5 +1,7 @@
 //! A line from a robot's program.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use tutela_core::limits::MAX_INPUT_BYTES;
 use tutela_core::name::check_name;
@@ -23,6 +25,7 @@ pub struct Line {
     did: Option<String>,
     reward: Option<Reading>,
     end: Option<End>,
+    pub(super) outcomes: Option<BTreeMap<String, u32>>,
     #[serde(default)]
     failed: bool,
     #[serde(default)]

@@ -100,6 +100,14 @@ impl Agent {
             return Err(Code::Forbidden.because(cause));
         }
         let known = self.handle.state().robot(name);
+        if let Some(outcomes) = &line.outcomes {
+            self.handle.state_mut().outcomes().check(outcomes)?;
+        }
+        if line.leave && line.outcomes.is_some() {
+            return Err(
+                Misfit("`outcomes` come with `state` or `alive`, and not `leave`".into()).into()
+            );
+        }
         if line.leave {
             guard.interrupt(known.as_slice()).await;
             known.inspect(|&robot| guard.leave(robot));
@@ -113,6 +121,9 @@ impl Agent {
             guard.listen(robot, request.observed());
             let cause = format!("another agent has a robot named `{name}`; stop it, or rename one");
             return Err(Code::NameTaken.because(cause));
+        }
+        if let Some(outcomes) = &line.outcomes {
+            self.handle.state_mut().outcomes().add(outcomes);
         }
         match request {
             Request::Alive(observed, reward) => {

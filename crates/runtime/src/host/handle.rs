@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::{Mutex, Notify, mpsc};
 use tutela_core::host::{HostState, Reach, RobotId};
+use tutela_core::outcomes::Outcomes;
 use tutela_core::wire::{HEARTBEAT_MS, Up};
 use tutela_core::{Mode, Moment, Revision};
 
@@ -88,6 +89,11 @@ impl HostHandle {
     /// Has the dashboard's pictures of robots drawn by `draw`.
     pub fn draw_scenes_with(&self, draw: impl Fn(RobotId) -> Option<String> + 'static) {
         self.draw_scene.replace(Some(Box::new(draw)));
+    }
+
+    /// Has the hub told of these totals of the host's worlds, in place of the last.
+    pub fn set_outcomes(&self, outcomes: Outcomes) {
+        *self.state_mut().outcomes() = outcomes;
     }
 
     /// Waits for the right to drive the robots. While the guard lives, task and policies stay as

@@ -37,6 +37,13 @@ pub static PICTURES: Format = Format {
     contents: Contents::Rows("The pictures and context of lessons"),
 };
 
+/// What robots' own programs have chosen in shadow mode.
+pub static SHADOW: Format = Format {
+    name: "shadow.sqlite",
+    steps: &[shadow_1],
+    contents: Contents::Rows("Decisions of shadow mode"),
+};
+
 /// An agent's copy of the log, and of who is paused.
 pub static AGENT: Format =
     Format { name: "agent.sqlite", steps: &[agent_1, agent_2], contents: Contents::Log };
@@ -150,6 +157,15 @@ fn pictures_1(database: &Connection) -> Result<()> {
         CREATE TABLE pictures (id BLOB PRIMARY KEY, file BLOB NOT NULL) STRICT;",
     )?;
     add_checks(database, &["attachments", "pictures"])
+}
+
+fn shadow_1(database: &Connection) -> Result<()> {
+    database.execute_batch(
+        "CREATE TABLE sightings (
+            slot INTEGER PRIMARY KEY, choice TEXT NOT NULL, robot TEXT NOT NULL,
+            decisions INTEGER NOT NULL, differs INTEGER NOT NULL) STRICT",
+    )?;
+    add_checks(database, &["sightings"])
 }
 
 fn teams_1(database: &Connection) -> Result<()> {

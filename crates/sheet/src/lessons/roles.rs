@@ -41,6 +41,11 @@ impl<'a> Roles<'a> {
         Ok(Self { task, all: task.roles.iter().map(RoleNames::new).collect(), names, default })
     }
 
+    /// The role of lessons that name none.
+    pub fn default_name(&self) -> Option<&'a str> {
+        Some(&self.task.roles[self.default?].name)
+    }
+
     /// The index of the role that a lesson names, or else of the default.
     pub fn or_default(&self, named: Option<usize>) -> Result<usize, Problem> {
         named.or(self.default).ok_or_else(|| Problem::NoRole(quote_list(self.names.as_slice())))

@@ -9,6 +9,8 @@ from .errors import BadInput, Conflict, Refused, TutelaError, Unreachable
 from .hub import Hub
 from .replies import (
     Decision,
+    DisagreementGroup,
+    DisagreementState,
     Done,
     Doubt,
     Explanation,
@@ -28,6 +30,8 @@ __all__ = [
     "BadInput",
     "Conflict",
     "Decision",
+    "DisagreementGroup",
+    "DisagreementState",
     "Done",
     "Doubt",
     "Explanation",

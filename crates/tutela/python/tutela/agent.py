@@ -14,7 +14,7 @@ from .connection import Socket
 from .errors import Refused, TutelaError
 from .process import Child, Command
 from .replies import Decision, Presence, read
-from .values import State, encode, given, names, plain, plain_state
+from .values import State, Value, encode, given, names, plain, plain_state
 
 
 @dataclass(frozen=True)
@@ -137,12 +137,14 @@ class Robot:
         picture: bytes | None = None,
         reward: SupportsFloat | None = None,
         end: Literal["terminated", "truncated"] | None = None,
+        outcomes: Mapping[str, int] | None = None,
     ) -> Decision:
         """What to do in `state`. It returns at once, and never waits for network or teacher.
 
         `allowed` limits the actions. `failed` says that the last action failed. `did` is what the
         robot's own program chose, in shadow mode. `context` and `picture` (a PNG or JPEG file)
         are shown with a question. `reward` and `end` are for roles that learn from rewards.
+        `outcomes` counts what has happened since the last call, such as `{"delivered": 1}`.
         """
         line = given(
             **self._identity,
@@ -154,18 +156,30 @@ class Robot:
             picture=None if picture is None else base64.b64encode(picture).decode(),
             reward=plain(reward, "`reward`"),
             end=end,
+            outcomes=_counts(outcomes),
         )
         reply = self._agent._say(line)
         return read(Decision, {**reply, "action": reply["do"]})
 
-    def alive(self, state: State | None = None) -> Presence:
+    def alive(
+        self, state: State | None = None, *, outcomes: Mapping[str, int] | None = None
+    ) -> Presence:
         """Says, in the middle of a long action, that the robot is there. `state` is shared."""
         observed = None if state is None else plain_state(state)
-        return read(Presence, self._agent._say(given(**self._identity, alive=True, state=observed)))
+        line = given(**self._identity, alive=True, state=observed, outcomes=_counts(outcomes))
+        return read(Presence, self._agent._say(line))
 
     def leave(self) -> Presence:
         """Takes the robot out of its team and the fleet, until it next decides."""
         return read(Presence, self._agent._leave(self.name))
+
+
+def _counts(outcomes: Mapping[str, int] | None) -> dict[str, Value] | None:
+    """A bool counts as 0 or 1."""
+    if outcomes is None:
+        return None
+    counts = {name: plain(count, f"outcome `{name}`") for name, count in outcomes.items()}
+    return {name: int(it) if isinstance(it, bool) else it for name, it in counts.items()}
 
 
 def _starter(

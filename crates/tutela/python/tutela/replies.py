@@ -179,6 +179,36 @@ class Doubt:
 
 
 @dataclass(frozen=True)
+class DisagreementState:
+    """A state in which the policy is sure of another action than a robot's own program chose."""
+
+    robot: str | None
+    """Whose policy it is, if each robot has its own."""
+    state: dict[str, Value]
+    allowed: list[str]
+    seen_by: str
+    decisions: int
+    lesson: str | None
+    """The id of the matching lesson that decides, if one does."""
+    rule: str | None
+
+
+@dataclass(frozen=True)
+class DisagreementGroup:
+    """The states of a role in which its program `did` one thing, and the policy does `action`."""
+
+    role: str
+    did: str
+    action: str
+    settled: bool
+    """Whether a teacher has sided with the policy."""
+    decisions: int
+    total: int
+    """How many states there are. `states` has the commonest."""
+    states: list[DisagreementState]
+
+
+@dataclass(frozen=True)
 class Explanation:
     """What a robot would do in a state, and the lessons behind that."""
 

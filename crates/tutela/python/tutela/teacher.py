@@ -11,6 +11,8 @@ from urllib.parse import quote, urlencode
 from .errors import Conflict
 from .http_client import HttpClient
 from .replies import (
+    DisagreementGroup,
+    DisagreementState,
     Done,
     Doubt,
     Explanation,
@@ -70,10 +72,23 @@ class Teacher:
             raise ValueError(f"the task has no role {role!r}; its roles are {', '.join(roles)}")
         return Done(roles[role]["done"]["why"])
 
-    def robots(self) -> Iterator[dict[str, Any]]:
-        """Every robot, in order of name."""
+    def robots(
+        self,
+        *,
+        search: str | None = None,
+        role: str | None = None,
+        status: Literal["acting", "waiting", "paused", "offline"] | None = None,
+        natural: bool = False,
+    ) -> Iterator[dict[str, Any]]:
+        """The robots, in order of name. With `natural`, `a-2` goes before `a-10`.
+
+        Each word of `search` must be part of a robot's name or of its team's.
+        """
+        query = given(search=search, role=role, status=status, order="natural" if natural else None)
         after = None
-        while page := self.request("GET", "/api/robots", after=after, limit=1000)["robots"]:
+        while page := self.request("GET", "/api/robots", after=after, limit=1000, **query)[
+            "robots"
+        ]:
             yield from page
             after = page[-1]["name"]
 
@@ -170,9 +185,12 @@ class Teacher:
                 return None
             return self.answer(question, action, replaces=conflict.conflicts)
 
-    def lessons(self, *, role: str | None = None, after: int = 0) -> Iterator[Lesson]:
+    def lessons(
+        self, *, role: str | None = None, after: int = 0, search: str | None = None
+    ) -> Iterator[Lesson]:
         """The live lessons that are newer than the revision `after`, oldest first."""
-        while page := self.request("GET", "/api/lessons", role=role, after=after)["lessons"]:
+        query = given(role=role, search=search)
+        while page := self.request("GET", "/api/lessons", after=after, **query)["lessons"]:
             yield from (read(Lesson, lesson) for lesson in page)
             after = page[-1]["revision"]
 
@@ -215,6 +233,17 @@ class Teacher:
         )
         reply = self.request("POST", "/api/explain", asked)
         return read(Explanation, {**reply, "lessons": [read(Lesson, x) for x in reply["lessons"]]})
+
+    def disagreements(self, limit: int | None = None) -> list[DisagreementGroup]:
+        """Where the policy differs from robots' own programs, with `limit` states of each group."""
+        groups = self.request("GET", "/api/shadow", limit=limit)["groups"]
+        for group in groups:
+            group["states"] = [read(DisagreementState, state) for state in group["states"]]
+        return [read(DisagreementGroup, group) for group in groups]
+
+    def clear_shadow(self) -> None:
+        """Forgets what robots' own programs have chosen, and starts the score afresh."""
+        self.request("DELETE", "/api/shadow")
 
     def pause(self, robot: str | None = None) -> None:
         """Pauses the fleet, or one robot."""

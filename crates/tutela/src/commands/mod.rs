@@ -14,8 +14,10 @@ mod relay;
 mod repair;
 mod replay;
 mod retire;
+mod robots;
 mod rules;
 mod serve;
+mod shadow;
 mod sim;
 mod status;
 mod study;
@@ -49,6 +51,10 @@ pub enum Command {
     Rules(rules::Args),
     /// Let robots learn from their own joysticks or old controllers
     Demonstration(demonstration::Args),
+    /// List where Tutela disagrees with robots' own programs, in shadow mode
+    Shadow(shadow::Args),
+    /// List and search the robots
+    Robots(robots::Args),
     /// Take robots that are gone for good out of the fleet and their teams
     Retire(retire::Args),
     /// Add, list and revoke tokens
@@ -77,6 +83,8 @@ impl Command {
             Self::CloseCalls(args) => close_calls::run(args).await,
             Self::Rules(args) => rules::run(args).await,
             Self::Demonstration(args) => demonstration::run(args).await,
+            Self::Shadow(args) => shadow::run(args).await,
+            Self::Robots(args) => robots::run(args).await,
             Self::Retire(args) => retire::run(args).await,
             Self::Token(args) => token::run(args),
             Self::Recover(args) => recover::run(args).await,

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use tutela_core::gateway::Done;
+use tutela_core::shadow::ShadowScore;
 
 use super::hub_client::HubClient;
 use crate::data::DataOption;
@@ -27,6 +28,10 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     for (name, role) in status["roles"].as_object().into_iter().flatten() {
         terminal::print(describe(name, role)?)?;
     }
+    for (name, count) in status["outcomes"].as_object().into_iter().flatten() {
+        let counts = format!("{} ({} in the last minute)", count["total"], count["last_minute"]);
+        terminal::print(format!("outcome {name}: {counts}"))?;
+    }
     Ok(())
 }
 
@@ -41,6 +46,10 @@ fn describe(name: &str, role: &Value) -> anyhow::Result<String> {
         let interval = format!("{} to {}", percent(&checks["low"]), percent(&checks["high"]));
         let counts = format!("{} wrong in {} checks", checks["wrong"], checks["answered"]);
         lines.push(format!("errors    {interval} ({counts})"));
+    }
+    let ShadowScore { seen, sure, agreed } = serde_json::from_value(role["shadow"].clone())?;
+    if seen > 0 {
+        lines.push(format!("shadow    sure in {sure} of {seen} decisions, and agrees in {agreed}"));
     }
     Ok(lines.join("\n  "))
 }

@@ -1,6 +1,7 @@
 //! A world in another process, as its host sees it.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, ensure};
@@ -50,6 +51,8 @@ pub struct ExternalWorld {
     batches: Vec<Batch>,
     actions: Vec<[u8; 2]>,
     counts: BTreeMap<String, u64>,
+    /// The names that [`Counts`] has been given, which live for good.
+    leaked_names: RefCell<BTreeSet<&'static str>>,
     ticks: u64,
 }
 
@@ -58,7 +61,9 @@ impl ExternalWorld {
         let groups = shared.groups.iter();
         let batches = groups.map(|it| Batch::new(shared.task.role(it.role), it.count)).collect();
         let (actions, counts) = (vec![NONE; shared.robots()], BTreeMap::new());
-        let mut world = Self { shared: shared.clone(), batches, actions, counts, ticks: 0 };
+        let leaked_names = RefCell::default();
+        let mut world =
+            Self { shared: shared.clone(), batches, actions, counts, leaked_names, ticks: 0 };
         let mut process = shared.process();
         let observed = process.send(&json!({"do": "observe"}), &[]);
         let observed = observed.and_then(|()| world.receive(&mut process));
@@ -114,7 +119,11 @@ impl World for ExternalWorld {
     }
 
     fn count(&self, counts: &mut Counts) {
-        // Once in a run, and no longer than a line.
-        counts.extend(self.counts.iter().map(|(name, count)| (&*name.clone().leak(), *count)));
+        let mut leaked = self.leaked_names.borrow_mut();
+        for (name, count) in &self.counts {
+            let name = leaked.get(name.as_str()).copied().unwrap_or_else(|| name.clone().leak());
+            leaked.insert(name);
+            counts.insert(name, *count);
+        }
     }
 }

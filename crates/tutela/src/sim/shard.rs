@@ -13,7 +13,7 @@ use tutela_core::wire::Status;
 use tutela_core::{ActionId, EntryId, Mode, Observation, Outcome, Revision, Step};
 use tutela_runtime::link::LinkEvent;
 use tutela_runtime::{Decided, Host, HostGuard, HostHandle};
-use tutela_worlds::{Member, Simulation, World};
+use tutela_worlds::{Counts, Member, Simulation, World};
 
 use super::Plan;
 use super::summary::Totals;
@@ -306,6 +306,13 @@ impl<S: Simulation> Shard<S> {
             );
         }
         Ok(())
+    }
+
+    /// Has the hub told of the worlds' own counts.
+    pub fn report_counts(&self) {
+        let mut counts = Counts::new();
+        self.worlds.borrow().iter().for_each(|world| world.count(&mut counts));
+        self.handle.set_outcomes(counts.into_iter().collect());
     }
 
     pub async fn finish(mut self) -> Totals {

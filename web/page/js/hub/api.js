@@ -40,6 +40,13 @@ export function withQuery(path, parameters) {
   return `${path}?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
 }
 
+/** As `AbortSignal.timeout`, which Safari 15 lacks. @param {number} ms */
+function timeout(ms) {
+  const controller = new AbortController();
+  setTimeout(() => controller.abort(), ms);
+  return controller.signal;
+}
+
 export class Api {
   /** @param {string} token */
   constructor(token) {
@@ -56,7 +63,7 @@ export class Api {
     const request = {
       method,
       body: JSON.stringify(body),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: timeout(PATIENCE_MS),
     };
     return (await this.#fetch(path, request, "application/json")).json();
   }

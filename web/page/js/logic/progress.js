@@ -1,10 +1,15 @@
 // What several views need to know of a fleet and a role.
 
-/** @import { Counts, Role } from "../types.js" */
+/** @import { Counts, Role, Status } from "../types.js" */
 
 /** @param {Counts} counts */
 export function fleetSize({ acting, waiting, paused, offline }) {
   return acting + waiting + paused + offline;
+}
+
+/** How many questions have a robot waiting. @param {Status} status */
+export function neededAnswers({ questions, optional }) {
+  return Math.max(0, questions - optional);
 }
 
 /** Whether a lesson also decides states other than its own. @param {Role} role */

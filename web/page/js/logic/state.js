@@ -42,3 +42,9 @@ export function typedNumber(typed) {
   const number = Number(text.replace(",", "."));
   return Number.isFinite(number) ? number : undefined;
 }
+
+/** The features of a state that a search names. @param {string} search @param {State} state */
+export function namedIn(search, state) {
+  const spaced = (/** @type {string} */ text) => ` ${text.toLowerCase().replace(/[\s="]+/g, " ")} `;
+  return Object.keys(state).filter((name) => spaced(search).includes(spaced(name)));
+}

@@ -52,9 +52,9 @@ export class Answers {
     return this.#start(crypto.randomUUID(), lesson, seen);
   }
 
-  /** Says that a lesson is right. @param {Lesson} stored */
+  /** Says that a lesson is right. @param {Draft & {id: string}} stored */
   confirm({ id, role, robot, state, allowed, action, also }) {
-    this.#start(crypto.randomUUID(), { role, robot, state, allowed, action, also }, 0, id);
+    return this.#start(crypto.randomUUID(), { role, robot, state, allowed, action, also }, 0, id);
   }
 
   /** Gives up an answer for the lesson that it contradicts. @param {Answer} answer */

@@ -1,6 +1,12 @@
 // The teacher's settings, kept in this browser.
 
-const DEFAULTS = { theme: "system", speak: "no", introduction: "shown" };
+const DEFAULTS = {
+  theme: "system",
+  speak: "no",
+  notify: "no",
+  optional: "shown",
+  introduction: "shown",
+};
 
 /** @param {keyof typeof DEFAULTS} name */
 export function preference(name) {

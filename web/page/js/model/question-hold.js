@@ -17,6 +17,7 @@ import {
   update,
 } from "../logic/question-card.js";
 import { generalises } from "../logic/progress.js";
+import { preference } from "./preferences.js";
 import { wait } from "./wait.js";
 
 const SEAT = crypto.randomUUID();
@@ -33,6 +34,11 @@ const RIPPLE_MS = 600;
 let stirredAt = performance.now();
 for (const type of ["keydown", "pointermove", "pointerdown"]) {
   addEventListener(type, () => (stirredAt = performance.now()));
+}
+
+/** Whether it is optional, and the teacher would rather watch. @param {Question} question */
+function isUnwanted({ waiting }) {
+  return waiting === 0 && preference("optional") === "hidden";
 }
 
 export class QuestionHold {
@@ -134,7 +140,8 @@ export class QuestionHold {
   async #ask(keep) {
     const now = (this.#askedAt = performance.now());
     for (const [id, until] of this.#passed) if (until <= now) this.#passed.delete(id);
-    const request = { seat: SEAT, keep, skip: [...this.#passed.keys()] };
+    const unwanted = this.#session.live.questions.filter(isUnwanted).map(({ id }) => id);
+    const request = { seat: SEAT, keep, skip: [...this.#passed.keys(), ...unwanted] };
     this.#asking = true;
     // A failure needs no word here: the page says when the hub is gone, and this is asked again.
     const reply = await this.#session.api.send("POST", "questions/next", request).catch(() => null);
@@ -148,7 +155,7 @@ export class QuestionHold {
 
   /** The question, unless it is too soon for it. @param {Question | null} question */
   #timely(question) {
-    if (!question) return null;
+    if (!question || isUnwanted(question)) return null;
     const open = this.#session.live.questions.filter(({ id }) => !this.#passed.has(id));
     const isBeforeRobots = open[0]?.id === question.id && open.some(({ waiting }) => waiting > 0);
     const quietMs = performance.now() - this.#helpedAt;

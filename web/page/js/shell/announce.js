@@ -3,6 +3,7 @@
 /** @import { Session } from "../model/session.js" */
 
 import { preference } from "../model/preferences.js";
+import { neededAnswers } from "../logic/progress.js";
 import { number } from "../logic/words.js";
 
 /** The queue must have been empty for this long, or the robot would speak between answers. */
@@ -14,8 +15,8 @@ let askedAt = -Infinity;
 export function announce({ status, online, task }) {
   const lead = !online
     ? "Offline · "
-    : status.questions > 0
-      ? `(${number(status.questions)}) `
+    : neededAnswers(status) > 0
+      ? `(${number(neededAnswers(status))}) `
       : "";
   const title = `${lead}${task.name} · Tutela`;
   if (document.title !== title) document.title = title;

@@ -10,6 +10,7 @@ import { button, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";
 import { sayQuestion } from "./announce.js";
+import { notifySetting } from "./notify.js";
 import { address } from "./route.js";
 
 /** @param {Session} session @param {View[]} views @param {View} current */
@@ -79,6 +80,7 @@ function settings({ me }) {
           h("input", { type: "checkbox", checked: preference("speak") === "yes", onchange: speak }),
           "Say new questions aloud",
         ),
+        notifySetting(),
         button("Log out", logOut),
       ),
     ),

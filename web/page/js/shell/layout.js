@@ -22,6 +22,7 @@ export function frame(session) {
   if (opened?.hash !== hash) {
     opened = { hash, draw: view.open(session, route.argument) };
     scrollTo(0, 0);
+    requestAnimationFrame(revealTab);
   }
   return [
     header(session, views, view),
@@ -29,4 +30,11 @@ export function frame(session) {
     h("main.view", { key: hash, class: !session.online && "stale" }, opened.draw()),
     statusBar(session),
   ];
+}
+
+/** On a narrow screen the tabs scroll sideways. */
+function revealTab() {
+  document
+    .querySelector("nav [aria-current]")
+    ?.scrollIntoView({ block: "nearest", inline: "center" });
 }

@@ -19,9 +19,17 @@ export function pressShortcut(event) {
 export function shortcutButton(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return null;
   if (event.target instanceof Element && event.target.matches(TYPING)) return null;
-  // By position too, since some layouts need Shift for a digit.
-  const digit = /^Digit(\d)$/.exec(event.code)?.[1];
-  const key = digit ?? event.key;
+  const key = keyOf(event);
   const button = document.querySelector(`button[aria-keyshortcuts="${CSS.escape(key)}" i]`);
   return button instanceof HTMLElement ? button : null;
+}
+
+/**
+ * Keys go by position where the layout has no Latin letter on them, and for digits, which some
+ * layouts give only with Shift.
+ * @param {KeyboardEvent} event
+ */
+function keyOf({ key, code }) {
+  const [, digit, letter] = /^(?:Digit(\d)|Key([A-Z]))$/.exec(code) ?? [];
+  return digit ?? (/^[a-z]$/i.test(key) ? key : (letter ?? key));
 }

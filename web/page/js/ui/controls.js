@@ -118,3 +118,13 @@ export function table(headings, rows) {
     h("tbody", {}, rows),
   );
 }
+
+/** One entry of a `dl.figures`. @param {string} name @param {string | null} value @param {Child} note */
+export function figure(name, value, note) {
+  return h(
+    "div",
+    {},
+    h("dt", {}, name),
+    h("dd", {}, h("strong", {}, value ?? "–"), " ", h("small.muted", {}, note)),
+  );
+}

@@ -8,7 +8,7 @@ import { h } from "./dom.js";
 import { icon } from "./icon.js";
 
 /** @type {Activity[]} */
-const ACTIVITIES = ["acting", "waiting", "paused", "offline"];
+export const ACTIVITIES = ["acting", "waiting", "paused", "offline"];
 
 /** A bar and its counts, which read the same for two robots as for a million. @param {Counts} counts */
 export function fleetBar(counts) {

@@ -13,6 +13,7 @@ const PATHS = {
   no: "M4.5 8h7",
   add: "M8 3.5v9M3.5 8h9",
   close: "M4 4l8 8M12 4l-8 8",
+  enlarge: "M9.5 2.5h4v4M6.5 13.5h-4v-4M13.5 2.5L9.5 6.5M2.5 13.5l4-4",
   up: "M8 13V3M4 7l4-4 4 4",
   down: "M8 3v10M4 9l4 4 4-4",
   pending: `${RING}M8 5v3l2 1.5`,

@@ -43,18 +43,27 @@ function gauge(value, { min, max }) {
   return h("span.track", {}, h("span", { style }));
 }
 
-/** What is true, chosen or measured. False features go without saying. @param {State} state @param {Role} [role] */
-export function stateOnALine(state, role) {
+/**
+ * What is true, chosen or measured. False features go without saying.
+ * @param {State} state @param {Role} [role]
+ * @param {string[]} [first] The features that matter most, for when there is no room for all.
+ */
+export function stateOnALine(state, role, first = []) {
   const all = readings(state, role);
   const phrase = (/** @type {(typeof all)[number]} */ { name, value, feature }) =>
     value === true ? name : `${name} ${valueWords(value, feature)}`;
   const notable = all.filter(({ value }) => value !== false);
-  const shown = (notable.length > 0 ? notable : all).map(phrase);
+  const listed = notable.length > 0 ? notable : all;
+  const leading = listed.length > ON_A_LINE ? first : [];
+  const chief = leading.flatMap((wanted) => all.filter(({ name }) => name === wanted));
+  const shown = [...new Set([...chief, ...listed])];
   const more = shown.length - ON_A_LINE;
   return h(
     "span.line",
     { title: all.map(phrase).join(", ") },
-    shown.slice(0, ON_A_LINE).map((words) => [h("span", {}, words), " "]),
+    shown
+      .slice(0, ON_A_LINE)
+      .map((one) => [h("span", { class: chief.includes(one) && "chief" }, phrase(one)), " "]),
     more > 0 && `+${more}`,
   );
 }

@@ -9,7 +9,18 @@ import { policy } from "./policy/index.js";
 import { practice } from "./practice/index.js";
 import { progress } from "./progress.js";
 import { rules } from "./rules/index.js";
+import { shadow } from "./shadow/index.js";
 import { teach } from "./teach/index.js";
 
 /** @type {View[]} */
-export const VIEWS = [practice, teach, fleet, lessons, rules, policy, contradictions, progress];
+export const VIEWS = [
+  practice,
+  teach,
+  shadow,
+  fleet,
+  lessons,
+  rules,
+  policy,
+  contradictions,
+  progress,
+];

@@ -1,16 +1,18 @@
 // Is it done? For each role, the evidence that the teacher can walk away.
 
 /** @import { Session } from "../model/session.js" */
-/** @import { Done, Role, RoleStatus, Shadow } from "../types.js" */
-/** @import { Child } from "../ui/dom.js" */
+/** @import { Done, Role, RoleStatus } from "../types.js" */
 /** @import { View } from "./view.js" */
 
 import { generalises } from "../logic/progress.js";
 import { count, duration, fineDuration, number, percent, STAGES } from "../logic/words.js";
-import { panel, viewHeading } from "../ui/controls.js";
+import { address } from "../shell/route.js";
+import { figure, panel, viewHeading } from "../ui/controls.js";
 import { curve } from "../ui/curve.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";
+import { outcomeList } from "../ui/outcomes.js";
+import { shadowScore } from "../ui/shadow-score.js";
 
 const RULE =
   "A role looks done when its robots are all at work, decide alone, have met nothing new for a while, and pass their checks.";
@@ -25,6 +27,7 @@ export const progress = {
       const role = session.role(name);
       return role && rolePanel(name, role, figures);
     });
+    const outcomes = outcomeList(status.outcomes);
     return h(
       "div.stack",
       {},
@@ -39,6 +42,7 @@ export const progress = {
           curve(session.live.curve, { width: 520, height: 190 }),
         ),
         cost(session),
+        outcomes && panel("Outcomes", null, outcomes),
       ),
     );
   },
@@ -63,7 +67,7 @@ function rolePanel(name, role, status) {
       ),
       errorRate(role, status),
     ),
-    shadow.seen > 0 && shadowScore(shadow),
+    shadow.seen > 0 && shadowSummary(status),
   );
 }
 
@@ -98,23 +102,19 @@ function errorRate(role, { stage, checks: { answered, wrong, low, high } }) {
   );
 }
 
-/** @param {Shadow} shadow */
-function shadowScore({ seen, sure, agreed }) {
+/** @param {RoleStatus} status */
+function shadowSummary({ shadow, disagreements }) {
+  const link = disagreements > 0 ? `Settle ${count(disagreements, "disagreement")}` : "See more";
   return h(
     "div.shadow-score",
     {},
-    h("h3.caption", {}, "Shadow mode: scored beside the robots' own program"),
     h(
-      "dl.figures",
+      "div.heading",
       {},
-      figure("Watched", number(seen), "decisions"),
-      figure("Sure", percent(sure / seen), `${number(sure)} of those`),
-      figure(
-        "Agreed",
-        sure > 0 ? percent(agreed / sure) : null,
-        `${number(agreed)} of the sure ones`,
-      ),
+      h("h3.caption", {}, "Shadow mode: scored beside the robots' own program"),
+      h("a.caption", { href: address("shadow") }, link),
     ),
+    shadowScore(shadow),
   );
 }
 
@@ -134,15 +134,5 @@ function cost({ status: { lessons, decisions, ms_per_answer, waited_ms } }) {
       ),
       figure("Robots' waiting", duration(waited_ms), "summed over the fleet"),
     ),
-  );
-}
-
-/** @param {string} name @param {string | null} value @param {Child} note */
-function figure(name, value, note) {
-  return h(
-    "div",
-    {},
-    h("dt", {}, name),
-    h("dd", {}, h("strong", {}, value ?? "–"), " ", h("small.muted", {}, note)),
   );
 }

@@ -6,10 +6,13 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::name_claims::{Claim, NameClaims};
+use super::outcomes::FleetOutcomes;
 use super::registry::{Registration, Registry};
+use crate::gateway::Found;
 use crate::gateway::connections::HostId;
 use crate::log::Pauses;
 use crate::name::check_name;
+use crate::outcomes::Outcomes;
 use crate::recovery::LogIndex;
 use crate::routing::{ConnectionId, Peer};
 use crate::task::Task;
@@ -48,6 +51,7 @@ struct Host {
     head: Head,
     heard: Moment,
     tallies: Vec<Tally>,
+    outcomes: Outcomes,
     /// A few of a simulation's robots. An agent's are in [`NameClaims`].
     sample: Vec<RobotView>,
 }
@@ -61,6 +65,7 @@ pub struct Hosts {
     totals: Vec<Tally>,
     /// For each role, the robots of live hosts that act or wait. It is wide enough for any claims.
     at_work: Vec<u128>,
+    outcomes: FleetOutcomes,
 }
 
 impl Hosts {
@@ -72,7 +77,12 @@ impl Hosts {
             claims,
             totals: vec![Tally::default(); task.roles.len()],
             at_work: vec![0; task.roles.len()],
+            outcomes: FleetOutcomes::default(),
         }
+    }
+
+    pub fn outcomes(&self) -> &FleetOutcomes {
+        &self.outcomes
     }
 
     fn host(&self, id: &HostId) -> Option<&Host> {
@@ -97,7 +107,7 @@ impl Hosts {
         &mut self,
         id: &HostId,
         connection: ConnectionId,
-        Report { head, mut tallies, robots, left, .. }: Report,
+        Report { head, mut tallies, robots, left, outcomes, .. }: Report,
         task: &Task,
         now: Moment,
     ) -> Vec<Tally> {
@@ -105,7 +115,10 @@ impl Hosts {
         if returned.is_some() {
             self.claims.set_lost(id, false);
         }
-        let before = returned.or_else(|| self.remove_alive(id)).map(|host| host.tallies);
+        let before = returned.or_else(|| self.remove_alive(id));
+        let outcomes = outcomes.iter().map(|(name, total)| (name.clone(), total)).collect();
+        self.outcomes.report(before.as_ref().map(|host| &host.outcomes), &outcomes, now);
+        let before = before.map(|host| host.tallies);
         let before = before.into_iter().flatten().chain(std::iter::repeat(Tally::default()));
         tallies.resize(task.roles.len(), Tally::default());
         let growth: Vec<_> =
@@ -122,7 +135,7 @@ impl Hosts {
             let notice_ms = task.silent_after_ms.saturating_add(2 * HEARTBEAT_MS);
             self.claims.report(id, std::mem::take(&mut sample), notice_ms, now);
         }
-        let host = Host { connection, head, heard: now, tallies, sample };
+        let host = Host { connection, head, heard: now, tallies, outcomes, sample };
         self.alive.insert(id.clone(), host);
         growth
     }
@@ -253,14 +266,14 @@ impl Hosts {
     }
 
     /// What the hub knows in reply to `query`, and the connections that may know more.
-    pub fn search(&self, query: &Query) -> (Vec<RobotView>, Vec<ConnectionId>) {
+    pub fn search(&self, query: &Query) -> (Found, Vec<ConnectionId>) {
         let simulations = self.simulations().map(|host| host.connection).collect();
         match query {
-            Query::Robots { after, limit } => {
-                let known = self.claims.after(after.as_ref()).take(*limit);
-                (known.map(Claim::view).collect(), simulations)
+            Query::Robots(search) => {
+                let (robots, matches) = self.claims.search(search);
+                (Found { robots, matches, ..Found::default() }, simulations)
             }
-            Query::Frees(_) => (Vec::new(), Vec::new()),
+            Query::Frees(_) => (Found::default(), Vec::new()),
             Query::Robot(name)
             | Query::Guide(name, _)
             | Query::Drive(name, _)
@@ -268,9 +281,10 @@ impl Hosts {
                 Some(holder) => {
                     let claim = self.claims.shown(holder);
                     let connection = self.alive.get(&claim.host).map(|host| host.connection);
-                    (vec![claim.view()], connection.into_iter().collect())
+                    let found = Found { robots: vec![claim.view()], ..Found::default() };
+                    (found, connection.into_iter().collect())
                 }
-                None => (Vec::new(), simulations),
+                None => (Found::default(), simulations),
             },
         }
     }
@@ -352,8 +366,5 @@ fn grown(then: &Tally, now: &Tally) -> Tally {
         acted_ms: now.acted_ms.saturating_sub(then.acted_ms),
         messages: now.messages.saturating_sub(then.messages),
         waited_ms: now.waited_ms.saturating_sub(then.waited_ms),
-        shadow_seen: now.shadow_seen.saturating_sub(then.shadow_seen),
-        shadow_sure: now.shadow_sure.saturating_sub(then.shadow_sure),
-        shadow_agreed: now.shadow_agreed.saturating_sub(then.shadow_agreed),
     }
 }

@@ -4,11 +4,13 @@ mod autonomy;
 mod departures;
 mod hosts;
 mod name_claims;
+mod outcomes;
 mod registry;
 mod state;
 mod strangers;
 
 pub use autonomy::Point;
 pub use hosts::Unreached;
+pub use outcomes::OutcomeCount;
 pub use registry::{Presence, Registration, RegistryChange};
 pub(super) use state::Fleet;

@@ -8,7 +8,7 @@ use crate::gateway::connections::HostId;
 use crate::routing::Peer;
 use crate::share::TOKEN_SHARE;
 use crate::task::Role;
-use crate::wire::{RobotView, Run, Status};
+use crate::wire::{RobotSearch, RobotView, Run, Status};
 use crate::{Moment, Name, Revision};
 
 /// Claims closer in age than this, which the link blurs, stay in the order they came.
@@ -28,9 +28,12 @@ impl Claim {
         !self.is_lost && self.view.status != Status::Offline
     }
 
+    fn status(&self) -> Status {
+        if self.is_lost { Status::Offline } else { self.view.status }
+    }
+
     pub fn view(&self) -> RobotView {
-        let status = if self.is_lost { Status::Offline } else { self.view.status };
-        RobotView { status, ..self.view.clone() }
+        RobotView { status: self.status(), ..self.view.clone() }
     }
 }
 
@@ -187,6 +190,20 @@ impl NameClaims {
     pub fn shown<'a>(&'a self, holder: &'a Claim) -> &'a Claim {
         let mut rivals = self.rivals_for(&holder.view.name);
         rivals.find(|rival| !rival.is_refused).map_or(holder, |rival| &rival.claim)
+    }
+
+    /// A page of robots, and how many match in all.
+    pub fn search(&self, search: &RobotSearch) -> (Vec<RobotView>, u64) {
+        if search.is_plain() {
+            let page = self.after(search.after.as_ref()).take(search.limit);
+            return (page.map(Claim::view).collect(), self.holders.len() as u64);
+        }
+        let matching = self.after(None).filter(|claim| {
+            let RobotView { name, team, role, .. } = &claim.view;
+            search.matches(name, team.as_deref(), *role, claim.status())
+        });
+        let (page, matches) = search.page(matching, |claim| &claim.view.name);
+        (page.into_iter().map(Claim::view).collect(), matches)
     }
 
     pub fn after(&self, name: Option<&Name>) -> impl Iterator<Item = &Claim> {

@@ -114,8 +114,16 @@ impl OpenQuestions {
     }
 
     pub fn count(&self, log: &LogState) -> u64 {
-        let optional = self.checks.ids().len() + self.second_looks.offered(log).len();
-        self.queue.count(log).saturating_add(optional as u64)
+        self.queue.count(log).saturating_add(self.count_blind(log))
+    }
+
+    /// How many of those no robot waits on.
+    pub fn count_optional(&self, log: &LogState) -> u64 {
+        self.queue.count_kept(log).saturating_add(self.count_blind(log))
+    }
+
+    fn count_blind(&self, log: &LogState) -> u64 {
+        (self.checks.ids().len() + self.second_looks.offered(log).len()) as u64
     }
 
     pub fn get(&self, id: QuestionId, log: &LogState, now: Moment) -> Option<Question> {

@@ -27,6 +27,8 @@ struct Reported {
     ids: Vec<QuestionId>,
     /// How many more questions it has.
     unsent: u64,
+    /// How many of those it only keeps.
+    unsent_kept: u64,
     crowds: Vec<(Region, u32)>,
 }
 
@@ -65,6 +67,8 @@ impl Queue {
     ) {
         report.questions.truncate(MOST_OF_HOST);
         let mut unsent = report.question_count.saturating_sub(report.questions.len() as u64);
+        let sent_kept = report.questions.iter().filter(|asked| asked.waiting == 0).count();
+        let unsent_kept = report.kept_count.saturating_sub(sent_kept as u64);
         let revision = report.head.revision;
         let asked = report.questions.drain(..);
         let mut ids: Vec<_> =
@@ -88,7 +92,8 @@ impl Queue {
             earlier.crowds.iter().for_each(|&(region, robots)| self.crowds.remove(region, robots));
         }
         if !ids.is_empty() {
-            self.hosts.insert(host.clone(), Reported { ids, unsent, crowds });
+            let unsent_kept = unsent_kept.min(unsent);
+            self.hosts.insert(host.clone(), Reported { ids, unsent, unsent_kept, crowds });
         }
     }
 
@@ -175,6 +180,13 @@ impl Queue {
     pub fn count(&self, log_state: &LogState) -> u64 {
         let shown = self.open.values().filter(|open| open.standing(log_state).is_some()).count();
         self.hosts.values().map(|host| host.unsent).fold(shown as u64, u64::saturating_add)
+    }
+
+    /// How many of those are only kept.
+    pub fn count_kept(&self, log_state: &LogState) -> u64 {
+        let kept = self.open.values().filter(|open| open.is_kept());
+        let shown = kept.filter(|open| open.standing(log_state).is_some()).count();
+        self.hosts.values().map(|host| host.unsent_kept).fold(shown as u64, u64::saturating_add)
     }
 
     pub fn question(&self, id: QuestionId, log_state: &LogState, now: Moment) -> Option<Question> {

@@ -94,6 +94,7 @@ pub async fn run(Args { command, options }: Args) -> anyhow::Result<()> {
                 search,
                 order,
                 usage,
+                deciding: None,
             };
             list_export::list(query, &options).await
         }

@@ -7,7 +7,6 @@
 import { Watch } from "../../model/watch.js";
 import { interleave, neighbour } from "../../logic/timeline.js";
 import { liveScene } from "../../scenes/index.js";
-import { address } from "../../shell/route.js";
 import { absent, button, panel, viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { explainer } from "../../ui/explainer.js";
@@ -15,6 +14,7 @@ import { activity } from "../../ui/fleet.js";
 import { stateInFull } from "../../ui/state.js";
 import { liveMap } from "../../ui/tracking.js";
 import { drivePanel } from "./drive.js";
+import { overviewAddress } from "./overview.js";
 import { showingsPanel } from "./showings.js";
 import { timeline } from "./timeline.js";
 
@@ -115,7 +115,7 @@ export function robotPage(session, name) {
 
   return () => {
     const { value: detail, error } = own.read(name);
-    const back = h("a", { href: address("fleet") }, "All robots");
+    const back = h("a", { href: overviewAddress() }, "All robots");
     if (!detail || error?.status === 404) {
       const tools = session.mayTeach && isMissed(session, name) && retireButton(session, name);
       return h("div.stack", {}, viewHeading(name, back, tools), absent(error));
@@ -170,7 +170,7 @@ function isMissed({ live, status }, name) {
 function retireButton(session, name) {
   return button("Retire this robot", async () => {
     await session.retire(name);
-    if (!session.notice?.failed) location.hash = address("fleet");
+    if (!session.notice?.failed) location.hash = overviewAddress();
   });
 }
 

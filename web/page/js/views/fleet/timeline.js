@@ -5,7 +5,7 @@
 /** @import { Moment } from "../../types.js" */
 /** @import { Sign } from "../../ui/icon.js" */
 
-import { fineDuration } from "../../logic/words.js";
+import { fineDuration, number } from "../../logic/words.js";
 import { h } from "../../ui/dom.js";
 import { icon } from "../../ui/icon.js";
 import { stateOnALine } from "../../ui/state.js";
@@ -49,7 +49,7 @@ export function timeline(session, names, steps, chosen, choose) {
 
 /** @param {Session} session @param {Step} step @param {boolean} chosen @param {() => unknown} onclick */
 function decision(session, { robot, moment }, chosen, onclick) {
-  const { deed, action, count, state, message } = moment;
+  const { deed, action, count, state, message, differs } = moment;
   const [sign, word] = DEEDS[deed];
   return h(
     "button.moment",
@@ -59,7 +59,9 @@ function decision(session, { robot, moment }, chosen, onclick) {
     " ",
     deed !== "asked" && h("strong", {}, action, message && icon("message")),
     " ",
-    count > 1 && deed !== "asked" && h("small.muted", {}, `×${count}`),
+    count > 1 && deed !== "asked" && h("small.muted", {}, `×${number(count)}`),
+    " ",
+    differs && h("span.tag.warn", {}, "Tutela disagreed"),
     " ",
     stateOnALine(state, session.role(robot.role)),
   );

@@ -7,47 +7,46 @@
 import { withQuery } from "../../hub/api.js";
 import { every, Remote } from "../../model/remote.js";
 import { undoMany } from "../../model/undo-many.js";
+import { namedIn } from "../../logic/state.js";
 import { count, either, uses } from "../../logic/words.js";
 import { absent, button, panel, select, textField } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { byline } from "../../ui/lesson.js";
+import { Listing } from "../../ui/listing.js";
 import { stateOnALine } from "../../ui/state.js";
 import { lessonPictures } from "./pictures.js";
+
+/** @typedef {{lessons: Lesson[], total: number, usage: Record<string, LessonUsage>, deciding: Record<string, string[]>, pictures_full?: boolean}} LessonPage */
 
 const PAGE = 50;
 const USAGE_POLL_MS = 5000;
 
 /** @param {Session} session */
 export function lessonList(session) {
-  /** @type {Remote<Record<string, string | number | undefined>, {lessons: Lesson[], total: number, usage: Record<string, LessonUsage>, pictures_full?: boolean}>} */
-  const page = new Remote((query) =>
-    session.api.get(
-      withQuery("lessons", { ...query, order: "newest", limit: PAGE + 1, usage: true }),
-    ),
-  );
   const pictures = lessonPictures(session);
-  let filter = { search: "", role: "" };
-  /** The revision that each page so far came before. @type {number[]} */
-  let cursors = [];
-
-  /** @param {Partial<typeof filter>} change */
-  function narrow(change) {
-    filter = { ...filter, ...change };
-    cursors = [];
-  }
+  const listing = new Listing("lessons", ["search", "role"]);
+  /** @type {Remote<Record<string, string | undefined>, LessonPage>} */
+  const page = new Remote((query) => {
+    const extras = { order: "newest", limit: PAGE + 1, usage: true, deciding: true };
+    return session.api.get(withQuery("lessons", { ...query, ...extras }));
+  });
 
   return () => {
+    const filter = listing.filters;
     const { value, latest, error } = page.read(
-      { ...filter, before: cursors.at(-1) },
+      { ...filter, before: listing.cursor },
       `${session.status.revision} ${every(USAGE_POLL_MS)}`,
     );
     const roles = Object.keys(session.task.roles);
     const lessons = latest?.lessons ?? [];
     pictures.keepOnly(lessons);
-    const more = lessons.length > PAGE;
-    const narrowed = filter.search !== "" || filter.role !== "";
-    const hint = { type: "search", placeholder: "Action, teacher or feature=value" };
-    const newest = !narrowed && cursors.length === 0 ? lessons[0] : undefined;
+    const narrowed = listing.isNarrowed;
+    const hint = { type: "search", placeholder: "Any words of a row, or feature=value" };
+    const newest = !narrowed && !listing.cursor ? lessons[0] : undefined;
+    const first = (/** @type {Lesson} */ { id, state }) => [
+      ...(latest?.deciding[id] ?? []),
+      ...namedIn(filter.search, state),
+    ];
     return panel(
       "Live lessons",
       latest && count(latest.total, "lesson"),
@@ -57,14 +56,14 @@ export function lessonList(session) {
         h(
           "div.grow",
           {},
-          textField("Search", filter.search, (search) => narrow({ search }), hint),
+          textField("Search", filter.search, (search) => listing.narrow({ search }), hint),
         ),
         roles.length > 1 &&
           select(
             "Role",
             ["", ...roles],
             filter.role,
-            (role) => narrow({ role }),
+            (role) => listing.narrow({ role }),
             (role) => role || "all",
           ),
       ),
@@ -85,22 +84,21 @@ export function lessonList(session) {
               latest?.usage[lesson.id],
               lesson === newest,
               pictures.thumbnail(lesson),
+              first(lesson),
             ),
           ),
       ),
-      (more || cursors.length > 0) &&
-        h(
-          "div.row",
-          {},
-          button("Newer", () => cursors.pop(), { off: cursors.length === 0 }),
-          button("Older", () => cursors.push(lessons[PAGE - 1].revision), { off: !more || !value }),
-        ),
+      listing.pager(
+        ["Newer", "Older"],
+        lessons.length > PAGE ? String(lessons[PAGE - 1].revision) : undefined,
+        Boolean(value),
+      ),
     );
   };
 }
 
-/** @param {Session} session @param {Lesson} lesson @param {LessonUsage | undefined} usage @param {boolean} newest @param {Child} picture */
-function row(session, lesson, usage, newest, picture) {
+/** @param {Session} session @param {Lesson} lesson @param {LessonUsage | undefined} usage @param {boolean} newest @param {Child} picture @param {string[]} first The features to show first. */
+function row(session, lesson, usage, newest, picture, first) {
   const { id, revision, role, robot, state, allowed } = lesson;
   const about = [
     lesson.context,
@@ -118,7 +116,13 @@ function row(session, lesson, usage, newest, picture) {
     h(
       "div.grow",
       {},
-      h("p", {}, stateOnALine(state, session.role(role)), " → ", h("strong", {}, either(lesson))),
+      h(
+        "p",
+        {},
+        stateOnALine(state, session.role(role), first),
+        " → ",
+        h("strong", {}, either(lesson)),
+      ),
       h("small.muted", {}, about.filter(Boolean).join(" · ")),
     ),
     session.mayTeach &&

@@ -5,6 +5,7 @@
 import { panel, select, textField, viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { explainer } from "../../ui/explainer.js";
+import { robotNameWarning } from "../../ui/robot-name.js";
 import { StateForm } from "./form.js";
 import { policyMap } from "./map.js";
 import { policyTable } from "./table.js";
@@ -16,6 +17,7 @@ export const policy = {
   open(session) {
     const explain = explainer(session);
     const table = policyTable(session);
+    const warning = robotNameWarning(session);
     let [name, typedRobot, revision] = ["", /** @type {string | undefined} */ (undefined), -1];
     let [form, map] = [new StateForm(), policyMap(session)];
 
@@ -62,6 +64,7 @@ export const policy = {
         "div.stack",
         {},
         heading,
+        robot !== null && warning(robot, name),
         h(
           "div.columns.even",
           {},

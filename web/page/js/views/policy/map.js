@@ -34,7 +34,7 @@ export function policyMap(session) {
   ) => {
     const { features } = role;
     if (axes.length === 0)
-      axes = features.toSorted((a, b) => isNumber(b) - isNumber(a)).slice(0, 2);
+      axes = [...features].sort((a, b) => isNumber(b) - isNumber(a)).slice(0, 2);
     const [x, y] = axes.map(({ name }) => name);
     const fixed = Object.entries(form.entered(role)).filter(([name]) => name !== x && name !== y);
     const query = { ...whose, x, y, state: Object.fromEntries(fixed) };

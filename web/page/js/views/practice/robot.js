@@ -112,7 +112,7 @@ export function robotPractice(session, role, name) {
             "div.columns.even",
             {},
             trialList(session, trials, startReplay),
-            learningCurves(trials.trials.toReversed()),
+            learningCurves([...trials.trials].reverse()),
           ),
       ];
     },

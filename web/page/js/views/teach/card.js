@@ -7,6 +7,8 @@
 /** @import { Child } from "../../ui/dom.js" */
 /** @import { Whenever } from "./whenever.js" */
 
+import { prefer } from "../../model/preferences.js";
+import { neededAnswers } from "../../logic/progress.js";
 import { isKept, listens } from "../../logic/question-card.js";
 import { count, duration, REASONS, some } from "../../logic/words.js";
 import { address } from "../../shell/route.js";
@@ -42,8 +44,9 @@ export function questionCard(session, card, picture, hold, whenever) {
     h(
       "div.head",
       {},
-      h("div.asker", {}, asker(card)),
+      h("div.asker", {}, asker(card), optionalNote(session, card)),
       hold && driveLink(card),
+      hold && isOptional(card) && watchButton(hold, onward.off),
       hold && button(closed ? "Next" : "Skip", () => hold.next(), onward),
     ),
     h(
@@ -76,6 +79,29 @@ export function questionCard(session, card, picture, hold, whenever) {
       }),
     role && glossary(role),
   );
+}
+
+/** @param {Card} card */
+function isOptional({ phase, question }) {
+  return phase !== "closed" && question.waiting === 0;
+}
+
+/** The card stays while robots begin to wait, so it says that they do. @param {Session} session @param {Card} card */
+function optionalNote({ status }, card) {
+  if (!isOptional(card)) return null;
+  const waiting = neededAnswers(status) > 0 ? status.robots.waiting : 0;
+  const others =
+    waiting > 0 && h("span.tag.waiting", {}, `${count(waiting, "robot")} waiting elsewhere`);
+  return [" ", h("span.tag", {}, "Optional"), " ", others];
+}
+
+/** @param {QuestionHold} hold @param {boolean} off */
+function watchButton(hold, off) {
+  const watch = () => {
+    prefer("optional", "hidden");
+    hold.next();
+  };
+  return button("Just watch", watch, { look: "quiet watch", off });
 }
 
 /** @param {Card} card */

@@ -3,8 +3,11 @@
 /** @import { Session } from "../../model/session.js" */
 /** @import { Child } from "../../ui/dom.js" */
 
+import { prefer, preference } from "../../model/preferences.js";
+import { neededAnswers } from "../../logic/progress.js";
 import { count } from "../../logic/words.js";
 import { address } from "../../shell/route.js";
+import { button } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 
 /** @param {Session} session @param {Child} picture */
@@ -15,12 +18,31 @@ export function idleCard(session, picture) {
     { "aria-label": "No question" },
     h("div", {}, h("h1", {}, title), h("p.muted", {}, words)),
     picture,
+    isWatching() && session.mayTeach && optionalWork(session),
+  );
+}
+
+function isWatching() {
+  return preference("optional") === "hidden";
+}
+
+/** @param {Session} session */
+function optionalWork({ status: { optional } }) {
+  return h(
+    "div.row.optional",
+    {},
+    h("span.muted", {}, `You are watching. ${count(optional, "optional question")} on offer.`),
+    button("Take optional work", () => prefer("optional", "shown")),
   );
 }
 
 /** @param {Session} session @returns {[string, Child]} */
-function situation({ status: { robots, paused, questions, lessons }, live }) {
-  if (questions > 0 && live.questions.some(({ reason }) => reason !== "confirm")) {
+function situation({ status, live }) {
+  const { robots, paused, questions, lessons } = status;
+  const isPassedOver = isWatching()
+    ? neededAnswers(status) > 0
+    : questions > 0 && live.questions.some(({ reason }) => reason !== "confirm");
+  if (isPassedOver) {
     return [
       "Nothing for you just now",
       "Questions that you skipped, or that another teacher has, wait in the queue.",
@@ -37,9 +59,9 @@ function situation({ status: { robots, paused, questions, lessons }, live }) {
     return ["No robot is connected", [start, ahead]];
   }
   const done = h("a", { href: address("progress") }, "Is it done?");
-  const looks = questions > 0 && "The second looks in the queue are optional. ";
+  const looks = questions > 0 && !isWatching() && "The second looks in the queue are optional. ";
   return [
-    "No questions",
+    isWatching() ? "No robot waits" : "No questions",
     [`${count(robots.acting, "robot")} at work, on ${count(lessons, "lesson")}. `, looks, done],
   ];
 }

@@ -4,15 +4,18 @@
 /** @import { View } from "../view.js" */
 
 import { QuestionHold } from "../../model/question-hold.js";
+import { neededAnswers } from "../../logic/progress.js";
 import { isBlind, show } from "../../logic/question-card.js";
 import { answersOnShow } from "../../shell/status-bar.js";
 import { closeCallsPanel } from "../../ui/close-calls.js";
 import { panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { historyRows } from "../../ui/history.js";
+import { revealer } from "../../ui/reveal.js";
 import { questionCard } from "./card.js";
 import { idleCard } from "./idle.js";
 import { introduction } from "./introduction.js";
+import { livePanel } from "./live.js";
 import { pictures } from "./pictures.js";
 import { autonomyPanel, fleetPanel, queuePanel } from "./sidebar.js";
 import { Whenever } from "./whenever.js";
@@ -21,15 +24,18 @@ import { Whenever } from "./whenever.js";
 export const teach = {
   path: "teach",
   title: "Teach",
-  count: (session) => session.status.questions,
+  count: (session) => neededAnswers(session.status),
   open(session) {
     const hold = session.mayTeach ? new QuestionHold(session) : undefined;
     const whenever = hold && new Whenever(session, hold);
     const picture = pictures(session);
+    const live = livePanel(session);
+    const reveal = revealer();
     return () => {
       hold?.attend();
       const [first] = session.live.questions;
       const card = hold ? hold.card : first && show(first, 0);
+      reveal(card?.question.id);
       return h(
         "div.columns.inbox",
         {},
@@ -45,6 +51,7 @@ export const teach = {
         h(
           "aside.stack",
           { "aria-label": "Queue and fleet" },
+          live(Boolean(card)),
           queuePanel(session, card?.question, hold),
           closeCallsPanel(session),
           fleetPanel(session, isBlind(card?.question)),

@@ -8,11 +8,12 @@ import { Remote } from "../../model/remote.js";
 import { Watch } from "../../model/watch.js";
 import { sameState } from "../../logic/state.js";
 import { liveScene, questionScene } from "../../scenes/index.js";
-import { h } from "../../ui/dom.js";
+import { photoFrame } from "../../ui/photo.js";
 
 /** @param {Session} session */
 export function pictures(session) {
   const watch = new Watch(session.api);
+  const frame = photoFrame();
   let url = "";
   /** @type {Remote<string, string>} */
   const photo = new Remote(async (id) => {
@@ -37,8 +38,8 @@ export function pictures(session) {
     /** @param {Card} card */
     ofCard({ question }) {
       if (!question.picture) return scene(question);
-      const { value: src } = photo.read(question.id);
-      return h("div.photo", {}, src && h("img", { src, alt: "What the robot saw" }));
+      const { value, error } = photo.read(question.id);
+      return frame(value, error);
     },
     ofFleet() {
       const robot = session.live.robots.find(({ status }) => status !== "offline");

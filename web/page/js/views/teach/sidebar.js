@@ -4,7 +4,7 @@
 /** @import { Session } from "../../model/session.js" */
 /** @import { Question, Robot } from "../../types.js" */
 
-import { fleetSize } from "../../logic/progress.js";
+import { fleetSize, neededAnswers } from "../../logic/progress.js";
 import { isKept } from "../../logic/question-card.js";
 import { count, number, percent, REASONS } from "../../logic/words.js";
 import { address } from "../../shell/route.js";
@@ -22,6 +22,8 @@ export function queuePanel(session, current, hold) {
   const { questions, status } = session.live;
   const others = questions.filter(({ id }) => id !== current?.id);
   const total = status.questions - (questions.length - others.length);
+  const isAtNeeded = questions.some(({ id, waiting }) => id === current?.id && waiting > 0);
+  const needed = neededAnswers(status) - Number(isAtNeeded);
   const row = (/** @type {Question} */ question) => {
     const { id, role, robot, state, reason, waiting, similar, held_by } = question;
     const about = [
@@ -50,7 +52,12 @@ export function queuePanel(session, current, hold) {
   };
   return panel(
     "Queue",
-    total > 0 && count(total, "question"),
+    [
+      needed > 0 && count(needed, "question"),
+      total > needed && `${number(total - needed)} optional`,
+    ]
+      .filter(Boolean)
+      .join(" · "),
     others.length === 0
       ? h("p.muted", {}, current ? "Nothing else waits." : "Empty.")
       : h("ul.queue", {}, others.slice(0, QUEUE_ROWS).map(row)),
