@@ -9,6 +9,7 @@ import { number } from "../logic/words.js";
 import { button, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";
+import { menu } from "../ui/menu.js";
 import { sayQuestion } from "./announce.js";
 import { notifySetting } from "./notify.js";
 import { address } from "./route.js";
@@ -56,33 +57,24 @@ function settings({ me }) {
     forgetToken();
     location.reload();
   };
-  return [
-    h("button.quiet", { popovertarget: "settings", "aria-label": "Settings" }, icon("settings")),
+  return menu(
+    "Settings",
+    icon("settings"),
     h(
-      "div.panel.settings",
-      { id: "settings", popover: true },
-      h(
-        "div.stack",
-        {},
-        h(
-          "p",
-          {},
-          "Logged in as ",
-          h("strong", {}, me.name),
-          me.name !== me.role && ` (${me.role})`,
-        ),
-        select("Theme", ["system", "light", "dark"], preference("theme"), (to) =>
-          prefer("theme", to),
-        ),
-        h(
-          "label.row",
-          {},
-          h("input", { type: "checkbox", checked: preference("speak") === "yes", onchange: speak }),
-          "Say new questions aloud",
-        ),
-        notifySetting(),
-        button("Log out", logOut),
+      "div.stack",
+      {},
+      h("p", {}, "Logged in as ", h("strong", {}, me.name), me.name !== me.role && ` (${me.role})`),
+      select("Theme", ["system", "light", "dark"], preference("theme"), (to) =>
+        prefer("theme", to),
       ),
+      h(
+        "label.row",
+        {},
+        h("input", { type: "checkbox", checked: preference("speak") === "yes", onchange: speak }),
+        "Say new questions aloud",
+      ),
+      notifySetting(),
+      button("Log out", logOut),
     ),
-  ];
+  );
 }
