@@ -66,6 +66,17 @@ def test_a_drive_corrects_a_lesson_once_and_its_undo_brings_that_back(door):
     assert actions(hub) == ["close"]
 
 
+def test_the_command_line_drives_a_robot_for_as_long_as_it_runs(rig, door):
+    hub, agent = door
+    command = [TUTELA, "guide", "r1", "ring", "--for-ms", "600000", "--no-teach"]
+    driver = rig.spawn(*command, "--data", hub.data)
+    agent.expect({"do": "ring"}, VISITOR)
+    driver.kill()
+    agent.expect({"reason": "new"}, VISITOR)
+    assert actions(hub) == []
+    assert "fly" in rig.run("guide", "r1", "fly", "--data", hub.data, status=1)
+
+
 def test_a_guide_that_does_not_teach_lapses_however_long_it_was_asked_for(door):
     hub, agent = door
     guide = {"action": "ring", "teach": False, "for_ms": 600_000}

@@ -353,7 +353,7 @@ impl HostState {
     /// Remembers a step, and sends its question or check.
     fn carry_out(&mut self, robot: RobotId, step: &Step, shown: Option<&Shown>, now: Moment) {
         if self.questions.is_asking(robot) {
-            self.keep_if_moved_on(robot, &step.situation, now);
+            self.keep_if_moved_on(robot, step, now);
         }
         self.set_status(robot, step.outcome.status(), now);
         if self.robots.record(robot, step, now) {
@@ -396,9 +396,11 @@ impl HostState {
     }
 
     /// A role that practises is not taught by answers, so its questions are not kept.
-    fn keep_if_moved_on(&mut self, robot: RobotId, situation: &Situation, now: Moment) {
+    fn keep_if_moved_on(&mut self, robot: RobotId, step: &Step, now: Moment) {
         let role = self.robots.role(robot);
-        if !role.learns_from_rewards() && !self.questions.asks_about(robot, role, situation) {
+        let is_moving_on = matches!(step.outcome, Outcome::Guided)
+            || !self.questions.asks_in(robot, role, &step.situation.state);
+        if is_moving_on && !role.learns_from_rewards() {
             self.questions.move_on(robot, role, now);
             self.reports.hurry();
         }

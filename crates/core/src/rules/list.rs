@@ -12,7 +12,7 @@ use super::met::{LaterAnswers, Level, Levels};
 use super::region::Truth;
 use super::{Meaning, Rule, sentence};
 use crate::policy::{Guess, Policy, Reason, Verdict};
-use crate::task::Role;
+use crate::task::{Feature, Role};
 use crate::{ActionId, Name, Revision, Situation, Taught, Value};
 
 /// A rule in the log.
@@ -197,6 +197,30 @@ impl RuleList {
             Ruling::Decides(rule, _) => Some(rule),
             _ => None,
         }
+    }
+
+    /// The rule that keeps robots from doing what a lesson says, if one does.
+    pub fn overruling(&self, role: &Role, lesson: &Taught) -> Option<&TaughtRule> {
+        let bound = self.bind(&lesson.situation);
+        if lesson.answer().actions().all(|action| bound.barred.contains(action)) {
+            let barring = self.barring(&lesson.situation);
+            let barring = barring.filter(|never| never.meaning.actions.contains(&lesson.action));
+            return barring.max_by_key(|never| never.revision);
+        }
+        let rule = self.covering(role, lesson)?;
+        (rule.age > lesson.revision && !rule.meaning.agrees_with(lesson)).then_some(rule)
+    }
+
+    /// A bool or a choice of which `rule` covers no value yet, so that it decides nothing.
+    pub fn unmet_feature<'a>(&self, rule: &TaughtRule, role: &'a Role) -> Option<&'a Feature> {
+        let covered = self.covered_levels(rule).0;
+        let is_unmet = |&(at, feature): &(usize, &Feature)| {
+            feature.kind.levels().is_some()
+                && !rule.meaning.region.names(at)
+                && !covered.iter().any(|level| level.feature() == at)
+        };
+        let unmet = role.features.iter().enumerate().find(is_unmet);
+        unmet.filter(|_| !rule.meaning.is_never).map(|(_, feature)| feature)
     }
 
     /// The values of `state` that keep `rule` from covering it.

@@ -60,6 +60,12 @@ impl RuleLog {
         covering.is_some_and(|rule| rule.age < lesson.revision && !rule.meaning.agrees_with(lesson))
     }
 
+    /// Whether a rule keeps robots from doing what a lesson says.
+    pub fn overrules(&self, lesson: &Taught) -> bool {
+        let role = self.task.role(lesson.situation.policy.role);
+        self.list(role.id).overruling(role, lesson).is_some()
+    }
+
     /// How many rules are live.
     pub fn count(&self) -> usize {
         self.roles.iter().map(|role| role.list.rules().len()).sum()

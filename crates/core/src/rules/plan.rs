@@ -55,11 +55,27 @@ impl RuleLog {
             meaning.met = same.meaning.met.clone();
         } else {
             meaning.met = self.met(role.id);
+            for opposed in self.opposed_levels(replaced) {
+                meaning.met.0.remove(&opposed);
+            }
             meaning.met.0.extend(replaced.iter().flat_map(|old| &old.meaning.met.0));
         }
         if let Some(asked) = asked.filter(|asked| asked.policy.role == role.id) {
             meaning.met.0.extend(Level::all_in(role, &asked.state));
         }
+    }
+
+    /// The values that answers have kept these rules, or those that they replaced, from covering.
+    fn opposed_levels(&self, rules: &[&TaughtRule]) -> Vec<Level> {
+        let mut levels = Vec::new();
+        let mut pending = rules.to_vec();
+        while let Some(rule) = pending.pop() {
+            levels.extend(self.list(rule.meaning.role).opposed_levels(rule));
+            let earlier = rule.written.replaces.iter().filter_map(|&id| self.get(id));
+            let kept = earlier.filter(|(_, standing)| *standing == Standing::Replaced);
+            pending.extend(kept.map(|(rule, _)| &**rule));
+        }
+        levels
     }
 
     /// Plans to put a rule before another, or else last.

@@ -127,19 +127,8 @@ impl Preview {
     /// Whether no robot would do what a lesson says, where one does today or because of this rule.
     pub fn overrules(&self, lesson: &Taught) -> bool {
         lesson.situation.policy.role == self.rule.meaning.role
-            && self.overruling(&self.with, lesson).is_some_and(|rule| {
-                rule.id == self.rule.id || self.overruling(&self.without, lesson).is_none()
+            && self.with.overruling(self.role(), lesson).is_some_and(|rule| {
+                rule.id == self.rule.id || self.without.overruling(self.role(), lesson).is_none()
             })
-    }
-
-    fn overruling<'a>(&self, list: &'a RuleList, lesson: &Taught) -> Option<&'a TaughtRule> {
-        let bound = list.bind(&lesson.situation);
-        if lesson.answer().actions().all(|action| bound.barred.contains(action)) {
-            let barring = list.barring(&lesson.situation);
-            let barring = barring.filter(|never| never.meaning.actions.contains(&lesson.action));
-            return barring.max_by_key(|never| never.revision);
-        }
-        let (rule, _) = self.decision(list, &bound)?;
-        (rule.age > lesson.revision && !rule.meaning.agrees_with(lesson)).then_some(rule)
     }
 }

@@ -9,7 +9,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro128PlusPlus;
 use uuid::Uuid;
 
-use super::plan::replaced_by;
+use super::plan::{in_force, replaced_by};
 use crate::log::LogState;
 use crate::policy::Verdict;
 use crate::wire::{Example, ExampleBatch, MOST_EXAMPLES, Run};
@@ -235,8 +235,8 @@ fn teaches(example: &Example, log: &LogState) -> bool {
         Verdict::Sure(best) => best.action == *action,
         Verdict::Unsure(..) | Verdict::Refitting => false,
     };
-    let mut lessons = log.policy(&situation.policy).answers(&situation.state).peekable();
-    let is_fine = lessons.peek().is_some() && lessons.all(|same| same[0].accepts(*action));
+    let mut lessons = in_force(example, log).peekable();
+    let is_fine = lessons.peek().is_some() && lessons.all(|lesson| lesson.accepts(*action));
     !is_known
         && !is_fine
         && !log.showings().is_closed(example.showing)

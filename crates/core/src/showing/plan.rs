@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use uuid::Uuid;
 
-use super::ShowingKind;
+use super::{ShowingKind, ShowingRecord};
 use crate::limits::MAX_LESSONS;
 use crate::log::{Change, LogState};
 use crate::wire::Example;
@@ -12,26 +12,39 @@ use crate::{ActionSet, Answer, Lesson, Taught};
 /// The lessons that `example` would replace, or `None` if it adds nothing to the log.
 ///
 /// A drive is a teacher's latest word, and replaces all that it contradicts. A demonstration
-/// replaces only what is older than itself, and yields to an answer given since. Where it
-/// contradicts itself both lessons stand, so that the teacher is asked to settle it.
+/// replaces only what is older than itself, and yields to what a teacher has said since. Where
+/// demonstrations contradict each other or themselves both lessons stand, so that the teacher is asked to settle it.
 pub(super) fn replaced_by(example: &Example, log: &LogState) -> Option<Vec<Uuid>> {
     let Example { showing, situation, action, .. } = example;
     let answer =
         Answer { action: *action, also: ActionSet::default(), barred: situation.barred.clone() };
     let policy = log.policy(&situation.policy);
-    let record = log.showings().get(*showing);
-    let demonstration = record.filter(|record| record.showing.kind == ShowingKind::Demonstration);
+    let demonstration = demonstration_of(*showing, log);
     let is_newer = |lesson: &Taught| demonstration.is_some_and(|own| lesson.revision > own.began);
     let mut replaced = Vec::new();
     for lesson in policy.contradicting(&situation.state, &answer) {
         match (is_newer(lesson), lesson.import) {
             (false, _) => replaced.push(lesson.id),
-            (true, None) => return None,
-            (true, Some(_)) => {}
+            (true, Some(id)) if demonstration_of(id, log).is_some() => {}
+            (true, _) => return None,
         }
     }
     replaced.sort_unstable();
-    (!replaced.is_empty() || !policy.has(&situation.state, &answer)).then_some(replaced)
+    let is_known = in_force(example, log).any(|lesson| lesson.answer() == answer);
+    (!replaced.is_empty() || !is_known).then_some(replaced)
+}
+
+fn demonstration_of(id: Uuid, log: &LogState) -> Option<&ShowingRecord> {
+    log.showings().get(id).filter(|record| record.showing.kind == ShowingKind::Demonstration)
+}
+
+/// The newest lesson of each answer in an example's very state, unless a rule overrules it.
+pub(super) fn in_force<'a>(
+    Example { situation, .. }: &'a Example,
+    log: &'a LogState,
+) -> impl Iterator<Item = &'a Taught> {
+    let newest = log.policy(&situation.policy).answers(&situation.state).filter_map(<[_]>::last);
+    newest.map(|lesson| &**lesson).filter(|lesson| !log.rules().overrules(lesson))
 }
 
 /// The changes that teach `examples`, each under its id. Planning them again changes nothing.

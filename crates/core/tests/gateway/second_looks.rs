@@ -1,5 +1,5 @@
 use tutela_core::gateway::{Doubt, Gateway, Question};
-use tutela_core::log::{Change, Refusal};
+use tutela_core::log::{Change, Plan, Refusal};
 use tutela_core::policy::Reason;
 use tutela_core::wire::Use;
 use tutela_core::{ActionId, Lesson, Mode, Revision};
@@ -84,6 +84,22 @@ fn an_answer_that_comes_after_a_restart_still_confirms() {
     bench.gateway.append(&log[1..], bench.now).unwrap();
     let id = bench.answer(&look, LEFT);
     assert_eq!(bench.gateway.log().confirmation(id).unwrap().lesson, lesson);
+}
+
+#[test]
+fn a_rule_that_overrules_a_lesson_ends_its_look_and_a_late_answer_is_a_new_lesson() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    let (_, look) = much_used(&mut bench, &mut host);
+    let action = &bench.gateway.log().task().role(look.situation.policy.role).action(RIGHT).name;
+    let rule = serde_json::json!({"when": [], "action": action});
+    let plan = bench.gateway.plan_rule(Uuid::max(), &serde_json::from_value(rule).unwrap());
+    let Ok(Plan::Write(rule)) = plan else { panic!("{plan:?}") };
+    bench.write(vec![rule]);
+    assert!(bench.questions().is_empty());
+
+    bench.answer(&look, LEFT);
+    assert_eq!(bench.gateway.log().judge(&look.situation).guess().unwrap().action, LEFT);
 }
 
 #[test]

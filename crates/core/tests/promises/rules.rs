@@ -27,7 +27,7 @@ impl Log {
         Ok(id)
     }
 
-    fn rule(&mut self, rule: Json) -> Uuid {
+    pub fn rule(&mut self, rule: Json) -> Uuid {
         self.try_rule(rule).unwrap()
     }
 
@@ -151,6 +151,44 @@ fn the_first_answer_about_a_new_value_says_whether_a_rule_covers_it() {
     log.undo(slip);
     log.undo(agreeing);
     assert_eq!(log.reply(near), Reply::Asks(Reason::New));
+}
+
+#[test]
+fn no_later_version_of_a_rule_covers_a_value_that_was_answered_against_it() {
+    let mut log = Log::new(&task(TABLE, PERSON));
+    log.teach(json!({"x": 0, "person": false}), "right");
+    let mut rule = log.rule(below(10.0, "right"));
+    log.teach(json!({"x": 9, "person": true}), "wait");
+    for bound in [8.0, 6.0] {
+        rule = log.rule(with(below(bound, "right"), "replaces", json!([rule])));
+        assert_eq!(log.reply(json!({"x": 4, "person": false})), does("right"));
+        assert_eq!(log.reply(json!({"x": 4, "person": true})), Reply::Asks(Reason::New));
+    }
+}
+
+#[test]
+fn a_rule_knows_while_it_has_met_no_value_of_a_feature() {
+    let mut log = Log::new(&task(TABLE, PERSON));
+    log.rule(always("right"));
+    let unmet = |log: &Log| {
+        let list = log.log_state.rules().list(ROLE);
+        let feature = list.unmet_feature(&list.rules()[0], log.log_state.task().role(ROLE));
+        feature.map(|feature| feature.name.clone())
+    };
+    assert_eq!(unmet(&log).as_deref(), Some("person"));
+    log.teach(json!({"x": 0, "person": false}), "right");
+    assert_eq!(unmet(&log), None);
+}
+
+#[test]
+fn a_robot_that_stays_keeps_one_question_when_a_never_comes() {
+    let mut log = Log::new(&task(TABLE, NUMBERS));
+    let mut host = log.host();
+    host.observe(json!({"x": 1, "y": 1}));
+    log.rule(json!({"when": [], "never": ["left"]}));
+    host.follow(&log);
+    host.observe(json!({"x": 1, "y": 1}));
+    assert_eq!(host.host_state.report(host.now).questions.len(), 1);
 }
 
 #[test]

@@ -124,6 +124,43 @@ fn the_last_key_in_one_state_is_what_a_drive_teaches() {
 }
 
 #[test]
+fn a_drive_teaches_again_what_a_rule_has_overruled() {
+    let mut log = Log::new(&task("", "red = 'bool'"));
+    log.teach(red(), "left");
+    log.rule(json!({"when": [], "action": "right"}));
+    let mut host = log.host();
+    assert_eq!(host.observe(red()), does("right"));
+    guide(&mut host, "left", Moment(0), Some(SHOWING));
+    host.observe(red());
+    settle(&mut log, &mut host);
+    assert_eq!(log.host().observe(red()), does("left"));
+}
+
+#[test]
+fn a_demonstration_yields_to_a_drive_that_came_after_its_start() {
+    let mut log = Log::new(&task("", "red = 'bool'"));
+    let mut host = demonstrating(&mut log);
+    host.observe(red());
+    guide(&mut host, "left", Moment(0), Some(Uuid::from_u128(77)));
+    host.observe(red());
+    settle(&mut log, &mut host);
+    let mut host = log.host();
+    host.line(json!({"state": red(), "did": "right"}));
+    settle(&mut log, &mut host);
+    assert_eq!(log.host().observe(red()), does("left"));
+}
+
+#[test]
+fn the_question_of_a_robot_that_is_driven_away_is_kept() {
+    let mut host = Log::new(&task("", "red = 'bool'")).host();
+    host.observe(red());
+    guide(&mut host, "left", Moment(0), None);
+    host.observe(red());
+    let [asked] = &host.host_state.report(host.now).questions[..] else { panic!("not one") };
+    assert_eq!(asked.waiting, 0);
+}
+
+#[test]
 fn a_round_that_is_sent_again_doubles_no_lesson_and_the_next_waits_for_the_fit() {
     let mut log = Log::new(&task("", "x = 'number'"));
     let mut host = demonstrating(&mut log);

@@ -21,7 +21,7 @@ const MOST_OBJECTIONS: usize = 20;
 pub struct Reach {
     /// The rules that leave it no state. Empty if it can apply.
     pub covered_by: Vec<Uuid>,
-    /// The same in words.
+    /// Why it decides nothing, in words.
     pub notes: Vec<String>,
 }
 
@@ -36,7 +36,15 @@ impl Reach {
             "this rule can never apply, because earlier rules cover it; move it before them, unless \
              it is meant for robots whose `allowed` or failures bar their actions"
         };
-        let notes = Vec::from_iter((!covered_by.is_empty()).then(|| note.to_owned()));
+        let mut notes = Vec::from_iter((!covered_by.is_empty()).then(|| note.to_owned()));
+        let rule = list.rules().iter().find(|rule| rule.id == id);
+        if let Some(feature) = rule.and_then(|rule| list.unmet_feature(rule, role)) {
+            notes.push(format!(
+                "no value of `{}` has come up yet, so robots ask once about each before this rule \
+                 covers it",
+                feature.name
+            ));
+        }
         Self { covered_by, notes }
     }
 }

@@ -72,6 +72,8 @@ class Question:
     """A few of the teammates whose silence leaves a feature `None`."""
     similar: int = 0
     """About how many waiting robots its answer may free, with those that wait on it."""
+    either: list[str] | None = None
+    """Two actions that teachers have lately both given in such close calls. Both may be fine."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 import os
 import threading
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 from urllib.parse import quote, urlencode
 
@@ -27,8 +27,9 @@ from .replies import (
 from .rules import Rules
 from .values import State, encode, given, names, plain, plain_state
 
-Script = Callable[[Question], str | None]
-"""A function that teaches. It returns `None` to leave a question to another teacher."""
+Script = Callable[[Question], str | Sequence[str] | None]
+"""A function that teaches. It returns an action, or several that are all fine, or `None` to leave
+the question to another teacher."""
 
 _IDLE_SECONDS = 0.02
 _MOST_SKIPPED = 1000
@@ -169,21 +170,22 @@ class Teacher:
                     break
                 continue
             question = read(Question, held["question"])
-            action = script(question)
-            receipt = None if action is None else self._settle(question, action)
+            answer = script(question)
+            actions = [answer] if isinstance(answer, str) else answer
+            receipt = self._settle(question, *actions) if actions else None
             if receipt is None:
                 skip = [*skip, question.id][-_MOST_SKIPPED:]
             elif receipt.confirms is None:
                 taught += 1
         return taught
 
-    def _settle(self, question: Question, action: str) -> Receipt | None:
+    def _settle(self, question: Question, action: str, *also: str) -> Receipt | None:
         try:
-            return self.answer(question, action)
+            return self.answer(question, action, also=also)
         except Conflict as conflict:
             if question.reason != "disputed":
                 return None
-            return self.answer(question, action, replaces=conflict.conflicts)
+            return self.answer(question, action, also=also, replaces=conflict.conflicts)
 
     def lessons(
         self, *, role: str | None = None, after: int = 0, search: str | None = None
@@ -264,14 +266,15 @@ class Teacher:
         self.request("DELETE", _robot_path(robot))
 
     def guide(
-        self, robot: str, action: str, *, teach: bool = True, for_ms: int | None = None
+        self, robot: str, action: str, *, teach: bool = True, for_ms: int | None = None, then_wait_ms: int | None = None, renew: bool | None = None
     ) -> str | None:
         """Has a robot do `action`, and returns the id of the drive that this teaches in, if any.
 
         Unless the robot learns from rewards, a guide lapses within half a second. So call this
-        again about ten times a second for as long as it is to go on.
+        again about ten times a second for as long as it is to go on. With `then_wait_ms`, the robot
+        waits that long for another guide once this one lapses. `renew` only prolongs one in force.
         """
-        body = given(action=plain(action, "`action`"), teach=teach, for_ms=for_ms)
+        body = given(action=plain(action, "`action`"), teach=teach, for_ms=for_ms, then_wait_ms=then_wait_ms, renew=renew)
         drive: str | None = self.request("PUT", f"{_robot_path(robot)}/guide", body).get("import")
         return drive
 

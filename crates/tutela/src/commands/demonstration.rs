@@ -1,8 +1,9 @@
 //! `tutela demonstration`.
 
+use serde_json::json;
+
 use super::hub_client::HubClient;
-use crate::data::DataOption;
-use crate::options::RemoteOptions;
+use super::hub_options::HubOptions;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -30,20 +31,6 @@ struct Robots {
     hub: HubOptions,
 }
 
-#[derive(clap::Args)]
-struct HubOptions {
-    #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    remote: RemoteOptions,
-}
-
-impl HubOptions {
-    fn client(&self) -> anyhow::Result<HubClient> {
-        Ok(HubClient::new(&self.data.running_hub(&self.remote)?))
-    }
-}
-
 pub async fn run(args: Args) -> anyhow::Result<()> {
     match args.action {
         Action::Start(robots) => switch(&robots, true).await,
@@ -55,7 +42,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 async fn switch(robots: &Robots, is_on: bool) -> anyhow::Result<()> {
     let hub = robots.hub.client()?;
     for robot in &robots.names {
-        terminal::print(match hub.demonstrate(robot, is_on).await? {
+        terminal::print(match hub.show(robot, "demonstration", &json!({"on": is_on})).await? {
             Some(_) if is_on => format!("{robot} learns from its `did`."),
             Some(id) => format!("Ended for {robot}. To undo it: tutela lessons undo --import {id}"),
             None => format!("{robot} had no demonstration."),

@@ -130,11 +130,11 @@ impl HubClient {
         self.call(request.content_type("application/json"), body.to_string().into()).await.map(drop)
     }
 
-    /// Starts or ends a robot's demonstration, and gives its id, unless there was none to end.
-    pub async fn demonstrate(&self, robot: &str, is_on: bool) -> anyhow::Result<Option<String>> {
+    /// Sets a robot's `guide` or `demonstration`, and gives the id that its lessons have, if any.
+    pub async fn show(&self, robot: &str, way: &str, body: &Value) -> anyhow::Result<Option<String>> {
         let name = utf8_percent_encode(robot, NON_ALPHANUMERIC);
-        let request = self.client.put(format!("{}/api/robots/{name}/demonstration", self.url));
-        let body = serde_json::to_vec(&serde_json::json!({ "on": is_on }))?;
+        let request = self.client.put(format!("{}/api/robots/{name}/{way}", self.url));
+        let body = serde_json::to_vec(body)?;
         let reply: Value = serde_json::from_slice(&self.call(request, body).await?)?;
         Ok(reply["import"].as_str().map(String::from))
     }

@@ -5,7 +5,9 @@ mod backup;
 mod check;
 mod close_calls;
 mod demonstration;
+mod guide;
 mod hub_client;
+mod hub_options;
 mod init;
 mod lessons;
 mod own_world;
@@ -49,6 +51,8 @@ pub enum Command {
     CloseCalls(close_calls::Args),
     /// List, teach, move and undo rules
     Rules(rules::Args),
+    /// Have a robot do an action for a moment
+    Guide(guide::Args),
     /// Let robots learn from their own joysticks or old controllers
     Demonstration(demonstration::Args),
     /// List where Tutela disagrees with robots' own programs, in shadow mode
@@ -82,6 +86,7 @@ impl Command {
             Self::Lessons(args) => lessons::run(args).await,
             Self::CloseCalls(args) => close_calls::run(args).await,
             Self::Rules(args) => rules::run(args).await,
+            Self::Guide(args) => guide::run(args).await,
             Self::Demonstration(args) => demonstration::run(args).await,
             Self::Shadow(args) => shadow::run(args).await,
             Self::Robots(args) => robots::run(args).await,

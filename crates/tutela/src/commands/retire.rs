@@ -1,8 +1,6 @@
 //! `tutela retire`.
 
-use super::hub_client::HubClient;
-use crate::data::DataOption;
-use crate::options::RemoteOptions;
+use super::hub_options::HubOptions;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -11,13 +9,11 @@ pub struct Args {
     #[arg(value_name = "ROBOT", required = true)]
     robots: Vec<String>,
     #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    remote: RemoteOptions,
+    hub: HubOptions,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let hub = HubClient::new(&args.data.running_hub(&args.remote)?);
+    let hub = args.hub.client()?;
     for robot in &args.robots {
         if !hub.retire(robot).await? {
             eprintln!("note: the hub cannot store this yet, and forgets it if it stops first");

@@ -15,6 +15,8 @@ export class RuleDraft {
   isFirst = false;
   /** The rule that it changes. @type {string | undefined} */
   replaces;
+  /** The rule that it must go before, to decide on its card. @type {string | undefined} */
+  #before;
   #features;
 
   /**
@@ -40,7 +42,8 @@ export class RuleDraft {
   }
 
   /** Takes over what another rule says. @param {Rule} rule */
-  take({ when, action, also = [], never = [] }) {
+  take({ when, action, also = [], never = [], before }) {
+    this.#before = before ?? undefined;
     this.clauses = when.flatMap((condition) => {
       const feature = this.#features.find(({ name }) => name === condition.feature);
       return feature ? [clauseOf(feature, condition, this.reading(feature))] : [];
@@ -99,7 +102,7 @@ export class RuleDraft {
       robot: this.robot || null,
       when: this.clauses.map(conditionOf),
       ...(this.isNever ? { never: this.actions } : { action, also }),
-      before: this.isFirst && !this.isNever ? first : undefined,
+      before: this.isFirst && !this.isNever ? first : this.#before,
       replaces: this.replaces ? [this.replaces] : [],
       question: this.question?.id,
     };

@@ -3,6 +3,7 @@
 mod check_filter;
 mod checks;
 mod close_calls;
+mod held_lately;
 mod holds;
 mod lesson_effects;
 mod merged;

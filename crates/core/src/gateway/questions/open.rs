@@ -7,6 +7,7 @@ use uuid::Uuid;
 
 use super::checks::Checks;
 use super::close_calls::{CloseCallAnswers, CloseCallStatus};
+use super::held_lately::HeldLately;
 use super::holds::Holds;
 use super::lesson_effects::LessonEffects;
 use super::novelty::Novelty;
@@ -28,6 +29,7 @@ pub struct OpenQuestions {
     checks: Checks,
     pub second_looks: SecondLooks,
     holds: Holds,
+    held_lately: HeldLately,
     effects: LessonEffects,
     close_calls: CloseCallAnswers,
     novelty: BTreeMap<RoleId, Novelty>,
@@ -41,6 +43,7 @@ impl OpenQuestions {
             checks: Checks::new(mode),
             second_looks: SecondLooks::new(mode.is_lockstep()),
             holds,
+            held_lately: HeldLately::default(),
             effects,
             close_calls,
             novelty,
@@ -152,6 +155,9 @@ impl OpenQuestions {
     }
 
     pub fn hold(&mut self, tab: &Tab, id: QuestionId, now: Moment) {
+        if let Some(situation) = self.queue.situation(id) {
+            self.held_lately.add(id, situation);
+        }
         if self.is_free_for(tab, id, now) {
             self.holds.hold(tab, id, now);
         }
@@ -235,10 +241,11 @@ impl OpenQuestions {
         self.queue.waiting_on_other_hosts()
     }
 
-    /// The situation of a question that is open, or of a check that lately was.
+    /// The situation of a question that is open, or that a teacher has lately had, or of a recent check.
     pub fn situation(&self, id: QuestionId, log: &LogState) -> Option<Situation> {
         let open = self.get(id, log, Moment::default()).map(|question| question.situation);
-        open.or_else(|| Some(self.checks.recall(id)?.situation.clone()))
+        let check = || self.checks.recall(id).map(|check| &check.situation);
+        open.or_else(|| self.held_lately.get(id).or_else(check).cloned())
     }
 
     pub fn last_new(&self, role: RoleId) -> Option<Moment> {

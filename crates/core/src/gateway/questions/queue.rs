@@ -209,6 +209,10 @@ impl Queue {
         waiting.map(|(open, robots)| (open.situation.clone(), robots)).collect()
     }
 
+    pub fn situation(&self, id: QuestionId) -> Option<&Situation> {
+        self.open.get(&id).map(|open| &open.situation)
+    }
+
     /// When the hub first heard of a question.
     pub fn opened(&self, id: QuestionId) -> Option<Moment> {
         self.open.get(&id).map(|open| open.opened)

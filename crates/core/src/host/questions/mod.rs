@@ -21,7 +21,7 @@ use crate::ranking::{Assessor, Benefit, Region};
 use crate::state_index::StateIndex;
 use crate::task::Role;
 use crate::wire::{Asked, CloseCall};
-use crate::{ActionSet, Moment, PolicyKey, Shown, Situation};
+use crate::{ActionSet, Moment, PolicyKey, Shown, Situation, Value};
 
 /// The most kept questions that keep their picture too.
 const MOST_KEPT_PICTURES: usize = 32;
@@ -109,10 +109,15 @@ impl Questions {
 
     /// Whether `robot` already asks about this situation, give or take the tolerances.
     pub fn asks_about(&self, robot: RobotId, role: &Role, situation: &Situation) -> bool {
+        let is_barred_alike = |question: &Question| question.situation.barred == situation.barred;
+        self.question_of(robot).is_some_and(is_barred_alike)
+            && self.asks_in(robot, role, &situation.state)
+    }
+
+    /// The same, whatever actions are barred.
+    pub fn asks_in(&self, robot: RobotId, role: &Role, state: &[Value]) -> bool {
         self.question_of(robot).is_some_and(|question| {
-            !question.freed
-                && question.situation.barred == situation.barred
-                && role.same_situation(&question.situation.state, &situation.state)
+            !question.freed && role.same_situation(&question.situation.state, state)
         })
     }
 

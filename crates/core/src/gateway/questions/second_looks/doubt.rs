@@ -77,7 +77,8 @@ impl Doubt {
         let policy = log_state.policy(&situation.policy);
         let answer = lesson.answer();
         // A dispute is asked about as one.
-        if policy.contradicting(&situation.state, &answer).next().is_some() {
+        let is_disputed = policy.contradicting(&situation.state, &answer).next().is_some();
+        if is_disputed || log_state.rules().overrules(lesson) {
             return false;
         }
         if lesson.is_confirmed {

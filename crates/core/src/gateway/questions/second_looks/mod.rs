@@ -80,7 +80,9 @@ fn looked_at<'a>(answer: &Lesson, log_state: &'a LogState) -> Option<&'a Arc<Tau
     let question: QuestionId = answer.question.as_ref()?.parse().ok()?;
     let (situation, _) = answer.meaning(log_state.task()).ok()?;
     let mut lessons = log_state.policy(&situation.policy).answers(&situation.state).flatten();
-    lessons.find(|lesson| question_id(lesson.revision, log_state) == question)
+    let lesson = lessons.find(|lesson| question_id(lesson.revision, log_state) == question);
+    // Only a newer lesson goes before a rule, so confirming this one would change nothing.
+    lesson.filter(|lesson| !log_state.rules().overrules(lesson))
 }
 
 impl SecondLooks {
