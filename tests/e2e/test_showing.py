@@ -68,7 +68,7 @@ def test_a_drive_corrects_a_lesson_once_and_its_undo_brings_that_back(door):
 
 def test_the_command_line_drives_a_robot_for_as_long_as_it_runs(rig, door):
     hub, agent = door
-    command = [TUTELA, "guide", "r1", "ring", "--for-ms", "600000", "--no-teach"]
+    command = [rig.binary, "guide", "r1", "ring", "--for-ms", "600000", "--no-teach"]
     driver = rig.spawn(*command, "--data", hub.data)
     agent.expect({"do": "ring"}, VISITOR)
     driver.kill()

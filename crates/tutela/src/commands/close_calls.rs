@@ -1,8 +1,6 @@
 //! `tutela close-calls`.
 
-use super::hub_client::HubClient;
-use crate::data::DataOption;
-use crate::options::RemoteOptions;
+use super::hub_options::HubOptions;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -13,9 +11,7 @@ pub struct Args {
     #[arg(long)]
     role: Option<String>,
     #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    remote: RemoteOptions,
+    hub: HubOptions,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -27,7 +23,7 @@ enum Unsure {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let hub = HubClient::new(&args.data.running_hub(&args.remote)?);
+    let hub = args.hub.client()?;
     hub.set_close_calls(args.role.as_deref(), args.what == Unsure::Guess).await?;
     terminal::print(match args.what {
         Unsure::Guess => "Unsure robots act on their best guess.",

@@ -4,9 +4,7 @@ use tutela_core::log::Choice;
 use tutela_core::recovery::{Gap, Source};
 use tutela_hub::Recovered;
 
-use super::hub_client::HubClient;
-use crate::data::DataOption;
-use crate::options::RemoteOptions;
+use super::hub_options::HubOptions;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -21,13 +19,11 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    remote: RemoteOptions,
+    hub: HubOptions,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let hub = HubClient::new(&args.data.running_hub(&args.remote)?);
+    let hub = args.hub.client()?;
     let recovered = match (&args.take_back, &args.discard) {
         (Some(id), _) => hub.recover(id, Choice::TakeBack).await?,
         (None, Some(id)) => hub.recover(id, Choice::Discard).await?,

@@ -8,10 +8,8 @@ use tutela_hub::Undone;
 use tutela_hub::views::{ListedRule, RuleListing, RulePreview, RuleReceipt, Suggestions};
 use uuid::Uuid;
 
-use super::hub_client::HubClient;
-use crate::data::DataOption;
+use super::hub_options::HubOptions;
 use crate::failure::bad_input;
-use crate::options::RemoteOptions;
 use crate::terminal;
 
 const NO_QUERY: &[(&str, &str)] = &[];
@@ -25,9 +23,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    remote: RemoteOptions,
+    hub: HubOptions,
 }
 
 #[derive(clap::Subcommand)]
@@ -67,7 +63,7 @@ enum Command {
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let hub = HubClient::new(&args.data.running_hub(&args.remote)?);
+    let hub = args.hub.client()?;
     let (reply, text) = match args.command {
         Command::List { role } => {
             let query = Vec::from_iter(role.map(|role| ("role", role)));

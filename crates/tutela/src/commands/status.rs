@@ -4,9 +4,7 @@ use serde_json::Value;
 use tutela_core::gateway::Done;
 use tutela_core::shadow::ShadowScore;
 
-use super::hub_client::HubClient;
-use crate::data::DataOption;
-use crate::options::RemoteOptions;
+use super::hub_options::HubOptions;
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -15,13 +13,11 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    data: DataOption,
-    #[command(flatten)]
-    remote: RemoteOptions,
+    hub: HubOptions,
 }
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let status = HubClient::new(&args.data.running_hub(&args.remote)?).status().await?;
+    let status = args.hub.client()?.status().await?;
     if args.json {
         return terminal::print(status);
     }
