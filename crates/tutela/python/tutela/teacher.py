@@ -266,7 +266,14 @@ class Teacher:
         self.request("DELETE", _robot_path(robot))
 
     def guide(
-        self, robot: str, action: str, *, teach: bool = True, for_ms: int | None = None, then_wait_ms: int | None = None, renew: bool | None = None
+        self,
+        robot: str,
+        action: str,
+        *,
+        teach: bool = True,
+        for_ms: int | None = None,
+        then_wait_ms: int | None = None,
+        renew: bool | None = None,
     ) -> str | None:
         """Has a robot do `action`, and returns the id of the drive that this teaches in, if any.
 
@@ -274,7 +281,13 @@ class Teacher:
         again about ten times a second for as long as it is to go on. With `then_wait_ms`, the robot
         waits that long for another guide once this one lapses. `renew` only prolongs one in force.
         """
-        body = given(action=plain(action, "`action`"), teach=teach, for_ms=for_ms, then_wait_ms=then_wait_ms, renew=renew)
+        body = given(
+            action=plain(action, "`action`"),
+            teach=teach,
+            for_ms=for_ms,
+            then_wait_ms=then_wait_ms,
+            renew=renew,
+        )
         drive: str | None = self.request("PUT", f"{_robot_path(robot)}/guide", body).get("import")
         return drive
 

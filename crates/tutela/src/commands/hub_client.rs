@@ -131,7 +131,12 @@ impl HubClient {
     }
 
     /// Sets a robot's `guide` or `demonstration`, and gives the id that its lessons have, if any.
-    pub async fn show(&self, robot: &str, way: &str, body: &Value) -> anyhow::Result<Option<String>> {
+    pub async fn show(
+        &self,
+        robot: &str,
+        way: &str,
+        body: &Value,
+    ) -> anyhow::Result<Option<String>> {
         let name = utf8_percent_encode(robot, NON_ALPHANUMERIC);
         let request = self.client.put(format!("{}/api/robots/{name}/{way}", self.url));
         let body = serde_json::to_vec(body)?;
