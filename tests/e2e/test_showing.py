@@ -74,7 +74,7 @@ def test_the_command_line_drives_a_robot_for_as_long_as_it_runs(rig, door):
     driver.kill()
     agent.expect({"reason": "new"}, VISITOR)
     assert actions(hub) == []
-    assert "fly" in rig.run("guide", "r1", "fly", "--data", hub.data, status=1)
+    assert "fly" in rig.run("guide", "r1", "fly", "--data", hub.data, status=2)
 
 
 def test_a_guide_that_does_not_teach_lapses_however_long_it_was_asked_for(door):

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde_json::json;
+use tutela_core::showing::HOLD_MS;
 
 use super::hub_options::HubOptions;
 use crate::terminal;
@@ -33,7 +34,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let mut drive = None;
     loop {
         let left_ms = u128::from(for_ms).saturating_sub(start.elapsed().as_millis()) as u64;
-        let guide = json!({"action": action, "for_ms": left_ms, "teach": !no_teach});
+        let guide = json!({"action": action, "for_ms": left_ms.min(HOLD_MS), "teach": !no_teach});
         drive = hub.show(&robot, "guide", &guide).await?.or(drive);
         if left_ms == 0 {
             break;
