@@ -5,12 +5,12 @@
 use std::sync::LazyLock;
 
 use tutela_core::task::Task;
-use tutela_sheet::{Format, LessonFile, write_lessons};
+use tutela_sheet::{Format, ImportOptions, LessonFile, write_lessons};
 
 static TASK: LazyLock<Task> = LazyLock::new(|| tutela_fuzz::TASK.parse().unwrap());
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
-    let read = |file: &[u8]| LessonFile::read(&TASK, file, None, None, |_| ());
+    let read = |file: &[u8]| LessonFile::read(&TASK, [file], &ImportOptions::default(), |_| ());
     let meanings = |file: &LessonFile| {
         Vec::from_iter(file.lessons.iter().map(|lesson| lesson.meaning(&TASK).unwrap()))
     };

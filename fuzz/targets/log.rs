@@ -25,6 +25,6 @@ fn explain(error: Error) {
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let (options, role) = (LogOptions::default(), &TASK.roles[0]);
-    Log::read(file, &options).map_or_else(explain, |(task, log)| check(&task.roles[0], &log));
-    Log::read_for(role, file, &options).map_or_else(explain, |log| check(role, &log));
+    Log::read([file], &options).map_or_else(explain, |(task, log)| check(&task.roles[0], &log));
+    Log::read_for(role, [file], &options).map_or_else(explain, |log| check(role, &log));
 });

@@ -14,9 +14,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let read = match env::args().nth(1) {
         Some(path) => {
             let task: Task = fs::read_to_string(path)?.parse()?;
-            Log::read_for(&task.roles[0], stdin(), &options).map(|log| (task, log))
+            Log::read_for(&task.roles[0], [stdin()], &options).map(|log| (task, log))
         }
-        None => Log::read(stdin(), &options),
+        None => Log::read([stdin()], &options),
     };
     let (task, log) = read.map_err(|error| error.to_string())?;
     log.notes.iter().for_each(|note| eprintln!("{note}"));

@@ -4,11 +4,13 @@ use std::fmt;
 
 use tutela_core::limits::{MAX_ACTIONS, MAX_FEATURES, MAX_NAME_BYTES};
 
-use crate::{MAX_COLUMNS, MAX_FILE_BYTES};
+use crate::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_LABELLED_CELLS, MAX_ROWS};
 
 /// A problem, and its place in the file.
 #[derive(Debug)]
 pub struct Error {
+    /// The file's number, from 1, if several were read and it is in one of them.
+    pub file: Option<u32>,
     /// The line, from 1, as an editor counts it.
     pub line: Option<usize>,
     /// The column or JSON field, in words: `column 2 ("front")`.
@@ -17,15 +19,43 @@ pub struct Error {
     pub problem: Problem,
 }
 
+impl Error {
+    pub(crate) fn in_file(file: Option<u32>) -> impl Fn(Self) -> Self {
+        move |error| Self { file, ..error }
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.line, &self.place) {
-            (Some(line), Some(place)) => write!(f, "line {line}, {place}: ")?,
-            (Some(line), None) => write!(f, "line {line}: ")?,
-            (None, Some(place)) => write!(f, "{place}: ")?,
-            (None, None) => {}
+        let file = self.file.map(|file| format!("file {file}"));
+        let line = self.line.map(|line| format!("line {line}"));
+        let places = Vec::from_iter([file, line, self.place.clone()].into_iter().flatten());
+        if !places.is_empty() {
+            write!(f, "{}: ", places.join(", "))?;
         }
         self.problem.fmt(f)
+    }
+}
+
+/// Where a row or a lesson was read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Line {
+    /// The file's number, from 1, if several were read.
+    pub file: Option<u32>,
+    /// From 1, as an editor counts.
+    pub number: usize,
+}
+
+impl Line {
+    pub(crate) fn error(self, problem: Problem) -> Error {
+        Error { file: self.file, ..problem.on_line(self.number) }
+    }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.file.iter().try_for_each(|file| write!(f, "file {file}, "))?;
+        write!(f, "line {}", self.number)
     }
 }
 
@@ -33,7 +63,7 @@ impl std::error::Error for Error {}
 
 impl From<Problem> for Error {
     fn from(problem: Problem) -> Self {
-        Self { line: None, place: None, problem }
+        Self { file: None, line: None, place: None, problem }
     }
 }
 
@@ -48,6 +78,16 @@ pub enum Problem {
     Encoding,
     #[error("the file is over the limit of {} GiB; split it", MAX_FILE_BYTES >> 30)]
     TooLarge,
+    #[error("this is {format}, which is not read; {way}")]
+    Foreign { format: &'static str, way: &'static str },
+    #[error("there are more than {MAX_ROWS} rows; split the log")]
+    TooManyRows,
+    #[error("the lines times their different names are over {MAX_LABELLED_CELLS}; split the log")]
+    TooManyCells,
+    #[error("the columns differ from the first file's, which {0}; read such files one at a time")]
+    OtherColumns(String),
+    #[error("{0} is not a list of name:value, as the other lines are; correct or remove the line")]
+    NotLabelled(String),
     #[error("the file has no rows of data")]
     NoRows,
     #[error("no header was found; add a first line that names the columns, such as {0}")]
@@ -72,6 +112,11 @@ pub enum Problem {
     NotANumber(String),
     #[error("{0}")]
     BadArray(String),
+    #[error(
+        "\"...\" stands for the rest of an array that was cut short; record it whole, as \
+         `ros2 topic echo --full-length` does"
+    )]
+    CutArray,
     #[error("{value} may mean {whole} or {decimal}; write one of those")]
     UnclearNumber { value: String, whole: String, decimal: String },
     #[error("{0} is neither true nor false; write true, false, yes, no, 1 or 0, or empty the cell")]
@@ -94,7 +139,7 @@ pub enum Problem {
     #[error("no column holds the task's feature {feature}; add it, or rename one of {known}")]
     MissingFeature { feature: String, known: String },
     #[error(
-        "the task has {expected} features, but the log has columns for {found}; \
+        "the task's features take {expected} columns, but the log has {found} for them; \
          add a header that names them, or leave columns out with --ignore"
     )]
     ColumnCount { found: usize, expected: usize },
@@ -106,11 +151,17 @@ pub enum Problem {
     InferredTask(String),
     #[error("the last column does not look like actions; choose the column with --action")]
     UnlikelyActions,
+    #[error(
+        "these {0} different numbers look like a continuous command, and a robot chooses among a \
+         few named actions; round them to a few levels, such as left, straight and right. If \
+         they are actions, list them in a --task; if not, choose another column with --action"
+    )]
+    ContinuousActions(usize),
     #[error("the actions are in this column, so it cannot be ignored; choose one with --action")]
     IgnoredActions,
     #[error(
         "{0} is one more than the limit of {MAX_ACTIONS} different actions; \
-         if they are in another column, choose it with --action"
+         round a continuous command to a few levels, or choose another column with --action"
     )]
     TooManyActions(String),
     #[error("{0} columns are more than the limit of {MAX_FEATURES} features; remove some")]
@@ -127,8 +178,8 @@ pub enum Problem {
     #[error("the header has no column {0}; add it")]
     MissingColumn(String),
     #[error(
-        "{name} is not a feature of the task; remove the column, name it \"notes\" to have it \
-         passed over, or rename it to one of {known}"
+        "{name} is not a feature of the task; remove the column, name it \"notes\" or give it to \
+         --ignore to have it passed over, or rename it to one of {known}"
     )]
     UnknownColumn { name: String, known: String },
     #[error("{name} is not a known column; did you mean {near}? If not, remove it")]
@@ -149,7 +200,10 @@ pub enum Problem {
     NeedlessMessage(String),
     #[error("{0} is not a lesson's id; give a UUID, or empty the cell")]
     NotAnId(String),
-    #[error("this is not JSON Lines; write each lesson as one whole {{…}} object on its own line")]
+    #[error(
+        "this is not JSON Lines; write one whole {{…}} object on each line, as `jq -c` does, or \
+         `jq -c '.[]'` for an array"
+    )]
     NotJsonLines,
     #[error("{0}")]
     Misfit(String),
@@ -157,7 +211,7 @@ pub enum Problem {
 
 impl Problem {
     pub(crate) fn on_line(self, line: usize) -> Error {
-        Error { line: Some(line), place: None, problem: self }
+        Error { line: Some(line), ..self.into() }
     }
 }
 
@@ -184,4 +238,14 @@ pub(crate) fn quote_list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> St
     let mut shown: Vec<_> = texts.by_ref().take(SHOWN).map(|text| quote(text.as_ref())).collect();
     shown.extend(texts.next().map(|_| "…".to_owned()));
     shown.join(", ")
+}
+
+/// serde counts lines within the text that it was given, where every line is the first.
+pub(crate) fn json_problem(error: &serde_json::Error) -> Problem {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+    Problem::Misfit(match error.is_data() {
+        true => printable(cause),
+        false => format!("not valid JSON at byte {}: {cause}", error.column()),
+    })
 }

@@ -10,7 +10,7 @@ use crate::error::{quote, quote_list};
 
 /// Known names, each found in constant time.
 #[derive(Debug, Clone, Default)]
-pub struct Names {
+pub(crate) struct Names {
     names: Vec<String>,
     exact: HashMap<String, Vec<usize>>,
     folded: HashMap<String, Vec<usize>>,

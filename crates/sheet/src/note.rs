@@ -6,6 +6,7 @@ use tutela_core::Value;
 use tutela_core::limits::MAX_CHOICES;
 use tutela_core::task::{Feature, Role};
 
+use crate::Problem;
 use crate::error::quote;
 
 /// Something to tell the user about a file that was read. It displays as one line.
@@ -45,6 +46,37 @@ pub enum Note {
     },
     /// Every action of the log may move the robot, so the inferred task has one more, `wait`.
     WaitAdded,
+    /// Each line began with a serial monitor's time.
+    SerialStamps,
+    /// So many lines stood above the first whole list of `name:value`.
+    FirstLines(usize),
+    /// Readings are on rows of their own, and were carried to the rows with an action.
+    Sparse {
+        /// How many rows there were.
+        rows: usize,
+        /// How many have an action.
+        decisions: usize,
+    },
+    /// One column or several were taken for a scan.
+    Scan {
+        /// The number of the first, from 1.
+        column: usize,
+        /// The feature's name.
+        name: String,
+        /// How many it has.
+        beams: usize,
+        /// Whether the header gave its angles.
+        has_angles: bool,
+    },
+    /// Some readings are infinite, so the inferred task has bounds that the log does not give.
+    Infinite,
+    /// A feature seems to be a part of the action.
+    GivesAway {
+        /// Its column's number, from 1.
+        column: usize,
+        /// Its name.
+        name: String,
+    },
 }
 
 /// Why a column is left out.
@@ -70,6 +102,10 @@ pub enum Reason {
     TooManyTexts,
     /// Its text is the same on every row.
     SameText,
+    /// It marks the place where an array was cut short.
+    Cut,
+    /// Its arrays differ in length.
+    UnevenArrays,
 }
 
 impl Note {
@@ -80,8 +116,11 @@ impl Note {
 
     pub(crate) fn column(&self) -> Option<usize> {
         match self {
-            Self::LeftOut { column, .. } | Self::ActionsAssumed { column, .. } => Some(*column),
-            Self::Before { .. } | Self::OtherRole { .. } | Self::WaitAdded => None,
+            Self::LeftOut { column, .. }
+            | Self::ActionsAssumed { column, .. }
+            | Self::Scan { column, .. }
+            | Self::GivesAway { column, .. } => Some(*column),
+            _ => None,
         }
     }
 }
@@ -114,6 +153,34 @@ impl fmt::Display for Note {
                 "every action of the log may move the robot, so the task adds `wait` for when it \
                  asks or is paused; the robot's program must stand still on `wait`"
             ),
+            Self::SerialStamps => write!(f, "the serial monitor's timestamps are left out"),
+            Self::FirstLines(count) => {
+                write!(f, "lines above the first whole list of name:value are left out: {count}")
+            }
+            Self::Sparse { rows, decisions } => write!(
+                f,
+                "readings are on rows of their own, so the {decisions} of {rows} rows that have an \
+                 action are the decisions, each with the latest readings"
+            ),
+            Self::Scan { column, name, beams, has_angles } => {
+                let angles = match has_angles {
+                    true => "with the angles of its header",
+                    false => "taken for a full circle; a task file can give other angles",
+                };
+                let name = quote(name);
+                write!(f, "column {column} begins the scan {name} of {beams} beams, {angles}")
+            }
+            Self::Infinite => write!(
+                f,
+                "an infinite reading stands for a `max` or `min` beyond all that the log has; \
+                 in a task file, give the sensor's own range"
+            ),
+            Self::GivesAway { column, name } => write!(
+                f,
+                "column {column} ({}) seems to give the action away; if it is a part of the \
+                 action, give --action for each part, or else leave it out with --ignore",
+                quote(name)
+            ),
         }
     }
 }
@@ -131,6 +198,8 @@ impl fmt::Display for Reason {
             Self::FreeText => write!(f, "it has a different text on nearly every row"),
             Self::TooManyTexts => write!(f, "it has more than {MAX_CHOICES} different texts"),
             Self::SameText => write!(f, "it has the same text on every row"),
+            Self::Cut => Problem::CutArray.fmt(f),
+            Self::UnevenArrays => write!(f, "its arrays differ in length; resample them to one"),
         }
     }
 }

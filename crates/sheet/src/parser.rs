@@ -1,10 +1,10 @@
 //! Reads a feature's values, however they are spelled.
 
 use tutela_core::task::{Feature, FeatureValue, Kind};
-use tutela_core::{Numbers, Reading, Value};
+use tutela_core::{Reading, Value};
 
 use crate::error::quote;
-use crate::spelling::{is_missing, spelled_bool};
+use crate::spelling::{array, is_missing, is_placeholder, spelled_bool};
 use crate::{Cell, Error, Names, Problem};
 
 pub(crate) struct Parser<'a> {
@@ -35,14 +35,13 @@ impl<'a> Parser<'a> {
         Ok(value.unwrap_or(Value::NULL).into())
     }
 
-    /// A scan or a vector that is written as a JSON array.
+    /// A scan or a vector that is written in one cell.
     fn array(&self, text: &str) -> Result<FeatureValue, Problem> {
-        if is_missing(text) {
-            return Ok(self.feature.kind.single(Value::NULL));
+        let numbers = if is_placeholder(text) { Vec::new() } else { array::parse(text)? };
+        match numbers.is_empty() {
+            true => Ok(self.feature.kind.single(Value::NULL)),
+            false => self.feature.kind.array(&numbers).map_err(Problem::BadArray),
         }
-        let numbers: Numbers = serde_json::from_str(text)
-            .map_err(|error| Problem::BadArray(format!("{} is no array: {error}", quote(text))))?;
-        self.feature.kind.array(&numbers.0).map_err(Problem::BadArray)
     }
 
     /// A JSON value. One of another type is read as a cell with its text would be.

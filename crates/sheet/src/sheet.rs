@@ -2,113 +2,155 @@
 
 mod body;
 mod cell;
-mod columns;
 mod decimal_mark;
 mod header;
+mod join;
+mod labelled;
 mod profile;
 mod records;
 mod separator;
+mod serial;
+mod sparse;
 
-use std::io::Read;
-
-use crate::encoding::decode;
-use crate::error::quote_list;
-use crate::{Error, Names, Problem};
-use body::Body;
-pub use cell::{Cell, Row};
-use columns::Columns;
+use crate::error::{quote, quote_list};
+use crate::spelling::DecimalMark;
+use crate::{Error, Line, MAX_ROWS, Names, Note, Problem};
+pub(crate) use cell::{Cell, Row};
 use header::FirstRow;
 use records::{Record, Records, Separator};
+pub(crate) use serial::is_labelled;
 
 /// A table whose rows all have the same columns.
 ///
-/// It keeps the file's text and splits it anew on each pass, so it takes no more memory than the
-/// file. Title rows, empty rows and the empty columns on either side are not part of it.
-#[derive(Debug)]
-pub struct Sheet {
-    text: String,
-    separator: Separator,
-    first_line: usize,
-    columns: Columns,
-    row_count: usize,
+/// Title rows, empty rows, repeats of the header and the empty columns on either side are not part
+/// of it.
+pub(crate) struct Sheet {
+    header: Option<Record>,
+    rows: Vec<Record>,
+    width: usize,
+    mark: DecimalMark,
+    /// The mark to assume where no number shows it.
+    usual_mark: DecimalMark,
+    /// What was left out of the file.
+    pub notes: Vec<Note>,
 }
 
 impl Sheet {
-    /// Reads a table that may or may not have a header. A row with one of the `expected` column
-    /// names is taken for the header if it does not look like the rows below it.
-    pub fn read(reader: impl Read, expected: &Names) -> Result<Self, Error> {
-        Self::parse(decode(reader)?, expected, header::infer)
+    /// Reads the files of a log, which may or may not have a header. A row with one of the
+    /// `expected` column names is taken for the header if it does not look like the rows below it.
+    pub fn of_log(files: &[(Option<u32>, String)], expected: &Names) -> Result<Self, Error> {
+        let mut sheets = files.iter().map(|(file, text)| {
+            let sheet = Self::of_log_file(text, expected).map_err(Error::in_file(*file))?;
+            Ok::<_, Error>(sheet.in_file(*file))
+        });
+        let first = sheets.next().ok_or(Problem::NoRows)??;
+        sheets.try_fold(first, |joined, next| joined.join(next?))
+    }
+
+    fn of_log_file(text: &str, expected: &Names) -> Result<Self, Error> {
+        let unstamped = serial::without_stamps(text);
+        let text = unstamped.as_deref().unwrap_or(text);
+        let mut sheet = match labelled::read(text)? {
+            Some(sheet) => sheet,
+            None => Self::parse(text, expected, Record::with_whole_arrays, header::infer)?,
+        };
+        sheet.notes.extend(unstamped.map(|_| Note::SerialStamps));
+        Ok(sheet)
     }
 
     /// A table whose header is the row with the most `expected` names, whatever else they look
     /// like. It may have no rows.
-    pub(crate) fn with_header(text: String, expected: &Names) -> Result<Self, Error> {
-        Self::parse(text, expected, |sample, expected| {
+    pub fn with_header(text: &str, expected: &Names) -> Result<Self, Error> {
+        let find_header = |sample: &[Record], expected: &Names| {
             header::by_names(sample, expected)
                 .ok_or_else(|| Problem::NoHeader(quote_list(expected.as_slice())).into())
-        })
+        };
+        Self::parse(text, expected, |record| record, find_header)
     }
 
     fn parse(
-        text: String,
+        text: &str,
         expected: &Names,
+        mend: fn(Record) -> Record,
         find_first_row: fn(&[Record], &Names) -> Result<FirstRow, Error>,
     ) -> Result<Self, Error> {
-        let (separator, sample) = separator::detect(&text, expected)?;
-        let (header, first_line) = match find_first_row(&sample, expected)? {
-            FirstRow::Header(index) => (Some(sample[index].clone()), sample[index].line + 1),
-            FirstRow::Data(index) => (None, sample[index].line),
+        let (separator, sample) = separator::detect(text, expected)?;
+        let sample = Vec::from_iter(sample.into_iter().map(mend));
+        let usual = records::most_usual(&sample[sample.len() / 2..]).map_or(0, |it| it.cells.len());
+        let sample = Vec::from_iter(sample.into_iter().map(|record| record.uncommented(usual)));
+        let (header, model, first_line) = match find_first_row(&sample, expected)? {
+            FirstRow::Header(at) => (sample.get(at), sample.get(at), sample[at].line.number + 1),
+            FirstRow::Data(at) => {
+                (None, records::most_usual(&sample[at..]), sample[at].line.number)
+            }
         };
-        let rows = || Records::new(&text, separator).skip_while(|row| row.line < first_line);
-        let model = header.as_ref().or_else(|| records::most_usual(&sample, first_line));
-        let Body { columns, row_count } =
-            Body::measure(rows(), model.ok_or(Problem::NoRows)?, header.is_some())?;
-        let mark = decimal_mark::find(rows(), |_| true, separator);
-        let columns = Columns { header, range: columns, mark };
-        Ok(Self { text, separator, first_line, columns, row_count })
+        let rows = Records::new(text, separator).skip_while(|row| row.line.number < first_line);
+        let rows = rows.map(|row| mend(row).uncommented(usual));
+        let rows = rows.filter(|row| header.is_none_or(|header| !row.repeats(header)));
+        let rows = within_limit(rows)?;
+        let columns = body::columns(&rows, model.ok_or(Problem::NoRows)?, header.is_some())?;
+        let crop = |record: Record| record.cropped(columns.start);
+        let rows = Vec::from_iter(rows.into_iter().map(crop));
+        let usual_mark = match separator {
+            Separator::SEMICOLON => DecimalMark::Comma,
+            _ => DecimalMark::Point,
+        };
+        let mark = decimal_mark::find(&rows, |_| true).unwrap_or(usual_mark);
+        Ok(Self {
+            header: header.cloned().map(crop),
+            rows,
+            width: columns.len(),
+            mark,
+            usual_mark,
+            notes: Vec::new(),
+        })
     }
 
-    /// The header, if there is one.
+    /// Has its rows and errors name this file.
+    pub fn in_file(mut self, file: Option<u32>) -> Self {
+        self.header.iter_mut().chain(&mut self.rows).for_each(|record| record.line.file = file);
+        self
+    }
+
     pub fn header(&self) -> Option<Row<'_>> {
-        self.columns.header.clone().map(|record| Row::new(&self.columns, record))
+        self.header.as_ref().map(|record| Row::new(self, record))
     }
 
     /// The rows of data, in order.
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.records().map(|record| Row::new(&self.columns, record))
-    }
-
-    /// The rows of data, without the repeats of the header that joining files leaves.
-    pub(crate) fn rows_without_headers(&self) -> impl Iterator<Item = Row<'_>> {
-        self.rows().filter(|row| !row.repeats_header())
-    }
-
-    fn records(&self) -> impl Iterator<Item = Record> {
-        Records::new(&self.text, self.separator).skip_while(|record| record.line < self.first_line)
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
+        self.rows.iter().map(|record| Row::new(self, record))
     }
 
     /// Finds the decimal mark anew from the columns of numbers, because a name may be `1,5`.
-    pub(crate) fn expect_numbers_in(&mut self, is_number: impl Fn(usize) -> bool) {
-        let range = &self.columns.range;
-        let counts = |at| range.contains(&at) && is_number(at - range.start);
-        self.columns.mark = decimal_mark::find(self.records(), counts, self.separator);
-    }
-
-    /// How many rows of data there are.
-    pub fn row_count(&self) -> usize {
-        self.row_count
+    pub fn expect_numbers_in(&mut self, is_number: impl Fn(usize) -> bool) {
+        self.mark = decimal_mark::find(&self.rows, is_number).unwrap_or(self.usual_mark);
     }
 
     /// How many cells each row has.
     pub fn width(&self) -> usize {
-        self.columns.range.len()
+        self.width
     }
 
-    pub(crate) fn heading(&self, column: usize) -> &str {
-        self.columns.heading(column)
+    /// The header's text for a column, or an empty text.
+    pub fn heading(&self, column: usize) -> &str {
+        self.header.as_ref().map_or("", |header| header.text(column))
     }
 
-    pub(crate) fn error(&self, line: Option<usize>, column: usize, problem: Problem) -> Error {
-        self.columns.error(line, column, problem)
+    pub fn error(&self, line: Option<Line>, column: usize, problem: Problem) -> Error {
+        error(line, column, self.heading(column), problem)
     }
+}
+
+fn within_limit(rows: impl Iterator<Item = Record>) -> Result<Vec<Record>, Problem> {
+    let rows = Vec::from_iter(rows.take(MAX_ROWS + 1));
+    if rows.len() > MAX_ROWS { Err(Problem::TooManyRows) } else { Ok(rows) }
+}
+
+fn error(line: Option<Line>, column: usize, heading: &str, problem: Problem) -> Error {
+    let place = match heading {
+        "" => format!("column {}", column + 1),
+        _ => format!("column {} ({})", column + 1, quote(heading)),
+    };
+    let (file, line) = (line.and_then(|line| line.file), line.map(|line| line.number));
+    Error { file, line, place: Some(place), problem }
 }

@@ -1,5 +1,7 @@
 //! How people and programs spell values.
 
+pub(crate) mod array;
+pub(crate) mod json;
 mod number;
 mod time;
 
@@ -14,6 +16,14 @@ pub(crate) fn is_missing(text: &str) -> bool {
 /// Whether `text` stands in for a number or a bool. Among names, "none" and "-" are names too.
 pub(crate) fn is_placeholder(text: &str) -> bool {
     is_missing(text) || is_any(text, &["none", "nil", "-", "?"])
+}
+
+/// Whether `text` is what a sensor or a clock gives, and no name.
+pub(crate) fn is_value(text: &str) -> bool {
+    Number::parse(text).is_some()
+        || bool_word(text).is_some()
+        || is_time(text)
+        || array::is_bracketed(text)
 }
 
 /// The bool that `text` spells as a word.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tutela_core::Lesson;
 use tutela_core::task::Task;
-use tutela_sheet::{Format, LessonFile, Note, Progress, write_lessons};
+use tutela_sheet::{Format, ImportOptions, LessonFile, Note, Progress, write_lessons};
 
 const TASK: &str = r#"
 name = "t"
@@ -21,7 +21,8 @@ const ID: &str = "7f1c1f7e-3a52-4c0e-9d55-0c1f6f6f2a10";
 
 fn read(task: &str, text: &str, role: Option<&str>) -> Result<LessonFile, String> {
     let task: Task = task.parse().expect("the task is valid");
-    let file = LessonFile::read(&task, text.as_bytes(), None, role, |_| ());
+    let options = ImportOptions { role: role.map(String::from), ..ImportOptions::default() };
+    let file = LessonFile::read(&task, [text.as_bytes()], &options, |_| ());
     let file = file.map_err(|error| error.to_string())?;
     assert!(file.lessons.iter().all(|lesson| lesson.meaning(&task).is_ok()));
     Ok(file)
@@ -55,7 +56,8 @@ fn several_roles_share_one_table() {
         format!("{header}\na,,true,-1.5,,go left,wait|go left,{ID}\nb,'=r1,,,,pass,,\n")
     );
     let file = read(TASK, &text, None).unwrap();
-    assert_eq!((file.lessons, file.lines, file.notes), (two_roles(), vec![2, 3], vec![]));
+    let lines = Vec::from_iter(file.lines.iter().map(|line| line.number));
+    assert_eq!((file.lessons, lines, file.notes), (two_roles(), vec![2, 3], vec![]));
 }
 
 #[test]
@@ -182,8 +184,8 @@ fn progress_runs_from_none_to_all() {
     for format in [Format::Csv, Format::Jsonl] {
         let (text, mut reports) = (export(TASK, &lessons, format), Vec::new());
         let task = TASK.parse().unwrap();
-        LessonFile::read(&task, text.as_bytes(), Some(format), None, |at| reports.push(at))
-            .unwrap();
+        let options = ImportOptions { format: Some(format), ..ImportOptions::default() };
+        LessonFile::read(&task, [text.as_bytes()], &options, |at| reports.push(at)).unwrap();
         assert_eq!(reports, [0, 1024, 2048, 2500].map(|done| Progress { done, total: 2500 }));
     }
 }

@@ -16,12 +16,12 @@ front = { type = "number", max = 5 }
 "#;
 
 fn infer(text: &str, options: &LogOptions) -> Result<(Task, Log), String> {
-    Log::read(text.as_bytes(), options).map_err(|error| error.to_string())
+    Log::read([text.as_bytes()], options).map_err(|error| error.to_string())
 }
 
 fn fit(task: &str, text: &str, options: &LogOptions) -> Result<Log, String> {
     let task: Task = task.parse().expect("the task is valid");
-    Log::read_for(&task.roles[0], text.as_bytes(), options).map_err(|error| error.to_string())
+    Log::read_for(&task.roles[0], [text.as_bytes()], options).map_err(|error| error.to_string())
 }
 
 fn features(task: &Task) -> Vec<&str> {
@@ -62,14 +62,14 @@ fn an_inferred_task_never_waits_with_an_action_that_may_move() {
 fn columns_are_chosen_by_name_or_number() {
     let text = "move,front,battery,left\ngo,1.5,0.9,0.3\nstop,0.5,0.8,0.7\ngo,2.5,0.7,0.1\n";
     for (action, ignore) in [("MOVE", "battery"), ("1", "3")] {
-        let (action, ignore) = (Some(action.into()), vec![ignore.into()]);
+        let (action, ignore) = (vec![action.into()], vec![ignore.into()]);
         let (task, log) =
             infer(text, &LogOptions { action, ignore, ..Default::default() }).unwrap();
         assert_eq!(features(&task), ["front", "left"]);
         let name = "battery".into();
         assert_eq!(log.notes, [Note::LeftOut { column: 3, name, reason: Reason::Ignored }]);
     }
-    let options = LogOptions { action: Some("5".into()), ..LogOptions::default() };
+    let options = LogOptions { action: vec!["5".into()], ..LogOptions::default() };
     assert!(infer(text, &options).unwrap_err().contains("a number from 1 to 4"));
 }
 
@@ -132,10 +132,7 @@ fn a_log_that_does_not_fit_the_role_is_refused() {
             "line 2, column 3 (\"action\"): \"fly\" is not one of",
         ),
         ("front,Bump left,action\n1,2,go\n", "line 2, column 2 (\"Bump left\"): \"2\" is neither"),
-        (
-            "1.5,0,2.5,go\n0.5,1,1.5,stop\n",
-            "the task has 2 features, but the log has columns for 3",
-        ),
+        ("1.5,0,2.5,go\n0.5,1,1.5,stop\n", "the task's features take 2 columns, but the log has 3"),
     ] {
         let error = fit(TASK, text, &LogOptions::default()).unwrap_err();
         assert!(error.starts_with(message), "{error}");
@@ -169,7 +166,7 @@ fn what_is_no_log_is_refused() {
         (b"x,x,action\n1.5,2.5,go\n", "names more than one column"),
         (wide.as_bytes(), "limit of 1024 features"),
     ] {
-        let error = Log::read(bytes, &LogOptions::default()).unwrap_err().to_string();
+        let error = Log::read([bytes], &LogOptions::default()).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 use tutela_core::task::{Kind, Role, Scope, Task};
 use tutela_core::{Lesson, Value};
-use tutela_sheet::{Format, LessonFile, write_lessons};
+use tutela_sheet::{Format, ImportOptions, LessonFile, write_lessons};
 
 #[rustfmt::skip]
 const AWKWARD: &[&str] = &[
@@ -93,7 +93,8 @@ proptest! {
             let mut bytes = Vec::new();
             write_lessons(&task, &lessons, format, &mut bytes)?;
             let text = String::from_utf8(bytes)?;
-            let read = LessonFile::read(&task, text.as_bytes(), None, None, |_| ());
+            let options = ImportOptions::default();
+            let read = LessonFile::read(&task, [text.as_bytes()], &options, |_| ());
             let read = read.map(|file| file.lessons).map_err(|error| error.to_string());
             prop_assert_eq!(read.as_ref(), Ok(&lessons), "in\n{}", text);
             let mut table = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());

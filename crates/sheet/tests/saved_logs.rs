@@ -23,7 +23,7 @@ fn join(rows: &[Vec<String>], separator: &str) -> String {
 }
 
 fn read(bytes: &[u8]) -> (Vec<Kind>, Log) {
-    let (task, log) = Log::read(bytes, &LogOptions::default())
+    let (task, log) = Log::read([bytes], &LogOptions::default())
         .unwrap_or_else(|error| panic!("{error} in\n{}", String::from_utf8_lossy(bytes)));
     (task.roles[0].features.iter().map(|feature| feature.kind.clone()).collect(), log)
 }

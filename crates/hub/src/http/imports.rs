@@ -1,10 +1,11 @@
 //! The routes that import lesson files, and list the imports.
 
+use std::fmt::Display;
+
 use actix_web::web::{Data, Json, Payload, Query};
 use actix_web::{HttpRequest, get, post};
-use serde::Deserialize;
 use tokio::task::spawn_blocking;
-use tutela_sheet::{Format, LessonFile};
+use tutela_sheet::{Format, ImportOptions, LessonFile, LogOptions};
 use utoipa::{IntoParams, ToSchema};
 
 use super::access::{Reader, Teacher};
@@ -15,17 +16,50 @@ use crate::{Error, Hub, Imported};
 /// The largest file that is imported over HTTP.
 pub const MAX_IMPORT_BYTES: usize = 256 << 20;
 
-/// A mistyped `dry_run` must not import, so unknown keys are refused.
-#[derive(Deserialize, IntoParams)]
-#[serde(deny_unknown_fields)]
+#[derive(Default, IntoParams)]
+#[into_params(parameter_in = Query)]
 struct ImportQuery {
     /// `csv` or `jsonl`. By default, the content decides.
     format: Option<String>,
     /// The role of lessons that name none.
     role: Option<String>,
+    /// The columns of a log whose values together name the action.
+    #[param(required = false)]
+    action: Vec<String>,
+    /// Columns to leave out.
+    #[param(required = false)]
+    ignore: Vec<String>,
+    /// If the body is several files end to end, the size in bytes of each but the last.
+    #[param(required = false)]
+    size: Vec<usize>,
     /// Only say what would be imported.
-    #[serde(default)]
+    #[param(required = false)]
     dry_run: bool,
+}
+
+impl ImportQuery {
+    /// By hand, since keys may be repeated. A mistyped `dry_run` must not import, so an unknown one
+    /// is refused.
+    fn read(pairs: Vec<(String, String)>) -> Result<Self, Problem> {
+        let mut query = Self::default();
+        for (key, value) in pairs {
+            let bad = |cause: &dyn Display| Problem::unreadable(format!("`{key:.60}`: {cause}"));
+            match key.as_str() {
+                "format" => query.format = Some(value),
+                "role" => query.role = given(Some(value)),
+                "action" => query.action.extend(given(Some(value))),
+                "ignore" => query.ignore.extend(given(Some(value))),
+                "size" => query.size.push(value.parse().map_err(|cause| bad(&cause))?),
+                "dry_run" => query.dry_run = value.parse().map_err(|cause| bad(&cause))?,
+                _ => {
+                    return Err(bad(
+                        &"unknown; expected format, role, action, ignore, size or dry_run",
+                    ));
+                }
+            }
+        }
+        Ok(query)
+    }
 }
 
 /// A file's bytes, as the API's description has them.
@@ -44,7 +78,7 @@ pub fn format(word: Option<String>) -> Result<Option<Format>, Problem> {
     parsed.map_err(|cause| Problem::unreadable(format!("`format`: {cause}")))
 }
 
-/// Imports a lesson file, all or nothing.
+/// Imports lesson files or a log, all or nothing.
 #[utoipa::path(
     tag = "files",
     params(ImportQuery),
@@ -55,17 +89,24 @@ pub fn format(word: Option<String>) -> Result<Option<Format>, Problem> {
 pub async fn import(
     teacher: Teacher,
     hub: Data<Hub>,
-    query: Query<ImportQuery>,
+    query: Query<Vec<(String, String)>>,
     request: HttpRequest,
     payload: Payload,
 ) -> Reply<Imported> {
-    let ImportQuery { format: word, role, dry_run } = query.into_inner();
-    let format = format(word)?;
-    let role = given(role);
-    let bytes = body::bytes(&request, payload, MAX_IMPORT_BYTES).await?;
+    let ImportQuery { format: word, role, action, ignore, size, dry_run } =
+        ImportQuery::read(query.0)?;
+    let columns = LogOptions { action, ignore, ..LogOptions::default() };
+    let options = ImportOptions { format: format(word)?, role, columns };
+    let mut rest = body::bytes(&request, payload, MAX_IMPORT_BYTES).await?;
+    let split = |size| (size <= rest.len()).then(|| rest.split_to(size));
+    let files: Option<Vec<_>> = size.into_iter().map(split).collect();
+    let mut files =
+        files.ok_or(Problem::unreadable("`size`: the body is shorter than the sizes"))?;
+    files.push(rest);
     let task = hub.gateway.task().await?;
-    let file =
-        spawn_blocking(move || LessonFile::read(&task, &*bytes, format, role.as_deref(), |_| {}));
+    let file = spawn_blocking(move || {
+        LessonFile::read(&task, files.iter().map(|file| &file[..]), &options, |_| {})
+    });
     let file = file.await.map_err(Error::from)?.map_err(Problem::misfit)?;
     Ok(Json(hub.import_file(&teacher.0.token.name, file, dry_run, |_| {}).await?))
 }

@@ -7,7 +7,7 @@ use tutela_core::gateway::{Answers, Attachment, Gateway};
 use tutela_core::log::{Change, Import, LogState, Refusal};
 use tutela_core::task::Misfit;
 use tutela_core::{Lesson, Moment, Revision, Shown};
-use tutela_sheet::FileRule;
+use tutela_sheet::{FileRule, Line};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -45,7 +45,7 @@ pub struct ImportLessons {
     /// The rules that stand among them, in order.
     pub rules: Vec<FileRule>,
     /// Each lesson's line in its file, if there is one.
-    pub lines: Vec<usize>,
+    pub lines: Vec<Line>,
     /// The context and picture of the lessons that bring any, by position.
     pub shown: BTreeMap<usize, Shown>,
     pub dry_run: bool,
@@ -105,7 +105,7 @@ impl Write for ImportLessons {
             skipped: plan.skipped + plan.rules.skipped(),
             contradictions: plan.contradictions.len(),
             revision: Revision::default(),
-            notes: noted.map(|line| format!("line {line} contradicts another lesson")).collect(),
+            notes: noted.map(|line| format!("{line} contradicts another lesson")).collect(),
         };
         Ok((Planned::Changes(if dry_run { Vec::new() } else { plan.changes }, answers), imported))
     }
@@ -113,7 +113,7 @@ impl Write for ImportLessons {
 
 fn plan_rule(mut plan: Import, rule: FileRule, log: &LogState) -> Result<Import, Refusal> {
     match log.plan_imported_rule(&mut plan, &rule.rule, Uuid::new_v4()) {
-        Err(Refusal::Misfit(cause)) => Err(Misfit(format!("line {}: {cause}", rule.line)).into()),
+        Err(Refusal::Misfit(cause)) => Err(Misfit(format!("{}: {cause}", rule.line)).into()),
         planned => planned.map(|()| plan),
     }
 }

@@ -18,7 +18,9 @@ const PACKED_DATES: RangeInclusive<f64> = 20_000_101.0..=20_991_232.0;
 
 /// How a column's numbers move from row to row.
 pub(super) struct Trend {
+    /// Of the finite ones, which alone say how it moves.
     pub count: usize,
+    pub infinities: usize,
     pub has_fractions: bool,
     first: f64,
     last: f64,
@@ -34,6 +36,7 @@ impl Default for Trend {
         let empty = (f64::INFINITY, f64::NEG_INFINITY);
         Self {
             count: 0,
+            infinities: 0,
             has_fractions: false,
             first: 0.0,
             last: 0.0,
@@ -48,6 +51,10 @@ impl Default for Trend {
 
 impl Trend {
     pub fn add(&mut self, value: f64) {
+        if value.is_infinite() {
+            self.infinities += 1;
+            return;
+        }
         let widen = |(low, high): (f64, f64), value: f64| (low.min(value), high.max(value));
         if self.count == 0 {
             self.first = value;
@@ -57,14 +64,28 @@ impl Trend {
             self.falls += usize::from(value < self.last);
         }
         self.count += 1;
-        self.has_fractions |= value.is_finite() && value.fract() != 0.0;
+        self.has_fractions |= value.fract() != 0.0;
         self.last = value;
         self.sum += value;
         self.range = widen(self.range, value);
     }
 
     pub fn is_zeros_and_ones(&self) -> bool {
-        !self.has_fractions && self.range.0 >= 0.0 && self.range.1 <= 1.0
+        !self.has_fractions && self.infinities == 0 && self.range.0 >= 0.0 && self.range.1 <= 1.0
+    }
+
+    /// Whether these are the nanoseconds of a time whose whole `seconds` stand beside them.
+    pub fn are_nanoseconds_of(&self, seconds: &Self) -> bool {
+        let (low, high) = self.range;
+        let is_whole = |trend: &Self| trend.count == self.count && !trend.has_fractions;
+        let is_epoch = seconds.is_within(&EPOCH_SECONDS, 1.0);
+        is_whole(self)
+            && is_whole(seconds)
+            && low >= 0.0
+            && high < 1e9
+            && high - low >= 1e8
+            && self.falls <= seconds.rises + seconds.falls
+            && (is_epoch || seconds.falls == 0)
     }
 
     pub fn mostly_rises(&self) -> bool {
@@ -78,6 +99,10 @@ impl Trend {
 
     /// Why the column is no sensor, if it is none. It `is_leading` if no feature stands before it.
     pub fn verdict(&self, is_leading: bool) -> Option<Reason> {
+        // A clock is never out of range.
+        if self.infinities > 0 {
+            return None;
+        }
         let lasts = |leading, other| self.count >= if is_leading { leading } else { other };
         let (least_step, greatest_step) = self.step_range;
         let never_falls = least_step >= 0.0;
@@ -130,5 +155,6 @@ pub(super) fn is_stamp_name(heading: &str) -> bool {
     let heading = fold(heading);
     let words: Vec<_> = heading.split(|sign: char| !sign.is_alphanumeric()).collect();
     let is_stamp = |pair: &[&str]| matches!(pair, ["header" | "time", "stamp"]);
-    words.contains(&"timestamp") || words.windows(2).any(is_stamp)
+    words.iter().any(|word| ["timestamp", "nanosec", "nsec", "nsecs"].contains(word))
+        || words.windows(2).any(is_stamp)
 }

@@ -26,7 +26,7 @@ fn escaped(cell: Cell<'_>) -> Option<&str> {
 
 /// The cell without its leading `'`.
 pub(super) fn unescape(cell: Cell<'_>) -> Cell<'_> {
-    escaped(cell).map_or(cell, |text| cell.narrowed(text))
+    escaped(cell).map_or(cell, |text| cell.with_text(text))
 }
 
 /// The reverse of [`escape_free`].

@@ -22,14 +22,3 @@ impl FromStr for Format {
         }
     }
 }
-
-impl Format {
-    /// A CSV file's title may start with a bracket too, but hardly with these.
-    pub(super) fn of(text: &str) -> Self {
-        let mut signs = text.chars().filter(|sign| !sign.is_whitespace());
-        match (signs.next(), signs.next()) {
-            (Some('{'), _) | (Some('['), Some('{')) | (None, _) => Self::Jsonl,
-            _ => Self::Csv,
-        }
-    }
-}

@@ -9,9 +9,10 @@ use super::escape::unescape;
 use super::headings::{Field, Headings, Part};
 use crate::column_type::{ColumnStats, ColumnType};
 use crate::error::{quote, quote_list};
+use crate::log::find_column;
 use crate::names::fold;
 use crate::spelling::is_any;
-use crate::{Error, Note, Problem, Reason, Row, Sheet};
+use crate::{Error, Line, Names, Note, Problem, Reason, Row, Sheet};
 
 /// Headings of what is said about a lesson, by people or by the list of lessons.
 const REMARKS: [&str; 9] =
@@ -20,17 +21,26 @@ const REMARKS: [&str; 9] =
 pub(super) struct Layout<'a> {
     pub columns: HashMap<Field<'a>, usize>,
     pub notes: Vec<Note>,
-    pub header_line: usize,
+    pub header_line: Line,
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(sheet: &Sheet, task: &Task, headings: &Headings<'a>) -> Result<Self, Error> {
+    pub fn new(
+        sheet: &Sheet,
+        task: &Task,
+        headings: &Headings<'a>,
+        ignore: &[String],
+    ) -> Result<Self, Error> {
         let header = sheet.header().ok_or(Problem::NoRows)?;
         let mut layout =
             Self { columns: HashMap::new(), notes: Vec::new(), header_line: header.line() };
+        let names = Names::new(header.cells().map(|cell| unescape(cell).text()));
+        let ignored = ignore.iter().map(|wanted| find_column(&names, wanted));
+        let ignored = ignored.collect::<Result<Vec<_>, _>>()?;
         let mut strays = Vec::new();
         for (column, cell) in header.cells().map(unescape).enumerate() {
             match headings.find(cell.exact()).map_err(|problem| cell.error(problem))? {
+                _ if ignored.contains(&column) => layout.leave_out(sheet, column, Reason::Ignored),
                 Some(field) if layout.columns.insert(field, column).is_some() => {
                     return Err(cell.error(Problem::RepeatedName(quote(cell.text()))));
                 }
@@ -39,7 +49,7 @@ impl<'a> Layout<'a> {
             }
         }
         if layout.part(Part::Action).is_none() {
-            return Err(Problem::MissingColumn(quote("action")).on_line(header.line()));
+            return Err(header.line().error(Problem::MissingColumn(quote("action"))));
         }
         layout.give_features_their_names(task, headings);
         layout.pass_over_own_ids(sheet, headings);

@@ -16,12 +16,12 @@ use crate::{Cell, Error, Note, Problem, Reason, Row, Sheet};
 
 pub(super) fn read(
     roles: &Roles<'_>,
-    text: String,
+    headings: &Headings<'_>,
+    mut sheet: Sheet,
+    ignore: &[String],
     report: &mut dyn FnMut(usize, usize),
 ) -> Result<LessonFile, Error> {
-    let headings = Headings::new(roles.task);
-    let mut sheet = Sheet::with_header(text, &headings.as_written())?;
-    let mut layout = Layout::new(&sheet, roles.task, &headings)?;
+    let mut layout = Layout::new(&sheet, roles.task, headings, ignore)?;
     let features = || roles.task.roles.iter().flat_map(|role| &role.features);
     let numbers = features().filter(|feature| feature.kind.is_number());
     let numbers: HashSet<_> = numbers.filter_map(|feature| layout.feature(&feature.name)).collect();
@@ -37,12 +37,10 @@ pub(super) fn read(
 
     let table = Table::new(&sheet, roles, layout)?;
     let mut file = LessonFile::default();
-    report(0, sheet.row_count());
+    report(0, sheet.rows().len());
     for (index, row) in sheet.rows().enumerate() {
-        if !row.repeats_header() {
-            file.push(Lesson { id: table.id(&row)?, ..table.lesson(&row)? }, row.line());
-        }
-        report(index + 1, sheet.row_count());
+        file.push(Lesson { id: table.id(&row)?, ..table.lesson(&row)? }, row.line());
+        report(index + 1, sheet.rows().len());
     }
     file.notes = table.notes();
     Ok(file)
@@ -67,7 +65,7 @@ impl<'a> Table<'a> {
     fn new(sheet: &Sheet, roles: &'a Roles<'a>, layout: Layout<'a>) -> Result<Self, Error> {
         let mut table = Self { roles, layout, sources: BTreeMap::new() };
         let mut filled: BTreeMap<usize, Vec<bool>> = BTreeMap::new();
-        for row in sheet.rows_without_headers() {
+        for row in sheet.rows() {
             let filled =
                 filled.entry(table.role(&row)?).or_insert_with(|| vec![false; sheet.width()]);
             filled
@@ -99,7 +97,7 @@ impl<'a> Table<'a> {
             columns.push(match (self.layout.feature(&feature.name), feature.before) {
                 (None, None) => {
                     let problem = Problem::MissingColumn(quote(&heading(&feature.name)));
-                    return Err(problem.on_line(self.layout.header_line));
+                    return Err(self.layout.header_line.error(problem));
                 }
                 (Some(column), Some(_)) if is_anothers(column) => None,
                 (column, _) => column,
@@ -122,7 +120,7 @@ impl<'a> Table<'a> {
     fn error(&self, row: &Row<'_>, part: Part, problem: Problem) -> Error {
         match self.cell(row, part) {
             Some(cell) => cell.error(problem),
-            None => problem.on_line(row.line()),
+            None => row.line().error(problem),
         }
     }
 

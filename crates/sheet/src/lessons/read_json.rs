@@ -13,8 +13,10 @@ use uuid::Uuid;
 use super::LessonFile;
 use super::roles::{Parts, RoleNames, Roles};
 use super::rules::FileRule;
-use crate::error::{printable, quote};
-use crate::{Error, Note, Problem};
+use crate::encoding::lines;
+use crate::error::{json_problem, printable, quote};
+use crate::spelling::json;
+use crate::{Error, Line, Note, Problem};
 
 /// A lesson as it is written. The list of lessons adds the fields that are ignored.
 #[derive(Deserialize)]
@@ -77,28 +79,27 @@ type Assumed = BTreeSet<(usize, usize)>;
 pub(super) fn read(
     roles: &Roles<'_>,
     text: &str,
+    file_number: Option<u32>,
     report: &mut dyn FnMut(usize, usize),
 ) -> Result<LessonFile, Error> {
-    let lines = || {
-        let numbered = (1..).zip(text.lines().flat_map(|line| line.split('\r')));
-        numbered.filter(|(_, line)| !line.trim().is_empty())
-    };
-    let total = lines().count();
+    let total = lines(text).count();
     let (mut file, mut assumed) = (LessonFile::default(), Assumed::new());
     report(0, total);
-    for (number, text) in lines() {
+    for (number, text) in lines(text) {
+        let text = &*json::strict(text);
+        let place = Line { file: file_number, number };
         let on_line = |error| Error { line: Some(number), ..error };
-        match parse::<JsonLesson>(text.trim()) {
+        match parse::<JsonLesson>(text) {
             Ok(line) => {
                 let shown = line.shown().map_err(on_line)?;
                 if !shown.is_empty() {
                     file.shown.insert(file.lessons.len(), shown);
                 }
-                file.push(lesson(line, roles, &mut assumed).map_err(on_line)?, number);
+                file.push(lesson(line, roles, &mut assumed).map_err(on_line)?, place);
             }
-            Err(_) if parse::<HasConditions>(text.trim()).is_ok() => {
-                let rule = rule(text.trim(), roles).map_err(on_line)?;
-                file.rules.push(FileRule { rule, after: file.lessons.len(), line: number });
+            Err(_) if parse::<HasConditions>(text).is_ok() => {
+                let rule = rule(text, roles).map_err(on_line)?;
+                file.rules.push(FileRule { rule, after: file.lessons.len(), line: place });
             }
             Err(error) => return Err(on_line(error)),
         }
@@ -136,18 +137,8 @@ fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     Ok(line)
 }
 
-/// serde counts lines within the text that it was given, where every line is the first.
-fn json_problem(error: &serde_json::Error) -> Problem {
-    let message = error.to_string();
-    let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
-    Problem::Misfit(match error.is_data() {
-        true => printable(cause),
-        false => format!("not valid JSON at byte {}: {cause}", error.column()),
-    })
-}
-
 fn at(field: &str) -> impl Fn(Problem) -> Error {
-    move |problem| Error { line: None, place: Some(format!("field {}", quote(field))), problem }
+    move |problem| Error { place: Some(format!("field {}", quote(field))), ..problem.into() }
 }
 
 fn lesson(line: JsonLesson, roles: &Roles<'_>, assumed: &mut Assumed) -> Result<Lesson, Error> {

@@ -9,6 +9,7 @@ use tutela_core::{Lesson, Revision};
 
 use super::Format;
 use super::write::{PictureSource, write_json};
+use crate::Line;
 
 /// A rule of a file.
 #[derive(Debug, Clone)]
@@ -17,8 +18,8 @@ pub struct FileRule {
     pub rule: Rule,
     /// How many lessons come before it.
     pub after: usize,
-    /// Its line of the file, from 1.
-    pub line: usize,
+    /// Where it was read.
+    pub line: Line,
 }
 
 /// The rules that an export has yet to write, oldest first, each with its age.

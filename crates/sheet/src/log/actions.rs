@@ -1,13 +1,19 @@
 //! Lists a log's actions.
 
+use std::collections::BTreeMap;
+
+use tutela_core::Value;
 use tutela_core::limits::MAX_ACTIONS;
 
-use super::columns::Columns;
+use super::columns::{ACTION_HEADINGS, Columns};
 use crate::column_type::Vocabulary;
 use crate::error::quote;
 use crate::names::fold;
-use crate::spelling::{is_any, is_time};
-use crate::{Error, Problem};
+use crate::spelling::{Number, is_any, is_time};
+use crate::{Error, Problem, Sheet};
+
+/// So many different values may be actions, whatever they look like.
+const FEW: usize = 12;
 
 /// The waiting action of a log in which every action may move the robot.
 pub(super) const ADDED_WAIT: &str = "wait";
@@ -22,13 +28,18 @@ pub(super) fn standing_still(actions: &[String]) -> Option<&String> {
 }
 
 /// The log's actions, sorted by name.
-pub(super) fn infer(columns: &Columns<'_>, allow_missing: bool) -> Result<Vec<String>, Error> {
-    let column = columns.action.ok_or(Problem::NoActionColumn)?;
+pub(super) fn infer(columns: &Columns, allow_missing: bool) -> Result<Vec<String>, Error> {
+    let &column = columns.actions.first().ok_or(Problem::NoActionColumn)?;
+    for &column in &columns.actions {
+        refuse_continuous(&columns.sheet, column)?;
+    }
     let mut vocabulary = Vocabulary::default();
     let mut totals = None;
     let mut rows_like_totals = 0;
-    for row in columns.sheet.rows_without_headers() {
-        let (first, cell) = (row.cell(0), row.cell(column));
+    let mut joined = String::new();
+    for row in columns.sheet.rows() {
+        let first = row.cell(0);
+        let cell = columns.action(row, &mut joined)?.ok_or(Problem::NoActionColumn)?;
         let is_totals = column > 0 && is_any(first.text(), &["total", "totals", "sum"]);
         totals = is_totals.then(|| first.error(Problem::Totals(quote(first.text()))));
         rows_like_totals += usize::from(is_totals);
@@ -49,17 +60,29 @@ pub(super) fn infer(columns: &Columns<'_>, allow_missing: bool) -> Result<Vec<St
     if actions.is_empty() {
         return Err(columns.sheet.error(None, column, Problem::NoAction));
     }
-    if columns.is_action_assumed && are_unlikely(&actions, columns.sheet.row_count()) {
+    // Timestamps and remarks are no actions.
+    let rarely_repeat = actions.len() > FEW && 10 * actions.len() >= 9 * columns.sheet.rows().len();
+    if columns.is_action_assumed && (rarely_repeat || actions.iter().all(|name| is_time(name))) {
         return Err(columns.sheet.error(None, column, Problem::UnlikelyActions));
     }
     Ok(actions)
 }
 
-/// Whether the names look like timestamps, a sensor's readings or remarks.
-fn are_unlikely(actions: &[String], row_count: usize) -> bool {
-    const FEW: usize = 12;
-    let is_fraction = |name: &String| name.parse::<f64>().is_ok_and(|value| value.fract() != 0.0);
-    let rarely_repeat = 10 * actions.len() >= 9 * row_count;
-    actions.iter().all(|name| is_time(name))
-        || actions.len() > FEW && (rarely_repeat || actions.iter().any(is_fraction))
+/// Refuses many different numbers, unless they count the actions or are levels that keep recurring.
+fn refuse_continuous(sheet: &Sheet, column: usize) -> Result<(), Error> {
+    const MOST_LEVELS: usize = 64;
+    let mut counts = BTreeMap::<Value, usize>::new();
+    for cell in sheet.rows().map(|row| row.cell(column)).filter(|cell| !cell.is_missing()) {
+        let Some(number) = Number::parse(cell.text()) else { return Ok(()) };
+        *counts.entry(number.value.into()).or_default() += 1;
+    }
+    let levels = counts.len();
+    let is_code = |value: f64| value.fract() == 0.0 && value.abs() < 2.0 * levels as f64;
+    let are_codes = counts.keys().all(|value| value.get().is_some_and(is_code));
+    let recur = levels <= MOST_LEVELS && 3 * counts.values().filter(|&&n| n == 1).count() < levels;
+    let is_named = is_any(sheet.heading(column), &ACTION_HEADINGS);
+    if levels <= FEW || recur || are_codes && (levels <= MOST_LEVELS || is_named) {
+        return Ok(());
+    }
+    Err(sheet.error(None, column, Problem::ContinuousActions(levels)))
 }

@@ -2,19 +2,22 @@
 
 use tutela_core::task::Role;
 
+use super::runs::numbered;
 use crate::error::{quote, quote_list};
 use crate::names::tidy;
 use crate::parser::choices;
-use crate::{Error, Names, Note, Problem, Reason, Sheet};
+use crate::spelling::array;
+use crate::{Cell, Error, Line, Names, Note, Problem, Reason, Row, Sheet};
 
 /// Headings that mark a row as the header even when the other columns are named by numbers.
-const ACTION_HEADINGS: [&str; 4] = ["action", "class", "label", "command"];
+pub(super) const ACTION_HEADINGS: [&str; 4] = ["action", "class", "label", "command"];
 
 /// How to read a log. Columns are given by name, or by number from 1.
 #[derive(Debug, Clone, Default)]
 pub struct LogOptions {
-    /// The column of actions. By default the one named `action`, else the last.
-    pub action: Option<String>,
+    /// The columns whose values together name the action. By default the one named `action`, else
+    /// the last.
+    pub action: Vec<String>,
     /// Columns to leave out.
     pub ignore: Vec<String>,
     /// Accept rows without an action, as when a person teaches and the log does not.
@@ -23,15 +26,8 @@ pub struct LogOptions {
     pub task_name: Option<String>,
 }
 
-/// Where each of a role's features comes from.
-pub(super) struct FeatureColumns {
-    /// A feature without a column has its `before` value.
-    pub columns: Vec<Option<usize>>,
-    pub notes: Vec<Note>,
-}
-
 /// The names that the header is likely to hold, and the data is not.
-pub(super) fn expected_names(options: &LogOptions, role: Option<&Role>) -> Names {
+fn expected_names(options: &LogOptions, role: Option<&Role>) -> Names {
     let features = || role.iter().flat_map(|role| &role.features);
     let actions = role.iter().flat_map(|role| &role.actions).map(|action| &action.name);
     let data = Names::new(actions.chain(features().flat_map(|feature| choices(&feature.kind))));
@@ -40,20 +36,25 @@ pub(super) fn expected_names(options: &LogOptions, role: Option<&Role>) -> Names
     Names::new(names.filter(|name| name.parse::<f64>().is_err() && !data.resembles(name)))
 }
 
-pub(super) struct Columns<'a> {
-    pub sheet: &'a Sheet,
+pub(super) struct Columns {
+    pub sheet: Sheet,
     pub names: Names,
-    /// None if a given role's features take up every column.
-    pub action: Option<usize>,
+    /// Empty if a given role's features take up every column.
+    pub actions: Vec<usize>,
     /// Nothing says that the actions are in their column, except that it is the last.
     pub is_action_assumed: bool,
     ignored: Vec<bool>,
 }
 
-impl<'a> Columns<'a> {
-    pub fn new(sheet: &'a Sheet, options: &LogOptions, role: Option<&Role>) -> Result<Self, Error> {
-        sheet.rows_without_headers().next().ok_or(Problem::NoRows)?;
-        let names = Names::new((0..sheet.width()).map(|column| match heading(sheet, column) {
+impl Columns {
+    pub fn read(
+        files: &[(Option<u32>, String)],
+        options: &LogOptions,
+        role: Option<&Role>,
+    ) -> Result<Self, Error> {
+        let sheet = Sheet::of_log(files, &expected_names(options, role))?;
+        sheet.rows().next().ok_or(Problem::NoRows)?;
+        let names = Names::new((0..sheet.width()).map(|column| match heading(&sheet, column) {
             "" => format!("column_{}", column + 1),
             heading => heading.to_owned(),
         }));
@@ -61,47 +62,97 @@ impl<'a> Columns<'a> {
         for wanted in &options.ignore {
             ignored[find(&names, wanted)?] = true;
         }
-        let mut columns = Self { sheet, names, action: None, is_action_assumed: false, ignored };
+        let mut columns =
+            Self { sheet, names, actions: Vec::new(), is_action_assumed: false, ignored };
         columns.find_actions(options, role)?;
+        if columns.sheet.is_sparse(&columns.actions) {
+            columns.sheet.carry_readings_forward(&columns.actions);
+        }
         Ok(columns)
     }
 
     fn find_actions(&mut self, options: &LogOptions, role: Option<&Role>) -> Result<(), Error> {
         let features = role.iter().flat_map(|role| &role.features).map(|feature| &feature.name);
         let features = Names::new(features.chain(role.iter().flat_map(|role| &role.retired)));
-        let named = match &options.action {
-            Some(wanted) => Some(find(&self.names, wanted)?),
-            None if features.resembles("action") => None,
-            None => self.names.find("action")?,
-        };
-        if let Some(column) = named.filter(|&column| self.ignored[column]) {
+        for wanted in &options.action {
+            let column = find(&self.names, wanted)?;
+            if !self.actions.contains(&column) {
+                self.actions.push(column);
+            }
+        }
+        if self.actions.is_empty() && !features.resembles("action") {
+            self.actions.extend(self.names.find("action")?);
+        }
+        if let Some(&column) = self.actions.iter().find(|&&column| self.ignored[column]) {
             return Err(self.sheet.error(None, column, Problem::IgnoredActions));
         }
-        let mut free = self.candidates();
-        if self.header_line().is_some() {
-            free.retain(|&column| !features.resembles(&self.names.as_slice()[column]));
-        } else if role.is_some_and(|role| role.features.len() == free.len()) {
-            free.clear();
+        if self.actions.is_empty() {
+            self.is_action_assumed = true;
+            let is_feature = |name| {
+                features.resembles(name)
+                    || numbered(name).is_some_and(|it| features.resembles(it.0))
+            };
+            let mut free = self.candidates();
+            if self.header_line().is_some() {
+                free.retain(|&column| !is_feature(&self.names.as_slice()[column]));
+            } else if role.is_some_and(|role| self.width_of(role) == free.len()) {
+                free.clear();
+            }
+            self.actions.extend(free.pop());
         }
-        self.action = named.or(free.pop());
-        self.is_action_assumed = named.is_none();
-        match self.action {
-            None if !options.allow_missing_actions => Err(Problem::NoActionColumn.into()),
-            _ => Ok(()),
+        if self.actions.is_empty() && !options.allow_missing_actions {
+            return Err(Problem::NoActionColumn.into());
         }
+        Ok(())
     }
 
     /// The columns that may be features.
     pub fn candidates(&self) -> Vec<usize> {
-        (0..self.sheet.width()).filter(|&c| Some(c) != self.action && !self.ignored[c]).collect()
+        (0..self.sheet.width()).filter(|c| !self.actions.contains(c) && !self.ignored[*c]).collect()
+    }
+
+    /// Whether a column's cells are whole arrays.
+    pub fn holds_arrays(&self, column: usize) -> bool {
+        let first = self.sheet.rows().map(|row| row.cell(column)).find(|cell| !cell.is_missing());
+        first.is_some_and(|cell| array::is_array(cell.text()))
+    }
+
+    /// How many columns a role's features take without a header: one for each value, unless the
+    /// log has its arrays in single cells.
+    pub fn width_of(&self, role: &Role) -> usize {
+        let are_whole = || self.candidates().into_iter().any(|column| self.holds_arrays(column));
+        match role.array_values > 0 && !are_whole() {
+            true => role.features.iter().map(|feature| feature.kind.length().max(1)).sum(),
+            false => role.features.len(),
+        }
+    }
+
+    /// The cell that names a row's action. The name of one that is in several columns, such as
+    /// `0_200`, is written to `joined`.
+    pub fn action<'a>(
+        &self,
+        row: Row<'a>,
+        joined: &'a mut String,
+    ) -> Result<Option<Cell<'a>>, Error> {
+        let mut cells = self.actions.iter().map(|&column| row.cell(column));
+        if self.actions.len() < 2 || cells.clone().all(Cell::is_missing) {
+            return Ok(cells.next());
+        }
+        if let Some(cell) = cells.clone().find(|cell| cell.is_missing()) {
+            return Err(cell.error(Problem::NoAction));
+        }
+        let part = |cell: Cell<'_>| cell.plain_number().unwrap_or_else(|| cell.text().into());
+        *joined = Vec::from_iter(cells.clone().map(part)).join("_");
+        Ok(cells.next().map(|cell| cell.with_text(joined)))
     }
 
     pub fn notes(&self) -> impl Iterator<Item = Note> {
         let assumed =
-            self.action.filter(|_| self.is_action_assumed && self.header_line().is_some());
-        let assumed = assumed.map(|c| Note::ActionsAssumed { column: c + 1, name: self.name(c) });
+            self.actions.iter().filter(|_| self.is_action_assumed && self.header_line().is_some());
+        let assumed = assumed.map(|&c| Note::ActionsAssumed { column: c + 1, name: self.name(c) });
         let ignored = (0..self.sheet.width()).filter(|&column| self.ignored[column]);
-        ignored.map(|column| self.leave_out(column, Reason::Ignored)).chain(assumed)
+        let ignored = ignored.map(|column| self.leave_out(column, Reason::Ignored));
+        self.sheet.notes.iter().cloned().chain(ignored).chain(assumed)
     }
 
     pub fn name(&self, column: usize) -> String {
@@ -112,7 +163,7 @@ impl<'a> Columns<'a> {
         Note::LeftOut { column: column + 1, name: self.name(column), reason }
     }
 
-    pub fn header_line(&self) -> Option<usize> {
+    pub fn header_line(&self) -> Option<Line> {
         self.sheet.header().map(|header| header.line())
     }
 }
@@ -123,7 +174,8 @@ fn heading(sheet: &Sheet, column: usize) -> &str {
     heading.strip_prefix("# ").filter(|_| column == 0).unwrap_or(heading)
 }
 
-fn find(names: &Names, wanted: &str) -> Result<usize, Problem> {
+/// The column that an option gives by its name or its number.
+pub(crate) fn find(names: &Names, wanted: &str) -> Result<usize, Problem> {
     let width = names.as_slice().len();
     let numbered = wanted.trim().parse().ok().filter(|number| (1..=width).contains(number));
     names.find(wanted)?.or(numbered.map(|number| number - 1)).ok_or_else(|| Problem::NoSuchColumn {

@@ -1,66 +1,103 @@
-//! Makes a feature of every column that can be one.
+//! Makes a feature of every column that can be one, and of every run of columns that is an array.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use tutela_core::limits::MAX_FEATURES;
-use tutela_core::task::Kind;
 
-use super::columns::{Columns, FeatureColumns};
-use crate::column_type::{ColumnStats, ColumnType};
+use super::arrays::{self, Array};
+use super::columns::Columns;
+use super::source::{Source, Sources};
+use super::task_file::Inferred;
+use crate::column_type::{ColumnStats, ColumnType, Extent};
 use crate::error::quote;
 use crate::names::check;
-use crate::{Error, Problem, Reason};
+use crate::{Error, Note, Problem, Reason};
 
-/// A log may have this many columns beyond the limit of features, in case they are left out.
-const SPARE_COLUMNS: usize = 32;
+/// Each column that may be a feature, by its position.
+pub(super) type Judged<'a> = BTreeMap<usize, (ColumnStats<'a>, ColumnType)>;
 
 /// The features' names and kinds, in the file's order.
-pub(super) fn features(
-    columns: &Columns<'_>,
-) -> Result<(Vec<(String, Kind)>, FeatureColumns), Error> {
-    let count = columns.candidates().len();
-    if count > MAX_FEATURES + SPARE_COLUMNS {
-        return Err(Problem::TooManyFeatures(count).into());
-    }
-    let mut found = FeatureColumns { columns: Vec::new(), notes: Vec::new() };
-    let mut features = Vec::new();
-    let mut names = HashSet::new();
-    for (survey, verdict) in judge(columns) {
-        let (column, name) = (survey.column, columns.name(survey.column));
-        let refuse = |problem| columns.sheet.error(columns.header_line(), column, problem);
-        let kind = match verdict {
-            ColumnType::LeftOut(reason) => {
-                found.notes.push(columns.leave_out(column, reason));
-                continue;
+pub(super) fn features(columns: &Columns) -> Result<(Vec<(String, Inferred)>, Sources), Error> {
+    let judged = judge(columns);
+    let mut arrays = arrays::find(columns, &judged);
+    let taken: HashSet<_> = arrays.values().flat_map(|it| it.source.columns().to_vec()).collect();
+    let sensors = judged.values().filter(|(_, verdict)| !matches!(verdict, ColumnType::LeftOut(_)));
+    let all = sensors.fold(Extent::default(), |all, (survey, _)| all.union(survey.extent));
+    let (mut found, mut notes) = (Vec::new(), Vec::new());
+    for (column, (survey, verdict)) in judged {
+        let name = columns.name(column);
+        // A sensor that never saw anything is taken to reach as far as the others.
+        let extent = Extent { finite: survey.extent.finite.or(all.finite), ..survey.extent };
+        if let Some(Array { name, source, kind }) = arrays.remove(&column) {
+            if let Inferred::Scan { beams, degrees, .. } = kind {
+                let (name, has_angles) = (name.clone(), degrees.is_some());
+                notes.push(Note::Scan { column: column + 1, name, beams, has_angles });
             }
-            ColumnType::PerhapsClock => return Err(refuse(Problem::UnclearClock)),
-            ColumnType::Bool => Kind::Bool,
-            ColumnType::Number => Kind::NUMBER,
-            ColumnType::Choice => Kind::Choice { values: survey.into_names()? },
-        };
-        check(&name).map_err(refuse)?;
-        if !names.insert(name.clone()) {
-            return Err(refuse(Problem::RepeatedName(quote(&name))));
+            found.push((name, kind, source));
+        } else if !taken.contains(&column) {
+            let kind = match verdict {
+                ColumnType::LeftOut(reason) => {
+                    notes.push(columns.leave_out(column, reason));
+                    continue;
+                }
+                ColumnType::Array(length) => {
+                    // One that cannot be read has no length, and its first item reports the cause.
+                    for index in 0..length.max(1) {
+                        let source = Source::Item { column, index };
+                        found.push((format!("{name}[{index}]"), Inferred::Number(extent), source));
+                    }
+                    continue;
+                }
+                ColumnType::PerhapsClock => {
+                    return Err(refuse(columns, column, Problem::UnclearClock));
+                }
+                ColumnType::Bool => Inferred::Bool,
+                ColumnType::Number if survey.is_zeros_and_ones() => Inferred::ZeroOrOne,
+                ColumnType::Number => Inferred::Number(extent),
+                ColumnType::Choice => Inferred::Choice(survey.into_names()?),
+            };
+            found.push((name, kind, Source::Cell(column)));
         }
-        found.columns.push(Some(column));
-        features.push((name, kind));
+    }
+    check_features(columns, &found, &notes)?;
+    notes.extend((all.has_infinity || all.has_minus_infinity).then_some(Note::Infinite));
+    let (features, sources) = found.into_iter().map(|(name, kind, at)| ((name, kind), at)).unzip();
+    Ok((features, Sources { sources, notes }))
+}
+
+fn check_features(
+    columns: &Columns,
+    features: &[(String, Inferred, Source)],
+    notes: &[Note],
+) -> Result<(), Error> {
+    let mut names = HashSet::new();
+    for (name, _, source) in features {
+        let refuse = |problem| refuse(columns, source.columns()[0], problem);
+        check(name).map_err(refuse)?;
+        if !names.insert(name) {
+            return Err(refuse(Problem::RepeatedName(quote(name))));
+        }
     }
     match features.len() {
         0 => {
-            let reasons = found.notes.iter().take(5).map(|note| format!("; {note}"));
+            let reasons = notes.iter().take(5).map(|note| format!("; {note}"));
             Err(Problem::NoFeatures(reasons.collect()).into())
         }
-        1..=MAX_FEATURES => Ok((features, found)),
+        1..=MAX_FEATURES => Ok(()),
         count => Err(Problem::TooManyFeatures(count).into()),
     }
 }
 
+fn refuse(columns: &Columns, column: usize, problem: Problem) -> Error {
+    columns.sheet.error(columns.header_line(), column, problem)
+}
+
 /// Surveys every column that may be a feature.
-pub(super) fn judge<'a>(columns: &Columns<'a>) -> Vec<(ColumnStats<'a>, ColumnType)> {
-    let surveys = ColumnStats::of(columns.sheet, &columns.candidates());
+pub(super) fn judge(columns: &Columns) -> Judged<'_> {
+    let surveys = ColumnStats::of(&columns.sheet, &columns.candidates());
     let count = surveys.len();
     let mut is_leading = true;
-    let mut judged = Vec::new();
+    let mut judged = Judged::new();
     for survey in surveys {
         let is_last_hope = is_leading && judged.len() + 1 == count;
         let verdict = match survey.verdict(is_leading) {
@@ -73,7 +110,7 @@ pub(super) fn judge<'a>(columns: &Columns<'a>) -> Vec<(ColumnStats<'a>, ColumnTy
             verdict => verdict,
         };
         is_leading &= matches!(verdict, ColumnType::LeftOut(_));
-        judged.push((survey, verdict));
+        judged.insert(survey.column, (survey, verdict));
     }
     judged
 }

@@ -1,49 +1,46 @@
 //! A sheet's rows, and cells that can be read as numbers, bools and names.
 
-use super::columns::Columns;
+use super::Sheet;
 use super::records::{Record, trim};
 use crate::error::quote;
 use crate::spelling::{Number, is_missing, is_placeholder, spelled_bool};
-use crate::{Error, Names, Problem};
+use crate::{Error, Line, Names, Problem};
 
 /// The header or a row of data.
-#[derive(Debug, Clone)]
-pub struct Row<'a> {
-    columns: &'a Columns,
-    record: Record,
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'a> {
+    sheet: &'a Sheet,
+    record: &'a Record,
 }
 
 impl<'a> Row<'a> {
-    pub(super) fn new(columns: &'a Columns, record: Record) -> Self {
-        Self { columns, record }
+    pub(super) fn new(sheet: &'a Sheet, record: &'a Record) -> Self {
+        Self { sheet, record }
     }
 
-    /// The line of the file on which the row starts, from 1.
-    pub fn line(&self) -> usize {
+    /// Where the row starts.
+    pub fn line(self) -> Line {
         self.record.line
     }
 
     /// The cell in `column`, from 0. Past the sheet's width it is empty.
-    pub fn cell(&self, column: usize) -> Cell<'_> {
-        let exact = self.record.cells.get(self.columns.range.start + column).unwrap_or_default();
-        Cell { columns: self.columns, line: self.line(), column, exact }
+    pub fn cell(self, column: usize) -> Cell<'a> {
+        let exact = self.record.cells.get(column).unwrap_or_default();
+        let line = self.record.carried_from.get(column).copied().unwrap_or(self.line());
+        Cell { sheet: self.sheet, line, column, exact }
     }
 
     /// A cell for each of the sheet's columns.
-    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
-        (0..self.columns.range.len()).map(|column| self.cell(column))
-    }
-
-    pub(crate) fn repeats_header(&self) -> bool {
-        self.cells().enumerate().all(|(column, cell)| cell.text() == self.columns.heading(column))
+    pub fn cells(self) -> impl Iterator<Item = Cell<'a>> {
+        (0..self.sheet.width).map(move |column| self.cell(column))
     }
 }
 
 /// One cell. It knows its place, so its errors name the line and the column.
-#[derive(Debug, Clone, Copy)]
-pub struct Cell<'a> {
-    columns: &'a Columns,
-    line: usize,
+#[derive(Clone, Copy)]
+pub(crate) struct Cell<'a> {
+    sheet: &'a Sheet,
+    line: Line,
     column: usize,
     exact: &'a str,
 }
@@ -67,7 +64,7 @@ impl<'a> Cell<'a> {
     /// The number, which may be infinite, or `None` if it is missing.
     pub fn number(self) -> Result<Option<f64>, Error> {
         let text = self.text();
-        let mark = self.columns.mark;
+        let mark = self.sheet.mark;
         match Number::parse(text) {
             Some(number) if number.may_be_thousands && number.mark != Some(mark) => {
                 let whole = text.replace(mark.other().sign(), "");
@@ -104,16 +101,16 @@ impl<'a> Cell<'a> {
 
     /// An error at this cell.
     pub fn error(self, problem: Problem) -> Error {
-        self.columns.error(Some(self.line), self.column, problem)
+        self.sheet.error(Some(self.line), self.column, problem)
     }
 
-    /// The cell with only `part` of its text.
-    pub(crate) fn narrowed(self, part: &'a str) -> Self {
-        Self { exact: part, ..self }
+    /// The same place, with another text.
+    pub fn with_text(self, text: &'a str) -> Self {
+        Self { exact: text, ..self }
     }
 
     /// The shortest spelling of the cell's number, unless digits would be lost.
-    pub(crate) fn plain_number(self) -> Option<String> {
+    pub fn plain_number(self) -> Option<String> {
         const EXACT_BELOW: f64 = 1e15;
         Number::parse(self.text())?;
         let value = self.number().ok()?.filter(|value| value.abs() < EXACT_BELOW)?;

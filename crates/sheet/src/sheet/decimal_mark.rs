@@ -1,17 +1,13 @@
 //! Finds the decimal mark, which matters only for numbers such as `1,234`.
 
-use super::records::{Record, Separator};
+use super::records::Record;
 use crate::spelling::{DecimalMark, Number};
 
 /// This many numbers that show their decimal mark settle it.
 const ENOUGH_VOTES: usize = 1000;
 
-/// The mark of most numbers in the columns that count. If none shows it, semicolons suggest commas.
-pub(super) fn find(
-    rows: impl Iterator<Item = Record>,
-    counts: impl Fn(usize) -> bool,
-    separator: Separator,
-) -> DecimalMark {
+/// The mark of most numbers in the columns that count. There is none if no number shows it.
+pub(super) fn find(rows: &[Record], counts: impl Fn(usize) -> bool) -> Option<DecimalMark> {
     let (mut points, mut commas, mut has_unclear_point) = (0, 0, false);
     for row in rows {
         let texts = row.texts().enumerate().filter(|(c, t)| counts(*c) && t.contains(['.', ',']));
@@ -27,10 +23,8 @@ pub(super) fn find(
             break;
         }
     }
-    let is_unshown = points == 0 && !has_unclear_point;
-    if commas > points || is_unshown && separator == Separator::SEMICOLON {
-        DecimalMark::Comma
-    } else {
-        DecimalMark::Point
+    if commas > points {
+        return Some(DecimalMark::Comma);
     }
+    (points > 0 || has_unclear_point).then_some(DecimalMark::Point)
 }

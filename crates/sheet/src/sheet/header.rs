@@ -29,7 +29,7 @@ pub(super) fn count_expected(record: &Record, expected: &Names) -> usize {
 /// The best header above the data, or else the first row of data.
 pub(super) fn infer(sample: &[Record], expected: &Names) -> Result<FirstRow, Error> {
     let lower = &sample[sample.len() / 2..];
-    let width = most_usual(lower, 0).map_or(0, |record| record.cells.len());
+    let width = most_usual(lower).map_or(0, |record| record.cells.len());
     let search = HeaderSearch { sample, expected, profile: Profile::new(sample, lower, width) };
 
     // The search ends at the first sound row, so a bad row further down never hides those above.
@@ -42,7 +42,7 @@ pub(super) fn infer(sample: &[Record], expected: &Names) -> Result<FirstRow, Err
         sample.iter().position(|record| search.may_be_data(record)).ok_or(Problem::NoRows)?;
     match search.profile.likeness(&sample[first]).like() {
         0 if !sample[first].texts().any(is_placeholder) => {
-            Err(Problem::UnclearHeader.on_line(sample[first].line))
+            Err(sample[first].line.error(Problem::UnclearHeader))
         }
         _ => Ok(FirstRow::Data(first)),
     }
@@ -63,7 +63,10 @@ impl HeaderSearch<'_> {
     fn may_be_header(&self, index: usize) -> bool {
         let record = &self.sample[index];
         let is_set_apart = record.text(0).starts_with('#')
-            || self.sample.get(index + 1).is_some_and(|next| next.line > record.line + 1);
+            || self
+                .sample
+                .get(index + 1)
+                .is_some_and(|next| next.line.number > record.line.number + 1);
         let is_title = !self.profile.is_full(record) || is_set_apart && !self.profile.fits(record);
         let is_named = count_expected(record, self.expected) > 0;
         let likeness = self.profile.likeness(record);

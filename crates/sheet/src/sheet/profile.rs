@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::records::Record;
 use crate::names::fold;
-use crate::spelling::{Number, bool_word, is_placeholder, is_time};
+use crate::spelling::{Number, is_placeholder, is_value};
 
 enum Column {
     /// Numbers, bools or times.
@@ -111,8 +111,4 @@ impl Column {
         let repeated = given().filter(|text| counts[&fold(text)] > 1).count();
         Self::Words { repeats: 4 * repeated > 3 * given().count(), counts }
     }
-}
-
-fn is_value(text: &str) -> bool {
-    Number::parse(text).is_some() || bool_word(text).is_some() || is_time(text)
 }

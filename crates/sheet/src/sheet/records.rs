@@ -2,7 +2,9 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
+use crate::Line;
 use crate::encoding::count_line_ends;
+use crate::spelling::array;
 
 /// An ASCII sign.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,13 +19,19 @@ impl Separator {
 /// The cells of one row that is not empty.
 #[derive(Debug, Clone)]
 pub(super) struct Record {
-    pub line: usize,
+    pub line: Line,
     pub cells: StringRecord,
     /// A cell whose quote was never closed, so that it swallowed the lines below.
     pub open_quote: Option<usize>,
+    /// Where each cell was read, if some are carried over from earlier rows.
+    pub carried_from: Box<[Line]>,
 }
 
 impl Record {
+    pub fn new(line: Line, cells: StringRecord) -> Self {
+        Self { line, cells, open_quote: None, carried_from: Box::default() }
+    }
+
     pub fn text(&self, column: usize) -> &str {
         trim(self.cells.get(column).unwrap_or_default())
     }
@@ -39,7 +47,46 @@ impl Record {
 
     /// The number of cells, without the empty ones at the end.
     pub fn end(&self) -> usize {
-        self.filled().last().map_or(0, |column| column + 1)
+        (0..self.cells.len()).rfind(|&column| !self.text(column).is_empty()).map_or(0, |at| at + 1)
+    }
+
+    /// Whether it is the header again, as joining files leaves it.
+    pub fn repeats(&self, header: &Self) -> bool {
+        (0..self.cells.len().max(header.cells.len())).all(|at| self.text(at) == header.text(at))
+    }
+
+    /// Without its first cells.
+    pub fn cropped(self, count: usize) -> Self {
+        if count == 0 {
+            self
+        } else {
+            Self { cells: self.cells.iter().skip(count).collect(), ..self }
+        }
+    }
+
+    /// Without the `#` before NumPy's header, where spaces make that one cell more than `usual`.
+    pub fn uncommented(self, usual: usize) -> Self {
+        let has_sign = self.text(0) == "#" && self.cells.len() == usual + 1;
+        self.cropped(usize::from(has_sign))
+    }
+
+    /// With each array in one cell, although it was printed without quotes and so fell apart.
+    pub fn with_whole_arrays(self) -> Self {
+        const BRACKETS: [char; 4] = ['[', '(', ']', ')'];
+        let opens = |cell: &str| cell.starts_with(['[', '(']) && !cell.ends_with([']', ')']);
+        if self.open_quote.is_some() || !self.texts().any(opens) {
+            return self;
+        }
+        let texts = Vec::from_iter(self.texts());
+        let (mut cells, mut rest) = (StringRecord::new(), &texts[..]);
+        while let [first, others @ ..] = rest {
+            let close = || others.iter().position(|cell| cell.contains(BRACKETS));
+            let count = opens(first).then(close).flatten().map_or(1, |at| at + 2);
+            let count = if array::is_bracketed(&rest[..count].join(" ")) { count } else { 1 };
+            cells.push_field(&rest[..count].join(" "));
+            rest = &rest[count..];
+        }
+        Self { cells, ..self }
     }
 }
 
@@ -51,9 +98,8 @@ pub(super) fn trim(cell: &str) -> &str {
     if cell.starts_with(' ') { quoted().map_or(text, str::trim) } else { text }
 }
 
-/// Among the records from `first_line` on, the first with the most usual number of cells.
-pub(super) fn most_usual(records: &[Record], first_line: usize) -> Option<&Record> {
-    let records = &records[records.partition_point(|record| record.line < first_line)..];
+/// The first record with the most usual number of cells.
+pub(super) fn most_usual(records: &[Record]) -> Option<&Record> {
     let alike = |one: &Record| records.iter().filter(|r| r.cells.len() == one.cells.len()).count();
     records.iter().rev().max_by_key(|record| (alike(record), record.cells.len()))
 }
@@ -96,7 +142,8 @@ impl<'a> Records<'a> {
             Separator::SPACES => self.cells.iter().filter(|cell| !cell.is_empty()).collect(),
             _ => self.cells.clone(),
         };
-        Some(Record { line: self.line, open_quote: open_quote(source, &cells), cells })
+        let line = Line { file: None, number: self.line };
+        Some(Record { open_quote: open_quote(source, &cells), ..Record::new(line, cells) })
     }
 }
 

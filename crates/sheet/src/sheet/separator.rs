@@ -2,7 +2,7 @@
 
 use super::header::count_expected;
 use super::records::{Record, Records, Separator};
-use crate::spelling::{Number, is_time};
+use crate::spelling::{Number, array, is_time};
 use crate::{Error, MAX_COLUMNS, Names, Problem};
 
 const SAMPLE_ROWS: usize = 200;
@@ -25,7 +25,7 @@ pub(super) fn detect(text: &str, expected: &Names) -> Result<(Separator, Vec<Rec
     let best = tried.max_by_key(|(merit, ..)| *merit);
     let (_, separator, sample) = best.filter(|best| !best.2.is_empty()).ok_or(Problem::NoRows)?;
     match sample.iter().find(|record| record.cells.len() > MAX_COLUMNS) {
-        Some(record) => Err(Problem::TooManyColumns.on_line(record.line)),
+        Some(record) => Err(record.line.error(Problem::TooManyColumns)),
         None => Ok((separator, sample)),
     }
 }
@@ -70,6 +70,7 @@ fn plain_percent(separator: Separator, record: &Record) -> usize {
 fn is_plain(text: &str) -> bool {
     let starts_with_number = text.split_once(' ').is_some_and(|(a, _)| Number::parse(a).is_some());
     match text.contains([',', ';', '|', '\t']) {
+        _ if array::is_bracketed(text) => true,
         true => Number::parse(text).is_some() && !text.starts_with(','),
         false => !starts_with_number || is_time(text),
     }

@@ -332,9 +332,21 @@ class Teacher:
         """Sets the stage of a role that learns from rewards."""
         self.request("PUT", "/api/stage", {"role": role, "stage": stage})
 
-    def import_lessons(self, file: bytes, *, role: str | None = None, dry_run: bool = False) -> Any:
-        """Imports the content of a CSV or JSON Lines file, all or nothing."""
-        query = {"role": role, "dry_run": "true" if dry_run else None}
+    def import_lessons(
+        self,
+        file: bytes,
+        *,
+        role: str | None = None,
+        dry_run: bool = False,
+        action: str | list[str | int] | None = None,
+        ignore: str | list[str | int] | None = None,
+    ) -> Any:
+        """Imports the content of a lesson file or a log, all or nothing.
+
+        `action` gives the columns that name a log's action, and `ignore` those to leave out.
+        """
+        dry = "true" if dry_run else None
+        query = {"role": role, "dry_run": dry, "action": action, "ignore": ignore}
         return json.loads(self._send("POST", "/api/imports", file, query=query))
 
     def export_lessons(
@@ -351,7 +363,7 @@ class Teacher:
         kind: str = "application/octet-stream",
         query: Mapping[str, object] | None = None,
     ) -> bytes:
-        text = urlencode(given(**query or {}))
+        text = urlencode(given(**query or {}), doseq=True)
         return self._http.send(method, f"{path}?{text}" if text else path, body, kind)
 
 

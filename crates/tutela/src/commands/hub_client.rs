@@ -14,7 +14,7 @@ use tutela_core::recovery::Gap;
 use tutela_hub::views::{Doubts, LessonList, LessonQuery, Order, ShowingList};
 use tutela_hub::{Imported, NOTICE_HEADER, Recovered, Undo, Undone};
 use tutela_runtime::link::Access;
-use tutela_sheet::Format;
+use tutela_sheet::{Format, ImportOptions};
 use uuid::Uuid;
 
 use crate::failure::{bad_input, require};
@@ -27,18 +27,10 @@ pub struct HubClient {
     url: String,
 }
 
-#[derive(Serialize)]
-struct FileQuery<'a> {
-    format: Option<&'static str>,
-    role: Option<&'a str>,
-    dry_run: Option<bool>,
-}
-
-impl<'a> FileQuery<'a> {
-    fn new(format: Option<Format>, role: Option<&'a str>, dry_run: bool) -> Self {
-        let format = format.map(|format| if format == Format::Csv { "csv" } else { "jsonl" });
-        Self { format, role, dry_run: dry_run.then_some(true) }
-    }
+fn file_query(format: Option<Format>, role: Option<&str>) -> Vec<(&'static str, String)> {
+    let format = format.map(|format| if format == Format::Csv { "csv" } else { "jsonl" });
+    let given = [("format", format), ("role", role)].into_iter();
+    given.filter_map(|(key, value)| Some((key, value?.to_owned()))).collect()
 }
 
 impl HubClient {
@@ -83,19 +75,24 @@ impl HubClient {
         format: Format,
         role: Option<&str>,
     ) -> anyhow::Result<(Vec<u8>, Option<String>)> {
-        let query = FileQuery::new(Some(format), role, false);
+        let query = file_query(Some(format), role);
         self.send(self.request(Method::GET, "export", &query)?, Vec::new()).await
     }
 
+    /// Imports some files, which stand end to end in `file` and have these `sizes`.
     pub async fn import(
         &self,
         file: Vec<u8>,
-        format: Option<Format>,
-        role: Option<&str>,
+        sizes: &[usize],
+        options: &ImportOptions,
         dry_run: bool,
     ) -> anyhow::Result<Imported> {
-        let request =
-            self.request(Method::POST, "imports", &FileQuery::new(format, role, dry_run))?;
+        let mut query = file_query(options.format, options.role.as_deref());
+        query.extend(options.columns.action.iter().map(|column| ("action", column.clone())));
+        query.extend(options.columns.ignore.iter().map(|column| ("ignore", column.clone())));
+        query.extend(sizes[..sizes.len() - 1].iter().map(|size| ("size", size.to_string())));
+        query.push(("dry_run", dry_run.to_string()));
+        let request = self.request(Method::POST, "imports", &query)?;
         Ok(serde_json::from_slice(&self.call(request, file).await?)?)
     }
 

@@ -11,12 +11,11 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Where to write it, besides stdout; `-` for stdout alone
-    #[arg(default_value = "task.toml")]
-    file: PathBuf,
-    /// Infer the task from a CSV log
-    #[arg(long, value_name = "LOG")]
-    from: Option<PathBuf>,
+    /// Where to write it, besides stdout; `-` for stdout alone [default: task.toml]
+    file: Option<PathBuf>,
+    /// Infer the task from a log, which may be in several files
+    #[arg(long, value_name = "LOG", num_args = 1..)]
+    from: Vec<PathBuf>,
     #[command(flatten)]
     columns: Columns,
     /// Write a built-in world's task
@@ -27,16 +26,23 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let source = match (&args.from, args.world) {
-        (Some(log), _) => args.columns.read(log, None, true)?.0.source,
+    let is_task = |path: &Path| path == "-" || path.extension().is_some_and(|end| end == "toml");
+    // In `init --from log.csv task.toml`, clap takes the task's file for a part of the log.
+    let (path, logs) = match (&args.file, args.from.as_slice()) {
+        (Some(path), logs) => (path.as_path(), logs),
+        (None, [logs @ .., last]) if !logs.is_empty() && is_task(last) => (last.as_path(), logs),
+        (None, logs) => (Path::new("task.toml"), logs),
+    };
+    let source = match (logs, args.world) {
+        ([_, ..], _) => args.columns.read(logs, None, true)?.0.source,
         (_, Some(world)) => args.variant.task(world).source,
         _ => include_str!("starter.toml").to_owned(),
     };
-    if args.file != Path::new("-") {
-        let file = args.file.display();
-        let is_free = !args.file.metadata().is_ok_and(|file| file.len() > 0);
+    if path != "-" {
+        let file = path.display();
+        let is_free = !path.metadata().is_ok_and(|file| file.len() > 0);
         require!(is_free, "{file} exists; name another file, as in `tutela init other.toml`");
-        let written = std::fs::write(&args.file, &source);
+        let written = std::fs::write(path, &source);
         written.with_context(|| format!("cannot write {file}")).map_err(bad_input)?;
         eprintln!("Wrote {file}. Edit it, then run `tutela serve {file}`.");
     }

@@ -16,8 +16,9 @@ use crate::{files, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A CSV file with a row for each decision
-    log: PathBuf,
+    /// A CSV or JSON Lines file with a row for each decision. Several are one log, in their order
+    #[arg(required = true)]
+    log: Vec<PathBuf>,
     #[command(flatten)]
     columns: Columns,
     /// The log's task [default: inferred from the log]
@@ -41,31 +42,39 @@ pub struct Args {
 /// Which columns of a log mean what.
 #[derive(clap::Args)]
 pub struct Columns {
-    /// The column of actions, by name or number from 1 [default: `action`, else the last]
+    /// The column of actions, by name or number from 1. If repeated, the columns' values together
+    /// name the action [default: `action`, else the last]
     #[arg(long, value_name = "COLUMN")]
-    action: Option<String>,
+    action: Vec<String>,
     /// A column to leave out. May be repeated
     #[arg(long, value_name = "COLUMN")]
     ignore: Vec<String>,
 }
 
 impl Columns {
+    pub fn options(&self) -> LogOptions {
+        LogOptions {
+            action: self.action.clone(),
+            ignore: self.ignore.clone(),
+            ..LogOptions::default()
+        }
+    }
+
     /// Reads a log, against `role` or else inferring its task, and says what was assumed.
     pub fn read(
         &self,
-        path: &Path,
+        paths: &[PathBuf],
         given: Option<(&Task, &Role)>,
         allow_missing_actions: bool,
     ) -> anyhow::Result<(Task, Log)> {
         let options = LogOptions {
-            action: self.action.clone(),
-            ignore: self.ignore.clone(),
             allow_missing_actions,
-            task_name: path.file_stem().map(|stem| stem.to_string_lossy().into_owned()),
+            task_name: paths[0].file_stem().map(|stem| stem.to_string_lossy().into_owned()),
+            ..self.options()
         };
-        let (task, log) = files::read(path, |file| match given {
-            Some((task, role)) => Ok((task.clone(), Log::read_for(role, file, &options)?)),
-            None => Ok(Log::read(file, &options)?),
+        let (task, log) = files::read_all(paths, |files| match given {
+            Some((task, role)) => Ok((task.clone(), Log::read_for(role, files, &options)?)),
+            None => Log::read(files, &options),
         })?;
         log.notes.iter().for_each(|note| eprintln!("note: {note}"));
         Ok((task, log))
@@ -115,9 +124,10 @@ fn read(args: &Args, is_scripted: bool) -> anyhow::Result<(Task, RoleId, Log)> {
     Ok((task, role, log))
 }
 
-fn create_trace(path: &Path, log: &Path) -> anyhow::Result<File> {
-    let is_log =
-        path.canonicalize().is_ok_and(|path| log.canonicalize().is_ok_and(|log| log == path));
+fn create_trace(path: &Path, logs: &[PathBuf]) -> anyhow::Result<File> {
+    let is_log = path
+        .canonicalize()
+        .is_ok_and(|path| logs.iter().flat_map(|log| log.canonicalize()).any(|log| log == path));
     require!(!is_log, "--trace names the log itself, and would overwrite it");
     File::create(path)
         .with_context(|| format!("cannot write {}", path.display()))

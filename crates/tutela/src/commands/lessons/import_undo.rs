@@ -1,7 +1,7 @@
 //! `tutela lessons import` and `undo`.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
@@ -10,10 +10,11 @@ use tempfile::TempDir;
 use tutela_core::task::Task;
 use tutela_hub::{Config, Error, Folder, Hub, Imported, MAX_IMPORT_BYTES, OWNER, Undo, Undone};
 use tutela_runtime::link::Access;
-use tutela_sheet::LessonFile;
+use tutela_sheet::{ImportOptions, LessonFile};
 
 use super::options::Options;
 use crate::commands::hub_client::HubClient;
+use crate::commands::replay::Columns;
 use crate::failure::{bad_input, require};
 use crate::options::default_folder;
 use crate::{files, terminal};
@@ -65,10 +66,20 @@ pub async fn undo(which: Undo, options: &Options) -> anyhow::Result<()> {
     terminal::print(format!("{verb} {}, as of revision {revision}.", lessons(undone)))
 }
 
-pub async fn import(file: &Path, task: Option<&Path>, options: &Options) -> anyhow::Result<()> {
+pub async fn import(
+    paths: &[PathBuf],
+    columns: &Columns,
+    task: Option<&Path>,
+    options: &Options,
+) -> anyhow::Result<()> {
+    let how = ImportOptions {
+        format: options.format,
+        role: options.role.clone(),
+        columns: columns.options(),
+    };
     let imported = match options.remote()? {
-        Some(remote) => upload(file, &remote, options).await?,
-        None => import_here(file, task.map(files::task).transpose()?, options).await?,
+        Some(remote) => upload(paths, &how, &remote, options).await?,
+        None => import_here(paths, &how, task.map(files::task).transpose()?, options).await?,
     };
     imported.notes.iter().for_each(|note| eprintln!("note: {note}"));
     if options.json {
@@ -90,7 +101,8 @@ pub async fn import(file: &Path, task: Option<&Path>, options: &Options) -> anyh
 }
 
 async fn import_here(
-    file: &Path,
+    paths: &[PathBuf],
+    how: &ImportOptions,
     given: Option<Task>,
     options: &Options,
 ) -> anyhow::Result<Imported> {
@@ -107,21 +119,26 @@ async fn import_here(
     );
     // A dry run must not make the folder.
     let scratch = (options.dry_run && stored.is_none()).then(TempDir::new).transpose()?;
-    let no_task = || bad_input(anyhow!("{} has no task yet; give one with --task", data.display()));
+    let no_task = || {
+        bad_input(anyhow!(
+            "{} has no task yet; give one with --task, which `tutela init --from` can infer from a log",
+            data.display()
+        ))
+    };
     let task = stored.or(given).ok_or_else(no_task)?;
 
     let bar = terminal::progress("rows", Some(0)).with_message("read");
-    let read = files::read(file, |reader| {
-        Ok(LessonFile::read(&task, reader, options.format, options.role.as_deref(), |progress| {
+    let read = files::read_all(paths, |files| {
+        LessonFile::read(&task, files, how, |progress| {
             bar.set_length(progress.total as u64);
             bar.set_position(progress.done as u64);
-        })?)
+        })
     })?;
     drop(bar);
     match Writer::of(scratch.as_ref().map_or(&data, TempDir::path), task).await? {
         Writer::Running(remote) => {
             drop(read);
-            upload(file, &remote, options).await
+            upload(paths, how, &remote, options).await
         }
         Writer::Own(hub) => {
             let count = read.lessons.len() as u64;
@@ -134,24 +151,30 @@ async fn import_here(
     }
 }
 
-async fn upload(path: &Path, remote: &HubClient, options: &Options) -> anyhow::Result<Imported> {
-    let bytes = files::read(path, |file| {
-        let mut bytes = Vec::new();
-        file.take(MAX_IMPORT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-        let limit = MAX_IMPORT_BYTES >> 20;
-        ensure!(
-            bytes.len() <= MAX_IMPORT_BYTES,
-            "a running hub takes {limit} MiB at once; split it"
-        );
-        Ok(bytes)
-    })?;
+async fn upload(
+    paths: &[PathBuf],
+    how: &ImportOptions,
+    remote: &HubClient,
+    options: &Options,
+) -> anyhow::Result<Imported> {
+    let (mut bytes, mut sizes) = (Vec::new(), Vec::new());
+    for path in paths {
+        files::read(path, |file| {
+            sizes.push(file.take(MAX_IMPORT_BYTES as u64 + 1).read_to_end(&mut bytes)?);
+            let limit = MAX_IMPORT_BYTES >> 20;
+            ensure!(
+                bytes.len() <= MAX_IMPORT_BYTES,
+                "a running hub takes {limit} MiB at once; split it"
+            );
+            Ok(())
+        })?;
+    }
     let style = ProgressStyle::with_template("{spinner} The hub is importing ({elapsed})")?;
     let spinner = ProgressBar::new_spinner().with_style(style);
     spinner.enable_steady_tick(Duration::from_millis(100));
-    let result =
-        remote.import(bytes, options.format, options.role.as_deref(), options.dry_run).await;
+    let result = remote.import(bytes, &sizes, how, options.dry_run).await;
     spinner.finish_and_clear();
-    result.with_context(|| path.display().to_string())
+    result.with_context(|| files::names(paths))
 }
 
 fn lessons(count: usize) -> String {

@@ -14,6 +14,7 @@ use tutela_hub::views::{LessonQuery, Order};
 use uuid::Uuid;
 
 use self::options::Options;
+use super::replay::Columns;
 
 #[derive(clap::Args)]
 #[command(mut_args(|arg| arg.global(true)))]
@@ -53,10 +54,13 @@ enum Command {
     },
     /// Write the live lessons to stdout
     Export,
-    /// Add a file's lessons, all or none
+    /// Add the lessons of some files, or the rows of a log, all or none
     Import {
-        /// CSV or JSON Lines
-        file: PathBuf,
+        /// Lesson files, or the files of a log
+        #[arg(required = true)]
+        file: Vec<PathBuf>,
+        #[command(flatten)]
+        columns: Columns,
         /// The task file, for a folder that has no task yet
         #[arg(long, value_name = "FILE")]
         task: Option<PathBuf>,
@@ -101,8 +105,8 @@ pub async fn run(Args { command, options }: Args) -> anyhow::Result<()> {
         Command::Doubts => doubts::list(&options).await,
         Command::Confirm { id } => doubts::confirm(id, &options).await,
         Command::Export => list_export::export(&options).await,
-        Command::Import { file, task } => {
-            import_undo::import(&file, task.as_deref(), &options).await
+        Command::Import { file, columns, task } => {
+            import_undo::import(&file, &columns, task.as_deref(), &options).await
         }
         Command::Undo(Which { ids, import, since }) => {
             let since = since.map(|revision| Undo::Since(Revision(revision)));
