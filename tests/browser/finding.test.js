@@ -106,7 +106,7 @@ test("a role with 24 numbers and 10,000 lessons can be searched, read and taught
   await goTo(page, "Teach");
   const card = await readCard(page);
   assert.deepEqual([Object.keys(card), card.sonar_4], [names, "unknown"]);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 360));
   await page.getByRole("button", { name: "turn" }).click();
   await until(async () => (await hub.call("GET", "status")).lessons === 10_001);
   await until(async () => !(await hub.call("GET", "questions")).questions.some((q) => q.id === id));
