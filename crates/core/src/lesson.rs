@@ -107,6 +107,13 @@ impl Situation {
         })
     }
 
+    /// Allows `while_waiting` again if nothing else is left, since a question needs an answer.
+    pub(crate) fn leave_an_answer(&mut self, role: &Role) {
+        if !role.action_ids().any(|action| role.allows(action, &self.state, &self.barred)) {
+            self.barred = self.barred.iter().filter(|&id| id != role.while_waiting).collect();
+        }
+    }
+
     /// The lesson that teaches `action` here.
     pub fn lesson(&self, task: &Task, action: ActionId) -> Lesson {
         let role = task.role(self.policy.role);

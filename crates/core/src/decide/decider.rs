@@ -47,6 +47,11 @@ impl Decider {
             situation = bound;
         }
         let is_stuck = self.failures.bar(view, &mut situation, seen.failed);
+        // A stuck robot's state is steadied, which may take it across the bound of a `never`.
+        if is_stuck && let Cow::Owned(bound) = view.log.rules().bind(&situation) {
+            situation = bound;
+            situation.leave_an_answer(view.role);
+        }
         let (action, mut outcome) = self.choose(view, &situation, seen);
         if is_stuck && outcome == Outcome::Asks(Reason::NotAllowed) {
             outcome = Outcome::Asks(Reason::Failed);

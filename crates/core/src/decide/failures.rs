@@ -118,12 +118,7 @@ impl Failures {
     /// Bars what keeps failing, and says whether there is any.
     fn bar(&self, role: &Role, situation: &mut Situation) -> bool {
         self.barred.iter().for_each(|action| situation.barred.insert(action));
-        // A question needs at least one answer.
-        if !role.action_ids().any(|action| role.allows(action, &situation.state, &situation.barred))
-        {
-            let is_other = |action: &ActionId| *action != role.while_waiting;
-            situation.barred = situation.barred.iter().filter(is_other).collect();
-        }
+        situation.leave_an_answer(role);
         !self.barred.is_empty()
     }
 

@@ -241,7 +241,8 @@ impl Gateway {
     pub fn question(&self, id: QuestionId, now: Moment) -> Option<Question> {
         let question = self.questions.get(id, &self.log_state, now)?;
         // A `never` may be newer than the question.
-        let situation = self.log_state.rules().bind(&question.situation).into_owned();
+        let mut situation = self.log_state.rules().bind(&question.situation).into_owned();
+        situation.leave_an_answer(self.log_state.task().role(situation.policy.role));
         Some(Question { situation, ..question })
     }
 

@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
 use tutela_core::gateway::{ANSWERS_PER_KEPT, ANSWERS_PER_OLDEST, HOLD_MS, Tab};
+use tutela_core::log::Plan;
 use tutela_core::routing::Peer;
+use tutela_core::rules::Rule;
 use tutela_core::wire::Asked;
-use tutela_core::{Mode, Revision, Value};
+use tutela_core::{ActionId, Mode, Revision, Value};
 use uuid::Uuid;
 
 use crate::bench::{Bench, LEFT, asked};
@@ -181,4 +183,21 @@ fn an_answer_that_frees_nobody_names_the_feature_that_drifted() {
     });
     assert_eq!(bench.gateway.freed(), [(Revision(1), 5)]);
     assert!(bench.gateway.drift(bench.now).is_empty());
+}
+
+#[test]
+fn a_never_leaves_an_answer_to_the_question_of_a_robot_that_has_given_up_the_rest() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    let mut stuck = asked(1.0, 1, 0);
+    stuck.situation.barred = [ActionId(0), LEFT].into_iter().collect();
+    bench.ask(&mut host, vec![stuck]);
+    let never = Rule { never: vec!["right".into()], ..Rule::default() };
+    let plan = bench.gateway.plan_rule(Uuid::from_u128(1), &never);
+    let Ok(Plan::Write(change)) = plan else { panic!("{plan:?}") };
+    bench.write(vec![change]);
+
+    let situation = &bench.questions()[0].situation;
+    let role = bench.gateway.log().task().role(situation.policy.role);
+    assert_eq!(role.allowed(&situation.state, &situation.barred), ["wait"]);
 }

@@ -449,3 +449,15 @@ fn a_suggested_rule_finds_the_wedge_that_the_lessons_go_by() {
     let wanted = "Whenever the nearest in scan from 60° to 120° is below 3 m, do right.";
     assert!(sentences.iter().any(|sentence| sentence == wanted), "{sentences:?}");
 }
+
+#[test]
+fn a_robot_just_outside_a_new_never_asks_anew_if_its_question_lies_inside() {
+    let mut log = Log::new(&task(TABLE, "x = { type = 'number', tolerance = 0.3 }"));
+    let mut host = log.host();
+    assert_eq!(host.observe(json!({"x": 0.9})), Reply::Asks(Reason::New));
+    log.rule(json!({"when": [{"feature": "x", "below": 1}], "never": ["left"]}));
+    host.follow(&log);
+    assert_eq!(host.observe(json!({"x": 1.1})), Reply::Asks(Reason::New));
+    let asked = host.host_state.oldest_question().unwrap();
+    assert!(log.log_state.rules().bind(asked).barred.is_empty(), "{asked:?}");
+}

@@ -41,6 +41,9 @@ pub(super) struct Question {
     picture_sent: bool,
     /// Answered. It lingers, unseen, until its robots have observed again.
     freed: bool,
+    /// Whether a newer `never` bars more in its state. It may not hold in a state within the
+    /// tolerances, so robots ask anew.
+    is_overtaken: bool,
     /// Breaks ties without regard to the state, so that the first few are a fair sample.
     lot: u64,
     /// Worked out for a report, and forgotten when its policy changes.
@@ -109,7 +112,9 @@ impl Questions {
 
     /// Whether `robot` already asks about this situation, give or take the tolerances.
     pub fn asks_about(&self, robot: RobotId, role: &Role, situation: &Situation) -> bool {
-        let is_barred_alike = |question: &Question| question.situation.barred == situation.barred;
+        let is_barred_alike = |question: &Question| {
+            !question.is_overtaken && question.situation.barred == situation.barred
+        };
         self.question_of(robot).is_some_and(is_barred_alike)
             && self.asks_in(robot, role, &situation.state)
     }
@@ -154,7 +159,8 @@ impl Questions {
 
     fn find(&self, role: &Role, situation: &Situation) -> Option<usize> {
         let index = self.index.get(&group(situation))?;
-        index.matching(role, &situation.state).next().map(|(_, slot)| *slot as usize)
+        let mut slots = index.matching(role, &situation.state).map(|(_, slot)| *slot as usize);
+        slots.find(|&slot| !self.questions[slot].is_overtaken)
     }
 
     fn insert(
@@ -173,6 +179,7 @@ impl Questions {
             shown: None,
             picture_sent: false,
             freed: false,
+            is_overtaken: false,
             benefit: None,
         });
         *self.index.entry(group(situation)).or_default().entry(role, &situation.state) =
@@ -275,6 +282,8 @@ impl Questions {
         let open = self.questions.iter_mut().filter(|(_, question)| !question.freed);
         for (slot, question) in open.filter(|(_, question)| changed(&question.situation.policy)) {
             question.benefit = None;
+            question.is_overtaken =
+                log_state.rules().bind(&question.situation).barred != question.situation.barred;
             match log_state.judge(&question.situation) {
                 Verdict::Sure(_) => answered.push(slot),
                 Verdict::Unsure(Reason::NotAllowed, _) if question.reason == Reason::Failed => {}
