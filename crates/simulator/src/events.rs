@@ -6,9 +6,9 @@ use tutela_core::EntryId;
 use tutela_core::policy::Fit;
 use tutela_core::wire::{Down, Run, Up};
 
-use crate::hub::Request;
 use crate::network::Connection;
 use crate::oracle::Sent;
+use crate::request::Request;
 
 pub enum Event {
     Fault,

@@ -1,12 +1,14 @@
 //! What goes wrong, besides what the network does to each message.
 
 use crate::agent::Agent;
+use crate::environment::Environment;
 use crate::events::Event;
-use crate::hub::{Hub, Loss, Request};
+use crate::hub::{Hub, Loss};
+use crate::program;
+use crate::request::Request;
 use crate::rng::Rng;
 use crate::robot::{PLAYER, REGULARS, Robot, TWIN};
-use crate::teacher::{correct_during_pause, teach_and_undo};
-use crate::world::World;
+use crate::scenarios::{correct_during_pause, teach_and_undo};
 
 #[derive(Clone, Copy, Debug)]
 enum Fault {
@@ -77,52 +79,52 @@ impl Faults {
         hub: &mut Hub,
         agents: &mut [Agent],
         robots: &mut [Robot],
-        world: &mut World,
+        env: &mut Environment,
     ) {
-        if world.is_settling || self.0.is_empty() {
+        if env.is_settling || self.0.is_empty() {
             return;
         }
-        world.after(1..1000, Event::Fault);
-        let (fault, counted_as) = world.rng.pick(&self.0);
-        let agent = world.rng.below(agents.len());
-        let robot = world.rng.below(REGULARS);
-        let until = world.now + world.rng.within(100..4000);
-        world.journal.count(counted_as);
-        world.trace(format_args!("{fault:?}: agent {agent}, or r{robot}, until {until}"));
-        if world.rng.percent(40) {
+        env.after(1..1000, Event::Fault);
+        let (fault, counted_as) = env.rng.pick(&self.0);
+        let agent = env.rng.below(agents.len());
+        let robot = env.rng.below(REGULARS);
+        let until = env.now + env.rng.within(100..4000);
+        env.recorder.count(counted_as);
+        env.trace(format_args!("{fault:?}: agent {agent}, or r{robot}, until {until}"));
+        if env.rng.percent(40) {
             hub.back_up();
         }
         match fault {
-            Fault::HubCrash => hub.kill(world),
+            Fault::HubCrash => hub.kill(env),
             Fault::HubFreeze => hub.frozen_until = until,
             Fault::HubDiskFull => hub.fill_disk(until),
-            Fault::HubLoss(loss) => hub.lose(loss, world),
-            Fault::AgentCrash => agents[agent].kill(world),
+            Fault::HubLoss(loss) => hub.lose(loss, env),
+            Fault::AgentCrash => agents[agent].kill(env),
             Fault::AgentFreeze => agents[agent].freeze(until),
             Fault::AgentSuspend => {
                 agents[agent].freeze(until);
-                world.network.cut(agent, until);
+                env.network.cut(agent, until);
             }
             Fault::AgentDiskFull => agents[agent].fill_disk(until),
-            Fault::AgentDiskDamage => agents[agent].damage_disk(world),
-            Fault::Partition => world.network.cut(agent, until),
-            Fault::DroppedConnection => agents[agent].disconnect(world),
+            Fault::AgentDiskDamage => agents[agent].damage_disk(env),
+            Fault::Partition => env.network.cut(agent, until),
+            Fault::DroppedConnection => agents[agent].disconnect(env),
             Fault::ProgramFreeze => robots[robot].frozen_until = until,
             Fault::Stuck => robots[robot].stuck_until = until,
-            Fault::LeaveOrReturn => robots[robot].leave_or_return(agents, world),
+            Fault::LeaveOrReturn => program::leave_or_return(&mut robots[robot], agents, env),
             Fault::Move if may_move(robots, robot, agent) => {
-                robots[robot].move_to(agent, agents, world);
+                program::move_to(&mut robots[robot], agent, agents, env);
             }
             Fault::Move => {}
-            Fault::Twin => robots[TWIN].leave_or_return(agents, world),
-            Fault::Pause => pause(&robots[robot], world),
-            Fault::TaskChange => world.request(0..1, Request::NextEdition),
+            Fault::Twin => program::leave_or_return(&mut robots[TWIN], agents, env),
+            Fault::Pause => pause(&robots[robot], env),
+            Fault::TaskChange => env.request(0..1, Request::NextEdition),
             Fault::Scrap => robots[robot].is_present = false,
-            Fault::Retirement => world.request(0..1, Request::Retire(robots[robot].name.clone())),
-            Fault::Correction => correct_during_pause(world),
+            Fault::Retirement => env.request(0..1, Request::Retire(robots[robot].name.clone())),
+            Fault::Correction => correct_during_pause(env),
             Fault::Mistake => {
-                world.network.cut(agent, until);
-                teach_and_undo(world);
+                env.network.cut(agent, until);
+                teach_and_undo(env);
             }
         }
     }
@@ -134,10 +136,10 @@ fn may_move(robots: &[Robot], robot: usize, agent: usize) -> bool {
     robot != PLAYER && (twin.name != robots[robot].name || twin.agent != agent)
 }
 
-fn pause(robot: &Robot, world: &mut World) {
-    let scope = world.rng.percent(40).then(|| robot.name.clone());
-    world.request(0..1, Request::Pause(scope.clone()));
-    if world.rng.percent(80) {
-        world.request(0..1500, Request::Resume(scope));
+fn pause(robot: &Robot, env: &mut Environment) {
+    let scope = env.rng.percent(40).then(|| robot.name.clone());
+    env.request(0..1, Request::Pause(scope.clone()));
+    if env.rng.percent(80) {
+        env.request(0..1500, Request::Resume(scope));
     }
 }

@@ -6,50 +6,32 @@
 
 mod agent;
 mod clock;
-mod edition;
+mod environment;
 mod events;
 mod faults;
+mod final_checks;
 mod hub;
-mod journal;
 mod network;
 mod oracle;
+mod program;
 mod promise;
+mod recorder;
+mod request;
 mod rng;
 mod robot;
-mod settled;
+mod rule_requests;
+mod scenarios;
 mod simulation;
+mod summary;
+mod task;
 mod teacher;
-mod world;
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use promise::{Breach, Promise};
 use promise::{Checked, require};
 use simulation::Simulation;
-
-/// What happened in some runs.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Summary {
-    /// How often each kind of fault and outcome occurred.
-    pub counts: BTreeMap<&'static str, u64>,
-    /// A hash of every event, stored entry and decision. The order of the runs does not matter.
-    pub digest: u64,
-    /// The promises that were broken, by seed. A run ends at its first breach.
-    pub breaches: BTreeMap<u64, Breach>,
-}
-
-impl Summary {
-    /// Adds the runs of `other`.
-    pub fn merge(mut self, other: Self) -> Self {
-        for (what, count) in other.counts {
-            *self.counts.entry(what).or_default() += count;
-        }
-        self.digest = self.digest.wrapping_add(other.digest);
-        self.breaches.extend(other.breaches);
-        self
-    }
-}
+pub use summary::Summary;
 
 /// Runs each seed. With `is_traced`, it prints every step.
 pub fn run(seeds: impl Iterator<Item = u64>, is_traced: bool) -> Summary {
@@ -60,9 +42,9 @@ fn run_seed(seed: u64, is_traced: bool) -> Summary {
     let mut simulation = Simulation::new(seed, is_traced);
     let result = catch_unwind(AssertUnwindSafe(|| simulation.run()));
     let panicked = |_| Err((Promise::NoPanic, "see the panic's message".into()));
-    let mut summary = simulation.world.journal.into_summary();
+    let mut summary = simulation.env.recorder.into_summary();
     if let Err((promise, detail)) = result.unwrap_or_else(panicked) {
-        summary.breaches.insert(seed, Breach { promise, at_ms: simulation.world.now, detail });
+        summary.breaches.insert(seed, Breach { promise, at_ms: simulation.env.now, detail });
     }
     summary
 }

@@ -9,12 +9,16 @@ pub enum Promise {
     Lessons,
     /// No undo or replacement makes an unrelated lesson vanish.
     Unrelated,
-    /// No robot acts on a lesson that was taken back before its agent could have learned it.
+    /// No robot acts on a lesson or a rule that its agent could have known was taken back.
     TakenBack,
     /// No agent forgets a lesson or an undo, unless the owner discarded it.
     Memory,
     /// A robot does what its agent's lessons support, and asks only where they do not.
     Support,
+    /// No robot does what a `never` that its agent holds forbids.
+    Never,
+    /// A robot follows a guide only while it holds, and then waits to hear from the hub.
+    Guide,
     /// A robot guesses only while its close calls go ahead, and never at an unknown value.
     Guess,
     /// A robot does nothing that is not allowed.

@@ -1,17 +1,12 @@
-//! A robot and its program, line by line.
+//! A robot: where it is, and what it senses.
 
 use tutela_core::practice::{End, Feedback};
 use tutela_core::task::Role;
-use tutela_core::wire::Status;
 use tutela_core::{Name, Observation};
 
-use crate::agent::Agent;
-use crate::edition::{ACTIONS, Actions, BUSY, Edition, FAR, FULL, Facts, GAP, Kind, LEFT, PERSON};
-use crate::edition::{RED, RIGHT, names, readings};
-use crate::events::Event;
-use crate::oracle::{Decision, Line};
 use crate::rng::Rng;
-use crate::world::World;
+use crate::task::{ACTIONS, Actions, BUSY, Edition, FAR, FULL, Facts, GAP, Kind, LEFT, PERSON};
+use crate::task::{RED, RIGHT, names, readings};
 use crate::{Checked, Promise};
 
 pub const TEAMS: [&str; 2] = ["north", "south"];
@@ -21,6 +16,15 @@ pub const REGULARS: usize = 6;
 pub const PLAYER: usize = 5;
 /// The robot that has another's name.
 pub const TWIN: usize = REGULARS;
+
+/// What a robot's program wrote.
+pub struct Line {
+    pub sensed: Facts,
+    pub failed: bool,
+    /// What it chose by itself, in shadow mode.
+    pub did: Option<usize>,
+    pub ends_trial: bool,
+}
 
 #[derive(Clone)]
 pub struct Robot {
@@ -43,7 +47,8 @@ pub struct Robot {
     is_updated: bool,
     /// Whether its own program chooses, in shadow mode.
     is_shadowed: bool,
-    has_acted: bool,
+    /// Whether it has acted on the last reply.
+    pub has_acted: bool,
 }
 
 impl Robot {
@@ -105,51 +110,11 @@ impl Robot {
         self.masked = if rng.percent(15) { 1 << rng.pick(&[LEFT, RIGHT]) } else { 0 };
     }
 
-    /// Writes the program's next line, and says whether the robot acts on the reply.
-    pub fn write_line(&mut self, agent: &mut Agent, world: &mut World) -> Checked<bool> {
-        world.after(100..380, Event::Robot(self.number));
-        let is_running = self.is_present && world.now >= self.frozen_until;
-        let Some((host, now)) = agent.host(world.now).filter(|_| is_running) else {
-            return Ok(false);
-        };
-        if !world.oracle.teams.has_joined(self) {
-            host.join(self, world.rng.bits(), now);
-            world.oracle.join(self, world.now);
-            self.has_acted = false;
-        }
-        if !world.is_settling && world.rng.percent(5) {
-            host.keep_alive(&self.name, now);
-            world.oracle.teams.vouch(self, world.now);
-            agent.wake(world);
-            return Ok(false);
-        }
-        let line = self.next_line(world);
-        let edition = world.oracle.history.at(host.log().head()).edition;
-        let observation =
-            self.observation(&line, edition, host.role(&self.name), &mut world.rng)?;
-        let steps = host.decide(&self.name, observation, now);
-        world.oracle.note_line(self, &line, world.now);
-        if steps.is_empty() {
-            world.journal.count("lines refused for a name that is taken");
-        }
-        self.has_acted = false;
-        for step in steps {
-            self.has_acted = step.outcome.status() == Status::Acting;
-            let decision = Decision::new(step, host.log());
-            world.trace(format_args!("{} on {}: {decision}", self.name, self.agent));
-            decision.record(&mut world.journal);
-            let counted_as = world.oracle.check_decision(self, &line, decision, world.now)?;
-            world.journal.count(counted_as);
-        }
-        agent.wake(world);
-        Ok(self.has_acted)
-    }
-
-    fn next_line(&mut self, world: &mut World) -> Line {
-        let rng = &mut world.rng;
+    /// Its program's next line. Once the faults have stopped, it stays where it is.
+    pub fn next_line(&mut self, is_settling: bool, now: u64, rng: &mut Rng) -> Line {
         let mut line = Line { sensed: self.truth, failed: false, did: None, ends_trial: false };
-        if !world.is_settling {
-            let is_stuck = world.now < self.stuck_until;
+        if !is_settling {
+            let is_stuck = now < self.stuck_until;
             line.failed = self.has_acted && (is_stuck || rng.percent(35));
             if !line.failed && !is_stuck && rng.percent(if self.has_acted { 60 } else { 25 }) {
                 self.move_on(rng);
@@ -164,7 +129,7 @@ impl Robot {
         line
     }
 
-    fn observation(
+    pub fn observation(
         &self,
         line: &Line,
         edition: Edition,
@@ -193,31 +158,5 @@ impl Robot {
                 Feedback { reward: self.has_acted.into(), end, shuns_waiting: false };
         }
         Ok(observation)
-    }
-
-    /// The program says `leave` and ends, or else starts again.
-    pub fn leave_or_return(&mut self, agents: &mut [Agent], world: &mut World) {
-        self.leave(&mut agents[self.agent], world);
-        self.is_present ^= true;
-    }
-
-    /// Moves it to an agent and a team. Its program may not say `leave` first.
-    pub fn move_to(&mut self, agent: usize, agents: &mut [Agent], world: &mut World) {
-        if world.rng.percent(70) {
-            self.leave(&mut agents[self.agent], world);
-        }
-        world.oracle.leave(self.agent, &self.name);
-        self.agent = agent;
-        self.team = Some(world.rng.pick(&[0, 0, 0, 1]));
-    }
-
-    fn leave(&self, agent: &mut Agent, world: &mut World) {
-        if world.oracle.teams.has_joined(self)
-            && let Some((host, now)) = agent.host(world.now)
-        {
-            host.leave(&self.name, now);
-            world.oracle.leave(self.agent, &self.name);
-            agent.wake(world);
-        }
     }
 }

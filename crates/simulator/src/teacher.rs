@@ -5,20 +5,22 @@ use tutela_core::practice::Stage;
 use tutela_core::{Lesson, Reading};
 use uuid::Uuid;
 
-use crate::edition::{
-    ACTIONS, Actions, Edition, FEATURES, FULL, Facts, GAP, Kind, LEFT, RED, RIGHT, TELL,
-    actions_named, facts_of, names, readings,
-};
+use crate::environment::Environment;
 use crate::events::Event;
-use crate::hub::{Hub, Request};
+use crate::hub::Hub;
+use crate::request::Request;
 use crate::rng::Rng;
-use crate::world::World;
+use crate::rule_requests;
+use crate::scenarios::{choose, drive};
+use crate::task::{ACTIONS, Actions, Kind, LEFT, RIGHT, actions_named, facts_of, names};
 
 pub struct Teacher {
     number: usize,
     /// The percentage of its answers that name more than one action.
     either: u64,
     switches_close_calls: bool,
+    writes_rules: bool,
+    drives: bool,
     /// The lessons that it has sent, stored or not, oldest first.
     sent: Vec<(Uuid, Lesson)>,
 }
@@ -29,29 +31,33 @@ impl Teacher {
             number,
             either: rng.pick(&[0, 0, 20, 60]),
             switches_close_calls: rng.percent(40),
+            writes_rules: rng.percent(30),
+            drives: rng.percent(25),
             sent: Vec::new(),
         }
     }
 
-    pub fn look(&mut self, hub: &mut Hub, world: &mut World) {
-        if world.is_settling {
+    pub fn look(&mut self, hub: &mut Hub, env: &mut Environment) {
+        if env.is_settling {
             return;
         }
-        world.after(50..700, Event::Teacher(self.number));
-        let request = match world.rng.below(40) {
-            0..4 => Some(regret(world)),
-            4..8 => self.answer(hub, world).map(|lesson| import(&lesson, &mut world.rng)),
-            8..10 => return self.revise(world),
-            10 => Some(Request::Stage(draw_stage(&mut world.rng))),
-            11..15 if self.switches_close_calls => Some(switch_close_calls(&mut world.rng)),
-            _ => self.answer(hub, world).map(|lesson| self.teach(lesson, &mut world.rng)),
+        env.after(50..700, Event::Teacher(self.number));
+        let request = match env.rng.below(40) {
+            0..4 => Some(regret(env)),
+            4..8 => self.answer(hub, env).map(|lesson| import(&lesson, &mut env.rng)),
+            8..10 => return self.revise(env),
+            10 => Some(Request::Stage(draw_stage(&mut env.rng))),
+            11..15 if self.switches_close_calls => Some(switch_close_calls(&mut env.rng)),
+            15..30 if self.writes_rules => Some(rule_requests::draw_request(env)),
+            30..38 if self.drives => return drive(env),
+            _ => self.answer(hub, env).map(|lesson| self.teach(lesson, &mut env.rng)),
         };
         let Some(request) = request else { return };
-        if !matches!(request, Request::Import(_)) && world.rng.percent(20) {
-            world.request(0..2000, request.clone());
+        if !matches!(request, Request::Import(_)) && env.rng.percent(20) {
+            env.request(0..2000, request.clone());
         }
-        let latest = world.rng.pick(&[50, 50, 50, 2500]);
-        world.request(0..latest, request);
+        let latest = env.rng.pick(&[50, 50, 50, 2500]);
+        env.request(0..latest, request);
     }
 
     fn teach(&mut self, lesson: Lesson, rng: &mut Rng) -> Request {
@@ -61,19 +67,19 @@ impl Teacher {
     }
 
     /// Its answer to the question that the hub offers.
-    fn answer(&self, hub: &mut Hub, world: &mut World) -> Option<Lesson> {
-        let (gateway, now) = hub.dashboard(world.now)?;
+    fn answer(&self, hub: &mut Hub, env: &mut Environment) -> Option<Lesson> {
+        let (gateway, now) = hub.dashboard(env.now)?;
         let tab = Tab { teacher: "ann".into(), id: Uuid::from_u128(self.number as u128) };
         let question = gateway.hold_next(&tab, &[], now)?;
         let situation = question.situation;
         let task = gateway.log().task();
         let role = task.role(situation.policy.role);
         let allowed = actions_named(&role.allowed(&situation.state, &situation.barred));
-        let action = choose(&facts_of(role, &situation.state), allowed, &mut world.rng);
-        let others = world.rng.bits() as Actions & allowed & !(1 << action);
+        let action = choose(&facts_of(role, &situation.state), allowed, &mut env.rng);
+        let others = env.rng.bits() as Actions & allowed & !(1 << action);
         Some(Lesson {
             action: ACTIONS[action].into(),
-            also: if world.rng.percent(self.either) { names(others) } else { Vec::new() },
+            also: if env.rng.percent(self.either) { names(others) } else { Vec::new() },
             question: Some(question.id.to_string()),
             ..situation.lesson(task, role.while_waiting)
         })
@@ -81,14 +87,14 @@ impl Teacher {
 
     /// Goes over one lesson again and again. Each new lesson replaces some of the earlier ones,
     /// whatever has become of them, and any of them may be undone, so chains form and fork.
-    fn revise(&mut self, world: &mut World) {
+    fn revise(&mut self, env: &mut Environment) {
         if self.sent.is_empty() {
             return;
         }
-        let (first, original) = world.rng.pick(&self.sent);
+        let (first, original) = env.rng.pick(&self.sent);
         let mut chain = vec![first];
-        for turn in 0..world.rng.within(3..8) {
-            let rng = &mut world.rng;
+        for turn in 0..env.rng.within(3..8) {
+            let rng = &mut env.rng;
             let request = if turn > 0 && rng.percent(40) {
                 Request::Undo(vec![rng.pick(&chain)])
             } else {
@@ -107,7 +113,7 @@ impl Teacher {
                 chain.extend(self.sent.last().map(|(id, _)| *id));
                 request
             };
-            world.request(turn * 100..turn * 100 + 50, request);
+            env.request(turn * 100..turn * 100 + 50, request);
         }
     }
 }
@@ -118,14 +124,6 @@ fn switch_close_calls(rng: &mut Rng) -> Request {
 
 fn draw_stage(rng: &mut Rng) -> Stage {
     rng.pick(&[Stage::Practise, Stage::Practise, Stage::Perform, Stage::Imitate])
-}
-
-fn choose(facts: &Facts, allowed: Actions, rng: &mut Rng) -> usize {
-    let allowed = Vec::from_iter((0..ACTIONS.len()).filter(|at| allowed >> at & 1 == 1));
-    let is_left = facts[RED] == Some(1.0) || facts[GAP].is_some_and(|gap| gap < 1.5);
-    let right = [TELL, if is_left { LEFT } else { RIGHT }];
-    let right = right.into_iter().find(|action| allowed.contains(action));
-    right.filter(|_| rng.percent(85)).unwrap_or_else(|| rng.pick(&allowed))
 }
 
 /// A log of the answer's state and some near it, which may contradict itself. Now and then it is
@@ -148,76 +146,10 @@ fn import(lesson: &Lesson, rng: &mut Rng) -> Request {
 }
 
 /// Undoes some entries, whatever has become of them, or one that there never was.
-fn regret(world: &mut World) -> Request {
-    let mut newest_first = Vec::from_iter(world.oracle.hubs_log().ids());
-    newest_first.push(world.rng.id());
-    let reach = world.rng.pick(&[6, usize::MAX]).min(newest_first.len());
-    let ids = newest_first.into_iter().skip(world.rng.below(reach));
-    Request::Undo(ids.take(world.rng.pick(&[1, 1, 3])).collect())
-}
-
-/// Half of the teachers who are told of a contradiction insist.
-pub fn overrule(lesson: &Lesson, conflicts: Vec<Uuid>, world: &mut World) {
-    if !world.is_settling && world.rng.percent(50) {
-        let mut lesson = Box::new(lesson.clone());
-        lesson.replaces.extend(conflicts);
-        let request = Request::Teach(world.rng.id(), lesson);
-        world.request(0..300, request);
-    }
-}
-
-/// Teaching from earlier days, without which robots would seldom act, generalise or practise.
-pub fn prepare(world: &mut World) {
-    if world.rng.percent(70) {
-        world.request(1..1000, Request::Stage(Stage::Practise));
-    }
-    if world.rng.percent(60) {
-        let lessons = typical_lessons(Kind::Sorter, 8, world);
-        let lessons = [lessons, typical_lessons(Kind::Carrier, 14, world)].concat();
-        world.request(1..1000, Request::Import(lessons));
-    }
-}
-
-/// Pauses the fleet, teaches, and resumes before a slow fit can finish.
-pub fn correct_during_pause(world: &mut World) {
-    let lessons = typical_lessons(Kind::Carrier, 4, world);
-    world.request(0..1, Request::Pause(None));
-    world.request(1..100, Request::Import(lessons));
-    world.request(100..500, Request::Resume(None));
-}
-
-/// Teaches a few lessons, imports others, and undoes the first. An agent that fetches all this
-/// later gets the lessons in an earlier batch than their undos.
-pub fn teach_and_undo(world: &mut World) {
-    for lesson in typical_lessons(Kind::Sorter, 3, world) {
-        let id = world.rng.id();
-        world.request(0..1, Request::Teach(id, Box::new(lesson)));
-        world.request(2..3, Request::Undo(vec![id]));
-    }
-    let lessons = typical_lessons(Kind::Carrier, 10, world);
-    world.request(1..2, Request::Import(lessons));
-}
-
-/// Lessons about states that robots are often in.
-fn typical_lessons(kind: Kind, count: usize, world: &mut World) -> Vec<Lesson> {
-    let edition = world.oracle.hubs_log().edition;
-    (0..count).map(|_| typical_lesson(kind, edition, &mut world.rng)).collect()
-}
-
-fn typical_lesson(kind: Kind, edition: Edition, rng: &mut Rng) -> Lesson {
-    let is_sorter = kind == Kind::Sorter;
-    let heard = kind.heard().expect("it is in a team");
-    let mut facts = [Some(0.0); FEATURES.len()];
-    facts[RED] = Some(f64::from(is_sorter && rng.percent(50)));
-    facts[GAP] = (!is_sorter).then(|| rng.pick(&[0.0, 0.25, 1.25, 2.5, 2.75]));
-    facts[FULL] = Some(rng.percent(30).into());
-    facts[heard] = rng.pick(&[None, None, Some(0.0), Some(0.0), Some(1.0)]);
-    Lesson {
-        id: Some(rng.id()),
-        role: Some(kind.name().into()),
-        robot: edition.has_own_policy(kind).then(|| "r0".into()),
-        state: readings(&facts, edition.features_of(kind)),
-        action: ACTIONS[choose(&facts, 1 << LEFT | 1 << RIGHT, rng)].into(),
-        ..Lesson::default()
-    }
+fn regret(env: &mut Environment) -> Request {
+    let mut newest_first = Vec::from_iter(env.oracle.hubs_log().ids());
+    newest_first.push(env.rng.id());
+    let reach = env.rng.pick(&[6, usize::MAX]).min(newest_first.len());
+    let ids = newest_first.into_iter().skip(env.rng.below(reach));
+    Request::Undo(ids.take(env.rng.pick(&[1, 1, 3])).collect())
 }

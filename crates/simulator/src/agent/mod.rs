@@ -11,9 +11,9 @@ use self::disk::Disk;
 use self::host::Host;
 use self::process::Process;
 use crate::Checked;
+use crate::environment::Environment;
 use crate::events::{AtAgent, Event};
 use crate::hub::Hub;
-use crate::world::World;
 
 pub struct Agent {
     number: usize,
@@ -37,49 +37,49 @@ impl Agent {
         Some((process.host.as_mut()?, process.clock.read(now)))
     }
 
-    pub fn handle(&mut self, event: AtAgent, world: &mut World) -> Checked {
+    pub fn handle(&mut self, event: AtAgent, env: &mut Environment) -> Checked {
         match (&mut self.process, event) {
-            (Some(process), event) => process.handle(event, &mut self.disk, world)?,
+            (Some(process), event) => process.handle(event, &mut self.disk, env)?,
             (None, AtAgent::Start) => {
-                self.process = Some(Process::start(self.number, &self.disk, world)?);
+                self.process = Some(Process::start(self.number, &self.disk, env)?);
             }
             (None, _) => {}
         }
-        self.wake(world);
+        self.wake(env);
         Ok(())
     }
 
     /// Does what follows on any change: it stores, starts a fit and sets the alarm.
-    pub fn wake(&mut self, world: &mut World) {
+    pub fn wake(&mut self, env: &mut Environment) {
         if let Some(process) = &mut self.process {
-            process.wake(&mut self.disk, world);
+            process.wake(&mut self.disk, env);
         }
     }
 
-    pub fn dial(&mut self, hub: &mut Hub, world: &mut World) {
+    pub fn dial(&mut self, hub: &mut Hub, env: &mut Environment) {
         if let Some(process) = &mut self.process {
-            process.dial(hub, world);
+            process.dial(hub, env);
         }
     }
 
-    pub fn disconnect(&mut self, world: &mut World) {
+    pub fn disconnect(&mut self, env: &mut Environment) {
         if let Some(process) = &mut self.process {
-            process.disconnect(world);
+            process.disconnect(env);
         }
     }
 
     /// Ends the process. If its machine went too, the hub is not told.
-    pub fn kill(&mut self, world: &mut World) {
+    pub fn kill(&mut self, env: &mut Environment) {
         let Some(process) = self.process.take() else { return };
-        if let Some(connection) = process.connection.filter(|_| world.rng.percent(50)) {
-            world.close_from_agent(connection);
+        if let Some(connection) = process.connection.filter(|_| env.rng.percent(50)) {
+            env.close_from_agent(connection);
         }
-        world.oracle.crash_agent(self.number, std::mem::take(&mut self.disk.has_failed));
+        env.oracle.crash_agent(self.number, std::mem::take(&mut self.disk.has_failed));
         if process.has_unstored_teams() {
-            world.oracle.teams.forget_heard(self.number);
+            env.oracle.teams.forget_heard(self.number);
         }
-        let latest = world.rng.pick(&[50, 3000]);
-        world.after(1..latest, Event::Agent(self.number, AtAgent::Start));
+        let latest = env.rng.pick(&[50, 3000]);
+        env.after(1..latest, Event::Agent(self.number, AtAgent::Start));
     }
 
     pub fn freeze(&mut self, until: u64) {
@@ -91,19 +91,19 @@ impl Agent {
     }
 
     /// Restarts it on a folder with damaged files, which it sets aside.
-    pub fn damage_disk(&mut self, world: &mut World) {
-        self.kill(world);
-        if world.rng.percent(60) {
+    pub fn damage_disk(&mut self, env: &mut Environment) {
+        self.kill(env);
+        if env.rng.percent(60) {
             self.disk.lose_log();
-            world.oracle.lose_agents_log(self.number);
+            env.oracle.lose_agents_log(self.number);
         }
-        if world.rng.percent(30) {
+        if env.rng.percent(30) {
             self.disk.lose_practice();
-            world.oracle.practice.lose_file(self.number);
+            env.oracle.practice.lose_file(self.number);
         }
-        if world.rng.percent(30) {
+        if env.rng.percent(30) {
             self.disk.lose_teams();
-            world.oracle.teams.forget_at_agent(self.number);
+            env.oracle.teams.forget_at_agent(self.number);
         }
     }
 }

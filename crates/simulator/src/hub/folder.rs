@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tutela_core::gateway::RegistryChange;
-use tutela_core::log::{Change, Entry};
+use tutela_core::log::{Change, Entry, LogState};
 use tutela_core::practice::{QSnapshot, Stage, Trial};
 use tutela_core::wire::FromMonitor;
 use tutela_core::{EntryId, Name, Revision};
 use uuid::Uuid;
 
-use crate::edition::Edition;
-use crate::oracle::Intent;
-use crate::world::World;
+use crate::environment::Environment;
+use crate::oracle::{History, Intent};
+use crate::task::Edition;
+use crate::{Checked, require};
 
 #[derive(Clone, Default)]
 pub struct Folder {
@@ -25,17 +26,28 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn new(edition: Edition, world: &mut World) -> Self {
-        let mark = EntryId { revision: Revision(0), stamp: world.rng.bits().cast_signed() };
+    pub fn new(edition: Edition, env: &mut Environment) -> Self {
+        let mark = EntryId { revision: Revision(0), stamp: env.rng.bits().cast_signed() };
         let change = Change::Task(edition.source());
         let first =
             Entry { mark, teacher: "owner".into(), at: jiff::Timestamp::UNIX_EPOCH, change };
-        world.oracle.store(None, mark, Intent::Task(edition));
+        env.oracle.store(None, mark, Intent::Task(edition));
         Self { log: vec![first], ..Self::default() }
     }
 
     pub fn head(&self) -> EntryId {
         self.log[self.log.len() - 1].mark
+    }
+
+    /// Checks that a hub's log is this folder's, with all that teachers were told is in it.
+    pub fn check(&self, log_state: &LogState, history: &History) -> Checked {
+        require!(Lessons, log_state.head() == self.head(), "the hub is not at its log's end");
+        for &(id, revision) in &self.acknowledged {
+            let found = log_state.lesson(id).map(|(lesson, _)| lesson.revision);
+            let found = found.or_else(|| Some(log_state.confirmation(id)?.revision));
+            require!(Lessons, found == Some(revision), "{id} is at {found:?}, not {revision}");
+        }
+        history.check_log_state(log_state)
     }
 
     /// Loses the end of the log, as a damaged write-ahead log does.

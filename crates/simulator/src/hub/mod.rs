@@ -1,21 +1,24 @@
 //! The hub's computer: a folder and its backups, and a process that comes and goes.
 
+mod disk;
 mod folder;
+mod guides;
 mod owner;
+mod plan;
 mod process;
 mod writer;
 
-pub use folder::Folder;
 use tutela_core::Moment;
 use tutela_core::gateway::Gateway;
-pub use writer::Request;
 
+use self::disk::Disk;
+use self::folder::Folder;
 use self::process::Process;
 use crate::Checked;
-use crate::edition::Edition;
+use crate::environment::Environment;
 use crate::events::{AtHub, Event};
 use crate::network::Connection;
-use crate::world::World;
+use crate::task::Edition;
 
 const TICK_MS: u64 = 50;
 
@@ -30,11 +33,6 @@ pub enum Loss {
     Folder,
 }
 
-struct Disk {
-    folder: Folder,
-    full_until: u64,
-}
-
 pub struct Hub {
     process: Option<Process>,
     disk: Disk,
@@ -45,8 +43,8 @@ pub struct Hub {
 }
 
 impl Hub {
-    pub fn new(edition: Edition, world: &mut World) -> Self {
-        let folder = Folder::new(edition, world);
+    pub fn new(edition: Edition, env: &mut Environment) -> Self {
+        let folder = Folder::new(edition, env);
         Self {
             process: None,
             backups: vec![folder.clone()],
@@ -76,30 +74,29 @@ impl Hub {
         Some((&mut process.gateway, process.clock.read(now)))
     }
 
-    pub fn handle(&mut self, event: AtHub, world: &mut World) -> Checked {
+    pub fn handle(&mut self, event: AtHub, env: &mut Environment) -> Checked {
         if matches!(event, AtHub::Tick) {
-            world.events.add(world.now + TICK_MS, Event::Hub(AtHub::Tick));
+            env.events.add(env.now + TICK_MS, Event::Hub(AtHub::Tick));
         }
         match (&mut self.process, event) {
-            (Some(process), event) => process.handle(event, &mut self.disk, world)?,
-            (None, AtHub::Start) => self.process = Some(Process::start(self.folder(), world)?),
+            (Some(process), event) => process.handle(event, &mut self.disk, env)?,
+            (None, AtHub::Start) => self.process = Some(Process::start(self.folder(), env)?),
             (None, _) => {}
         }
         Ok(())
     }
 
     /// Opens a connection, if the agent can reach the hub.
-    pub fn accept(&mut self, agent: usize, world: &mut World) -> Option<Connection> {
-        let is_reachable =
-            !world.network.is_cut(agent, world.now) && world.now >= self.frozen_until;
-        Some(self.process.as_mut().filter(|_| is_reachable)?.accept(agent, world))
+    pub fn accept(&mut self, agent: usize, env: &mut Environment) -> Option<Connection> {
+        let is_reachable = !env.network.is_cut(agent, env.now) && env.now >= self.frozen_until;
+        Some(self.process.as_mut().filter(|_| is_reachable)?.accept(agent, env))
     }
 
-    pub fn kill(&mut self, world: &mut World) {
+    pub fn kill(&mut self, env: &mut Environment) {
         let Some(process) = self.process.take() else { return };
         self.may_lack_pauses |= process.gateway.has_unsaved();
-        process.crash(&mut self.disk.folder, world);
-        world.after(1..1500, Event::Hub(AtHub::Start));
+        process.crash(&mut self.disk.folder, env);
+        env.after(1..1500, Event::Hub(AtHub::Start));
     }
 
     pub fn fill_disk(&mut self, until: u64) {
@@ -111,21 +108,21 @@ impl Hub {
     }
 
     /// Restarts the hub on a folder that may lack what the fleet knows.
-    pub fn lose(&mut self, loss: Loss, world: &mut World) {
-        self.kill(world);
+    pub fn lose(&mut self, loss: Loss, env: &mut Environment) {
+        self.kill(env);
         self.may_lack_pauses = true;
         let earlier_backups = self.backups.len();
         self.back_up();
         let folder = &mut self.disk.folder;
         match loss {
-            Loss::Backup => *folder = world.rng.pick(&self.backups[..earlier_backups]),
-            Loss::End => folder.truncate(1 + world.rng.below(folder.log.len())),
+            Loss::Backup => *folder = env.rng.pick(&self.backups[..earlier_backups]),
+            Loss::End => folder.truncate(1 + env.rng.below(folder.log.len())),
             Loss::Folder => {
-                let edition = world.oracle.history.at(folder.head()).edition;
-                let number = world.rng.pick(&[edition.number, edition.number, 0, 1, 2, 3]);
-                *folder = Folder::new(Edition { number, ..edition }, world);
+                let edition = env.oracle.history.at(folder.head()).edition;
+                let number = env.rng.pick(&[edition.number, edition.number, 0, 1, 2, 3]);
+                *folder = Folder::new(Edition { number, ..edition }, env);
             }
         }
-        world.oracle.lose_hubs_folder(self.folder().head());
+        env.oracle.lose_hubs_folder(self.folder().head());
     }
 }

@@ -6,8 +6,8 @@ use tutela_core::Moment;
 use tutela_core::gateway::Gateway;
 use tutela_core::log::Choice;
 
-use super::Request;
-use crate::world::World;
+use crate::environment::Environment;
+use crate::request::Request;
 
 #[derive(Default)]
 pub struct Owner {
@@ -21,20 +21,20 @@ impl Owner {
         &mut self,
         gateway: &mut Gateway,
         now: Moment,
-        world: &mut World,
+        env: &mut Environment,
     ) -> Option<Request> {
         if let Some(transfer) = self.transfer {
             let fetched = gateway.take_fetched(transfer)?;
             self.transfer = None;
             return fetched.ok().map(|fetched| Request::Settle(Rc::new(fetched)));
         }
-        if !world.rng.percent(if world.is_settling { 25 } else { 5 }) {
+        if !env.rng.percent(if env.is_settling { 25 } else { 5 }) {
             return None;
         }
         let gaps = Some(gateway.gaps()).filter(|gaps| !gaps.is_empty())?;
-        let gap = world.rng.pick(&gaps);
-        let choice = if world.rng.percent(75) { Choice::TakeBack } else { Choice::Discard };
-        world.trace(format_args!("owner: {choice:?}, {gap:?}"));
+        let gap = env.rng.pick(&gaps);
+        let choice = if env.rng.percent(75) { Choice::TakeBack } else { Choice::Discard };
+        env.trace(format_args!("owner: {choice:?}, {gap:?}"));
         self.transfer = gateway.fetch_missing(&gap.id, choice, now).ok();
         None
     }

@@ -1,43 +1,24 @@
 //! Teachers' requests, one write at a time: planned, stored, appended and acknowledged.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
 
 use jiff::Timestamp;
-
+use tutela_core::Moment;
 use tutela_core::gateway::{Answers, Gateway};
-use tutela_core::log::{Change, Confirmation, Entry, Import, Plan, Refusal};
-use tutela_core::practice::{PracticeChange, Stage};
-use tutela_core::recovery::{Draft, Fetched};
+use tutela_core::log::{Change, Confirmation, Entry};
+use tutela_core::practice::PracticeChange;
+use tutela_core::rules::RuleChange;
 use tutela_core::wire::Run;
-use tutela_core::{Lesson, Moment, Name};
-use uuid::Uuid;
 
-use super::{Disk, Folder};
-use crate::edition::Kind;
+use super::disk::Disk;
+use super::folder::Folder;
+use super::plan::{pause, plan, plan_settlement, refused};
+use crate::Checked;
+use crate::environment::Environment;
 use crate::events::{AtHub, Event};
 use crate::oracle::{Intent, LessonRecord, scope};
-use crate::teacher::overrule;
-use crate::world::World;
-use crate::{Checked, Promise, require};
-
-#[derive(Clone, Debug)]
-pub enum Request {
-    Teach(Uuid, Box<Lesson>),
-    /// Lessons that are all in order, each with a new id.
-    Import(Vec<Lesson>),
-    Undo(Vec<Uuid>),
-    Pause(Option<Name>),
-    Resume(Option<Name>),
-    SavePauses,
-    NextEdition,
-    Stage(Stage),
-    /// Whether one role may guess, or else all.
-    CloseCalls(Option<Kind>, bool),
-    Retire(Name),
-    /// The owner's choice about entries that the hub lacks.
-    Settle(Rc<Fetched>),
-}
+use crate::request::Request;
+use crate::task::Kind;
 
 /// Entries on their way to the disk.
 struct Write {
@@ -50,14 +31,6 @@ pub struct Writer {
     run: Run,
     requests: VecDeque<Request>,
     write: Option<Write>,
-}
-
-fn refused(cause: impl ToString) -> (Promise, String) {
-    (Promise::Lessons, format!("a sound request was refused: {}", cause.to_string()))
-}
-
-fn changes(plan: Plan) -> Vec<Change> {
-    if let Plan::Write(change) = plan { vec![change] } else { Vec::new() }
 }
 
 impl Writer {
@@ -73,10 +46,10 @@ impl Writer {
         &mut self,
         request: Request,
         gateway: &mut Gateway,
-        world: &mut World,
+        env: &mut Environment,
     ) -> Checked {
         if let Request::Pause(robot) = &request {
-            pause(robot.as_deref(), gateway, world)?;
+            pause(robot.as_deref(), gateway, env)?;
         }
         self.requests.push_back(request);
         Ok(())
@@ -87,25 +60,25 @@ impl Writer {
         &mut self,
         gateway: &mut Gateway,
         folder: &mut Folder,
-        world: &mut World,
+        env: &mut Environment,
     ) -> Checked {
         while self.is_idle()
             && let Some(request) = self.requests.pop_front()
         {
-            let at = Timestamp::from_millisecond(world.now.cast_signed()).expect("runs are short");
+            let at = Timestamp::from_millisecond(env.now.cast_signed()).expect("runs are short");
             let mut answers = Answers::new();
             let entries = if let Request::Settle(fetched) = &request {
-                let drafts = plan_settlement(fetched, folder, at, world)?;
-                let stamp = || world.rng.bits().cast_signed();
+                let drafts = plan_settlement(fetched, folder, at, env)?;
+                let stamp = || env.rng.bits().cast_signed();
                 gateway.log_end().entries_of_drafts(drafts, "owner".into(), at, stamp)
             } else {
-                let changes = plan(&request, &mut answers, gateway, folder, world)?;
-                let stamp = || world.rng.bits().cast_signed();
+                let changes = plan(&request, &mut answers, gateway, folder, env)?;
+                let stamp = || env.rng.bits().cast_signed();
                 gateway.log_end().entries(changes, "ann".into(), at, stamp)
             };
             if !entries.is_empty() {
                 self.write = Some(Write { request, entries, answers });
-                world.after(1..80, Event::Hub(AtHub::Written(self.run)));
+                env.after(1..80, Event::Hub(AtHub::Written(self.run)));
             }
         }
         Ok(())
@@ -116,16 +89,16 @@ impl Writer {
         gateway: &mut Gateway,
         now: Moment,
         disk: &mut Disk,
-        world: &mut World,
+        env: &mut Environment,
     ) -> Checked {
         let Some(write) = self.write.take() else { return Ok(()) };
-        if world.now < disk.full_until {
-            world.journal.count("writes refused by a full disk");
+        if env.now < disk.full_until {
+            env.recorder.count("writes refused by a full disk");
             return Ok(());
         }
         let folder = &mut disk.folder;
         let before = folder.head();
-        write.commit(folder, world);
+        write.commit(folder, env);
         if let Request::Teach(id, _) = write.request
             && let Some(last) = write.entries.last()
             && matches!(last.change, Change::Teach(_) | Change::Confirm(_))
@@ -134,26 +107,30 @@ impl Writer {
         }
         gateway.follow(&write.entries, &write.answers, now).map_err(refused)?;
         gateway.publish();
-        world.oracle.history.check_vanished(before, gateway.log())?;
-        world.oracle.check_settlement(before, &write.entries)?;
-        world.oracle.history.check_hub(gateway.log(), folder)
+        env.oracle.history.check_vanished(before, gateway.log())?;
+        if let Request::Examples(_) = write.request {
+            env.recorder.count("drives that taught");
+            env.oracle.check_examples(before)?;
+        }
+        env.oracle.check_settlement(before, &write.entries)?;
+        folder.check(gateway.log(), &env.oracle.history)
     }
 
     /// A write under way may reach the disk, though nobody is told.
-    pub fn crash(self, folder: &mut Folder, world: &mut World) {
-        if let Some(write) = self.write.filter(|_| world.rng.percent(50)) {
-            world.journal.count("writes stored but never acknowledged");
-            write.commit(folder, world);
+    pub fn crash(self, folder: &mut Folder, env: &mut Environment) {
+        if let Some(write) = self.write.filter(|_| env.rng.percent(50)) {
+            env.recorder.count("writes stored but never acknowledged");
+            write.commit(folder, env);
         }
     }
 }
 
 impl Write {
     /// Stores the entries, and tells the oracle what the teacher meant by each.
-    fn commit(&self, folder: &mut Folder, world: &mut World) {
+    fn commit(&self, folder: &mut Folder, env: &mut Environment) {
         for entry in &self.entries {
             let head = folder.head();
-            let edition = world.oracle.history.at(head).edition;
+            let edition = env.oracle.history.at(head).edition;
             let intent = match (&entry.change, &self.request) {
                 (Change::Pause { robot, paused }, _) => {
                     Intent::Pause(scope(robot.as_deref()), *paused)
@@ -162,7 +139,7 @@ impl Write {
                     PracticeChange::Stage { stage, .. } => Intent::Stage(stage),
                     _ => unreachable!("no teacher asks for {change:?}"),
                 },
-                (_, Request::Settle(_)) => world.oracle.recovered_intent(entry, &self.entries),
+                (_, Request::Settle(_)) => env.oracle.recovered_intent(entry, &self.entries),
                 (&Change::Confirm(Confirmation { lesson, .. }), &Request::Teach(id, _)) => {
                     Intent::Confirm { id, lesson }
                 }
@@ -174,8 +151,17 @@ impl Write {
                     let lesson = lesson.expect("an imported lesson keeps an id that is free");
                     Intent::Teach(LessonRecord::new(stored.id.unwrap_or_default(), lesson, edition))
                 }
+                (Change::Teach(stored), Request::Examples(_)) => {
+                    Intent::Teach(LessonRecord::new(stored.id.unwrap_or_default(), stored, edition))
+                }
+                (Change::Rule(RuleChange::Add(_)), Request::Rule(rule)) => {
+                    Intent::Rule((**rule).clone())
+                }
+                // A rule that is sent again goes back to where it was meant to be.
+                (_, Request::Rule(rule)) => Intent::MoveRule(rule.id, rule.before),
+                (_, &Request::MoveRule(id, before)) => Intent::MoveRule(id, before),
                 (_, Request::Undo(ids)) => {
-                    Intent::Undo(world.oracle.history.at(head).not_undone(ids))
+                    Intent::Undo(env.oracle.history.at(head).not_undone(ids))
                 }
                 (_, &Request::CloseCalls(kind, guess)) => {
                     Intent::CloseCalls(Kind::bits(kind), guess)
@@ -183,119 +169,10 @@ impl Write {
                 (_, Request::NextEdition) => Intent::Task(edition.next()),
                 (change, request) => unreachable!("{request:?} wrote {change:?}"),
             };
-            world.journal.count(intent.counted_as());
-            world.trace(format_args!("hub stores {}: {intent:?}", entry.mark.revision));
-            world.oracle.store(Some(head), entry.mark, intent);
+            env.recorder.count(intent.counted_as());
+            env.trace(format_args!("hub stores {}: {intent:?}", entry.mark.revision));
+            env.oracle.store(Some(head), entry.mark, intent);
             folder.log.push(entry.clone());
         }
     }
-}
-
-fn pause(robot: Option<&str>, gateway: &mut Gateway, world: &mut World) -> Checked {
-    world.oracle.pause(scope(robot));
-    gateway.pause(robot).map_err(refused)
-}
-
-fn plan(
-    request: &Request,
-    answers: &mut Answers,
-    gateway: &mut Gateway,
-    folder: &mut Folder,
-    world: &mut World,
-) -> Checked<Vec<Change>> {
-    let head = world.oracle.history.at(folder.head());
-    Ok(match request {
-        Request::Teach(id, lesson) => plan_teach(*id, lesson, answers, gateway, folder, world)?,
-        Request::Import(lessons) => {
-            let mut import = Import::new(world.rng.id());
-            let add = |lesson| gateway.plan_imported(&mut import, answers, lesson, Uuid::nil);
-            // The task may have changed since the file was written.
-            lessons.iter().cloned().try_for_each(add).map_or(Vec::new(), |()| import.changes)
-        }
-        Request::Undo(ids) => {
-            let plan = gateway.log().plan_undo(ids.iter().copied());
-            let are_known = ids.iter().all(|id| head.has_id(*id));
-            require!(Lessons, plan.is_ok() == are_known, "undoing {ids:?} gave {plan:?}");
-            plan.map(changes).unwrap_or_default()
-        }
-        Request::Pause(robot) => {
-            pause(robot.as_deref(), gateway, world)?;
-            Vec::new()
-        }
-        Request::Resume(robot) => {
-            vec![gateway.log().plan_pause(robot.as_deref(), false).map_err(refused)?]
-        }
-        Request::SavePauses | Request::Retire(_) | Request::Settle(_) => Vec::new(),
-        Request::NextEdition => {
-            let task = head.edition.next().source().parse().map_err(refused)?;
-            changes(gateway.log().plan_task(&task).map_err(refused)?)
-        }
-        Request::CloseCalls(kind, guess) => {
-            let role = kind.map(|kind| kind.name().into());
-            changes(gateway.log().plan_close_calls(role, *guess).map_err(refused)?)
-        }
-        Request::Stage(stage) => {
-            let change = PracticeChange::Stage { role: Kind::Player.name().into(), stage: *stage };
-            vec![Change::Practice(Box::new(change))]
-        }
-    })
-}
-
-fn plan_settlement(
-    fetched: &Fetched,
-    folder: &Folder,
-    at: Timestamp,
-    world: &mut World,
-) -> Checked<Vec<Draft>> {
-    fetched.plan(&folder.log, &"owner".into(), at).or_else(|misfit| {
-        let is_task_old =
-            world.oracle.hubs_log().edition.number < world.oracle.history.last_edition();
-        require!(Memory, is_task_old, "the owner's choice was refused: {misfit}");
-        world.journal.count("choices refused for an older task");
-        world.request(0..1, Request::NextEdition);
-        Ok(Vec::new())
-    })
-}
-
-fn plan_teach(
-    id: Uuid,
-    lesson: &Lesson,
-    answers: &mut Answers,
-    gateway: &mut Gateway,
-    folder: &mut Folder,
-    world: &mut World,
-) -> Checked<Vec<Change>> {
-    let head = world.oracle.history.at(folder.head());
-    let record = LessonRecord::new(id, lesson, head.edition);
-    let conflicts = head.conflicts(&record);
-    match gateway.plan_teach(id, lesson.clone()) {
-        Ok((Plan::Write(change), answered)) => {
-            *answers = answered;
-            require!(Lessons, !head.has_id(id), "lesson {id} would be doubled");
-            if let Change::Confirm(Confirmation { lesson, .. }) = change {
-                let is_repeat =
-                    head.live().any(|old| old.id == lesson && record.repeats(old, head.edition));
-                require!(Lessons, is_repeat, "{id} would confirm {lesson}, and says otherwise");
-                return Ok(vec![change]);
-            }
-            require!(Lessons, conflicts.is_empty(), "{id} would overwrite {conflicts:?}");
-            return Ok(vec![change]);
-        }
-        Ok((Plan::Done(revision), _)) => {
-            world.journal.count("answers repeated");
-            folder.acknowledged.push((id, revision));
-            world.oracle.history.check_hub(gateway.log(), folder)?;
-        }
-        Err(Refusal::Conflict(ids)) => {
-            let is_right = ids.iter().all(|id| conflicts.contains(id));
-            require!(Lessons, is_right, "{id} contradicts {conflicts:?}, not {ids:?}");
-            world.journal.count("answers that contradict");
-            overrule(lesson, ids, world);
-        }
-        Err(refusal) => {
-            world.journal.count("answers refused");
-            world.trace(format_args!("refused: {refusal}"));
-        }
-    }
-    Ok(Vec::new())
 }

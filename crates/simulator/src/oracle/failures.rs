@@ -1,6 +1,6 @@
 //! What has failed where a robot truly is, whatever its sensors read.
 
-use crate::edition::{Actions, Facts};
+use crate::task::{Actions, Facts};
 
 /// The entry that set the task, and the robot's state without noise.
 pub type Place = (usize, Facts);

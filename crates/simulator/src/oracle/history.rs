@@ -4,15 +4,17 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 use std::ops::Deref;
+use std::rc::Rc;
 
 use tutela_core::EntryId;
 use tutela_core::log::{Choice, LogState};
 use tutela_core::practice::Stage;
 use uuid::Uuid;
 
-use super::{LessonRecord, Scopes};
-use crate::edition::{Edition, Kind, Kinds};
-use crate::hub::Folder;
+use super::lesson::LessonRecord;
+use super::rule::{RuleOrder, RuleRecord};
+use super::scopes::Scopes;
+use crate::task::{Edition, Kind, Kinds};
 use crate::{Checked, require};
 
 /// What a teacher meant by an entry.
@@ -24,6 +26,9 @@ pub enum Intent {
         id: Uuid,
         lesson: Uuid,
     },
+    Rule(RuleRecord),
+    /// Puts a rule before another, or else last.
+    MoveRule(Uuid, Option<Uuid>),
     Undo(Vec<Uuid>),
     Pause(Scopes, bool),
     Stage(Stage),
@@ -41,6 +46,9 @@ impl Intent {
             Self::Teach(lesson) if lesson.replaces.is_empty() => "lessons stored",
             Self::Teach(_) => "replacements stored",
             Self::Confirm { .. } => "confirmations stored",
+            Self::Rule(rule) if rule.replaces.is_none() => "rules stored",
+            Self::Rule(_) => "rules replaced",
+            Self::MoveRule(..) => "rules moved",
             Self::Undo(_) => "undos stored",
             Self::Pause(..) => "pauses and resumes stored",
             Self::Stage(_) => "stages stored",
@@ -66,6 +74,7 @@ pub struct Node {
     pub paused: Scopes,
     /// The roles whose close calls go ahead.
     pub guessing: Kinds,
+    pub rules: Rc<RuleOrder>,
     /// The numbers of the live lessons, oldest first.
     live: OnceCell<Vec<usize>>,
 }
@@ -83,6 +92,7 @@ impl Node {
     pub fn id(&self) -> Option<Uuid> {
         match &self.intent {
             Intent::Teach(lesson) => Some(lesson.id),
+            Intent::Rule(rule) => Some(rule.id),
             Intent::Confirm { id, .. } => Some(*id),
             _ => None,
         }
@@ -111,7 +121,11 @@ impl History {
         let mut stage = parent.map(|parent| parent.stage).unwrap_or_default();
         let mut paused = parent.map_or(0, |parent| parent.paused);
         let mut guessing = parent.map_or(0, |parent| parent.guessing);
+        let mut rules = parent.map(|parent| parent.rules.clone()).unwrap_or_default();
         match intent {
+            Intent::Rule(ref rule) => Rc::make_mut(&mut rules).add(rule, number),
+            Intent::MoveRule(id, before) => Rc::make_mut(&mut rules).shift(id, before),
+            Intent::Undo(ref ids) => Rc::make_mut(&mut rules).undo(ids),
             Intent::CloseCalls(kinds, true) => guessing |= kinds,
             Intent::CloseCalls(kinds, false) => guessing &= !kinds,
             Intent::Stage(new) => stage = new,
@@ -131,6 +145,7 @@ impl History {
             stage,
             paused,
             guessing,
+            rules,
             live,
         });
         self.by_mark.insert((mark.revision.0, mark.stamp), number);
@@ -160,22 +175,19 @@ impl History {
         let found = Vec::from_iter(log_state.live().map(|lesson| lesson.id));
         let live = Vec::from_iter(self.at(head).live().map(|lesson| lesson.id));
         require!(Lessons, found == live, "at {head:?} a log has {found:?} live, not {live:?}");
+        for role in &log_state.task().roles {
+            let found = log_state.rules().list(role.id).rules().iter().map(|rule| rule.id);
+            let live = self.at(head).head.rules.live().map(|placed| &placed.rule);
+            let live =
+                live.filter(|rule| rule.content.kind.name() == role.name).map(|rule| rule.id);
+            require!(Lessons, found.eq(live), "at {head:?} the rules of {} are wrong", role.name);
+        }
         let confirmed = self.at(head).confirmed();
         for lesson in log_state.live() {
             let is_right = lesson.is_confirmed == confirmed.contains(&lesson.id);
             require!(Lessons, is_right, "at {head:?} {} is wrongly confirmed or not", lesson.id);
         }
         Ok(())
-    }
-
-    pub fn check_hub(&self, log_state: &LogState, folder: &Folder) -> Checked {
-        require!(Lessons, log_state.head() == folder.head(), "the hub is not at its log's end");
-        for &(id, revision) in &folder.acknowledged {
-            let found = log_state.lesson(id).map(|(lesson, _)| lesson.revision);
-            let found = found.or_else(|| Some(log_state.confirmation(id)?.revision));
-            require!(Lessons, found == Some(revision), "{id} is at {found:?}, not {revision}");
-        }
-        self.check_log_state(log_state)
     }
 
     /// A lesson that was live `before` a write goes only if that write undid it, or replaced
@@ -263,6 +275,34 @@ impl<'a> Log<'a> {
 
     pub fn live(self) -> impl Iterator<Item = &'a LessonRecord> {
         self.live_entries().filter_map(Node::lesson)
+    }
+
+    /// The live lessons that a robot goes by, oldest first, each with the number of its entry.
+    pub fn lessons_of(
+        self,
+        kind: Kind,
+        robot: &'a str,
+    ) -> impl Iterator<Item = (usize, &'a LessonRecord)> {
+        let policy = (kind, self.edition.has_own_policy(kind).then_some(robot));
+        let lessons = self.live_entries().filter_map(|node| Some((node.number, node.lesson()?)));
+        lessons.filter(move |(_, lesson)| lesson.policy() == policy)
+    }
+
+    /// Whether a rule is new, is sure to fit the task, and names no rule that is not live.
+    pub fn must_accept(self, rule: &RuleRecord) -> bool {
+        let mut named = rule.before.into_iter().chain(rule.replaces);
+        let actions = self.edition.actions(rule.content.kind);
+        !self.has_id(rule.id)
+            && named.all(|id| self.rules.find_live(id).is_some())
+            && rule.met.is_none_or(|met| met.number == self.edition.number)
+            && rule.content.when.iter().all(|clause| self.edition.has(clause.feature))
+            && rule.content.actions.iter().all(|action| actions >> action & 1 == 1)
+    }
+
+    /// The ids of the live lessons and rules.
+    pub fn live_ids(self) -> impl Iterator<Item = Uuid> {
+        let rules = self.head.rules.live().map(|placed| placed.rule.id);
+        self.live().map(|lesson| lesson.id).chain(rules)
     }
 
     /// The live lessons that `lesson` contradicts and does not replace.

@@ -3,8 +3,8 @@
 use tutela_core::Lesson;
 use uuid::Uuid;
 
-use crate::edition::{Actions, Edition, Facts, GAP, Kind, PERSON};
-use crate::edition::{action_named, actions_named, facts_in, needless};
+use crate::task::{Actions, Edition, Facts, GAP, Kind, PERSON};
+use crate::task::{action_named, actions_named, facts_in, needless};
 
 #[derive(Clone, Debug)]
 pub struct LessonRecord {
@@ -12,6 +12,7 @@ pub struct LessonRecord {
     pub kind: Kind,
     pub owner: Option<String>,
     pub facts: Facts,
+    first_choice: usize,
     /// All that it says are right.
     pub actions: Actions,
     pub barred: Actions,
@@ -26,12 +27,14 @@ impl LessonRecord {
             facts[PERSON] = Some(0.0);
         }
         let allowed = lesson.allowed.as_deref().map_or(!0, actions_named);
+        let first_choice = action_named(&lesson.action);
         Self {
             id,
             kind,
             owner: lesson.robot.clone(),
             facts,
-            actions: 1 << action_named(&lesson.action) | actions_named(&lesson.also),
+            first_choice,
+            actions: 1 << first_choice | actions_named(&lesson.also),
             barred: edition.actions(kind) & !allowed & !needless(&facts),
             replaces: lesson.replaces.clone(),
         }
@@ -59,6 +62,13 @@ impl LessonRecord {
         self.policy() == other.policy()
             && self.matches(&other.facts, edition, 0.0)
             && self.actions & !other.actions == 0
+    }
+
+    pub fn says_same_as(&self, other: &Self, edition: Edition) -> bool {
+        self.first_choice == other.first_choice
+            && self.actions == other.actions
+            && self.barred == other.barred
+            && self.matches(&other.facts, edition, 0.0)
     }
 
     pub fn contradicts(&self, other: &Self, edition: Edition) -> bool {

@@ -2,75 +2,56 @@
 //!
 //! It shares no rule with the product: it goes by names, and adds everything up from the start.
 
-mod decisions;
+mod accounts;
+mod bounds;
+mod decision;
+mod decision_check;
+mod delays;
 mod failures;
+mod guides;
 mod history;
-mod knowledge;
-mod lags;
+mod known_log;
 mod lesson;
 mod pauses;
 mod practice;
 mod recovery;
-mod reported;
+mod reported_robots;
+mod rule;
+mod scopes;
+mod sent;
 mod support;
 mod teams;
 
-pub use decisions::{Decision, Line};
-pub use history::Intent;
+pub use bounds::check_size;
+pub use decision::Decision;
+pub use history::{History, Intent};
 pub use lesson::LessonRecord;
-pub use pauses::{Scopes, scope, scopes_of};
+pub use rule::{Clause, RuleContent, RuleRecord, Test};
+pub use scopes::{scope, scopes_of};
+pub use sent::Sent;
 use tutela_core::gateway::Gateway;
 use tutela_core::log::{Batch, Change, Choice, Entry, LogState, Settlement};
-use tutela_core::wire::Up;
-use tutela_core::{EntryId, Revision};
+use tutela_core::practice::Stage;
+use tutela_core::rules::RuleChange;
+use tutela_core::{EntryId, Outcome, Revision};
+use uuid::Uuid;
 
-use self::failures::Failures;
-use self::history::{History, Log, Node};
-use self::knowledge::Knowledge;
-use self::lags::Lags;
+use self::accounts::{AgentAccount, RobotAccount};
+use self::decision_check::DecisionCheck;
+use self::delays::Delays;
+use self::guides::Guides;
+use self::history::{Log, Node};
+use self::known_log::KnownLog;
 use self::pauses::KnownPauses;
 use self::practice::Practice;
 use self::recovery::{Discarded, check_taken_back};
-use self::reported::Reported;
+use self::reported_robots::ReportedRobots;
+use self::scopes::Scopes;
 use self::teams::Teams;
-use crate::edition::{FULL, Kind};
-use crate::journal::Journal;
-use crate::robot::{PLAYER, Robot};
+use crate::recorder::Recorder;
+use crate::robot::{Line, PLAYER, Robot};
+use crate::task::{BUSY, FULL, GAP, Kind, SENT_BUSY, TELL};
 use crate::{Checked, require};
-
-/// How things stood at the hub when it sent a message.
-#[derive(Clone, Copy, Debug)]
-pub struct Sent {
-    at: u64,
-    step: u64,
-    /// The number of its newest entry.
-    head: usize,
-    paused: Scopes,
-    /// The longest that team updates had lately taken to reach it.
-    lag_ms: u64,
-}
-
-impl Sent {
-    /// The longest that a team update in the message may have been on its way.
-    pub fn lag_at(self, now: u64) -> u64 {
-        now - self.at + self.lag_ms
-    }
-}
-
-#[derive(Default)]
-pub struct AgentAccount {
-    knowledge: Knowledge,
-    pauses: KnownPauses,
-    pub lags: Lags,
-}
-
-/// What a robot has done since it last joined its agent.
-#[derive(Default)]
-struct RobotAccount {
-    /// The latest decision on its latest line, unless that was refused.
-    last: Option<Decision>,
-    failures: Failures,
-}
 
 pub struct Oracle {
     /// How many events there have been, which orders those of one millisecond.
@@ -83,12 +64,13 @@ pub struct Oracle {
     hubs_head: usize,
     /// Whom teachers have paused, stored or not.
     paused: Scopes,
-    pub hub_lags: Lags,
+    pub hub_delays: Delays,
     pub agents: Vec<AgentAccount>,
     robots: Vec<RobotAccount>,
     pub teams: Teams,
-    pub reported: Reported,
+    pub reported: ReportedRobots,
     pub practice: Practice,
+    pub guides: Guides,
 }
 
 impl Oracle {
@@ -100,12 +82,13 @@ impl Oracle {
             last_loss: 0,
             hubs_head: 0,
             paused: 0,
-            hub_lags: Lags::default(),
+            hub_delays: Delays::default(),
             agents: (0..agents).map(|_| AgentAccount::default()).collect(),
             robots: robots.iter().map(|_| RobotAccount::default()).collect(),
             teams: Teams::new(agents, robots),
-            reported: Reported::default(),
+            reported: ReportedRobots::default(),
             practice: Practice::new(&robots[PLAYER]),
+            guides: Guides::default(),
         }
     }
 
@@ -165,6 +148,14 @@ impl Oracle {
             }
             Change::Undo(ids) => Intent::Undo(ids.clone()),
             Change::Teach(taken) => original(taken.id),
+            Change::Rule(RuleChange::Add(taken)) => {
+                let Intent::Rule(rule) = original(taken.id) else { unreachable!("ids are unique") };
+                // It goes by those of its neighbours that are live in the hub's log.
+                let is_live = |id: &Uuid| self.hubs_log().rules.find_live(*id).is_some();
+                let before = rule.before.filter(is_live);
+                Intent::Rule(RuleRecord { before, replaces: rule.replaces.filter(is_live), ..rule })
+            }
+            &Change::Rule(RuleChange::Move { id, before }) => Intent::MoveRule(id, before),
             Change::Confirm(taken) => original(Some(taken.id)),
             Change::CloseCalls { role, guess: false } => {
                 Intent::CloseCalls(Kind::bits(role.as_deref().map(Kind::named)), false)
@@ -184,66 +175,78 @@ impl Oracle {
         }
     }
 
+    /// Checks the lessons that examples have become since the entry `before`.
+    pub fn check_examples(&self, before: EntryId) -> Checked {
+        let before = self.history.at(before);
+        let written = self.hubs_log().entries().take_while(|node| node.number > before.number);
+        for lesson in written.filter_map(Node::lesson) {
+            require!(Lessons, !before.has_id(lesson.id), "lesson {} is doubled", lesson.id);
+            let is_shown = self.guides.has_shown(lesson, before.edition);
+            require!(Guide, is_shown, "no robot was guided to {lesson:?}");
+        }
+        Ok(())
+    }
+
     pub fn sent(&self, now: u64) -> Sent {
-        let lag_ms = self.hub_lags.worst(now);
-        Sent { at: now, step: self.step, head: self.hubs_head, paused: self.paused, lag_ms }
+        let delay_ms = self.hub_delays.worst(now);
+        Sent { at: now, step: self.step, head: self.hubs_head, paused: self.paused, delay_ms }
     }
 
     pub fn receive_batch(&mut self, agent: usize, batch: &Batch, sent: Sent) {
         let agent = &mut self.agents[agent];
         agent.pauses.note(sent);
         let after = batch.after.map(|mark| self.history.at(mark).number);
-        if after.is_some() && after == agent.knowledge.head {
-            let last = agent.knowledge.warned.replace(sent);
+        if after.is_some() && after == agent.known_log.head {
+            let last = agent.known_log.warned.replace(sent);
             if last.is_none_or(|last| last.head != sent.head) {
                 let undone = self.history.log(sent.head).entries().flat_map(Node::undone);
-                agent.knowledge.undone.extend(undone);
+                agent.known_log.undone.extend(undone);
             }
         }
-        agent.knowledge.offer(sent.head, sent.head);
+        agent.known_log.offer(sent.head, sent.head);
         for entry in &batch.entries {
-            agent.knowledge.offer(self.history.at(entry.mark).number, sent.head);
+            agent.known_log.offer(self.history.at(entry.mark).number, sent.head);
         }
     }
 
     /// Checks the log that an agent's robots decide by from now on.
     pub fn check_agent(&mut self, agent: usize, log_state: &LogState) -> Checked {
         let log = self.history.at(log_state.head());
-        let knowledge = &mut self.agents[agent].knowledge;
-        if let Some(before) = knowledge.head.filter(|&before| !log.has_entry(before)) {
+        let known_log = &mut self.agents[agent].known_log;
+        if let Some(before) = known_log.head.filter(|&before| !log.has_entry(before)) {
             self.discarded.check_move(self.history.log(before), log)?;
             if self.discarded.has(before) {
                 self.practice.lose_file(agent);
             }
         }
-        knowledge.take_up(log, &self.history);
+        known_log.take_up(log, &self.history);
         self.history.check_log_state(log_state)
     }
 
     pub fn lift_pauses(&mut self, agent: usize) {
         let agent = &mut self.agents[agent];
-        if let Some(head) = agent.knowledge.head {
+        if let Some(head) = agent.known_log.head {
             agent.pauses.lift(self.history.log(head), &self.history);
         }
     }
 
     pub fn finish_fit(&mut self, agent: usize, began: EntryId) {
-        self.agents[agent].knowledge.fitted = Some(self.history.at(began).number);
+        self.agents[agent].known_log.fitted = Some(self.history.at(began).number);
     }
 
     /// After a restart, an agent cannot know what it had no room to store.
     pub fn crash_agent(&mut self, agent: usize, has_unstored: bool) {
         if has_unstored {
             self.agents[agent].pauses = KnownPauses::default();
-            self.agents[agent].knowledge.warned = None;
-            self.agents[agent].knowledge.undone.clear();
+            self.agents[agent].known_log.warned = None;
+            self.agents[agent].known_log.undone.clear();
         }
         self.teams.crash_agent(agent);
         self.practice.crash(agent);
     }
 
     pub fn lose_agents_log(&mut self, agent: usize) {
-        self.agents[agent].knowledge = Knowledge::default();
+        self.agents[agent].known_log = KnownLog::default();
     }
 
     pub fn join(&mut self, robot: &Robot, now: u64) {
@@ -273,12 +276,79 @@ impl Oracle {
         }
     }
 
+    /// Checks a decision, and says what it counts as.
+    pub fn check_decision(
+        &mut self,
+        robot: &Robot,
+        line: &Line,
+        decision: Decision,
+        now: u64,
+    ) -> Checked<&'static str> {
+        let log = self.history.at(decision.head);
+        let mut place = (log.task, decision.facts);
+        place.1[GAP] = robot.truth[GAP];
+        let account = &mut self.robots[robot.number];
+        let failed = line.failed && account.last.is_none();
+        account.failures.observe(place, failed, log.edition.ask_after_failures);
+
+        let agent = &self.agents[robot.agent];
+        let warned = agent.known_log.warned.filter(|sent| sent.step > self.last_loss);
+        let check = DecisionCheck {
+            robot,
+            line,
+            decision: &decision,
+            now,
+            log,
+            warned_of: warned.map(|sent| self.history.log(sent.head)),
+            has_discarded: self.discarded.is_chosen,
+            agent,
+            account,
+            teams: &self.teams,
+            reported: &self.reported,
+            guides: &self.guides,
+        };
+        let counted_as = check.run().map_err(|(promise, detail)| {
+            (promise, format!("{} on {} {detail}: {decision}", robot.name, robot.agent))
+        })?;
+        self.note_decision(robot, line, decision, now);
+        Ok(counted_as)
+    }
+
+    fn note_decision(&mut self, robot: &Robot, line: &Line, decision: Decision, now: u64) {
+        if decision.action == TELL {
+            self.teams.tell(robot, decision.facts[BUSY], now);
+        }
+        if decision.action == TELL || decision.facts[BUSY] == decision.facts[SENT_BUSY] {
+            self.teams.confirm(robot);
+        }
+        let stage = self.history.at(decision.head).stage;
+        if matches!(decision.outcome, Outcome::Ends { .. }) {
+            self.practice.end_trial();
+        } else if robot.kind == Kind::Player && decision.acts() && stage == Stage::Practise {
+            self.practice.step();
+        }
+        let account = &mut self.robots[robot.number];
+        if decision.is_guided() {
+            self.guides.follow(robot, decision.facts, decision.action);
+            account.guided = Some(now);
+        }
+        if decision.is_guided() || decision.acts() && line.did.is_none() {
+            account.failures.attempt(decision.action);
+        }
+        account.last = Some(decision);
+    }
+
     pub fn last_decision(&self, robot: &Robot) -> Option<&Decision> {
         self.robots[robot.number].last.as_ref().filter(|_| self.teams.has_joined(robot))
     }
 
     /// Checks what teachers are shown of a robot that has just acted.
-    pub fn check_unreached(&self, robot: &Robot, hub: &Gateway, journal: &mut Journal) -> Checked {
+    pub fn check_unreached(
+        &self,
+        robot: &Robot,
+        hub: &Gateway,
+        recorder: &mut Recorder,
+    ) -> Checked {
         if self.paused & scopes_of(&robot.name) == 0
             || self.reported.since(robot.agent, &robot.name).is_none()
         {
@@ -287,7 +357,7 @@ impl Oracle {
         if self.teams.is_shared(&robot.name) {
             return Ok(());
         }
-        journal.count("actions that a pause did not reach");
+        recorder.count("actions that a pause did not reach");
         let unreached = hub.unreached();
         let has_more = unreached.count > unreached.robots.len() as u64;
         let is_shown = unreached.robots.contains(&robot.name) || has_more;
@@ -298,23 +368,4 @@ impl Oracle {
 
 fn settlement_in(write: &[Entry]) -> Option<&Settlement> {
     if let Change::Settle(settlement) = &write.last()?.change { Some(settlement) } else { None }
-}
-
-/// Checks that a report is no larger for a crowd.
-pub fn check_size(message: &Up) -> Checked {
-    let Up::Report(report) = message else { return Ok(()) };
-    let named = report.questions.iter().map(|asked| asked.robots.len()).max().unwrap_or(0);
-    let kept = report.questions.iter().filter(|asked| asked.waiting == 0).count();
-    let sizes = [
-        ("questions on which robots wait", report.questions.len() - kept, 32),
-        ("kept questions", kept, 16),
-        ("robots in a question", named, 3),
-        ("checks", report.checks.len(), 4),
-        ("robots", report.robots.len(), 64),
-        ("lessons", report.freed.len(), 8),
-    ];
-    for (what, size, bound) in sizes {
-        require!(Bounds, size <= bound, "a report has {size} {what}, of at most {bound}");
-    }
-    Ok(())
 }

@@ -45,7 +45,8 @@ impl Discarded {
             let is_owed = !undone.contains(&id) && !self.ids.contains(&id) && !is_idle;
             require!(Memory, !is_owed, "an agent forgot {:?}", node.intent);
         }
-        for id in after.live().map(|lesson| lesson.id) {
+        let rules = after.rules.kept().map(|rule| rule.id);
+        for id in after.live().map(|lesson| lesson.id).chain(rules) {
             let is_undone = undone.contains(&id) && !self.undos.contains(&id);
             require!(Memory, !is_undone, "an agent forgot that {id} was undone");
         }

@@ -1,7 +1,9 @@
-//! What a set of lessons supports in a state.
+//! What rules and lessons support in a state.
 
+use super::history::Log;
 use super::lesson::LessonRecord;
-use crate::edition::{ACTIONS, Actions, Edition, FAR, Facts, GAP};
+use super::rule::PlacedRule;
+use crate::task::{ACTIONS, Actions, Edition, FAR, Facts, GAP, Kind};
 
 /// Distances that differ by less than this count as equal.
 const ROUNDING: f64 = 1e-9;
@@ -11,6 +13,8 @@ const ROUNDING: f64 = 1e-9;
 pub struct Support {
     /// The actions that it was told to do.
     pub told: Actions,
+    /// Those of them that a rule told it.
+    pub ruled: Actions,
     /// Whether it may ask because its lessons disagree.
     pub is_disputed: bool,
     /// Whether it may ask because it was not told, or leave the state to its learner.
@@ -20,11 +24,45 @@ pub struct Support {
 }
 
 impl Support {
-    pub const OPEN: Self = Self { told: 0, is_disputed: false, is_open: true, undecided: 0 };
+    const OPEN: Self = Self { told: 0, ruled: 0, is_disputed: false, is_open: true, undecided: 0 };
 
-    pub fn or(self, other: Self) -> Self {
+    /// The first rule that covers the state decides, unless a newer lesson matches there. Where it
+    /// may not have met a value, what comes after it may decide too.
+    pub fn of(log: Log, kind: Kind, robot: &str, facts: &Facts, barred: Actions) -> Self {
+        let edition = log.edition;
+        let lessons = Vec::from_iter(log.lessons_of(kind, robot));
+        let of_lessons_after = |age: usize| {
+            let newer = || lessons.iter().filter(move |(number, _)| *number > age);
+            // A lesson that is said again counts with all that have said it.
+            let is_newer = |(number, lesson): &&(usize, &LessonRecord)| {
+                *number > age || newer().any(|(_, newer)| newer.says_same_as(lesson, edition))
+            };
+            let counted = lessons.iter().filter(is_newer).map(|(_, lesson)| *lesson);
+            Self::of_lessons(&Vec::from_iter(counted), facts, barred, edition)
+        };
+        let mut support = Self::default();
+        for PlacedRule { rule, age, .. } in log.rules.live() {
+            let content = &rule.content;
+            let applies = !content.is_never && content.may_hold(kind, robot, facts);
+            let choice = content.actions.iter().find(|&action| barred >> action & 1 == 0);
+            let Some(&choice) = choice.filter(|_| applies) else { continue };
+            if content.lacks_a_value(facts, edition) {
+                break;
+            }
+            let ruled = Self { told: 1 << choice, ruled: 1 << choice, ..Self::default() };
+            let decided = of_lessons_after(*age).unwrap_or(ruled);
+            if support == Self::default() && rule.has_met(facts, edition) {
+                return decided;
+            }
+            support = support.or(decided);
+        }
+        support.or(of_lessons_after(0).unwrap_or(Self::OPEN))
+    }
+
+    fn or(self, other: Self) -> Self {
         Self {
             told: self.told | other.told,
+            ruled: self.ruled | other.ruled,
             is_disputed: self.is_disputed || other.is_disputed,
             is_open: self.is_open || other.is_open,
             undecided: self.undecided | other.undecided,
@@ -33,7 +71,7 @@ impl Support {
 
     /// What `lessons`, oldest first, say, if any matches and has an allowed action. Second choices
     /// yield to first ones, and the nearest state of the rest decides.
-    pub fn of_lessons(
+    fn of_lessons(
         lessons: &[&LessonRecord],
         facts: &Facts,
         barred: Actions,

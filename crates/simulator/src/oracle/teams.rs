@@ -3,9 +3,9 @@
 use tutela_core::Name;
 use tutela_core::wire::{Run, TeamUpdate, TeamUpdates};
 
-use super::reported::Reported;
-use crate::edition::Kind;
+use super::reported_robots::ReportedRobots;
 use crate::robot::{Robot, TEAMS};
+use crate::task::Kind;
 use crate::{Checked, require};
 
 /// What one robot has told its teams.
@@ -186,7 +186,7 @@ impl Teams {
         robot: &Robot,
         heard: f64,
         fresh_from: u64,
-        reported: &Reported,
+        reported: &ReportedRobots,
     ) -> Checked {
         let is_fresh = |mate: &Speaker| {
             robot.team.is_some_and(|team| mate.vouched[team][heard as usize] >= Some(fresh_from))
@@ -211,7 +211,7 @@ impl Teams {
 
     /// Whether a robot can know of a teammate: its agent has heard of it, or the hub had before
     /// that agent came into the team.
-    fn is_known_to(&self, member: &Membership, robot: &Robot, reported: &Reported) -> bool {
+    fn is_known_to(&self, member: &Membership, robot: &Robot, reported: &ReportedRobots) -> bool {
         let reached_hub = reported.since(member.agent, &self.speakers[member.robot].name);
         let entered = self.entered[robot.agent][member.team];
         let is_beside = self.speakers[member.robot].joined == Some((robot.agent, robot.team));

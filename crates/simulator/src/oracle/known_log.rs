@@ -1,30 +1,30 @@
-//! Which lessons an agent knows, and which it should never have taken up.
+//! Which lessons and rules an agent knows, and which it should never have taken up.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use uuid::Uuid;
 
-use super::Sent;
 use super::history::{History, Log};
+use super::sent::Sent;
 
 /// Entries go by their numbers in the [`History`].
 #[derive(Default)]
-pub struct Knowledge {
+pub struct KnownLog {
     /// The end of the log that its robots decide by.
     pub head: Option<usize>,
     /// The end of the log that its last finished fit began with.
     pub fitted: Option<usize>,
     /// For each entry that has reached it, the oldest log that the hub had when it sent that entry.
     offered_at: BTreeMap<usize, usize>,
-    /// The lessons that are live at `head`, but were taken back before it could have learned them.
+    /// What is live at `head`, but was taken back before it could have learned of it.
     pub taken_back: BTreeSet<Uuid>,
     /// The last batch that went on from `head`, and so could tell it what no longer holds there.
     pub warned: Option<Sent>,
-    /// The lessons that the hubs of such batches had undone. No restore brings them back.
+    /// What the hubs of such batches had undone. No restore brings it back.
     pub undone: BTreeSet<Uuid>,
 }
 
-impl Knowledge {
+impl KnownLog {
     pub fn offer(&mut self, entry: usize, hubs_head: usize) {
         let oldest = self.offered_at.entry(entry).or_insert(hubs_head);
         *oldest = hubs_head.min(*oldest);
@@ -46,10 +46,9 @@ impl Knowledge {
             self.taken_back.clear();
             return;
         }
-        let known = before.into_iter().flat_map(Log::live).map(|lesson| lesson.id);
+        let known = before.into_iter().flat_map(Log::live_ids);
         let mut rightful = BTreeSet::from_iter(known.filter(|id| !self.taken_back.contains(id)));
-        rightful.extend(at_hub.live().map(|lesson| lesson.id));
-        let live = log.live().map(|lesson| lesson.id);
-        self.taken_back = live.filter(|id| !rightful.contains(id)).collect();
+        rightful.extend(at_hub.live_ids());
+        self.taken_back = log.live_ids().filter(|id| !rightful.contains(id)).collect();
     }
 }

@@ -7,28 +7,37 @@ use tutela_core::wire::Status;
 use tutela_core::{Moment, Outcome};
 
 use crate::agent::Agent;
+use crate::environment::Environment;
+use crate::hub::Hub;
 use crate::oracle::{Decision, Oracle, scopes_of};
 use crate::robot::Robot;
-use crate::simulation::Simulation;
+use crate::task::Kind;
 use crate::{Checked, Promise, require};
 
 /// The most questions that an agent sends up.
 const SENT_UP: usize = 32;
 
 /// A fleet whose agents all have the hub's log.
-pub struct Settled<'a> {
-    simulation: &'a Simulation,
+pub struct FinalChecks<'a> {
+    hub: &'a Hub,
+    agents: &'a [Agent],
+    robots: &'a [Robot],
     oracle: &'a Oracle,
     gateway: &'a Gateway,
     /// By the hub's clock.
     now: Moment,
 }
 
-impl<'a> Settled<'a> {
-    pub fn new(simulation: &'a Simulation) -> Checked<Self> {
-        let hub = simulation.hub.idle_gateway(simulation.world.now);
-        let (gateway, now) = hub.ok_or((Promise::Agreement, "the hub is not ready".into()))?;
-        for (number, agent) in simulation.agents.iter().enumerate() {
+impl<'a> FinalChecks<'a> {
+    pub fn new(
+        hub: &'a Hub,
+        agents: &'a [Agent],
+        robots: &'a [Robot],
+        env: &'a Environment,
+    ) -> Checked<Self> {
+        let idle = hub.idle_gateway(env.now);
+        let (gateway, now) = idle.ok_or((Promise::Agreement, "the hub is not ready".into()))?;
+        for (number, agent) in agents.iter().enumerate() {
             let host_state = agent.state().filter(|host_state| host_state.is_connected());
             let is_level = host_state
                 .is_some_and(|host_state| host_state.log().head() == gateway.log().head());
@@ -37,19 +46,19 @@ impl<'a> Settled<'a> {
                 host_state.is_some_and(|host_state| host_state.log().unfitted().is_none());
             require!(Agreement, is_fitted, "agent {number} has not fitted its policies");
         }
-        Ok(Self { simulation, oracle: &simulation.world.oracle, gateway, now })
+        Ok(Self { hub, agents, robots, oracle: &env.oracle, gateway, now })
     }
 
     /// The robots whose last line had a decision for its reply.
     fn deciders(&self) -> impl Iterator<Item = (&Robot, &Decision)> {
-        let robots = self.simulation.robots.iter().filter(|robot| robot.is_present);
+        let robots = self.robots.iter().filter(|robot| robot.is_present);
         robots.filter_map(|robot| Some((robot, self.oracle.last_decision(robot)?)))
     }
 
     pub fn check(&self) -> Checked {
         let log_state = self.gateway.log();
         let paused = self.oracle.history.at(log_state.head()).paused;
-        for Robot { name, .. } in self.simulation.robots.iter().filter(|robot| robot.is_present) {
+        for Robot { name, .. } in self.robots.iter().filter(|robot| robot.is_present) {
             let count = self.deciders().filter(|(robot, _)| robot.name == *name).count();
             require!(Teams, count == 1, "{count} robots decide as {name}");
         }
@@ -57,7 +66,9 @@ impl<'a> Settled<'a> {
             let name = &robot.name;
             let is_right = (paused & scopes_of(name) != 0) == (outcome.status() == Status::Paused);
             require!(Agreement, is_right, "{name} is {outcome:?}, and the pauses are {paused:b}");
-            let is_unheard = matches!(outcome, Outcome::Waits(why) if *why != Reason::Unguided);
+            let needs_guide =
+                robot.kind == Kind::Player && *outcome == Outcome::Waits(Reason::Unguided);
+            let is_unheard = matches!(outcome, Outcome::Waits(_)) && !needs_guide;
             require!(Questions, !is_unheard, "{name} waits unheard");
             require!(Agreement, situation.fits(log_state.task()), "{name} decided by another task");
             if let Some(heard) = robot.kind.heard().filter(|_| robot.team.is_some()) {
@@ -76,7 +87,7 @@ impl<'a> Settled<'a> {
         // One that is refused its name cannot speak, and has not left.
         let is_refused =
             |mate: &Robot| mate.is_present && mates.iter().all(|holder| holder.name != mate.name);
-        let has_refused = self.simulation.robots.iter().filter(is_mate).any(is_refused);
+        let has_refused = self.robots.iter().filter(is_mate).any(is_refused);
         let has_unconfirmed = mates.iter().any(|mate| self.oracle.teams.is_unconfirmed(mate));
         let is_right = if told.contains(&Some(1.0)) {
             heard == Some(1.0)
@@ -125,7 +136,7 @@ impl<'a> Settled<'a> {
 
     /// Each agent must judge as one that has read the hub's log afresh, near robots and lessons.
     pub fn check_policies(&self) -> Checked {
-        let fresh = LogState::read(&self.simulation.hub.folder().log);
+        let fresh = LogState::read(&self.hub.folder().log);
         let mut fresh = fresh.map_err(|error| (Promise::Lessons, error.to_string()))?;
         fresh.fit_all();
         let mut probes = Vec::from_iter(self.deciders().map(|(_, last)| last.situation.clone()));
@@ -136,10 +147,10 @@ impl<'a> Settled<'a> {
             }
             probes.push(situation);
         }
-        let crews = self.simulation.agents.iter().filter_map(Agent::state);
+        let hosts = self.agents.iter().filter_map(Agent::state);
         for probe in probes {
             let right = fresh.judge(&probe);
-            for verdict in crews.clone().map(|host_state| host_state.log().judge(&probe)) {
+            for verdict in hosts.clone().map(|host_state| host_state.log().judge(&probe)) {
                 require!(Agreement, verdict == right, "{verdict:?}, not {right:?}, in {probe:?}");
             }
         }

@@ -6,13 +6,13 @@ use std::ops::Range;
 use tutela_core::wire::{Down, Up};
 
 use crate::events::{AtAgent, AtHub, Event, EventQueue};
-use crate::hub::Request;
-use crate::journal::Journal;
 use crate::network::{Conditions, Connection, Network};
 use crate::oracle::Oracle;
+use crate::recorder::Recorder;
+use crate::request::Request;
 use crate::rng::Rng;
 
-pub struct World {
+pub struct Environment {
     pub now: u64,
     /// Whether the faults have stopped.
     pub is_settling: bool,
@@ -20,11 +20,11 @@ pub struct World {
     pub events: EventQueue,
     pub network: Network,
     pub oracle: Oracle,
-    pub journal: Journal,
+    pub recorder: Recorder,
     is_traced: bool,
 }
 
-impl World {
+impl Environment {
     pub fn new(mut rng: Rng, oracle: Oracle, is_traced: bool) -> Self {
         Self {
             now: 0,
@@ -33,7 +33,7 @@ impl World {
             rng,
             events: EventQueue::default(),
             oracle,
-            journal: Journal::default(),
+            recorder: Recorder::default(),
             is_traced,
         }
     }
@@ -87,9 +87,9 @@ impl World {
     ) {
         let copies = self.network.copies(connection.agent, self.now, &mut self.rng);
         match copies {
-            0 => self.journal.count("messages lost"),
+            0 => self.recorder.count("messages lost"),
             1 => {}
-            _ => self.journal.count("messages doubled"),
+            _ => self.recorder.count("messages doubled"),
         }
         for copy in std::iter::repeat_n(message, copies) {
             let at = self.now + self.network.delay_ms(entries, &mut self.rng);

@@ -6,12 +6,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crate::Summary;
 
 #[derive(Default)]
-pub struct Journal {
+pub struct Recorder {
     counts: BTreeMap<&'static str, u64>,
     hasher: DefaultHasher,
 }
 
-impl Journal {
+impl Recorder {
     pub fn count(&mut self, what: &'static str) {
         *self.counts.entry(what).or_default() += 1;
         self.record(what);

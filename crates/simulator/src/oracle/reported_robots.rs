@@ -15,9 +15,9 @@ struct Stay {
 
 /// Each robot's stay at an agent. It lasts through that agent's restarts.
 #[derive(Default)]
-pub struct Reported(Vec<Stay>);
+pub struct ReportedRobots(Vec<Stay>);
 
-impl Reported {
+impl ReportedRobots {
     fn find(&self, agent: usize, name: &str) -> Option<&Stay> {
         self.0.iter().find(|stay| stay.agent == agent && *stay.name == *name)
     }
