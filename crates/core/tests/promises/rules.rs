@@ -461,3 +461,18 @@ fn a_robot_just_outside_a_new_never_asks_anew_if_its_question_lies_inside() {
     let asked = host.host_state.oldest_question().unwrap();
     assert!(log.log_state.rules().bind(asked).barred.is_empty(), "{asked:?}");
 }
+
+#[test]
+fn a_stuck_robot_on_the_bound_of_a_never_has_one_question() {
+    let mut log = Log::new(&task("", "x = 'number'"));
+    log.teach_two_sides(&json!({}));
+    log.rule(json!({"when": [{"feature": "x", "below": 2.5}], "never": ["right"]}));
+    let mut host = log.host();
+    assert_eq!(host.observe(json!({"x": 2.4991})), does("left"));
+    for x in [2.4995, 2.4990, 2.4993] {
+        host.line(json!({"state": {"x": x}, "failed": true}));
+    }
+    let asked = host.host_state.oldest_question().unwrap().clone();
+    assert_eq!(host.observe(json!({"x": 2.5001})), Reply::Asks(Reason::Failed));
+    assert_eq!(host.host_state.oldest_question(), Some(&asked));
+}
