@@ -2,21 +2,38 @@
 
 use indicatif::DecimalBytes;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use tutela_core::task::Task;
 
 use crate::failure::require;
 
 const BYTES_PER_ROBOT: u64 = 2000;
+/// A robot's timeline, its question and its world hold about a dozen states between them.
+const BYTES_PER_ARRAY_VALUE: u64 = 100;
 
 /// Refuses a fleet that the system would kill before it was whole.
 pub fn require_room(robots: usize) -> anyhow::Result<()> {
-    let needed = robots as u64 * BYTES_PER_ROBOT;
+    require_bytes(robots, BYTES_PER_ROBOT)
+}
+
+/// The same once the task is known, whose scans and vectors take room too.
+pub fn require_room_for(robots: usize, task: &Task) -> anyhow::Result<()> {
+    let values = task.roles.iter().map(|role| role.array_values as u64).max().unwrap_or(0);
+    if values == 0 {
+        return Ok(());
+    }
+    require_bytes(robots, BYTES_PER_ROBOT + values * BYTES_PER_ARRAY_VALUE)
+}
+
+fn require_bytes(robots: usize, each: u64) -> anyhow::Result<()> {
+    let needed = robots as u64 * each;
     let Some((free, bound)) = limits().into_iter().flatten().min() else { return Ok(()) };
     require!(
         needed <= free,
-        "{robots} robots need about {} of memory, at 2 KB each, and {} is {bound}; at most {} fit",
+        "{robots} robots need about {} of memory, at {} KB each, and {} is {bound}; at most {} fit",
         DecimalBytes(needed),
+        each / 1000,
         DecimalBytes(free),
-        free / BYTES_PER_ROBOT
+        free / each
     );
     Ok(())
 }

@@ -68,7 +68,9 @@ fn pack(entry: &mut Vec<u8>, role: &Role, step: &Step, is_shared: bool, now: Mom
             }
         }
     }
-    entry.extend(step.situation.state[role.features.len()..].iter().flat_map(bytes));
+    for value in &step.situation.state[role.features.len()..] {
+        entry.extend_from_slice(&bytes(value));
+    }
 }
 
 fn bytes(value: &Value) -> [u8; 8] {

@@ -24,8 +24,8 @@ impl Outlines {
 
     /// The slots of the leaves that may match `state`, and of some that have gone.
     pub fn candidates(&self, role: &Role, state: &[Value]) -> Vec<usize> {
-        let wanted = outline(role, state);
-        (0..self.0.len()).filter(|&leaf| self.0[leaf].may_match(&wanted)).collect()
+        let may_match = outline(role, state).filter();
+        self.0.iter().enumerate().filter(|(_, it)| may_match(it)).map(|(leaf, _)| leaf).collect()
     }
 }
 

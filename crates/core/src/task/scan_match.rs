@@ -74,10 +74,17 @@ impl Scan {
                     _ => {}
                 }
             }
-            outline.free[sector] = if has_gap { 0.0 } else { (nearest(wider) as f32).next_down() };
-            outline.filled[sector] = ((pair + CLEARLY * self.tolerance) as f32).next_up();
+            let free = if has_gap { 0.0 } else { nearest(wider) };
+            outline.0[sector] = self.level(free);
+            outline.0[SECTORS + sector] = !self.level(pair + CLEARLY * self.tolerance);
         }
         outline
+    }
+
+    /// A distance in a byte, with sixteen steps for each doubling. A greater one never gets less.
+    fn level(&self, distance: f64) -> u8 {
+        let steps = |number: f64| number.to_bits() >> 48;
+        steps(distance).saturating_sub(steps(self.tolerance)).min(u8::MAX.into()) as u8
     }
 }
 
@@ -87,21 +94,19 @@ fn around(scan: &[Value], at: usize) -> f64 {
     if nearest.is_finite() { nearest } else { 0.0 }
 }
 
-/// A few numbers of a scan, which quickly rule out most scans that do not match it.
+/// A few bytes of a scan, which quickly rule out most scans that do not match it.
+///
+/// For each sector, the first half has a distance within which there is nothing. The second has,
+/// inverted, one past which anything is clearly farther than two neighbouring beams.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Outline {
-    /// In each sector, nothing is nearer than this.
-    free: [f32; SECTORS],
-    /// In each sector, two neighbouring beams are clearly nearer than anything past this.
-    filled: [f32; SECTORS],
-}
+pub(crate) struct Outline([u8; 2 * SECTORS]);
 
 impl Outline {
-    /// True of any two scans that show the same situation.
-    pub fn may_match(&self, other: &Self) -> bool {
-        // Without a branch, so that all sectors are compared at once.
-        (0..SECTORS).fold(true, |all, at| {
-            all & (self.free[at] <= other.filled[at]) & (other.free[at] <= self.filled[at])
-        })
+    /// A test that the outline of every scan in the same situation passes.
+    pub fn filter(self) -> impl Fn(&Self) -> bool {
+        let most: [u8; 2 * SECTORS] =
+            std::array::from_fn(|at| !self.0[(at + SECTORS) % (2 * SECTORS)]);
+        // Without a branch, so that all bytes are compared at once.
+        move |other| other.0.iter().zip(most).fold(true, |all, (byte, most)| all & (*byte <= most))
     }
 }

@@ -10,6 +10,9 @@ use super::{Question, Robot, Status};
 
 const MOST_QUESTIONS: usize = 20;
 const MOST_ROBOTS: usize = 48;
+/// States whose scans and vectors have more values than this are sent in smaller numbers.
+const SHORT_ARRAYS: usize = 256;
+const FEWEST: usize = 6;
 
 /// All that the dashboard shows at a glance. Its size does not grow with the fleet.
 #[derive(Serialize, ToSchema)]
@@ -43,10 +46,17 @@ impl Snapshot {
         let drift =
             |(revision, moved): (_, &Feature)| Drift { revision, feature: moved.name.clone() };
         let freed = |(revision, robots)| Freed { revision, robots };
+        let longest =
+            task.roles.iter().map(|role| role.array_values).fold(SHORT_ARRAYS, usize::max);
+        let fewer = |most: usize| (most * SHORT_ARRAYS / longest).max(FEWEST);
         Self {
             status,
-            questions: Question::first(MOST_QUESTIONS, gateway, now),
-            robots: gateway.robots(MOST_ROBOTS).iter().map(|view| Robot::new(view, task)).collect(),
+            questions: Question::first(fewer(MOST_QUESTIONS), gateway, now),
+            robots: gateway
+                .robots(fewer(MOST_ROBOTS))
+                .iter()
+                .map(|view| Robot::new(view, task))
+                .collect(),
             freed: gateway.freed().into_iter().map(freed).collect(),
             curve: gateway.curve().to_vec(),
             drift: gateway.drift(now).into_iter().map(drift).collect(),

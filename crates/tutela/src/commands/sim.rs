@@ -128,6 +128,7 @@ async fn simulate(simulation: impl Simulation, args: &Args, stop: Stop) -> anyho
         robots.is_multiple_of(size),
         "--robots must be a multiple of {size}, the size of a team"
     );
+    memory::require_room_for(robots, simulation.task())?;
     require!((0.001..=1e6).contains(&args.speed), "--speed must be between 0.001 and 1000000");
     let access = args.remote.access()?;
     require!(
