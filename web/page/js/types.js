@@ -2,7 +2,7 @@
 
 /** Names a policy. @typedef {{role: string, robot: string | null}} PolicyName */
 
-/** @typedef {boolean | number | string | null} Value */
+/** @typedef {boolean | number | string | null | (number | string | null)[]} Value */
 /** @typedef {Record<string, Value>} State */
 /** @typedef {"acting" | "waiting" | "paused" | "offline"} Activity */
 /** @typedef {Record<Activity, number>} Counts */
@@ -12,11 +12,14 @@
 /**
  * @typedef {object} Feature
  * @property {string} name
- * @property {"bool" | "choice" | "number"} type
+ * @property {"bool" | "choice" | "number" | "scan" | "vector"} type
  * @property {string[]} [values]
  * @property {number | null} [min]
  * @property {number | null} [max]
  * @property {string | null} [unit]
+ * @property {number} [beams]
+ * @property {number} [from_deg]
+ * @property {number} [to_deg]
  * @property {"observed" | "sent" | "heard"} source
  * @property {string | null} help
  */
@@ -63,6 +66,7 @@
 /**
  * @typedef {object} Condition
  * @property {string} feature
+ * @property {[number, number]} [degrees]
  * @property {number} [from]
  * @property {number} [below]
  * @property {[number, number]} [outside]

@@ -4,6 +4,7 @@
 /** @import { Scale } from "./scale.js" */
 
 import { around, scaleFor, snap, tidy } from "./scale.js";
+import { firstWedge, tested, unwrapped } from "./scan.js";
 import { levels, typedNumber } from "./state.js";
 
 /** @typedef {"below" | "from" | "between" | "outside" | "in" | "any"} Test */
@@ -12,6 +13,7 @@ import { levels, typedNumber } from "./state.js";
 /**
  * @typedef {object} Clause
  * @property {Feature} feature
+ * @property {[number, number]} [degrees] A scan's wedge, unless that is the whole of it.
  * @property {Test} test
  * @property {string} low
  * @property {string} high
@@ -30,33 +32,50 @@ export const ENDS = {
   any: [],
 };
 
-/** A clause that holds for `value`, to start from. @param {Feature} feature @param {Value} [value] @returns {Clause} */
-export function clauseFor(feature, value) {
+/** What a clause tests of a reading. @param {Pick<Clause, "feature" | "degrees">} clause @param {Value} [reading] */
+export function testedBy({ feature, degrees }, reading) {
+  const value = tested(feature, reading, degrees);
+  return value === Infinity ? undefined : value;
+}
+
+/** A clause that holds for `reading`, to start from. @param {Feature} feature @param {Value} [reading] @returns {Clause} */
+export function clauseFor(feature, reading) {
+  const degrees = feature.type === "scan" ? firstWedge(feature) : undefined;
+  const value = testedBy({ feature, degrees }, reading);
   const scale = scaleFor(feature, typeof value === "number" ? [value] : []);
   const middle = snap(scale, (scale.min + scale.max) / 2);
   const { from, below } = around(scale, typeof value === "number" ? value : middle - scale.step);
   const isHigh = from >= middle;
   const byNumber = isHigh ? "from" : "below";
-  const known = feature.type === "number" ? byNumber : "in";
+  const known = isMeasured(feature) ? byNumber : "in";
   return {
     feature,
-    test: value === null ? "any" : known,
+    degrees,
+    test: value === null || feature.type === "vector" ? "any" : known,
     low: String(from),
     high: String(below),
     scale,
     values: value === null ? [] : [value ?? feature.values?.[0] ?? true],
-    orUnknown: value === null,
+    orUnknown: value === null || feature.type === "vector",
   };
 }
 
-/** @param {Feature} feature @param {Condition} condition @param {Value} [value] The card's. @returns {Clause} */
-export function clauseOf(feature, condition, value) {
+/** Whether its conditions have bounds. @param {Feature} feature */
+export function isMeasured({ type }) {
+  return type === "number" || type === "scan";
+}
+
+/** @param {Feature} feature @param {Condition} condition @param {Value} [reading] The card's. @returns {Clause} */
+export function clauseOf(feature, condition, reading) {
+  const degrees = condition.degrees && unwrapped(condition.degrees);
+  const value = testedBy({ feature, degrees }, reading);
   const low = condition.outside?.[0] ?? condition.from;
   const high = condition.outside?.[1] ?? condition.below;
-  const blank = clauseFor(feature, value);
+  const blank = clauseFor(feature, reading);
   const numbers = [low, high, value].filter((number) => typeof number === "number");
   return {
     feature,
+    degrees,
     test: testOf(condition),
     low: String(low ?? blank.low),
     high: String(high ?? blank.high),
@@ -137,7 +156,7 @@ export function problemOf(clause) {
 
 /** @param {Clause} clause One that has no problem. @returns {Condition} */
 export function conditionOf(clause) {
-  const { feature, test, values, orUnknown } = clause;
+  const { feature, degrees, test, values, orUnknown } = clause;
   const from = bound(clause, "low") ?? 0;
   const below = bound(clause, "high") ?? 0;
   /** @type {Record<Test, Partial<Condition>>} */
@@ -149,7 +168,13 @@ export function conditionOf(clause) {
     in: values.length === 1 ? { is: values[0] } : { in: values },
     any: {},
   };
-  return { feature: feature.name, ...tests[test], ...(orUnknown && { or_unknown: true }) };
+  const wedge = degrees && test !== "any" && { degrees };
+  return {
+    feature: feature.name,
+    ...wedge,
+    ...tests[test],
+    ...(orUnknown && { or_unknown: true }),
+  };
 }
 
 /** Whether a rule that chooses an action finds this condition true. @param {Condition} condition @param {Value} value */

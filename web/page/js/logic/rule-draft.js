@@ -4,6 +4,7 @@
 /** @import { Clause } from "./clause.js" */
 
 import { clauseFor, clauseOf, conditionOf, holds, problemOf } from "./clause.js";
+import { tested } from "./scan.js";
 
 export class RuleDraft {
   /** @type {Clause[]} */
@@ -64,6 +65,11 @@ export class RuleDraft {
       : [...this.clauses, clauseFor(feature, this.reading(feature))];
   }
 
+  /** Adds one more condition on a scan. @param {Feature} feature */
+  addWedge(feature) {
+    this.clauses.push(clauseFor(feature, this.reading(feature)));
+  }
+
   /** @param {string} action */
   toggleAction(action) {
     const others = this.actions.filter((other) => other !== action);
@@ -89,7 +95,10 @@ export class RuleDraft {
       const conditions = when.filter(({ feature }) => feature === name);
       if (value === null && this.isNever) return false;
       if (value === null && conditions.length === 0) return true;
-      return !conditions.every((condition) => holds(condition, value));
+      const feature = this.#features.find((feature) => feature.name === name);
+      return !conditions.every((condition) =>
+        holds(condition, (feature ? tested(feature, value, condition.degrees) : value) ?? null),
+      );
     });
   }
 

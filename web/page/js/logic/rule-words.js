@@ -8,7 +8,7 @@ import { testOf, valuesOf } from "./clause.js";
 export function rulePhrases({ robot, when, action, also = [], never = [] }, role) {
   const opening = when.length > 0 ? "Whenever " : "In any state";
   const conditions = when.flatMap((condition, at) => [
-    `${at > 0 ? " and " : ""}${condition.feature} is `,
+    `${at > 0 ? " and " : ""}${subject(condition, role)} is `,
     { stress: claim(condition, role) },
   ]);
   const others = also.length > 0 ? ` (or ${also.join(" or ")})` : "";
@@ -20,10 +20,20 @@ export function rulePhrases({ robot, when, action, also = [], never = [] }, role
 }
 
 /** @param {Condition} condition @param {Role} [role] */
+function subject(condition, role) {
+  const { feature, degrees } = condition;
+  const type = role?.features.find(({ name }) => name === feature)?.type;
+  if (testOf(condition) === "any") return feature;
+  if (degrees) return `the nearest in ${feature} from ${degrees[0]}° to ${degrees[1]}°`;
+  return type === "scan" ? `the nearest in ${feature}` : feature;
+}
+
+/** @param {Condition} condition @param {Role} [role] */
 function claim(condition, role) {
   const { feature, from, below, outside, or_unknown } = condition;
   const unit = role?.features.find(({ name }) => name === feature)?.unit;
-  const amount = (/** @type {number | undefined} */ value) => `${value}${unit ? ` ${unit}` : ""}`;
+  const amount = (/** @type {number | undefined} */ value) =>
+    `${value}${unit && unit !== "°" ? " " : ""}${unit ?? ""}`;
   const test = testOf(condition);
   if (test === "any") return "anything, even unknown";
   const claims = {

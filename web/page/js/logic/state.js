@@ -4,7 +4,18 @@
 
 /** @param {State} one @param {State} other */
 export function sameState(one, other) {
-  return Object.entries(one).every(([name, value]) => other[name] === value);
+  return Object.entries(one).every(([name, value]) => sameValue(value, other[name]));
+}
+
+/** @param {Value} one @param {Value} other */
+function sameValue(one, other) {
+  if (!Array.isArray(one) || !Array.isArray(other)) return one === other;
+  return one.length === other.length && one.every((value, at) => value === other[at]);
+}
+
+/** @param {Feature} feature */
+export function isArray({ type }) {
+  return type === "scan" || type === "vector";
 }
 
 /**
@@ -20,13 +31,14 @@ export function readings(state, role) {
     .map((name) => ({ name, value: state[name], feature: features.get(name) }));
 }
 
-/** The values of a feature that is no number. @param {Feature} feature @returns {Value[]} */
+/** The values of a feature that is a bool or a choice. @param {Feature} feature @returns {Value[]} */
 export function levels(feature) {
   return feature.values ?? [false, true];
 }
 
 /** A value to start typing from. @param {Feature} feature @returns {Value} */
 export function blankValue(feature) {
+  if (isArray(feature)) return null;
   return feature.type === "number" ? (feature.min ?? 0) : levels(feature)[0];
 }
 

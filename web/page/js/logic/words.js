@@ -96,7 +96,12 @@ export function valueWords(value, feature) {
   if (value === null) return "unknown";
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "string") return value;
-  return [reading.format(value), feature?.unit].filter(Boolean).join(" ");
+  if (Array.isArray(value))
+    return count(value.length, feature?.type === "scan" ? "beam" : "number");
+  if (value === Infinity) return "nothing in range";
+  return [reading.format(value), feature?.unit]
+    .filter(Boolean)
+    .join(feature?.unit === "°" ? "" : " ");
 }
 
 /** As in "a-1, a-7 and 410 more". @param {string[]} names @param {number} total */

@@ -6,21 +6,28 @@
 
 import * as ballSorting from "./ball-sorting.js";
 import * as driving from "./driving.js";
+import * as rovers from "./rovers.js";
 import * as soccer from "./soccer.js";
 
 /**
  * @typedef {object} World
  * @property {(scene: any, robot: RobotDetail["robot"]) => Child} scene
  * @property {(state: State) => Child} [sketch] Draws a bare state, for when the robot has moved on.
+ * @property {boolean} [isBesideCards] A card has only the sketch, and the scene stands beside it.
  * @property {(scene: any) => Ground} [ground] What lies under a map of its tracked things.
  */
 
 /** @type {Map<string | undefined, World>} */
-const WORLDS = new Map(Object.entries({ "ball-sorting": ballSorting, driving, soccer }));
+const WORLDS = new Map(Object.entries({ "ball-sorting": ballSorting, driving, rovers, soccer }));
 
 /** @param {RobotDetail} detail */
 export function liveScene({ scene, robot }) {
   return WORLDS.get(scene?.world)?.scene(scene, robot);
+}
+
+/** @param {RobotDetail} detail */
+export function isBesideCards({ scene }) {
+  return Boolean(WORLDS.get(scene?.world)?.isBesideCards);
 }
 
 /** @param {RobotDetail} detail */
@@ -34,5 +41,8 @@ export function groundOf({ scene }) {
  * @param {RobotDetail} [detail] A robot, at a time when it waited on this question.
  */
 export function questionScene(world, question, detail) {
-  return detail ? liveScene(detail) : WORLDS.get(world)?.sketch?.(question.state);
+  const pictures = WORLDS.get(world);
+  return detail && !pictures?.isBesideCards
+    ? liveScene(detail)
+    : pictures?.sketch?.(question.state);
 }

@@ -6,6 +6,7 @@ import { readings } from "../logic/state.js";
 import { valueWords } from "../logic/words.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";
+import { scanInFull, scanThumbnail, scanWords } from "./scan.js";
 
 const SOURCES = { observed: "Sees", sent: "Has told the team", heard: "Hears" };
 const ON_A_LINE = 6;
@@ -23,6 +24,7 @@ export function stateInFull(state, role) {
 
 /** @param {string} name @param {Value} value @param {Feature} [feature] */
 function reading(name, value, feature) {
+  if (feature?.type === "scan" && value !== null) return scanInFull(feature, value);
   const words = [h("span.name", {}, name), " ", h("strong", {}, valueWords(value, feature))];
   const about = {
     title: feature?.help,
@@ -51,7 +53,9 @@ function gauge(value, { min, max }) {
 export function stateOnALine(state, role, first = []) {
   const all = readings(state, role);
   const phrase = (/** @type {(typeof all)[number]} */ { name, value, feature }) =>
-    value === true ? name : `${name} ${valueWords(value, feature)}`;
+    value === true
+      ? name
+      : `${name} ${feature?.type === "scan" ? scanWords(feature, value) : valueWords(value, feature)}`;
   const notable = all.filter(({ value }) => value !== false);
   const listed = notable.length > 0 ? notable : all;
   const leading = listed.length > ON_A_LINE ? first : [];
@@ -61,6 +65,10 @@ export function stateOnALine(state, role, first = []) {
   return h(
     "span.line",
     { title: all.map(phrase).join(", ") },
+    all.map(
+      ({ value, feature }) =>
+        feature?.type === "scan" && value !== null && [scanThumbnail(feature, value), " "],
+    ),
     shown
       .slice(0, ON_A_LINE)
       .map((one) => [h("span", { class: chief.includes(one) && "chief" }, phrase(one)), " "]),

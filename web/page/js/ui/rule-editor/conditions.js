@@ -4,13 +4,22 @@
 /** @import { RuleDraft } from "../../logic/rule-draft.js" */
 /** @import { Feature, Role, Value } from "../../types.js" */
 
-import { bound, ENDS, withTest, withTyped, withValue } from "../../logic/clause.js";
+import {
+  bound,
+  ENDS,
+  isMeasured,
+  testedBy,
+  withTest,
+  withTyped,
+  withValue,
+} from "../../logic/clause.js";
 import { levels } from "../../logic/state.js";
 import { valueWords } from "../../logic/words.js";
-import { select, textField, toggle } from "../controls.js";
+import { button, select, textField, toggle } from "../controls.js";
 import { h } from "../dom.js";
 import { icon } from "../icon.js";
 import { boundName, slider } from "./slider.js";
+import { wedge } from "./wedge.js";
 
 /** @type {Map<Test, string>} */
 const NUMBER_TESTS = new Map([
@@ -28,26 +37,38 @@ export function conditions(draft, role) {
     const label = [
       icon(draft.tests(feature) ? "yes" : "add"),
       feature.name,
-      reading !== undefined && [" ", h("small", {}, valueWords(reading, feature))],
+      reading !== undefined &&
+        !Array.isArray(reading) && [" ", h("small", {}, valueWords(reading, feature))],
     ];
     return toggle(label, draft.tests(feature), () => draft.toggleFeature(feature));
   };
+  // A rule cannot look into a vector, and can only allow it to be unknown.
+  const offered = role.features.filter(
+    (feature) =>
+      feature.type !== "vector" || !Array.isArray(draft.reading(feature)) || draft.tests(feature),
+  );
+  const scans = role.features.filter((feature) => feature.type === "scan" && draft.tests(feature));
+  const another = (/** @type {Feature} */ feature) =>
+    button([icon("add"), `Another wedge of ${feature.name}`], () => draft.addWedge(feature), {
+      look: "quiet",
+    });
   const hint = "Tap the features that matter. With none, the rule holds in any state.";
   return [
     h(
       "div",
       {},
       h("p.caption", {}, hint),
-      h("div.row.features", { role: "group", "aria-label": "Features" }, role.features.map(chip)),
+      h("div.row.features", { role: "group", "aria-label": "Features" }, offered.map(chip)),
     ),
     draft.clauses.map((clause, at) => clauseRow(draft, clause, at)),
+    scans.length > 0 && h("div.row", {}, scans.map(another)),
   ];
 }
 
 /** @param {RuleDraft} draft @param {Clause} clause @param {number} at */
 function clauseRow(draft, clause, at) {
   const { feature, test, orUnknown } = clause;
-  const reading = draft.reading(feature);
+  const reading = testedBy(clause, draft.reading(feature));
   const change = (/** @type {Clause} */ changed) => void (draft.clauses[at] = changed);
   const unknown = {
     type: "checkbox",
@@ -68,10 +89,13 @@ function clauseRow(draft, clause, at) {
     h(
       "div.row.test",
       {},
-      feature.type === "number" ? numberTest(clause, reading, change) : values(clause, change),
+      isMeasured(feature) ? numberTest(clause, reading, change) : values(clause, change),
     ),
     h("label.or-unknown", {}, h("input", unknown), "or unknown"),
     h("button.quiet.remove", remove, icon("close")),
+    ENDS[test].length > 0 &&
+      feature.type === "scan" &&
+      wedge(clause, draft.reading(feature), change),
     ENDS[test].length > 0 && slider(clause, reading, change),
   );
 }
@@ -115,7 +139,7 @@ function values(clause, change) {
     );
   return [
     h("span.muted", {}, "is"),
-    levels(clause.feature).map(option),
+    clause.feature.type !== "vector" && levels(clause.feature).map(option),
     clause.orUnknown && toggle("anything", isAny, () => change(withTest(clause, "any"))),
   ];
 }

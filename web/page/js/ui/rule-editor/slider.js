@@ -8,7 +8,7 @@ import { along } from "../../logic/scale.js";
 import { valueWords } from "../../logic/words.js";
 import { h } from "../dom.js";
 
-const KEY_STEPS = new Map([
+export const KEY_STEPS = new Map([
   ["ArrowLeft", -1],
   ["ArrowDown", -1],
   ["ArrowRight", 1],

@@ -2,10 +2,11 @@
 
 /** @import { Feature, Role, State, Value } from "../../types.js" */
 
-import { blankValue, levels, typedNumber } from "../../logic/state.js";
+import { blankValue, isArray, levels, typedNumber } from "../../logic/state.js";
 import { valueWords } from "../../logic/words.js";
 import { select, textField } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
+import { stateOnALine } from "../../ui/state.js";
 
 export class StateForm {
   /** What the teacher has set. A number is kept as typed. @type {Map<string, Value>} */
@@ -35,7 +36,16 @@ export class StateForm {
   }
 
   /** @param {Role} role */
-  draw({ features }) {
+  draw(role) {
+    const arrays = this.#read(role.features.filter(isArray));
+    return [
+      Object.keys(arrays).length > 0 && stateOnALine(arrays, role),
+      this.#fields(role.features.filter((feature) => !isArray(feature))),
+    ];
+  }
+
+  /** @param {Feature[]} features */
+  #fields(features) {
     return h(
       "div.state-form",
       {},

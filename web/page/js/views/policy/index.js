@@ -2,10 +2,12 @@
 
 /** @import { View } from "../view.js" */
 
+import { isArray } from "../../logic/state.js";
 import { panel, select, textField, viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { explainer } from "../../ui/explainer.js";
 import { robotNameWarning } from "../../ui/robot-name.js";
+import { lessonPicker } from "./arrays.js";
 import { StateForm } from "./form.js";
 import { policyMap } from "./map.js";
 import { policyTable } from "./table.js";
@@ -18,6 +20,7 @@ export const policy = {
     const explain = explainer(session);
     const table = policyTable(session);
     const warning = robotNameWarning(session);
+    const picker = lessonPicker(session);
     let [name, typedRobot, revision] = ["", /** @type {string | undefined} */ (undefined), -1];
     let [form, map] = [new StateForm(), policyMap(session)];
 
@@ -58,7 +61,14 @@ export const policy = {
       }
       const whose = { role: name, robot };
       const continuous = role.features.some(({ type }) => type === "number");
-      const picture = continuous ? map(whose, role, form) : table(whose, role, form);
+      const picture = role.features.some(isArray)
+        ? h(
+            "div.stack",
+            {},
+            picker(whose, role, form),
+            !role.features.every(isArray) && map(whose, role, form),
+          )
+        : (continuous ? map : table)(whose, role, form);
       const state = form.state(role);
       return h(
         "div.stack",

@@ -4,6 +4,7 @@
 /** @import { Feature, PolicyMap, PolicyName, Role, State } from "../../types.js" */
 /** @import { StateForm } from "./form.js" */
 
+import { isArray } from "../../logic/state.js";
 import { Remote } from "../../model/remote.js";
 import { absent, panel, select } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
@@ -32,7 +33,7 @@ export function policyMap(session) {
     /** @type {Role} */ role,
     /** @type {StateForm} */ form,
   ) => {
-    const { features } = role;
+    const features = role.features.filter((feature) => !isArray(feature));
     if (axes.length === 0)
       axes = [...features].sort((a, b) => isNumber(b) - isNumber(a)).slice(0, 2);
     const [x, y] = axes.map(({ name }) => name);
@@ -58,7 +59,7 @@ export function policyMap(session) {
         "small.muted",
         {},
         "Click the map, or use its arrow keys, to try a state.",
-        features.length > 2 &&
+        role.features.length > axes.length &&
           " The other features have the values of that state. Dots are lessons, whatever their other features.",
       ),
     );
