@@ -10,9 +10,24 @@ from statistics import median
 
 import tutela
 
+SONARS = """
+name = "wall"
+[roles.robot]
+actions = ["wait", "Move-Forward", "Sharp-Right-Turn", "Slight-Right-Turn", "Slight-Left-Turn"]
+while_waiting = "wait"
+observes.sonars = { type = "scan", beams = 24 }
+"""
 
-def report(name: str, log: Path, learner: str, seeds: int) -> None:
-    command = [str(tutela.find_binary()), "replay", str(log), "--teacher=script", "--json"]
+
+def report(name: str, log: Path, learner: str, seeds: int, *options: str) -> None:
+    command = [
+        str(tutela.find_binary()),
+        "replay",
+        str(log),
+        "--teacher=script",
+        "--json",
+        *options,
+    ]
     runs = [
         json.loads(subprocess.check_output([*command, f"--learner={learner}", f"--seed={seed}"]))
         for seed in range(1, seeds + 1)
@@ -31,6 +46,10 @@ def main(folder: Path) -> None:
     states, _, actions = zip(*(line.rpartition(",") for line in text.splitlines()), strict=True)
     shuffled = zip(states, random.Random(1).sample(actions, len(actions)), strict=True)
     with tempfile.TemporaryDirectory() as scratch:
+        task = Path(scratch, "task.toml")
+        task.write_text(SONARS)
+        sonars = folder / "sensor_readings_24.data"
+        report("24 sonars as one scan", sonars, "forest", 5, f"--task={task}")
         log = Path(scratch, "shuffled.csv")
         log.write_text("\n".join(map(",".join, shuffled)))
         report("4 features, actions shuffled", log, "forest", 1)
