@@ -136,9 +136,35 @@ def test_an_adapter_makes_one_feature_of_each_array(tmp_path):
 
 
 def test_rovers_are_taught_to_reach_flags_and_a_seed_repeats(rig):
-    options = ["sim", "rovers", "--teacher=script", "--json", "--steps=150"]
+    options = ["sim", "rovers", "--teacher=script", "--json", "--steps=300"]
     first, again = ({**json.loads(rig.run(*options)), "seconds": 0} for _ in range(2))
     assert first == again
-    assert first["rovers"]["flags"] >= 2
+    assert first["rovers"]["flags"] >= 8
     assert first["lessons"] < first["decisions"] / 2
     assert first["wrong"] < 0.05 * first["decisions"]
+
+
+def test_the_manuals_rules_drive_the_rovers_with_no_question(rig):
+    def wedge(degrees, **bound):
+        return {"feature": "scan", "degrees": degrees, **bound}
+
+    ahead, left, right = [-35, 35], [35, 90], [-90, -35]
+    rules = [
+        ([wedge(ahead, below=0.55)], "spin"),
+        ([wedge(left, below=0.4)], "veer_right"),
+        ([wedge(right, below=0.4)], "veer_left"),
+        ([{"feature": "flag", "from": 20}, wedge(left, **{"from": 0.7})], "veer_left"),
+        ([{"feature": "flag", "below": -20}, wedge(right, **{"from": 0.7})], "veer_right"),
+        ([], "forward"),
+    ]
+    hub = rig.hub(rig.run("init", "--world", "rovers"))
+    for when, action in rules:
+        hub.teacher.rules.add(tutela.Rule(when, action))
+    hub.kill()
+    summary = scripted(rig, "rovers", "--steps=300", "--data", hub.data)
+    assert summary["wrong"] == 0
+    assert summary["rovers"]["flags"] >= 8
+    assert summary["rovers"]["bumps"] == 0
+    hub.start()
+    taught = hub.teacher.request("GET", "/api/lessons")["lessons"]
+    assert all("chose" in lesson for lesson in taught), "only checks were answered"
