@@ -26,11 +26,6 @@ export function liveScene({ scene, robot }) {
 }
 
 /** @param {RobotDetail} detail */
-export function isBesideCards({ scene }) {
-  return Boolean(WORLDS.get(scene?.world)?.isBesideCards);
-}
-
-/** @param {RobotDetail} detail */
 export function groundOf({ scene }) {
   return WORLDS.get(scene?.world)?.ground?.(scene);
 }

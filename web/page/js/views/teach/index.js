@@ -51,7 +51,6 @@ export const teach = {
         h(
           "aside.stack",
           { "aria-label": "Queue and fleet" },
-          card && picture.besideCard(),
           live(Boolean(card)),
           queuePanel(session, card?.question, hold),
           closeCallsPanel(session),

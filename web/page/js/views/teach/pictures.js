@@ -7,7 +7,7 @@
 import { Remote } from "../../model/remote.js";
 import { Watch } from "../../model/watch.js";
 import { sameState } from "../../logic/state.js";
-import { isBesideCards, liveScene, questionScene } from "../../scenes/index.js";
+import { liveScene, questionScene } from "../../scenes/index.js";
 import { photoFrame } from "../../ui/photo.js";
 
 /** @param {Session} session */
@@ -23,16 +23,13 @@ export function pictures(session) {
   });
   /** @type {{id: string, detail: RobotDetail} | undefined} */
   let kept;
-  /** The robot whose scene stands beside the card. @type {RobotDetail | undefined} */
-  let beside;
 
   /** Only what the robot saw while it was in the question's state. @param {Question} question */
   function scene(question) {
-    const name = question.robots[0] ?? beside?.robot.name;
+    const [name] = question.robots;
     const { value, latest } = name === undefined ? {} : watch.read(name);
     const there = value?.robot.status === "waiting" && sameState(question.state, value.robot.state);
     if (there) kept = { id: question.id, detail: value };
-    if (latest) beside = isBesideCards(latest) ? latest : undefined;
     const world = (value ?? latest)?.scene?.world;
     return questionScene(world, question, kept?.id === question.id ? kept.detail : undefined);
   }
@@ -43,10 +40,6 @@ export function pictures(session) {
       if (!question.picture) return scene(question);
       const { value, error } = photo.read(question.id);
       return frame(value, error);
-    },
-    /** To be called after `ofCard`. */
-    besideCard() {
-      return beside && liveScene(beside);
     },
     ofFleet() {
       const robot = session.live.robots.find(({ status }) => status !== "offline");
