@@ -142,8 +142,12 @@ impl<'a> Node<'a> {
         Ok(found.ok_or_else(|| self.error(unknown("value", name, known)))?.1.clone())
     }
 
-    /// The value with all that it holds. TOML's parser limits the depth.
-    pub fn json(&self) -> Parsed<Json> {
+    /// The value with all that it holds. It may be `depth` tables or arrays deep.
+    pub fn json(&self, depth: usize) -> Parsed<Json> {
+        let inner = |node: &Self| match depth {
+            0 => Err(self.error("is nested too deeply")),
+            _ => node.json(depth - 1),
+        };
         match self.value {
             DeValue::Boolean(flag) => Ok((*flag).into()),
             DeValue::String(text) => Ok(text.as_ref().into()),
@@ -152,10 +156,10 @@ impl<'a> Node<'a> {
                 .map_err(|_| self.error("is too large a whole number")),
             DeValue::Float(_) => self.number().map(Into::into),
             DeValue::Array(items) => {
-                items.iter().map(|item| self.child("", item.span().start, item).json()).collect()
+                items.iter().map(|item| inner(&self.child("", item.span().start, item))).collect()
             }
             DeValue::Table(_) => {
-                self.entries()?.iter().map(|entry| Ok((entry.key, entry.json()?))).collect()
+                self.entries()?.iter().map(|entry| Ok((entry.key, inner(entry)?))).collect()
             }
             DeValue::Datetime(_) => Err(self.expected("a number, text, true or false")),
         }

@@ -12,6 +12,7 @@ const SCAN: &str = "sensor_msgs/msg/LaserScan";
 const RANGE: &str = "sensor_msgs/msg/Range";
 const IMAGES: [&str; 2] = ["sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"];
 const VELOCITIES: [&str; 2] = ["geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"];
+const MAX_MESSAGE_DEPTH: usize = 16;
 const SUBSCRIPTION_KEYS: [&str; 4] = ["topic", "type", "stale_after_ms", "latched"];
 
 pub(super) fn mapping(node: &Node, role: &Role) -> Parsed<RosMapping> {
@@ -95,7 +96,7 @@ fn choices(node: &Node, kind: &Kind) -> Parsed<IndexMap<String, Json>> {
         values.iter().map(|name| (name.clone(), Json::from(name.as_str()))).collect();
     for entry in node.entries_of("values")? {
         let stray = || entry.error(unknown("value", entry.key, values.iter().map(String::as_str)));
-        *choices.get_mut(entry.key).ok_or_else(stray)? = entry.json()?;
+        *choices.get_mut(entry.key).ok_or_else(stray)? = entry.json(0)?;
     }
     Ok(choices)
 }
@@ -148,7 +149,7 @@ fn publication(node: &Node, role: &Role) -> Parsed<Publication> {
         if !entry.is_table() {
             return Err(entry.error("give the message's fields, such as { linear.x = 0.2 }"));
         }
-        actions.insert(entry.key.to_owned(), entry.json()?);
+        actions.insert(entry.key.to_owned(), entry.json(MAX_MESSAGE_DEPTH)?);
     }
     let waiting = &role.action(role.while_waiting).name;
     if VELOCITIES.contains(&message_type.as_str()) && !actions.contains_key(waiting) {

@@ -56,6 +56,7 @@ fn a_mistake_is_named_with_its_line() {
         ("actions.go =", "# actions.go =", 9, "action `go` needs a message"),
         ("actions.go =", "actions.goo =", 12, "did you mean `go`?"),
         ("{ linear.x = 0.2 }", "0.2", 12, "the message's fields"),
+        ("linear.x", "a.b.c.d.e.f.g.h.i.j.k.l.m.n.o.p.q", 12, "nested too deeply"),
         ("0.2", "inf", 12, "finite"),
     ];
     for (right, wrong, line, cause) in cases {
