@@ -4,7 +4,17 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
 
-import { answer, goTo, logIn, press, readCard, region, sees, visit } from "./support/browser.js";
+import {
+  answer,
+  goTo,
+  logIn,
+  newTab,
+  press,
+  readCard,
+  region,
+  sees,
+  visit,
+} from "./support/browser.js";
 import { serve, simulateAndOpen } from "./support/hub.js";
 import { DOOR, OPEN, SHUT } from "./support/tasks.js";
 
@@ -48,6 +58,16 @@ test("a wrong token is refused in words, a pasted link logs in, and logging out 
     await page.evaluate(() => Object.values(localStorage).filter((v) => v.length > 20)),
     [],
   );
+});
+
+test("a wrong link leaves a good login alone, and logging out ends every tab", async (t) => {
+  const hub = await serve(t, DOOR);
+  const page = await logIn(t, hub);
+  const other = await newTab(page, `${hub.url}/#token=wrong`);
+  await sees(other, "You are still logged in as owner");
+  await press(page, "Settings");
+  await press(page, "Log out");
+  await sees(other, "Log in to Tutela");
 });
 
 test("a viewer sees questions and lessons, and holds and teaches nothing", async (t) => {
@@ -137,6 +157,7 @@ test("names that look like markup, formulas or patterns stay text", async (t) =>
   assert.deepEqual((await hub.untilTaught(markup))[0].state, state);
   for (const [view, text] of [
     ["Lessons", markup],
+    ["History", markup],
     ["Policy", "=1+1"],
     ["Is it done?", "a.b.*"],
     ["Fleet", robot],

@@ -52,6 +52,7 @@ test("no view of ball sorting has a serious fault of accessibility", async (t) =
   for (const [view, text] of [
     ["Lessons", "taught by"],
     ["Policy", "Would"],
+    ["History", "Paused the fleet"],
     ["Is it done?", "Not yet"],
     ["Fleet", "paused"],
   ]) {

@@ -34,6 +34,28 @@ test("the first screen tells the task, and shows B's seven balls and A's one", a
   await until(async () => (await page.title()).startsWith("(2) "));
 });
 
+test("a question whose robot has moved on is drawn from its state, and its answer frees nobody", async (t) => {
+  const hub = await simulate(t, "ball-sorting");
+  const red = await hub.question(({ role }) => role === "a");
+  const overtaken = await hub.question(({ role }) => role === "b");
+  await hub.teach({ role: "a", state: red.state, action: "sort_left" });
+  await hub.question(({ id, waiting }) => id === overtaken.id && waiting === 0);
+  const page = await logIn(t, hub);
+  await page.getByRole("img", { name: "b-1:" }).first().waitFor();
+  await until(async () => {
+    const { yellow, teammate_empty } = await readCard(page);
+    if (yellow === "yes" && teammate_empty === "no") return true;
+    const state = await region(page, "Question").locator(".state").elementHandle();
+    await page.keyboard.press("n");
+    await state.waitForElementState("hidden");
+  });
+  await sees(page, "The robot has moved on");
+  await page.getByRole("img", { name: "b: yellow on the ramp" }).waitFor();
+  await answer(page, "sort_right");
+  await sees(statusBar(page), "Saved");
+  assert.doesNotMatch(await statusBar(page).textContent(), /Freed/);
+});
+
 test("the whole task is taught by keyboard, through a wrong answer and a hub restart", async (t) => {
   const hub = await simulate(t, "ball-sorting");
   const page = await logIn(t, hub);

@@ -50,7 +50,7 @@ test("an answer that contradicts another teacher's is held back until it replace
   const { hub, agent, page } = await atOpenDoor(t);
   agent.see("r2", SHUT);
   await hub.teach({ state: OPEN, action: "knock" });
-  await sees(page, "Nobody waits on this any more");
+  await sees(page, "owner has answered this");
   await answer(page, "go");
   await sees(statusBar(page), "This contradicts knock");
   await hub.untilTaught("knock");
@@ -59,6 +59,32 @@ test("an answer that contradicts another teacher's is held back until it replace
   await agent.untilTold("r1", { do: "go" });
   await page.keyboard.press("u");
   await hub.untilTaught("knock");
+});
+
+test("the undo key drops an answer that was not saved, and spares the one before", async (t) => {
+  const { hub, agent, page } = await atOpenDoor(t);
+  agent.see("r2", SHUT);
+  await answer(page, "go");
+  await until(async () => (await readCard(page)).door === "shut");
+  await hub.teach({ state: SHUT, action: "knock" });
+  await answer(page, "go");
+  await sees(statusBar(page), "Not saved");
+  await page.keyboard.press("u");
+  await sees(statusBar(page), /^Saved/);
+  await hub.untilTaught("go", "knock");
+});
+
+test("a second press of the pause button resumes nothing", async (t) => {
+  const { hub, page } = await atOpenDoor(t);
+  const button = await page.getByRole("button", { name: "Pause all" }).boundingBox();
+  const click = () => page.mouse.click(button.x + button.width - 15, button.y + button.height / 2);
+  await click();
+  await sees(page, "The fleet is paused");
+  await page.keyboard.press("Space");
+  await click();
+  await goTo(page, "History");
+  await sees(page, "Paused the fleet");
+  assert.equal((await hub.call("GET", "status")).paused, true);
 });
 
 test("a held key answers one card", async (t) => {

@@ -13,7 +13,7 @@ import {
   statusBar,
 } from "./support/browser.js";
 import { serve } from "./support/hub.js";
-import { AJAR, DOOR, OPEN, SHUT } from "./support/tasks.js";
+import { AJAR, DOOR, OPEN, SHUT, UNCHECKED_WALL } from "./support/tasks.js";
 import { until } from "./support/until.js";
 
 const TWO_ANSWERS = "door,loaded,action\nshut,true,knock\nshut,true,wait\n";
@@ -26,23 +26,26 @@ async function atLessons(t, ...lessons) {
   return { hub, page, rows: region(page, "Live lessons").getByRole("listitem") };
 }
 
-test("a lesson is found by search, undone, and taught again", async (t) => {
+test("a lesson is found by search, undone, and brought back", async (t) => {
   const { hub, page, rows } = await atLessons(t, [OPEN, "go"], [SHUT, "knock"], [AJAR, "wait"]);
   await page.getByLabel("Search").fill("door=shut");
   await until(async () => (await rows.count()) === 1);
   await press(rows, "Undo");
   await hub.untilTaught("go", "wait");
   await sees(page, "No lesson matches");
-  await press(statusBar(page), "Teach again");
-  await hub.untilTaught("go", "wait", "knock");
+  await press(statusBar(page), "Bring back");
+  await hub.untilTaught("go", "knock", "wait");
 });
 
 test("everything since a revision is undone, and can be brought back", async (t) => {
   const { hub, page, rows } = await atLessons(t, [OPEN, "go"], [SHUT, "knock"], [AJAR, "wait"]);
   await press(rows.filter({ hasText: "door open" }), "Undo all newer");
+  await sees(statusBar(page), "This would undo 2 lessons");
+  await hub.untilTaught("go", "knock", "wait");
+  await press(statusBar(page), "Undo them");
   await sees(statusBar(page), "Undid 2 lessons");
   await hub.untilTaught("go");
-  await press(page, "Bring them back");
+  await press(page, "Bring back");
   await hub.untilTaught("go", "knock", "wait");
 });
 
@@ -68,7 +71,7 @@ test("a file is refused by row, tried dry, imported, exported and undone", async
   assert.match(readFileSync(await download.path(), "utf8"), /shut,true,knock/);
   await press(page, "Undo import");
   await hub.untilTaught("wait");
-  await press(page, "Bring them back");
+  await press(page, "Bring back");
   await sees(statusBar(page), "Brought back 2 lessons");
 });
 
@@ -102,4 +105,54 @@ test("a state whose answer keeps changing is put down to a missing feature", asy
   }
   await goTo(page, "Contradictions");
   await sees(page, "A feature is probably missing");
+  await press(page, "go is right");
+  await sees(page, "No lesson contradicts another");
+  await hub.untilTaught("go");
+});
+
+test("thirty contested states can all be settled, and no lesson is added", async (t) => {
+  const hub = await serve(t, UNCHECKED_WALL);
+  const rows = Array.from({ length: 30 }, (_, at) =>
+    ["turn", "stop", "turn"].map((action) => `${at / 10},5,${action}`),
+  );
+  await hub.call("POST", "imports?format=csv", ["front,side,action", ...rows.flat()].join("\n"));
+  const page = await logIn(t, hub);
+  await goTo(page, "Contradictions");
+  for (let settled = 0; settled < 30; settled++) {
+    const card = page.locator(".dispute", {
+      has: page.getByText(`${settled / 10} m`, { exact: true }),
+    });
+    await press(
+      card.filter({ hasNotText: "feature is probably missing" }).first(),
+      "turn is right",
+    );
+    await until(async () => (await hub.lessons()).length === 89 - settled);
+  }
+  await sees(page, "No lesson contradicts another");
+  await page.getByRole("link", { name: "Contradictions", exact: true }).waitFor();
+});
+
+test("settling a contradiction leaves the state's second choice alone", async (t) => {
+  const { hub, page } = await atLessons(t);
+  await hub.teach({ state: SHUT, action: "wait", allowed: ["wait"] });
+  await hub.call("POST", "imports?format=csv", "door,loaded,action\nshut,true,knock\nshut,true,go");
+  await goTo(page, "Contradictions");
+  await press(page, "knock is right");
+  await hub.untilTaught("wait", "knock");
+});
+
+test("a refused file is mended, chosen again and imported", async (t) => {
+  const { hub, page } = await atLessons(t);
+  const input = page.getByLabel("A CSV or JSON Lines file");
+  const choose = async (action) => {
+    const [chooser] = await Promise.all([page.waitForEvent("filechooser"), input.click()]);
+    // A browser reports a choice only if it differs from what the field holds.
+    assert.equal(await input.inputValue(), "");
+    await chooser.setFiles(hub.write("mine.csv", `door,loaded,action\nopen,true,${action}\n`));
+    await press(page, "Import");
+  };
+  await choose("fly");
+  await sees(page, "Nothing was imported");
+  await choose("go");
+  await hub.untilTaught("go");
 });

@@ -8,7 +8,14 @@ import { assignKeys } from "../../web/page/js/logic/keys.js";
 import { typedNumber } from "../../web/page/js/logic/state.js";
 import { percent, valueWords } from "../../web/page/js/logic/words.js";
 
-const question = (id) => ({ id, state: { id }, allowed: ["go"], waiting: 1, waited_ms: 0 });
+const question = (id) => ({
+  id,
+  state: { id },
+  allowed: ["go"],
+  waiting: 1,
+  similar: 1,
+  waited_ms: 0,
+});
 const task = (...roles) => ({
   roles: { ...roles.map((names) => ({ actions: names.map((name) => ({ name })) })) },
 });
@@ -60,8 +67,20 @@ test("rounding never turns nearly into all, or a reading into another", () => {
     ">99.9%",
     "100%",
   ]);
-  assert.deepEqual(
-    [123456.7, 0.00012345678].map((n) => valueWords(n)),
-    ["123457", "0.0001235"],
-  );
+});
+
+test("a number has the digits that tell it from its neighbours, and no noise", () => {
+  for (const [value, feature, words] of [
+    [47.376887, {}, "47.376887"],
+    [47.379912, { min: -90, max: 90 }, "47.379912"],
+    [47.37688712345678, {}, "47.3768871"],
+    [47.37688712345678, { min: -90, max: 90, tolerance: 0.0001 }, "47.37689"],
+    [12.345678901234, { min: -25, max: 25, unit: "m" }, "12.35 m"],
+    [1.23456, { tolerance: 0.5 }, "1.235"],
+    [0.1 + 0.2, {}, "0.3"],
+    [Math.fround(0.3), {}, "0.3"],
+    [1700000000123.4, {}, "1700000000123"],
+  ]) {
+    assert.equal(valueWords(value, feature), words);
+  }
 });

@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { answer, goTo, logIn, region, sees, statusBar } from "./support/browser.js";
 import { serve } from "./support/hub.js";
 import { AJAR, DOOR, OPEN, SHUT, WALL, WALL_LESSONS } from "./support/tasks.js";
+import { until } from "./support/until.js";
 
 test("a teacher steps back through a robot's decisions and corrects the wrong one", async (t) => {
   const hub = await serve(t, DOOR);
@@ -83,4 +84,28 @@ test("where each robot has its own policy, a lesson is for the robot named", asy
   await page.getByLabel("Robot").fill("r7");
   await page.getByRole("button", { name: "knock" }).click();
   assert.equal((await hub.untilTaught("knock"))[0].robot, "r7");
+});
+
+test("teaching a place on the map of a large policy changes no value of the form", async (t) => {
+  const names = Array.from({ length: 24 }, (_, at) => `s${at}`);
+  const observes = names.map((name) => `${name} = "number"`);
+  const role = ['actions = ["stop", "go", "turn"]', 'while_waiting = "stop"', 'learner = "table"'];
+  const task = ['name = "wide"', "[roles.r]", ...role, "[roles.r.observes]", ...observes];
+  const hub = await serve(t, task.join("\n"));
+  const rows = Array.from({ length: 10_000 }, (_, row) => [
+    ...names.map((_, at) => (Math.sin(row * 24 + at) * 5).toFixed(3)),
+    "go",
+  ]);
+  await hub.call("POST", "imports?format=csv", [[...names, "action"], ...rows].join("\n"));
+  const page = await logIn(t, hub);
+  await goTo(page, "Policy");
+  await page.locator(".map .surface").click();
+  const values = () =>
+    page.locator(".state-form input").evaluateAll((all) => all.map(({ value }) => value));
+  const before = await values();
+  const dots = await page.locator(".map circle").count();
+  await answer(page, "turn");
+  await until(async () => (await page.locator(".map circle").count()) !== dots);
+  await sees(page, "Would do turn");
+  assert.deepEqual(await values(), before);
 });

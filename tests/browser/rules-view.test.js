@@ -45,7 +45,7 @@ test("a rule that can never apply says so, until it is moved", async (t) => {
   await hub.untilRules(ALWAYS_WORDS, NEAR_WORDS);
 });
 
-test("a rule keeps its place when it is changed, and when it is undone and taught again", async (t) => {
+test("a rule keeps its place when it is changed, and when it is undone and brought back", async (t) => {
   const { hub, page } = await withRules(t, NEAR, ALWAYS);
   hub.agent().see("r1", { front: 1.5, side: 1 });
   await sees(row(page, ALWAYS_WORDS), /Made \d+ decision/);
@@ -58,20 +58,28 @@ test("a rule keeps its place when it is changed, and when it is undone and taugh
   await hub.untilRules(NEAR_WORDS, ALWAYS_WORDS);
   await press(row(page, NEAR_WORDS), "Undo");
   await hub.untilRules(ALWAYS_WORDS);
-  await press(statusBar(page), "Teach again");
+  await press(statusBar(page), "Bring back");
   await hub.untilRules(NEAR_WORDS, ALWAYS_WORDS);
 });
 
 test("an edit that the hub refuses is shown with the cause", async (t) => {
   const { hub, page } = await withRules(t, NEAR, ALWAYS);
-  await press(row(page, NEAR_WORDS), "Undo");
-  const [successor] = await hub.untilRules(ALWAYS_WORDS);
-  await hub.call("DELETE", `rules/${successor.id}`);
-  await press(statusBar(page), "Teach again");
+  await press(page, "Add a rule");
+  await tapFeature(page, "side");
+  await page.getByRole("textbox", { name: "side, upper bound" }).fill("1");
+  await editor(page).getByRole("button", { name: "stop" }).click();
+  await page.getByLabel("Put it before the other rules").check();
+  // Another teacher undoes the first rule while this one is on its way.
+  await page.route(/api\/rules\/[\w-]+$/, async (route) => {
+    const { before } = route.request().postDataJSON();
+    if (before) await hub.call("DELETE", `rules/${before}`);
+    await route.continue();
+  });
+  await save(page);
   await sees(statusBar(page), "Refused");
   await sees(statusBar(page), "before");
   await press(statusBar(page), "Put it last");
-  await hub.untilRules(NEAR_WORDS);
+  await hub.untilRules(ALWAYS_WORDS, "Whenever side is below 1 m, do stop.");
 });
 
 test("a contested rule shows the answers against it, and its narrower rule is taken", async (t) => {
@@ -107,8 +115,9 @@ test("rules that are undone with all newer lessons come back in their order", as
   await goTo(page, "Lessons");
   await sees(page, "CSV leaves rules out, and you have 2 rules");
   await press(page, "Undo all newer");
+  await press(page, "Undo them");
   await sees(page, "Undid 1 lesson and 2 rules");
-  await press(page, "Bring them back");
+  await press(page, "Bring back");
   const [near] = await hub.untilRules(NEAR_WORDS, ALWAYS_WORDS);
   const [, exception] = await hub.lessons();
   assert.deepEqual(exception.also, ["forward"]);

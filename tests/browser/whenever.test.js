@@ -51,14 +51,14 @@ test("a dragged bound is previewed, and the saved rule frees robots and can be u
   await save(page);
   const [rule] = await hub.untilRules("Whenever front is below 1 m, do turn.");
   assert.equal(drafted, rule.sentence);
-  await sees(statusBar(page), "Saved");
+  await sees(statusBar(page), "Freed 2 robots.");
   await agent.untilTold("r2", { do: "turn" });
   assert.deepEqual(await hub.lessons(), []);
 
   await page.keyboard.press("u");
   await sees(statusBar(page), "Undone");
   await agent.untilTold("r2", { status: "waiting" });
-  await press(statusBar(page), "Teach again");
+  await press(statusBar(page), "Bring back");
   await agent.untilTold("r2", { do: "turn" });
 });
 

@@ -132,7 +132,7 @@ impl Hub {
     /// Undoes lessons, all or none.
     pub async fn undo(&self, teacher: &str, which: Undo, dry_run: bool) -> Result<Undone, Error> {
         let (revision, undone) = self.write(teacher, UndoLessons { which, dry_run }).await?;
-        Ok(Undone { revision, undone })
+        Ok(Undone { revision, ..undone })
     }
 
     /// Imports lessons, all or none. Unlike answers, they may contradict each other.
@@ -189,7 +189,7 @@ impl Hub {
         robot: Option<Name>,
         paused: bool,
     ) -> Result<Option<Revision>, Error> {
-        SetPaused { robot, paused }
+        SetPaused { robot, paused, teacher: teacher.into() }
             .run(self.author(teacher), &self.gateway, &self.parts.writer)
             .await
     }

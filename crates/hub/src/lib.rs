@@ -39,4 +39,4 @@ pub use repair::Repaired;
 pub use start::Config;
 pub use tokens::{Access, OWNER, Token, Tokens};
 pub use tutela_core::gateway::Question;
-pub use writes::{Imported, Recovered, SetCloseCalls, Undo, Undone};
+pub use writes::{EventUndone, Imported, Recovered, SetCloseCalls, Undo, Undone};

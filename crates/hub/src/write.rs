@@ -192,7 +192,7 @@ impl Writer {
                 (end.entries(changes, author.teacher, at, new_stamp), answers)
             }
             Planned::Drafts(drafts) => {
-                (end.entries_of_drafts(drafts, author.teacher, at, new_stamp), Answers::new())
+                (end.entries_of_drafts(drafts, at, new_stamp), Answers::new())
             }
         };
         let Some(revision) = entries.last().map(|last| last.mark.revision) else {
@@ -238,7 +238,8 @@ fn next_part(rest: &mut impl Iterator<Item = Entry>) -> Vec<Entry> {
     while lessons < LESSONS_PER_PART
         && let Some(entry) = rest.next()
     {
-        lessons += if let Change::Undo(ids) = &entry.change { ids.len() } else { 1 };
+        lessons +=
+            if let Change::Undo(ids) | Change::Redo(ids) = &entry.change { ids.len() } else { 1 };
         part.push(entry);
     }
     part

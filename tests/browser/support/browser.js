@@ -39,6 +39,21 @@ export async function logIn(t, hub, { token = hub.token, ...options } = {}) {
   return page;
 }
 
+/** Another tab of the browser that `page` is in. */
+export async function newTab(page, url) {
+  const tab = await page.context().newPage();
+  await tab.goto(url);
+  return tab;
+}
+
+/** Has the page take its tab for hidden or shown. A browser without a screen shows them all. */
+export function setHidden(page, hidden) {
+  return page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, hidden);
+}
+
 export async function goTo(page, view) {
   await page.getByRole("navigation").getByRole("link", { name: view }).click();
   await page.locator("nav [aria-current]", { hasText: view }).waitFor();

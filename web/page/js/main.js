@@ -1,6 +1,6 @@
 // Starts the page.
 
-import { redeemCodeFromLink, storedToken, takeTokenFromLink } from "./hub/token.js";
+import { isLoginLink, logInFromLink, onLogOut, storedToken } from "./hub/token.js";
 import { Connection } from "./model/connection.js";
 import { preference } from "./model/preferences.js";
 import { drawWith, redraw } from "./redraw.js";
@@ -14,15 +14,22 @@ import { patch } from "./ui/dom.js";
 /** How often the page is drawn when nothing tells it to, which is what keeps views polling. */
 const TICK_MS = 200;
 
-takeTokenFromLink();
-const codeRefusal = await redeemCodeFromLink();
+let linkRefusal = await logInFromLink();
 const token = storedToken();
 const connection = token ? new Connection(token) : undefined;
 const root = /** @type {HTMLElement} */ (document.getElementById("app"));
 
 function page() {
-  if (!connection || connection.refused) return login(codeRefusal ?? connection?.error);
+  if (!connection || connection.refused) return login(linkRefusal ?? connection?.error);
   if (!connection.session) return connecting(connection.error);
+  if (linkRefusal) {
+    const { name } = connection.session.me;
+    connection.session.fail(
+      `You are still logged in as ${name}. The link did not work`,
+      linkRefusal,
+    );
+    linkRefusal = undefined;
+  }
   announce(connection.session);
   notify(connection.session);
   return frame(connection.session);
@@ -33,8 +40,9 @@ drawWith(() => {
   patch(root, [page()]);
 });
 setInterval(redraw, TICK_MS);
+onLogOut(() => location.reload());
 addEventListener("keydown", pressShortcut);
 addEventListener("hashchange", () => {
-  if (takeTokenFromLink() || location.hash.startsWith("#code=")) location.reload();
+  if (isLoginLink()) location.reload();
   else redraw();
 });

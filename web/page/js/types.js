@@ -17,6 +17,7 @@
  * @property {number | null} [min]
  * @property {number | null} [max]
  * @property {string | null} [unit]
+ * @property {number} [tolerance]
  * @property {number} [beams]
  * @property {number} [from_deg]
  * @property {number} [to_deg]
@@ -305,11 +306,32 @@
  */
 
 /**
+ * What has become of a lesson, a confirmation or a rule.
+ * @typedef {object} Fate
+ * @property {"live" | "replaced" | "undone"} standing
+ * @property {number | null} undone_at
+ * @property {string | null} undone_by
+ */
+
+/**
+ * @typedef {object} HistoryEvent
+ * @property {number} revision
+ * @property {string} teacher
+ * @property {string} at
+ * @property {string} kind
+ * @property {string} summary
+ * @property {Lesson | null} lesson
+ * @property {string | null} sentence
+ * @property {number} count
+ * @property {number} undoable
+ */
+
+/**
  * @typedef {object} Dispute
  * @property {string} role
  * @property {string | null} robot
  * @property {State} state
- * @property {{action: string, count: number, ids: string[], lessons: Lesson[]}[]} sides
+ * @property {{action: string, count: number, against: string[], lessons: Lesson[]}[]} sides
  * @property {number} changes
  * @property {boolean} missing_feature
  */

@@ -1,5 +1,6 @@
 //! States whose lessons contradict each other, or whose answer keeps being replaced.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -20,20 +21,33 @@ pub struct Dispute {
     pub policy: PolicyKey,
     /// Where.
     pub state: State,
-    /// Its live lessons by action, the most taught first.
-    pub sides: Vec<(ActionId, Vec<Arc<Taught>>)>,
-    /// How often its answer has been contradicted or replaced.
+    /// Its live lessons by action, the most taught first. Where some contradict each other, those
+    /// that contradict none, such as a second choice, are left out.
+    pub sides: Vec<Side>,
+    /// How often its answer has been replaced, and how many lessons go against the largest side.
     pub changes: usize,
     /// Whether that is so often that a feature is probably missing.
     pub missing_feature: bool,
+}
+
+/// The lessons of a disputed state that teach one action.
+#[derive(Clone, Debug)]
+pub struct Side {
+    /// That action.
+    pub action: ActionId,
+    /// The lessons.
+    pub lessons: Vec<Arc<Taught>>,
+    /// The other sides' lessons that contradict them. Undoing these settles the dispute.
+    pub against: Vec<Uuid>,
 }
 
 type Place = (PolicyKey, State);
 
 #[derive(Default)]
 struct History {
-    /// The lessons that contradicted or replaced another here.
-    changes: Vec<Uuid>,
+    /// The lessons that replaced another answer here, even those that are undone.
+    replacements: Vec<Uuid>,
+    changes: usize,
     is_contradicted: bool,
     is_listed: bool,
 }
@@ -60,19 +74,39 @@ fn answers<'a>(place: &Place, log_state: &'a LogState) -> impl Iterator<Item = &
     log_state.policy(&place.0).answers(&place.1)
 }
 
+/// The groups of lessons that make up each side.
+fn sides<'a>(place: &Place, log_state: &'a LogState) -> BTreeMap<ActionId, Vec<&'a [Arc<Taught>]>> {
+    let mut groups = Vec::from_iter(answers(place, log_state));
+    if groups.iter().any(|same| is_contradicted(&same[0], log_state)) {
+        groups.retain(|same| is_contradicted(&same[0], log_state));
+    }
+    let mut sides = BTreeMap::<_, Vec<_>>::new();
+    groups.into_iter().for_each(|same| sides.entry(same[0].action).or_default().push(same));
+    sides
+}
+
 impl History {
     fn review(&mut self, place: &Place, log_state: &LogState) {
-        let is_suspicious = self.changes.len() >= SUSPICIOUS_CHANGES;
         self.is_contradicted =
             answers(place, log_state).any(|same| is_contradicted(&same[0], log_state));
-        self.is_listed =
-            self.is_contradicted || is_suspicious && answers(place, log_state).next().is_some();
+        self.changes = self.replacements.iter().filter(|&&id| stands(id, log_state)).count();
+        if self.is_contradicted {
+            let sides = sides(place, log_state);
+            let sizes = sides.values().map(|groups| groups.iter().map(|same| same.len()).sum());
+            self.changes += sizes.clone().sum::<usize>() - sizes.max().unwrap_or(0);
+        }
+        // A teacher who confirms the last answer has seen the warning, and stands by it.
+        let mut lessons = answers(place, log_state).flatten().peekable();
+        let is_suspicious = self.changes >= SUSPICIOUS_CHANGES
+            && lessons.peek().is_some()
+            && !lessons.any(|lesson| lesson.is_confirmed);
+        self.is_listed = self.is_contradicted || is_suspicious;
     }
 }
 
 impl Disputes {
     pub fn add(&mut self, lesson: &Taught, log_state: &LogState) {
-        let mut is_change = is_contradicted(lesson, log_state);
+        let mut is_change = false;
         // Taking one side of a contradiction settles it, and is no new answer.
         let is_new = || {
             let agrees =
@@ -91,10 +125,29 @@ impl Disputes {
             }
         }
         if is_change {
-            let place = place(lesson);
-            let history = self.places.entry(place.clone()).or_default();
-            history.changes.push(lesson.id);
-            history.review(&place, log_state);
+            self.places.entry(place(lesson)).or_default().replacements.push(lesson.id);
+        }
+        self.note(lesson, log_state);
+    }
+
+    /// Notes a lesson whose undo is taken back. It may contradict one that was taught meanwhile.
+    pub fn bring_back(&mut self, lesson: &Taught, log_state: &LogState) {
+        self.is_outdated |= !lesson.replaces.is_empty();
+        self.note(lesson, log_state);
+    }
+
+    /// Notes that the lesson with this id has gained or lost a confirmation.
+    pub fn review_lesson(&mut self, id: Uuid, log_state: &LogState) {
+        if let Some((lesson, Standing::Live)) = log_state.lesson(id) {
+            self.note(lesson, log_state);
+        }
+    }
+
+    fn note(&mut self, lesson: &Taught, log_state: &LogState) {
+        let place = place(lesson);
+        if is_contradicted(lesson, log_state) || self.places.contains_key(&place) {
+            self.places.entry(place.clone()).or_default();
+            self.outdated.insert(place);
         }
     }
 
@@ -105,26 +158,24 @@ impl Disputes {
     }
 
     pub fn settle(&mut self, log_state: &LogState) {
-        let review = |place: &Place, history: &mut History| {
-            history.changes.retain(|&id| standing_lesson(id, log_state).is_some());
-            history.review(place, log_state);
-        };
         for place in std::mem::take(&mut self.outdated) {
             if let Some(history) = self.places.get_mut(&place) {
-                review(&place, history);
+                history.review(&place, log_state);
             }
         }
         if std::mem::take(&mut self.is_outdated) {
-            self.places.iter_mut().for_each(|(place, history)| review(place, history));
+            self.places.iter_mut().for_each(|(place, history)| history.review(place, log_state));
         }
     }
 
     /// Finds the places again in a new task's positions. Retiring a feature can make new ones.
     pub fn retask(&mut self, log_state: &LogState) {
-        let changes =
-            std::mem::take(&mut self.places).into_values().flat_map(|history| history.changes);
-        for lesson in changes.filter_map(|id| standing_lesson(id, log_state)) {
-            self.places.entry(place(lesson)).or_default().changes.push(lesson.id);
+        let histories = std::mem::take(&mut self.places).into_values();
+        let ids = histories.flat_map(|history| history.replacements);
+        for (lesson, _) in
+            ids.filter(|&id| stands(id, log_state)).filter_map(|id| log_state.lesson(id))
+        {
+            self.places.entry(place(lesson)).or_default().replacements.push(lesson.id);
         }
         for (lesson, standing) in log_state.lessons_after(crate::Revision(0)) {
             let is_live = standing == Standing::Live;
@@ -149,20 +200,24 @@ impl Disputes {
         self.of(role).filter(|history| history.is_contradicted).count()
     }
 
-    /// The `limit` most contested.
+    /// The `limit` most contested. Those that hold robots up come first.
     pub fn list(&self, limit: usize, log_state: &LogState) -> Vec<Dispute> {
         let mut listed: Vec<_> =
             self.places.iter().filter(|(_, history)| history.is_listed).collect();
-        listed.sort_by_key(|(_, history)| std::cmp::Reverse(history.changes.len()));
-        let disputes = listed.into_iter().take(limit).map(|(place, history)| {
-            let mut sides = BTreeMap::<ActionId, Vec<_>>::new();
-            for same in answers(place, log_state) {
-                sides.entry(same[0].action).or_default().extend_from_slice(same);
-            }
-            let mut sides = Vec::from_iter(sides);
-            sides.sort_by_key(|(_, lessons)| std::cmp::Reverse(lessons.len()));
+        listed.sort_by_key(|(_, history)| Reverse((history.is_contradicted, history.changes)));
+        let disputes = listed.into_iter().take(limit).map(|(place, &History { changes, .. })| {
+            let sides = sides(place, log_state).into_iter();
+            let mut sides = Vec::from_iter(sides.map(|(action, groups)| {
+                let rivals = answers(place, log_state).filter(|rival| {
+                    let contradicts =
+                        |same: &&[Arc<Taught>]| same[0].answer().contradicts(&rival[0].answer());
+                    groups.iter().any(contradicts)
+                });
+                let against = rivals.flatten().map(|lesson| lesson.id).collect();
+                Side { action, lessons: groups.concat(), against }
+            }));
+            sides.sort_by_key(|side| Reverse(side.lessons.len()));
             let (policy, state) = place.clone();
-            let changes = history.changes.len();
             let missing_feature = changes >= SUSPICIOUS_CHANGES;
             Dispute { policy, state, sides, changes, missing_feature }
         });
@@ -170,8 +225,6 @@ impl Disputes {
     }
 }
 
-/// The lesson, unless it is undone.
-fn standing_lesson(id: Uuid, log_state: &LogState) -> Option<&Arc<Taught>> {
-    let (lesson, standing) = log_state.lesson(id)?;
-    (!matches!(standing, Standing::Undone(_))).then_some(lesson)
+fn stands(id: Uuid, log_state: &LogState) -> bool {
+    log_state.undone_at(id).is_none()
 }

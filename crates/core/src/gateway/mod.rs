@@ -9,6 +9,7 @@ mod connections;
 mod disputes;
 mod done;
 mod fleet;
+mod history;
 mod inbox;
 mod log_cache;
 mod log_end;
@@ -21,9 +22,10 @@ mod state;
 mod writes;
 
 pub use attachments::{Attachment, Attachments, PictureId};
-pub use disputes::Dispute;
+pub use disputes::{Dispute, Side};
 pub use done::Done;
 pub use fleet::{OutcomeCount, Point, Presence, Registration, RegistryChange, Unreached};
+pub use history::{Counts, Event, History};
 pub use log_end::LogEnd;
 pub use output::{Found, Output};
 pub use questions::{

@@ -10,13 +10,14 @@ use super::attachments::Attachments;
 use super::connections::Connections;
 use super::disputes::Disputes;
 use super::fleet::Fleet;
+use super::history::History;
 use super::log_cache::LogCache;
 use super::missing_entries::MissingEntries;
 use super::questions::{OpenQuestions, Seen};
 use super::robot_queries::RobotQueries;
 use super::shadow::Shadow;
 use super::{
-    CloseCallStatus, Dispute, Doubtful, OutcomeCount, Point, Question, QuestionId, Unreached,
+    CloseCallStatus, Dispute, Doubtful, OutcomeCount, Point, Question, QuestionId, Tab, Unreached,
 };
 use crate::log::{Change, Entry, LogError, LogState, Standing};
 use crate::policy::Score;
@@ -37,8 +38,9 @@ pub struct Gateway {
     pub(super) mode: Mode,
     pub(super) log_state: LogState,
     pub(super) log_cache: LogCache,
-    /// Pauses that hold, and that the log lacks. `None` is the fleet's.
-    pub(super) unsaved_pauses: BTreeSet<Option<Name>>,
+    /// Pauses that hold, and that the log lacks, each with its teacher. `None` is the fleet's.
+    pub(super) unsaved_pauses: BTreeMap<Option<Name>, Name>,
+    pub(super) history: History,
     pub(super) retractions: u64,
     pub(super) questions: OpenQuestions,
     pub(super) seen: Seen,
@@ -105,7 +107,8 @@ impl Gateway {
         let mut gateway = Self {
             mode,
             log_cache: LogCache::default(),
-            unsaved_pauses: BTreeSet::new(),
+            unsaved_pauses: BTreeMap::new(),
+            history: History::default(),
             retractions: 0,
             questions: OpenQuestions::new(mode),
             seen: Seen::default(),
@@ -121,6 +124,7 @@ impl Gateway {
             heartbeats: 0,
             log_state,
         };
+        gateway.history.follow(first, &gateway.log_state);
         gateway.log_cache.push(first);
         gateway.log_cache.publish();
         gateway.missing.follow(first);
@@ -143,6 +147,16 @@ impl Gateway {
         revisions.map(|revision| self.log_cache.entry(revision as usize)).collect()
     }
 
+    /// The entry at `revision`, which the log must have.
+    pub fn entry(&self, revision: Revision) -> Entry {
+        self.log_cache.entry(revision.0 as usize)
+    }
+
+    /// Who did what, and when.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
     /// The message with what follows `last`. After the newest entry, that is a heartbeat.
     pub(super) fn log_after(&mut self, last: EntryId) -> Down {
         self.log_cache.after(Some(last), &self.log_state, self.missing.loss())
@@ -154,7 +168,7 @@ impl Gateway {
         LogLength { head: self.log_state.head().revision, settlements }
     }
 
-    /// How many entries have undone or replaced a lesson.
+    /// How many entries have undone, replaced or brought back a lesson.
     pub fn retractions(&self) -> u64 {
         self.retractions
     }
@@ -178,7 +192,7 @@ impl Gateway {
         let Standing::Undone(_) = standing else {
             return Some((taught.lesson(self.log_state.task()), standing));
         };
-        let Entry { teacher, at, change, .. } = self.log_cache.entry(taught.revision.0 as usize);
+        let Entry { teacher, at, change, .. } = self.entry(taught.revision);
         let Change::Teach(written) = change else { return None };
         let teacher = Some(teacher.to_string());
         let at = Some(at.to_string());
@@ -191,7 +205,7 @@ impl Gateway {
     /// A confirmation, as the answer that its teacher gave.
     fn confirmation(&self, id: Uuid) -> Option<(Lesson, Standing)> {
         let known = self.log_state.confirmation(id)?;
-        let entry = self.log_cache.entry(known.revision.0 as usize);
+        let entry = self.entry(known.revision);
         let answer = Lesson {
             id: Some(id),
             revision: Some(known.revision),
@@ -246,6 +260,16 @@ impl Gateway {
         Some(Question { situation, ..question })
     }
 
+    /// The teacher who lately answered a question, unless that answer is undone.
+    pub fn answered_by(&self, id: QuestionId) -> Option<Name> {
+        self.questions.answered.teacher(id, &self.log_state)
+    }
+
+    /// The teacher of another tab than `tab` that holds a question.
+    pub fn taken_by(&self, tab: &Tab, id: QuestionId, now: Moment) -> Option<Name> {
+        self.questions.taken_by(tab, id, now)
+    }
+
     /// What was shown with the question that `lesson` names, or else with one in its situation.
     pub fn shown_for(&self, lesson: &Lesson) -> Shown {
         let named = lesson.question.as_ref().and_then(|question| question.parse().ok());
@@ -292,7 +316,7 @@ impl Gateway {
         self.questions.ms_per_answer()
     }
 
-    /// How many robots each of the latest lessons freed, once a host has reported on it.
+    /// How many robots each of the latest lessons and rules freed, once a host has reported on it.
     pub fn freed(&self) -> Vec<(Revision, u64)> {
         self.questions.freed()
     }

@@ -7,13 +7,14 @@ use uuid::Uuid;
 
 use super::{Answers, Attachment, Gateway, LogEnd, Question};
 use crate::log::{Change, Entry, Import, LogError, Plan, Refusal};
-use crate::rules::Rule;
+use crate::rules::{Rule, RuleChange};
 use crate::task::Misfit;
 use crate::{EntryId, Lesson, Moment, Name};
 
 impl Gateway {
     /// Plans to teach `lesson` under `id`. If it answers a blind check, that sets its `chose`.
-    /// The same answer to a second look is planned as a confirmation.
+    /// The same answer to a second look, or to a question that has it already, is planned as a
+    /// confirmation.
     pub fn plan_teach(&mut self, id: Uuid, mut lesson: Lesson) -> Result<(Plan, Answers), Refusal> {
         let question = self.questions.match_answer(&mut lesson, self.log_state.task());
         if lesson.question.is_none() {
@@ -21,7 +22,9 @@ impl Gateway {
             lesson.question = asked.map(|question| question.to_string());
         }
         let to_look = self.questions.second_looks.plan(id, &lesson, &self.log_state);
-        let plan = to_look.unwrap_or_else(|| self.log_state.plan_teach(id, &lesson))?;
+        let repeated = || self.questions.answered.plan(id, &lesson, question?, &self.log_state);
+        let plan =
+            to_look.or_else(repeated).unwrap_or_else(|| self.log_state.plan_teach(id, &lesson))?;
         Ok((plan, question.map(|question| (id, question)).into_iter().collect()))
     }
 
@@ -59,9 +62,9 @@ impl Gateway {
     }
 
     /// Pauses `robot`, or else the fleet, at once. The next write stores it.
-    pub fn pause(&mut self, robot: Option<&str>) -> Result<(), Misfit> {
+    pub fn pause(&mut self, robot: Option<&str>, teacher: &str) -> Result<(), Misfit> {
         self.log_state.plan_pause(robot, true)?;
-        self.unsaved_pauses.insert(robot.map(Name::from));
+        self.unsaved_pauses.entry(robot.map(Name::from)).or_insert_with(|| teacher.into());
         self.log_state.pause_unsaved(robot.map(Name::from));
         self.broadcast_after(self.log_state.head());
         Ok(())
@@ -95,7 +98,7 @@ impl Gateway {
     ) -> Result<(), LogError> {
         let result = entries.iter().try_for_each(|entry| self.apply(entry, answers, now));
         // A resume that was being written when a pause came is the older of the two.
-        for robot in &self.unsaved_pauses {
+        for robot in self.unsaved_pauses.keys() {
             self.log_state.pause_unsaved(robot.clone());
         }
         self.questions.settle(&self.log_state, now);
@@ -119,9 +122,11 @@ impl Gateway {
     }
 
     fn apply(&mut self, entry: &Entry, answers: &Answers, now: Moment) -> Result<(), LogError> {
+        self.history.follow(entry, &self.log_state);
         self.log_state.apply(entry)?;
         self.log_cache.push(entry);
         self.missing.follow(entry);
+        self.questions.answered.follow(entry, answers);
         let log = &self.log_state;
         match &entry.change {
             Change::Teach(lesson) => {
@@ -135,6 +140,7 @@ impl Gateway {
                 }
             }
             Change::Confirm(confirmation) => {
+                self.disputes.review_lesson(confirmation.lesson, log);
                 self.questions.confirm(answers.get(&confirmation.id).copied(), now);
                 self.questions.second_looks.confirm(confirmation.lesson, log);
             }
@@ -144,6 +150,22 @@ impl Gateway {
                 for (lesson, _) in ids.iter().filter_map(|&id| log.lesson(id)) {
                     self.disputes.remove(lesson);
                 }
+                for undone in ids.iter().filter_map(|&id| log.confirmation(id)) {
+                    self.disputes.review_lesson(undone.lesson, log);
+                }
+            }
+            Change::Redo(ids) => {
+                self.retractions += 1;
+                for redone in ids.iter().filter_map(|&id| log.confirmation(id)) {
+                    self.disputes.review_lesson(redone.lesson, log);
+                }
+                for (lesson, _) in ids.iter().filter_map(|&id| log.lesson(id)) {
+                    self.disputes.bring_back(lesson, log);
+                    self.questions.second_looks.bring_back(lesson, log);
+                }
+            }
+            Change::Rule(RuleChange::Add(rule)) if rule.import.is_none() => {
+                self.questions.watch_rule(entry.mark.revision, now);
             }
             Change::Task(_) => {
                 self.questions.retask(self.mode, log);

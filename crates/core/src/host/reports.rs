@@ -30,8 +30,10 @@ pub(super) struct Reports {
     checks: Vec<Check>,
     /// Oldest first, each with how many reports are still to name it.
     left: VecDeque<(Name, Moment, u8)>,
-    /// The latest lessons, each with how many robots it has freed.
+    /// The latest lessons and rules, each with how many robots it has freed.
     freed: VecDeque<(Revision, u64)>,
+    /// What last freed each robot. One that asks again may be freed again by that lesson's fit.
+    freed_by: Vec<Revision>,
 }
 
 impl Reports {
@@ -138,9 +140,13 @@ impl Reports {
         self.freed.push_back((lesson, 0));
     }
 
-    pub fn note_freed(&mut self, lesson: Revision, robots: usize) {
+    pub fn note_freed(&mut self, lesson: Revision, robots: &[RobotId]) {
         if let Some((_, freed)) = self.freed.iter_mut().rfind(|(revision, _)| *revision == lesson) {
-            *freed += robots as u64;
+            for robot in robots {
+                self.freed_by.resize(self.freed_by.len().max(robot.index() + 1), Revision(0));
+                let earlier = std::mem::replace(&mut self.freed_by[robot.index()], lesson);
+                *freed += u64::from(earlier != lesson);
+            }
         }
         self.is_urgent = true;
     }
@@ -169,4 +175,21 @@ impl Reports {
 /// A lone robot's question goes up at once. A crowd always has something new, and must take turns.
 fn gap_ms(robots: usize) -> u64 {
     (robots as u64 * 3 / 2).clamp(5, 100)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_robot_that_a_lesson_and_then_its_fit_free_is_counted_once() {
+        let mut reports = Reports::default();
+        let [first, second] = [0, 1].map(RobotId);
+        reports.note_lesson(Revision(1));
+        reports.note_freed(Revision(1), &[second]);
+        reports.note_freed(Revision(1), &[first, second]);
+        reports.note_lesson(Revision(2));
+        reports.note_freed(Revision(2), &[second]);
+        assert_eq!(reports.freed(), [(Revision(1), 2), (Revision(2), 1)]);
+    }
 }

@@ -15,7 +15,7 @@ use crate::policy::{Fit, Fitted, Reason, Verdict};
 use crate::practice::{
     Frame, HostPractice, QSnapshot, RobotContext, StoreOp, TrackingState, Trial, TrialView,
 };
-use crate::rules::{HostActivity, Preview};
+use crate::rules::{HostActivity, Preview, RuleChange};
 use crate::shadow::{ShadowSample, Sighting};
 use crate::showing::{Driven, Drives, Examples};
 use crate::task::{Role, RoleId};
@@ -487,7 +487,7 @@ impl HostState {
         for entry in entries {
             self.log.apply(entry)?;
             self.resumes.apply(entry);
-            if matches!(entry.change, Change::Teach(_)) {
+            if matches!(entry.change, Change::Teach(_) | Change::Rule(RuleChange::Add(_))) {
                 self.reports.note_lesson(entry.mark.revision);
             }
         }
@@ -513,7 +513,7 @@ impl HostState {
         let has_changed = |key: &PolicyKey| has_changed(log, key);
         questions.rethink(log, has_changed, |question| {
             let lesson = log.changed(&question.situation.policy);
-            reports.note_freed(lesson, question.robots.len());
+            reports.note_freed(lesson, &question.robots);
         });
     }
 

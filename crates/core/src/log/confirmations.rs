@@ -50,6 +50,14 @@ impl Confirmations {
         *standing -= 1;
         (*standing == 0).then_some(known.lesson)
     }
+
+    /// Brings back a confirmation, and returns its lesson if it was undone.
+    pub fn redo(&mut self, id: Uuid) -> Option<Uuid> {
+        let known = self.by_id.get_mut(&id)?;
+        known.undone.take()?;
+        *self.standing.entry(known.lesson).or_default() += 1;
+        Some(known.lesson)
+    }
 }
 
 impl Confirmed {

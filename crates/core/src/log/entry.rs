@@ -36,6 +36,8 @@ pub enum Change {
     Rule(RuleChange),
     /// Takes lessons, confirmations and rules back.
     Undo(Vec<Uuid>),
+    /// Brings undone lessons, confirmations and rules back, each with its id, age and place.
+    Redo(Vec<Uuid>),
     /// Pauses or resumes.
     Pause {
         /// One robot, or else the fleet.
@@ -58,6 +60,28 @@ pub enum Change {
     Revoke(Revocation),
     /// Records the owner's choice about entries that this log lacked.
     Settle(Box<Settlement>),
+}
+
+impl Change {
+    /// The lessons, confirmations and rules that it teaches or brings back.
+    pub fn taught(&self) -> &[Uuid] {
+        match self {
+            Self::Teach(lesson) => lesson.id.as_slice(),
+            Self::Confirm(confirmation) => std::slice::from_ref(&confirmation.id),
+            Self::Rule(RuleChange::Add(rule)) => rule.id.as_slice(),
+            Self::Redo(ids) => ids,
+            _ => &[],
+        }
+    }
+
+    /// The import, drive or demonstration that brought its lesson or rule.
+    pub fn import(&self) -> Option<Uuid> {
+        match self {
+            Self::Teach(lesson) => lesson.import,
+            Self::Rule(RuleChange::Add(rule)) => rule.import,
+            _ => None,
+        }
+    }
 }
 
 /// "This lesson is right." It teaches nothing new.

@@ -44,5 +44,5 @@ impl Learned {
 
 /// About how many lessons' work it is to follow an entry.
 fn size(entry: &Entry) -> usize {
-    if let Change::Undo(ids) = &entry.change { ids.len() } else { 1 }
+    if let Change::Undo(ids) | Change::Redo(ids) = &entry.change { ids.len() } else { 1 }
 }

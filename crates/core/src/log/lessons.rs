@@ -17,11 +17,19 @@ pub enum Standing {
     Live,
     /// A lesson that is not undone replaces it, directly or through a chain.
     Replaced,
-    /// It was taken back, at this revision, for good.
+    /// It was taken back, at this revision.
     Undone(Revision),
 }
 
 impl Standing {
+    /// The entry that undid it, if it is undone.
+    pub fn undone_at(self) -> Option<Revision> {
+        match self {
+            Self::Undone(revision) => Some(revision),
+            Self::Live | Self::Replaced => None,
+        }
+    }
+
     /// The API's word for it.
     pub fn word(self) -> &'static str {
         match self {
@@ -131,6 +139,18 @@ impl Lessons {
         }
         let lesson = record.lesson.clone();
         Turnover { come: self.cover(&lesson.replaces, false), gone: vec![lesson] }
+    }
+
+    /// Brings back an undone lesson, which is given in today's positions.
+    pub fn redo(&mut self, lesson: Arc<Taught>) -> Turnover {
+        let record = &mut self.0[&lesson.id];
+        record.role = Some(lesson.situation.policy.role);
+        record.lesson = lesson.clone();
+        record.undone = None;
+        if record.covers > 0 {
+            return Turnover::default();
+        }
+        Turnover { gone: self.cover(&lesson.replaces, true), come: vec![lesson] }
     }
 
     /// Adds or lifts a cover on each of `ids`, and returns the lessons whose standing changed.

@@ -7,12 +7,14 @@ use uuid::Uuid;
 
 use super::confirmations::{Confirmations, Confirmed};
 use super::lessons::{Lessons, Standing, Turnover};
+use super::saved_checks::SavedChecks;
+use super::task_history::TaskHistory;
 use super::{Change, CloseCalls, Confirmation, Entry, EntryId, Pauses, Revision, Withdrawn};
 use crate::policy::{CheckRecord, Effect, Fit, Fitted, Guess, Policies, Policy, Score, Verdict};
 use crate::practice::{PracticeChange, PracticeLog};
 use crate::rules::{RuleChange, RuleLog, TaughtRule};
 use crate::showing::{ShowingRecord, Showings};
-use crate::task::{Checks, Remap, Role, RoleId, Task, TaskChangeError};
+use crate::task::{Checks, Misfit, Remap, Role, RoleId, Task, TaskChangeError};
 use crate::{ActionId, Answer, Lesson, Name, PolicyKey, Situation, Taught};
 
 /// An entry that cannot follow the ones before it. A hub never writes one.
@@ -27,10 +29,12 @@ pub struct LogError {
 pub struct LogState {
     task: Arc<Task>,
     task_version: EntryId,
+    earlier_tasks: TaskHistory,
     head: EntryId,
     lessons: Lessons,
     confirmations: Confirmations,
     policies: Policies,
+    saved_checks: SavedChecks,
     rules: RuleLog,
     pauses: Pauses,
     close_calls: CloseCalls,
@@ -53,6 +57,8 @@ impl LogState {
             rules: RuleLog::new(task.clone()),
             task,
             task_version: *mark,
+            earlier_tasks: TaskHistory::default(),
+            saved_checks: SavedChecks::default(),
             head: *mark,
             lessons: Lessons::default(),
             confirmations: Confirmations::default(),
@@ -79,6 +85,7 @@ impl LogState {
             Change::Rule(change) => self.follow_rule(change, entry),
             Change::Undo(ids) => {
                 for &id in ids {
+                    self.save_checks(id, revision);
                     if let Some(lesson) = self.confirmations.undo(id, revision) {
                         self.set_confirmed(lesson, false, revision);
                     }
@@ -91,6 +98,7 @@ impl LogState {
                 }
                 Ok(())
             }
+            Change::Redo(ids) => self.redo(ids, revision).map_err(|misfit| misfit.0),
             Change::Pause { .. } | Change::Settle(_) => Ok(()),
             Change::Show(showing) => {
                 self.showings.apply(ShowingRecord {
@@ -124,6 +132,66 @@ impl LogState {
         Ok(())
     }
 
+    /// Keeps the record of checks from before the undo of a lesson or a rule.
+    fn save_checks(&mut self, id: Uuid, revision: Revision) {
+        let lesson =
+            self.lesson(id).map(|(lesson, standing)| (lesson.situation.policy.role, standing));
+        let rule = || self.rules.get(id).map(|(rule, standing)| (rule.meaning.role, standing));
+        if let Some((role, Standing::Live | Standing::Replaced)) = lesson.or_else(rule) {
+            self.saved_checks.undo(role, self.policies.check_record(role), revision);
+        }
+    }
+
+    fn redo(&mut self, ids: &[Uuid], revision: Revision) -> Result<(), Misfit> {
+        // A misfit must be found before anything changes.
+        for &id in ids {
+            self.undone_lesson(id)?;
+            self.undone_rule(id)?;
+        }
+        for &id in ids {
+            let Some(undone) = self.undone_at(id) else { continue };
+            if let Some(lesson) = self.undone_lesson(id)? {
+                let role = lesson.situation.policy.role;
+                let turnover = self.lessons.redo(lesson);
+                self.turn_over(turnover, revision);
+                self.restore_checks(role, undone, revision);
+            } else if let Some(rule) = self.undone_rule(id)? {
+                let role = rule.meaning.role;
+                self.rules.redo(rule, revision);
+                // It may overrule what robots have been doing, however old that is.
+                self.withdrawn.add(Revision(0), revision);
+                self.policies.restart_checks(role, revision);
+                self.restore_checks(role, undone, revision);
+            } else if let Some(lesson) = self.confirmations.redo(id) {
+                self.set_confirmed(lesson, true, revision);
+            }
+        }
+        Ok(())
+    }
+
+    fn restore_checks(&mut self, role: RoleId, undone: Revision, revision: Revision) {
+        if let Some(record) = self.saved_checks.redo(role, undone) {
+            self.policies.restore_checks(role, record, revision);
+        }
+    }
+
+    /// The lesson with this id in today's positions, if it is undone.
+    pub(super) fn undone_lesson(&self, id: Uuid) -> Result<Option<Arc<Taught>>, Misfit> {
+        let Some((lesson, Standing::Undone(undone))) = self.lesson(id) else { return Ok(None) };
+        let remap = self.earlier_tasks.remap(lesson.situation.policy.role, undone, &self.task)?;
+        Ok(Some(remap.map_or_else(|| lesson.clone(), |remap| Arc::new(lesson.remapped(&remap)))))
+    }
+
+    /// The same for a rule.
+    pub(super) fn undone_rule(&self, id: Uuid) -> Result<Option<Arc<TaughtRule>>, Misfit> {
+        let Some((rule, Standing::Undone(undone))) = self.rules.get(id) else { return Ok(None) };
+        let Some(_) = self.earlier_tasks.remap(rule.meaning.role, undone, &self.task)? else {
+            return Ok(Some(rule.clone()));
+        };
+        let misfit = |cause| Misfit(format!("rule {id} no longer fits the task: {cause}"));
+        Ok(Some(Arc::new(rule.in_terms_of(&self.task).map_err(misfit)?)))
+    }
+
     fn set_close_calls(&mut self, role: Option<&str>, guess: bool, revision: Revision) {
         let before = self.close_calls.clone();
         if let Some(since) = self.close_calls.set(&self.task, role, guess, revision) {
@@ -132,6 +200,7 @@ impl LogState {
         for role in &self.task.roles {
             if before.go_ahead(role) != self.close_calls.go_ahead(role) {
                 self.policies.restart_checks(role.id, revision);
+                self.saved_checks.forget(role.id);
             }
         }
     }
@@ -159,6 +228,7 @@ impl LogState {
             is_confirmed: false,
             situation,
         };
+        self.saved_checks.forget(role.id);
         let turnover = self.lessons.add(Arc::new(taught));
         self.turn_over(turnover, entry.mark.revision);
         Ok(())
@@ -206,6 +276,7 @@ impl LogState {
         }
         let role = self.rules.apply(change, entry).map_err(|misfit| misfit.0)?;
         self.policies.restart_checks(role, entry.mark.revision);
+        self.saved_checks.forget(role);
         // Any other change may overrule what robots have been doing, however old that is.
         if !change.only_appends()
             || self.count(role) > 0
@@ -249,6 +320,8 @@ impl LogState {
         }
         self.practice_log.retask(&task);
         self.close_calls.retask(&task);
+        self.saved_checks = SavedChecks::default();
+        self.earlier_tasks.end(self.task.clone(), mark.revision);
         (self.task, self.task_version) = (task, mark);
         let come = self.live().filter(|lesson| is_affected(lesson)).cloned().collect();
         self.turn_over(Turnover { gone: Vec::new(), come }, mark.revision);
@@ -488,6 +561,8 @@ impl LogState {
     pub fn without_lessons(&self) -> Self {
         Self {
             task: self.task.clone(),
+            earlier_tasks: self.earlier_tasks.clone(),
+            saved_checks: SavedChecks::default(),
             lessons: Lessons::default(),
             confirmations: Confirmations::default(),
             policies: Policies::new(&self.task),

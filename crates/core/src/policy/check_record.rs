@@ -22,7 +22,7 @@ struct Checked {
 }
 
 /// A role's blind checks. It follows from the log alone, so the hub and all hosts agree on it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CheckRecord {
     /// The checks that speak for the running policy, oldest first.
     evidence: VecDeque<Checked>,
@@ -84,6 +84,11 @@ impl CheckRecord {
         self.evidence.clear();
         self.streak = 0;
         self.since = revision;
+    }
+
+    /// The same record, for its policy that runs again from `revision` on.
+    pub(super) fn resumed(self, revision: Revision) -> Self {
+        Self { since: revision, ..self }
     }
 
     /// A decision from before this revision was another policy's, and is no use as a check.

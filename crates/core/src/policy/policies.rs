@@ -78,6 +78,11 @@ impl Policies {
         }
     }
 
+    /// Notes that from `revision` on, a role has the policy again that `record` is of.
+    pub fn restore_checks(&mut self, role: RoleId, record: CheckRecord, revision: Revision) {
+        self.roles[role.index()].checks = record.resumed(revision);
+    }
+
     pub fn add(&mut self, task: &Task, lesson: Arc<Taught>, revision: Revision) {
         let key = &lesson.situation.policy;
         self.roles[key.role.index()].count += 1;

@@ -22,7 +22,7 @@ pub struct EntryCounts {
     pub confirmations: u64,
     /// Rules that were taught or moved.
     pub rules: u64,
-    /// Lessons, confirmations, rules and trials that were undone.
+    /// Lessons, confirmations, rules and trials that were undone, or brought back after that.
     pub undos: u64,
     /// Guided trials.
     pub trials: u64,
@@ -47,7 +47,7 @@ impl EntryCounts {
             }
             Change::Confirm(_) => self.confirmations += 1,
             Change::Rule(_) => self.rules += 1,
-            Change::Undo(ids) => self.undos += ids.len() as u64,
+            Change::Undo(ids) | Change::Redo(ids) => self.undos += ids.len() as u64,
             Change::CloseCalls { guess: false, .. } => self.undos += 1,
             Change::Pause { paused: true, .. } => self.pauses += 1,
             Change::Revoke(_) => self.revocations += 1,

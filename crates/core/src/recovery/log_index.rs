@@ -45,6 +45,7 @@ impl LogIndex {
             | Change::Confirm(_)
             | Change::Rule(_)
             | Change::Undo(_)
+            | Change::Redo(_)
             | Change::CloseCalls { .. }
             | Change::Practice(_) => {
                 self.taught = Some(entry.mark.revision);

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{Fetched, RecoveryError};
 use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
-use crate::log::{Change, Entry, LogState, Plan, Refusal};
+use crate::log::{Change, Entry, LogState, Plan, Redo, Refusal};
 use crate::name::check_name;
 use crate::practice::PracticeChange;
 use crate::rules::RuleChange;
@@ -65,8 +65,10 @@ struct Merge {
     log_state: LogState,
     /// The task that the host's next entry was written under.
     their_task: Option<Task>,
-    /// The lessons and rules that the host's entries undo.
+    /// The lessons and rules that the host's entries leave undone.
     undone: BTreeSet<Uuid>,
+    /// Those that a teacher has undone at the hub since the logs parted. No host brings them back.
+    undone_here: BTreeSet<Uuid>,
     /// When the hub's log last set each role's stage, since the logs parted.
     staged: BTreeMap<String, Timestamp>,
 }
@@ -77,9 +79,18 @@ impl Merge {
             log_state: LogState::read(log).map_err(|error| error.to_string())?,
             their_task: None,
             undone: BTreeSet::new(),
+            undone_here: BTreeSet::new(),
             staged: BTreeMap::new(),
         };
+        // An undo that was taken back from another agent has kept its teacher and its time.
+        let their_undos = theirs.iter().filter(|entry| matches!(entry.change, Change::Undo(_)));
+        let their_undos = BTreeSet::from_iter(their_undos.map(|entry| (&entry.teacher, entry.at)));
         for entry in log.iter().filter(|entry| entry.mark.revision >= from) {
+            if let Change::Undo(ids) = &entry.change
+                && !their_undos.contains(&(&entry.teacher, entry.at))
+            {
+                merge.undone_here.extend(ids);
+            }
             if let Change::Practice(change) = &entry.change
                 && let PracticeChange::Stage { role, .. } = &**change
             {
@@ -87,8 +98,10 @@ impl Merge {
             }
         }
         for entry in theirs {
-            if let Change::Undo(ids) = &entry.change {
-                merge.undone.extend(ids);
+            match &entry.change {
+                Change::Undo(ids) => merge.undone.extend(ids),
+                Change::Redo(ids) => ids.iter().for_each(|id| _ = merge.undone.remove(id)),
+                _ => {}
             }
         }
         Ok(merge)
@@ -115,6 +128,7 @@ impl Merge {
                 let ids: Vec<_> = ids.iter().copied().filter(|&id| self.stands(id)).collect();
                 (!ids.is_empty()).then_some(Change::Undo(ids))
             }
+            Change::Redo(ids) => self.redo(ids).map_err(|refusal| refusal.to_string())?,
             // Taking entries back starts no robot.
             Change::Pause { .. } | Change::CloseCalls { guess: true, .. } => None,
             // A robot's copy of the log must not give that robot the right to teach.
@@ -140,6 +154,16 @@ impl Merge {
 
     fn stands(&self, id: Uuid) -> bool {
         matches!(self.log_state.plan_undo([id]), Ok(Plan::Write(_)))
+    }
+
+    fn redo(&self, ids: &[Uuid]) -> Result<Option<Change>, Refusal> {
+        let mut plan = Redo::default();
+        for id in ids {
+            if !self.undone.contains(id) && !self.undone_here.contains(id) {
+                self.log_state.plan_redo(&mut plan, *id)?;
+            }
+        }
+        Ok(plan.change())
     }
 
     fn teach(&self, lesson: &Lesson) -> Result<Option<Change>, String> {

@@ -12,7 +12,7 @@ use super::met::{LaterAnswers, Level, Levels};
 use super::region::Truth;
 use super::{Meaning, Rule, sentence};
 use crate::policy::{Guess, Policy, Reason, Verdict};
-use crate::task::{Feature, Role};
+use crate::task::{Feature, Misfit, Role, Task};
 use crate::{ActionId, Name, Revision, Situation, Taught, Value};
 
 /// A rule in the log.
@@ -36,6 +36,13 @@ pub struct TaughtRule {
 }
 
 impl TaughtRule {
+    /// The same rule in the positions of another task.
+    pub(crate) fn in_terms_of(&self, task: &Task) -> Result<Self, Misfit> {
+        let meaning = Meaning::new(&self.written, task)?;
+        let met = meaning.written(&self.written, task.role(meaning.role)).met;
+        Ok(Self { written: Rule { met, ..self.written.clone() }, meaning, ..self.clone() })
+    }
+
     /// The rule as it is listed. Its role is `None` if the task has lost that.
     pub fn listed(&self, role: Option<&Role>) -> Rule {
         Rule {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use uuid::Uuid;
@@ -16,7 +17,7 @@ use crate::{Revision, Situation, Taught};
 
 #[derive(Clone, Default)]
 struct OfRole {
-    /// The live rules and the replaced ones, which return to their places if they come back.
+    /// All its rules. The replaced and the undone ones return to their places if they come back.
     order: Vec<Uuid>,
     list: Arc<RuleList>,
     lessons_with: LevelCounts,
@@ -185,23 +186,43 @@ impl RuleLog {
     /// Undoes a rule, and returns it if there was one to undo.
     pub(crate) fn undo(&mut self, id: Uuid, revision: Revision) -> Option<Arc<TaughtRule>> {
         let (rule, standing) = self.rules.get_mut(&id)?;
-        let taught = rule.clone();
-        let role = rule.meaning.role;
-        let mut returning = match standing {
-            Standing::Undone(_) => return None,
-            Standing::Replaced => Vec::new(),
-            Standing::Live => rule.written.replaces.clone(),
-        };
+        if standing.undone_at().is_some() {
+            return None;
+        }
         *standing = Standing::Undone(revision);
-        while let Some(replaced) = returning.pop() {
-            match &mut self.rules[&replaced] {
-                (rule, Standing::Undone(_)) => returning.extend(&rule.written.replaces),
-                (_, standing) => *standing = Standing::Live,
+        let rule = rule.clone();
+        if !rule.written.replaces.is_empty() {
+            self.mark_replaced();
+        }
+        self.relist(rule.meaning.role, revision);
+        Some(rule)
+    }
+
+    /// Brings back an undone rule, which is given in today's positions.
+    pub(crate) fn redo(&mut self, rule: Arc<TaughtRule>, revision: Revision) {
+        let order = &mut self.roles[rule.meaning.role.index()].order;
+        // Its place is lost if the task was without its role for a time.
+        if !order.contains(&rule.id) {
+            order.push(rule.id);
+        }
+        self.rules[&rule.id] = (rule.clone(), Standing::Live);
+        self.mark_replaced();
+        self.relist(rule.meaning.role, revision);
+    }
+
+    /// A rule is replaced while one that is not undone replaces it, directly or through a chain.
+    fn mark_replaced(&mut self) {
+        let mut replaced = HashSet::<Uuid>::default();
+        for (rule, standing) in self.rules.values_mut().rev() {
+            let is_replaced = replaced.contains(&rule.id);
+            let is_undone = standing.undone_at().is_some();
+            if is_replaced || !is_undone {
+                replaced.extend(&rule.written.replaces);
+            }
+            if !is_undone {
+                *standing = if is_replaced { Standing::Replaced } else { Standing::Live };
             }
         }
-        self.roles[role.index()].order.retain(|other| *other != id);
-        self.relist(role, revision);
-        Some(taught)
     }
 
     fn relist(&mut self, role: RoleId, revision: Revision) {
@@ -244,7 +265,8 @@ impl RuleLog {
 
     /// The rules that are live or may be again, in the terms of `task`, unless that would alter one.
     pub(crate) fn carried_to(&self, task: &Task) -> Result<Vec<TaughtRule>, TaskChangeError> {
-        let kept = self.roles.iter().flat_map(|role| &role.order).map(|id| &*self.rules[id].0);
+        let kept = self.roles.iter().flat_map(|role| &role.order).map(|id| &self.rules[id]);
+        let kept = kept.filter(|(_, standing)| standing.undone_at().is_none());
         let carry = |old: &TaughtRule| {
             let old_role = self.task.role(old.meaning.role);
             let refused = |cause: &str| {
@@ -253,17 +275,16 @@ impl RuleLog {
                     format!("rule {id} would not be the same ({cause}); undo it first");
                 TaskChangeError::new(old_role, difference)
             };
-            let meaning = Meaning::new(&old.written, task).map_err(|misfit| refused(&misfit.0))?;
-            let role = task.role(meaning.role);
+            let carried = old.in_terms_of(task).map_err(|misfit| refused(&misfit.0))?;
+            let role = task.role(carried.meaning.role);
             let opposed = self.list(old_role.id).opposed_levels(old);
             let mut names = opposed.map(|level| &old_role.features[level.feature()].name);
             if let Some(name) = names.find(|name| role.find_feature(name).is_none()) {
                 return Err(refused(&format!("an answer keeps it from a value of `{name}`")));
             }
-            let met = meaning.written(&old.written, role).met;
-            Ok(TaughtRule { written: Rule { met, ..old.written.clone() }, meaning, ..old.clone() })
+            Ok(carried)
         };
-        kept.map(carry).collect()
+        kept.map(|(rule, _)| carry(rule)).collect()
     }
 
     /// Goes on with `task`. The roles in `alike` keep what they know of their lessons, and the
@@ -275,15 +296,17 @@ impl RuleLog {
         revision: Revision,
     ) -> Result<(), TaskChangeError> {
         let carried = self.carried_to(&task)?;
-        let mut old = std::mem::replace(self, Self::new(task.clone()));
+        let old = std::mem::replace(self, Self::new(task.clone()));
         self.rules = old.rules;
-        for role in alike {
-            let kept = std::mem::take(&mut old.roles[role.index()]);
-            self.roles[role.index()] = OfRole { order: Vec::new(), ..kept };
+        for (role, of_role) in old.task.roles.iter().zip(old.roles) {
+            let Ok(namesake) = task.role_named(&role.name) else { continue };
+            self.roles[namesake.id.index()] = match alike.contains(&role.id) {
+                true => of_role,
+                false => OfRole { order: of_role.order, ..OfRole::default() },
+            };
         }
         for rule in carried {
             let id = rule.id;
-            self.roles[rule.meaning.role.index()].order.push(id);
             self.rules[&id].0 = Arc::new(rule);
         }
         task.roles.iter().for_each(|role| self.relist(role.id, revision));

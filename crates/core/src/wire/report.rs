@@ -38,7 +38,7 @@ pub struct Report {
     pub robots: Vec<RobotView>,
     /// Robots that have lately said `leave`, and in turn a few that said it earlier.
     pub left: Vec<Leaver>,
-    /// How many robots each of the latest lessons freed here.
+    /// How many robots each of the latest lessons and rules freed here.
     pub freed: Vec<(Revision, u64)>,
     /// The lessons behind a sample of the decisions since the last report.
     pub uses: Vec<Use>,

@@ -190,6 +190,12 @@ impl Bench {
         self.gateway.log_end().entries(changes, "t".into(), Default::default(), || self.stamp)
     }
 
+    pub fn write_as(&mut self, teacher: &str, changes: Vec<Change>) {
+        let end = self.gateway.log_end();
+        let entries = end.entries(changes, teacher.into(), Default::default(), || self.stamp);
+        self.gateway.append(&entries, self.now).unwrap();
+    }
+
     pub fn write(&mut self, changes: Vec<Change>) {
         self.gateway.append(&self.draft(changes), self.now).unwrap();
     }

@@ -111,7 +111,7 @@ fn a_pause_names_the_robots_that_it_has_not_reached() {
     bench.report(&mut far, has("far", 0));
     bench.gateway.close(far.line);
     assert_eq!(bench.gateway.unreached().count, 0);
-    bench.gateway.pause(None).unwrap();
+    bench.gateway.pause(None, "t").unwrap();
     assert_eq!(bench.gateway.unreached().count, 2);
     near.head.paused = Some(near.head.revision);
     bench.report(&mut near, has("near", 0));
@@ -204,7 +204,7 @@ fn a_robot_that_moved_to_an_agent_which_is_then_cut_off_is_unreached_unless_it_w
         bench.report(&mut new, has("r1", 0));
         bench.report(&mut old, has("r1", 60_000));
         bench.gateway.close(new.line);
-        bench.gateway.pause(None).unwrap();
+        bench.gateway.pause(None, "t").unwrap();
         old.head.paused = Some(old.head.revision);
         bench.report(&mut old, has("r1", 60_000));
         assert_eq!(bench.gateway.unreached().robots, ["r1".into()]);

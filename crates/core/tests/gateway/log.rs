@@ -73,7 +73,7 @@ fn a_pause_reaches_hosts_before_it_is_stored_and_outlasts_an_earlier_resume() {
     let host = bench.join(1);
     follow(&mut bench, &host, &mut follower);
     let resume = bench.draft(vec![Change::Pause { robot: None, paused: false }]);
-    bench.gateway.pause(None).unwrap();
+    bench.gateway.pause(None, "t").unwrap();
     assert!(follow(&mut bench, &host, &mut follower).0[0].pauses.fleet());
 
     bench.gateway.append(&resume, bench.now).unwrap();
@@ -95,7 +95,7 @@ fn hosts_get_none_of_a_write_until_its_last_part() {
     let parts = bench.draft(ids.map(|id| Change::Undo(vec![id])).into());
 
     bench.gateway.follow(&parts[..1], &Default::default(), bench.now).unwrap();
-    bench.gateway.pause(None).unwrap();
+    bench.gateway.pause(None, "t").unwrap();
     bench.send(&host, Up::Fetch(follower.mark()));
     let (learned, _) = follow(&mut bench, &host, &mut follower);
     assert!(learned.iter().all(|learned| learned.entries.is_empty()));

@@ -5,6 +5,7 @@ mod bench;
 mod checks;
 mod figures;
 mod fleet;
+mod history;
 mod log;
 mod outcomes;
 mod queue;

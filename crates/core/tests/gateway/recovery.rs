@@ -91,12 +91,8 @@ impl Agent {
     fn settle(&mut self, hub: &mut Bench, fetched: &Fetched) -> Result<(), RecoveryError> {
         let drafts = fetched.plan(&whole_log(hub), &"owner".into(), Default::default())?;
         let stamp = hub.stamp;
-        let entries = hub.gateway.log_end().entries_of_drafts(
-            drafts,
-            "owner".into(),
-            Default::default(),
-            move || stamp,
-        );
+        let entries =
+            hub.gateway.log_end().entries_of_drafts(drafts, Default::default(), move || stamp);
         hub.gateway.append(&entries, hub.now).unwrap();
         self.talk(hub);
         Ok(())
@@ -147,6 +143,26 @@ fn an_agent_keeps_what_a_restored_hub_lacks_and_taking_it_back_keeps_what_was_ta
     assert!(restored.gateway.revoked().contains(&[9; 32]));
     assert_eq!(agent.log().head(), restored.gateway.log().head());
     assert_eq!(restored.gateway.gaps(), []);
+}
+
+#[test]
+fn what_was_brought_back_is_taken_back_unless_the_restored_hub_has_undone_it() {
+    let mut hub = Bench::new();
+    let [early, late, regretted] = [1.0, 2.0, 3.0].map(|front| hub.teach(hub.lesson(front, LEFT)));
+    hub.write(vec![Change::Undo(vec![early])]);
+    let mut restored = backup(&hub);
+    hub.write(vec![
+        Change::Undo(vec![late, regretted]),
+        Change::Redo(vec![early, late, regretted]),
+    ]);
+    let mut agent = Agent::at(&mut hub);
+    restored.write_as("bob", vec![Change::Undo(vec![regretted])]);
+
+    agent.meet(&mut restored);
+    assert!(restored.gateway.gaps()[0].stops_robots);
+    agent.choose(&mut restored, Choice::TakeBack).unwrap();
+    assert_eq!(live(restored.gateway.log()), [early, late].into());
+    assert_eq!(live(&agent.log()), [early, late].into());
 }
 
 #[test]
@@ -223,7 +239,7 @@ fn a_restored_hubs_pause_stops_an_agent_and_its_resume_lifts_only_that() {
         agent.meet(&mut restored);
         assert_eq!(agent.pauses().fleet(), is_lost_pause);
 
-        restored.gateway.pause(None).unwrap();
+        restored.gateway.pause(None, "t").unwrap();
         agent.talk(&mut restored);
         assert!(agent.pauses().fleet());
         restored.write(vec![RESUME]);

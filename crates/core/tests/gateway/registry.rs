@@ -102,7 +102,7 @@ fn an_agent_that_is_cut_off_before_its_first_report_is_unreached() {
     let mut bench = Bench::new();
     let stored = first.gateway.take_registry_changes().into_iter().map(|change| (change, 0));
     bench.gateway.restore_registry(stored, bench.now);
-    bench.gateway.pause(None).unwrap();
+    bench.gateway.pause(None, "t").unwrap();
     assert_eq!(bench.gateway.unreached().robots, ["laptop".into(), "r1".into()]);
 
     let mut r1 = bench.join_as(Peer::Robot("r1".into()), 1);
@@ -133,7 +133,7 @@ fn a_revoked_token_keeps_one_place_in_its_team_and_is_unreached_until_it_is_reti
 
     for mut bench in [first, restarted] {
         let newcomer = bench.join(2);
-        bench.gateway.pause(None).unwrap();
+        bench.gateway.pause(None, "t").unwrap();
         assert_eq!(members(&mut bench, &newcomer, &[]), ["far/0"]);
         assert_eq!(bench.gateway.unreached().robots, ["far".into()]);
         assert_eq!(listed(&bench), []);
@@ -151,7 +151,7 @@ fn a_robot_that_returns_with_a_new_token_takes_the_place_that_was_kept_for_it() 
     let mut far = bench.join_as(Peer::Robot("far".into()), 1);
     report_many(&mut bench, &mut far, "far", 1);
     bench.gateway.revoke_token(&"far".into(), bench.now);
-    bench.gateway.pause(None).unwrap();
+    bench.gateway.pause(None, "t").unwrap();
 
     let mut far = bench.join_as(Peer::Robot("far".into()), 2);
     far.head.paused = Some(far.head.revision);
@@ -167,7 +167,7 @@ fn a_member_that_only_an_agent_knows_is_listed_and_unreached_until_it_is_retired
     let mut bench = Bench::new();
     let mut old = bench.join(1);
     old.head.paused = Some(old.head.revision);
-    bench.gateway.pause(None).unwrap();
+    bench.gateway.pause(None, "t").unwrap();
     report_many(&mut bench, &mut old, "m", 1);
     members(&mut bench, &old, &["a", "m/0", "z"]);
     bench.gateway.close(old.line);

@@ -144,7 +144,7 @@ fn a_kept_stretch_goes_only_to_a_line_that_the_hub_took_and_with_the_newest_paus
     let line = relay.join(None);
     assert!(relay.steps.is_empty());
 
-    relay.bench.gateway.pause(None).unwrap();
+    relay.bench.gateway.pause(None, "t").unwrap();
     let (_, heartbeat) = relay.take_batches().pop().unwrap();
     let steps = relay.fetcher.hear(&[line], &heartbeat, relay.bench.now);
     let [FetchStep::Answer(to, batch)] = steps.as_slice() else { panic!("{steps:?}") };

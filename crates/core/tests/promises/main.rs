@@ -16,6 +16,7 @@ mod failing;
 mod following;
 mod limits;
 mod members;
+mod redoing;
 mod refitting;
 mod replacing;
 mod rig;

@@ -330,7 +330,7 @@ fn a_teammate_that_left_while_an_agent_was_down_is_not_waited_for() {
 fn a_robot_that_is_cut_off_is_unreached_after_the_hub_restarts() {
     let mut fleet = Fleet::new();
     fleet.restart_hub();
-    fleet.hub.pause(None).unwrap();
+    fleet.hub.pause(None, "t").unwrap();
     assert_eq!(fleet.hub.unreached().robots, ["far".into()]);
 }
 

@@ -31,13 +31,13 @@ impl Log {
         self.try_rule(rule).unwrap()
     }
 
-    fn move_rule(&mut self, id: Uuid, before: Option<Uuid>) {
+    pub fn move_rule(&mut self, id: Uuid, before: Option<Uuid>) {
         if let Plan::Write(change) = self.log_state.rules().plan_move(id, before).unwrap() {
             self.write(change);
         }
     }
 
-    fn order(&self) -> Vec<Uuid> {
+    pub fn order(&self) -> Vec<Uuid> {
         self.log_state.rules().list(ROLE).rules().iter().map(|rule| rule.id).collect()
     }
 

@@ -14,7 +14,7 @@ use tutela_runtime::bus::HubEnd;
 
 use super::{Request, TeacherGateway};
 use crate::shadow::Comparisons;
-use crate::views::{Question, Snapshot, Status};
+use crate::views::{Held, Question, Snapshot, Status};
 
 /// Feeds that ask within this time share one snapshot.
 const SNAPSHOT_MS: u64 = 100;
@@ -87,19 +87,29 @@ pub struct HoldQuestion {
     pub tab: Tab,
     pub keep: Option<String>,
     pub skip: Vec<QuestionId>,
+    /// Whether the tab only wants news of `keep`, and leaves it to others.
+    pub is_away: bool,
 }
 
 impl Request for HoldQuestion {
-    type Reply = Option<Question>;
+    type Reply = Held;
 
-    fn handle(self, actor: &mut TeacherGateway, now: Moment) -> Self::Reply {
+    fn handle(self, actor: &mut TeacherGateway, now: Moment) -> Held {
+        let gateway = &mut actor.gateway;
+        let kept = self.keep.as_ref().and_then(|id| id.parse().ok());
         let question = match self.keep {
-            Some(id) => actor.gateway.hold(&self.tab, id.parse().ok()?, now),
-            None => actor.gateway.hold_next(&self.tab, &self.skip, now),
+            Some(_) if self.is_away => kept.and_then(|id| gateway.question(id, now)),
+            Some(_) => kept.and_then(|id| gateway.hold(&self.tab, id, now)),
+            None => gateway.hold_next(&self.tab, &self.skip, now),
         };
-        let question = question?;
-        actor.gateway.note_seen(&question);
-        Some(Question::new(question, &actor.gateway))
+        question.iter().for_each(|question| gateway.note_seen(question));
+        let open = question.is_some();
+        Held {
+            question: question.map(|question| Question::new(question, gateway)),
+            open,
+            taken_by: kept.filter(|_| open).and_then(|id| gateway.taken_by(&self.tab, id, now)),
+            answered_by: kept.filter(|_| !open).and_then(|id| gateway.answered_by(id)),
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod close_calls;
 pub mod connection;
 mod cross_site;
 mod export;
+mod history;
 mod imports;
 mod lessons;
 pub mod link;

@@ -12,7 +12,7 @@ use super::body::Body;
 use super::{Problem, Reply};
 use crate::Hub;
 use crate::gateway::messages::{HoldQuestion, ListQuestions};
-use crate::views::Question;
+use crate::views::{Held, Question};
 
 const USUAL_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 1000;
@@ -49,24 +49,20 @@ struct NextRequest {
     /// Questions not to take.
     #[serde(default)]
     skip: Vec<String>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Held {
-    question: Option<Question>,
-    open: bool,
+    /// Gives news of `keep` without holding it.
+    #[serde(default)]
+    away: bool,
 }
 
 /// Holds the best question that no other seat holds, or renews a hold.
 #[utoipa::path(request_body = NextRequest, responses((status = 200, body = Held)))]
 #[post("/api/questions/next")]
 pub async fn next(teacher: Teacher, hub: Data<Hub>, body: Body<NextRequest>) -> Reply<Held> {
-    let NextRequest { seat, keep, skip } = body.0;
+    let NextRequest { seat, keep, skip, away } = body.0;
     if skip.len() > MAX_LIMIT {
         return Err(Problem::misfit(format!("`skip` holds at most {MAX_LIMIT} questions")));
     }
     let tab = Tab { teacher: teacher.0.token.name.into(), id: seat };
     let skip: Vec<QuestionId> = skip.iter().filter_map(|id| id.parse().ok()).collect();
-    let question = hub.gateway.ask(HoldQuestion { tab, keep, skip }).await?;
-    Ok(Json(Held { open: question.is_some(), question }))
+    Ok(Json(hub.gateway.ask(HoldQuestion { tab, keep, skip, is_away: away }).await?))
 }

@@ -9,9 +9,9 @@ use utoipa::OpenApi;
 
 use super::access::Reader;
 use super::{
-    Problem, close_calls, export, imports, lessons, link, live, metrics, openapi, page, pictures,
-    policy, practice, problem, questions, recovery, robots, rules, second_looks, shadow, showing,
-    status, tracking,
+    Problem, close_calls, export, history, imports, lessons, link, live, metrics, openapi, page,
+    pictures, policy, practice, problem, questions, recovery, robots, rules, second_looks, shadow,
+    showing, status, tracking,
 };
 
 /// Makes both the routes and their description from one list, so that they cannot differ.
@@ -46,6 +46,9 @@ api![
     lessons::undo_one,
     lessons::undo,
     lessons::disputes,
+    history::history,
+    history::undo_event,
+    history::standings,
     second_looks::doubts,
     second_looks::confirm,
     rules::rules,

@@ -26,7 +26,7 @@ struct Dispute {
     robot: Option<Name>,
     state: Readings,
     sides: Vec<Side>,
-    /// How often its answer has been contradicted or replaced.
+    /// How often its answer has been replaced, and how many lessons go against the largest side.
     changes: usize,
     /// Whether that is so often that a feature is probably missing.
     missing_feature: bool,
@@ -38,6 +38,8 @@ struct Side {
     action: String,
     count: usize,
     ids: Vec<Uuid>,
+    /// The lessons that contradict these. Undoing them settles the dispute for this side.
+    against: Vec<Uuid>,
     lessons: Vec<Lesson>,
 }
 
@@ -51,10 +53,11 @@ impl Disputes {
 impl Dispute {
     fn new(dispute: gateway::Dispute, task: &Task) -> Self {
         let role = task.role(dispute.policy.role);
-        let sides = dispute.sides.iter().map(|(action, lessons)| Side {
+        let sides = dispute.sides.iter().map(|gateway::Side { action, lessons, against }| Side {
             action: role.action(*action).name.clone(),
             count: lessons.len(),
             ids: lessons.iter().take(MOST_IDS).map(|lesson| lesson.id).collect(),
+            against: against.iter().take(MOST_IDS).copied().collect(),
             lessons: lessons.iter().take(MOST_SHOWN).map(|lesson| lesson.lesson(task)).collect(),
         });
         Self {

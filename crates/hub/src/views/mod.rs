@@ -2,6 +2,7 @@
 
 mod dispute;
 mod doubts;
+mod history;
 mod lesson_search;
 mod lessons;
 mod policy;
@@ -16,10 +17,11 @@ mod trial;
 
 pub(crate) use dispute::Disputes;
 pub use doubts::{DoubtfulLesson, Doubts, LessonUsage};
+pub use history::{EventKind, HistoryEvent, HistoryPage};
 pub(crate) use lessons::{Imports, Lessons};
 pub use lessons::{LessonList, LessonQuery, Order};
 pub(crate) use policy::{Explanation, PolicyPicture, PolicyRequest};
-pub(crate) use question::Question;
+pub(crate) use question::{Held, Question};
 pub(crate) use robot::{Robot, RobotDetail};
 pub use rules::{ListedRule, Reach, RuleListing, RulePreview, RuleReceipt, Suggestions};
 pub use shadow::{DisagreementGroup, DisagreementState, Disagreements};

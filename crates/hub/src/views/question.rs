@@ -44,6 +44,19 @@ pub struct Question {
     lessons: Option<Vec<Lesson>>,
 }
 
+/// The question that a seat holds, or what has become of the one that it kept.
+#[derive(Serialize, ToSchema)]
+pub struct Held {
+    pub question: Option<Question>,
+    pub open: bool,
+    /// The teacher of another seat that holds it now.
+    #[schema(value_type = Option<String>)]
+    pub taken_by: Option<Name>,
+    /// The teacher who answered it, if it has closed.
+    #[schema(value_type = Option<String>)]
+    pub answered_by: Option<Name>,
+}
+
 impl Question {
     pub fn new(question: gateway::Question, gateway: &Gateway) -> Self {
         let log_state = gateway.log();

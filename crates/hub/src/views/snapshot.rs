@@ -26,7 +26,7 @@ pub struct Snapshot {
     drift: Vec<Drift>,
 }
 
-/// How many robots one of the latest lessons freed.
+/// How many robots one of the latest lessons and rules freed.
 #[derive(Serialize, ToSchema)]
 struct Freed {
     revision: Revision,

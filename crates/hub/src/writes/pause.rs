@@ -17,6 +17,8 @@ const RETRY: Duration = Duration::from_secs(1);
 pub struct SetPaused {
     pub robot: Option<Name>,
     pub paused: bool,
+    /// Whose pause it is, even if another write stores it.
+    pub teacher: Name,
 }
 
 impl SetPaused {
@@ -48,7 +50,7 @@ impl Request for SetPaused {
 
     fn handle(self, actor: &mut TeacherGateway, _: Moment) -> Self::Reply {
         if self.paused {
-            actor.gateway.pause(self.robot.as_deref())?;
+            actor.gateway.pause(self.robot.as_deref(), &self.teacher)?;
             actor.last_asked_to_pause.insert(self.robot);
         } else {
             actor.last_asked_to_pause.remove(&self.robot);
@@ -63,7 +65,7 @@ impl QuickWrite for SetPaused {
     fn plan(self, actor: &mut TeacherGateway) -> Result<(Planned, ()), Error> {
         if self.paused {
             // Again, in case a resume that was being stored has lifted it.
-            actor.gateway.pause(self.robot.as_deref())?;
+            actor.gateway.pause(self.robot.as_deref(), &self.teacher)?;
             return Ok((Planned::changes([]), ()));
         }
         let resume = actor.gateway.log().plan_pause(self.robot.as_deref(), false)?;

@@ -1,5 +1,7 @@
 //! Undoing lessons and rules: planned a little at a time, and stored in one transaction.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use tutela_core::Revision;
 use tutela_core::log::{Change, Plan};
@@ -31,18 +33,21 @@ pub struct Undone {
     pub revision: Revision,
     /// How many were not undone already.
     pub undone: usize,
+    /// How many of those are rules.
+    pub rules: usize,
 }
 
-/// Undoes lessons, all or none. The reply is how many were not undone already.
+/// Undoes lessons, all or none.
 pub struct UndoLessons {
     pub which: Undo,
     pub dry_run: bool,
 }
 
 impl Write for UndoLessons {
-    type Reply = usize;
+    /// All but its revision.
+    type Reply = Undone;
 
-    async fn plan(self, turn: &mut Turn) -> Result<(Planned, usize), Error> {
+    async fn plan(self, turn: &mut Turn) -> Result<(Planned, Undone), Error> {
         let since = if let Undo::Since(revision) = self.which { Some(revision) } else { None };
         let closing = closing(&turn.gateway, &self.which).await?;
         let ids = oldest_first(&turn.gateway, self.which).await?;
@@ -56,7 +61,12 @@ impl Write for UndoLessons {
                 Plan::Done(revision) => undone_at = undone_at.max(Some(revision)),
             }
         }
-        let undone = standing.len();
+        let read = turn
+            .gateway
+            .read_log(|log| HashSet::<_>::from_iter(log.rules().all().map(|rule| rule.id)));
+        let rule_ids = read.await?;
+        let rules = standing.iter().filter(|id| rule_ids.contains(*id)).count();
+        let undone = Undone { revision: Revision::default(), undone: standing.len(), rules };
         if let Some(since) = since {
             let later =
                 turn.gateway.read_log(move |log| Vec::from_iter(log.confirmations_after(since)));

@@ -20,6 +20,7 @@ async fn each_role_may_do_what_it_is_for_and_no_more() {
     for (path, methods) in paths.iter().filter(|(path, _)| *path != "/healthz") {
         for method in methods.as_object().unwrap().keys() {
             let filled = path.replace("{id}", &Uuid::nil().to_string()).replace("{name}", "r1");
+            let filled = filled.replace("{revision}", "0");
             let route = format!("{} {filled}", method.to_uppercase());
             let may = async |client: &Client| client.call(&route, "{}").await.0 != 403;
             let reads = method == "get" || ["/api/explain", "/api/policy"].contains(&path.as_str());

@@ -6,6 +6,7 @@ mod damage;
 mod files;
 mod fleet;
 mod folder;
+mod history;
 mod lessons;
 mod policy;
 mod rig;

@@ -105,7 +105,7 @@ async fn lessons_are_listed_exported_and_undone_whole_across_turns() {
     let (_, first) = rig.owner.call("POST /api/undo", &undo).await;
     assert_eq!(first["undone"], LESSONS);
     let (_, again) = rig.owner.call("POST /api/undo", &undo).await;
-    assert_eq!(again, json!({"undone": 0, "revision": first["revision"]}));
+    assert_eq!(again, json!({"undone": 0, "rules": 0, "revision": first["revision"]}));
     let left = rig.owner.get("/api/lessons").await;
     assert_eq!(json!([left["total"], left["lessons"][0]["id"]]), json!([1, kept]));
 }

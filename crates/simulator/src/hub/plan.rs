@@ -29,7 +29,7 @@ fn changes(plan: Plan) -> Vec<Change> {
 
 pub fn pause(robot: Option<&str>, gateway: &mut Gateway, env: &mut Environment) -> Checked {
     env.oracle.pause(scope(robot));
-    gateway.pause(robot).map_err(refused)
+    gateway.pause(robot, "teacher").map_err(refused)
 }
 
 pub fn plan(

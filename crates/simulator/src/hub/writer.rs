@@ -70,7 +70,7 @@ impl Writer {
             let entries = if let Request::Settle(fetched) = &request {
                 let drafts = plan_settlement(fetched, folder, at, env)?;
                 let stamp = || env.rng.bits().cast_signed();
-                gateway.log_end().entries_of_drafts(drafts, "owner".into(), at, stamp)
+                gateway.log_end().entries_of_drafts(drafts, at, stamp)
             } else {
                 let changes = plan(&request, &mut answers, gateway, folder, env)?;
                 let stamp = || env.rng.bits().cast_signed();

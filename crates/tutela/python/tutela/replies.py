@@ -162,6 +162,39 @@ class Receipt:
 
 
 @dataclass(frozen=True)
+class Event:
+    """One thing that somebody did."""
+
+    revision: int
+    teacher: str
+    at: str
+    kind: str
+    """Such as `lesson`, `import`, `undo` or `pause`."""
+    summary: str
+    """The same in words."""
+    count: int
+    """How many lessons, rules and confirmations it taught, undid or brought back."""
+    undoable: int
+    """How many of those undoing it would still change."""
+    lesson: Lesson | None = None
+    """The lesson that it is about, if that is just one."""
+    sentence: str | None = None
+    """The same for a rule, in words."""
+
+
+@dataclass(frozen=True)
+class EventUndone:
+    """What undoing an event did, or would do."""
+
+    revision: int
+    brought_back: bool
+    """Whether the event was an undo, so that what is counted here is back."""
+    lessons: int
+    rules: int
+    confirmations: int
+
+
+@dataclass(frozen=True)
 class Usage:
     """What is known of a lesson, besides what it teaches."""
 

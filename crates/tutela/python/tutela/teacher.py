@@ -15,6 +15,8 @@ from .replies import (
     DisagreementState,
     Done,
     Doubt,
+    Event,
+    EventUndone,
     Explanation,
     Lesson,
     Missing,
@@ -220,6 +222,19 @@ class Teacher:
     def undo(self, id: str) -> int:
         """Undoes a lesson or a confirmation, and returns the revision that did so."""
         return int(self.request("DELETE", _lesson_path(id))["revision"])
+
+    def history(self, *, before: int | None = None) -> Iterator[Event]:
+        """Who did what before the revision `before`, newest first."""
+        while page := self.request("GET", "/api/history", before=before)["events"]:
+            for event in page:
+                lesson = event["lesson"] and read(Lesson, event["lesson"])
+                yield read(Event, {**event, "lesson": lesson})
+            before = page[-1]["revision"]
+
+    def undo_event(self, revision: int, *, dry_run: bool = False) -> EventUndone:
+        """Undoes an event of the history. If that is an undo, what it undid is back as it was."""
+        path = f"/api/history/{int(revision)}/undo"
+        return read(EventUndone, self.request("POST", path, dry_run="true" if dry_run else None))
 
     def explain(
         self,

@@ -6,6 +6,7 @@ mod check;
 mod close_calls;
 mod demonstration;
 mod guide;
+mod history;
 mod hub_client;
 mod hub_options;
 mod init;
@@ -47,6 +48,8 @@ pub enum Command {
     Status(status::Args),
     /// List, export, import and undo lessons
     Lessons(lessons::Args),
+    /// List who did what, and undo any of it, even an undo
+    History(history::Args),
     /// Let unsure robots act on their best guess, or make them wait
     CloseCalls(close_calls::Args),
     /// List, teach, move and undo rules
@@ -84,6 +87,7 @@ impl Command {
             Self::Study(args) => study::run(args).await,
             Self::Status(args) => status::run(args).await,
             Self::Lessons(args) => lessons::run(args).await,
+            Self::History(args) => history::run(args).await,
             Self::CloseCalls(args) => close_calls::run(args).await,
             Self::Rules(args) => rules::run(args).await,
             Self::Guide(args) => guide::run(args).await,

@@ -4,24 +4,24 @@ import { Api, HubError } from "./api.js";
 
 const STORED = "tutela.token";
 
-/** Moves a login link's token from the address to storage, and says whether there was one. */
-export function takeTokenFromLink() {
-  if (!location.hash.startsWith("#token=")) return false;
-  keepToken(location.hash);
-  history.replaceState(null, "", location.pathname);
-  return true;
+/** Whether the address is a login link. */
+export function isLoginLink() {
+  return /^#(token|code)=/.test(location.hash);
 }
 
 /**
- * Trades the one-time code in the address, if it has one, for a token.
- * @returns {Promise<HubError | undefined>} Why that failed.
+ * Takes the token or the one-time code out of a login link, and logs in with it. A link that does
+ * not work leaves the stored token as it is.
+ * @returns {Promise<HubError | undefined>} Why it did not work.
  */
-export async function redeemCodeFromLink() {
-  if (!location.hash.startsWith("#code=")) return undefined;
-  const code = location.hash.slice("#code=".length);
+export async function logInFromLink() {
+  if (!isLoginLink()) return undefined;
+  const isCode = location.hash.startsWith("#code=");
+  const api = new Api(location.hash.slice(location.hash.indexOf("=") + 1).trim());
   history.replaceState(null, "", location.pathname);
   try {
-    keepToken((await new Api(code).send("POST", "../login")).token);
+    if (isCode) keepToken((await api.send("POST", "../login")).token);
+    else if (storedToken() === null || (await api.get("task"))) keepToken(api.token);
     return undefined;
   } catch (thrown) {
     return HubError.from(thrown);
@@ -39,4 +39,12 @@ export function storedToken() {
 
 export function forgetToken() {
   localStorage.removeItem(STORED);
+}
+
+/** Calls `react` when another tab logs out. @param {() => void} react */
+export function onLogOut(react) {
+  addEventListener(
+    "storage",
+    ({ key, newValue }) => key === STORED && newValue === null && react(),
+  );
 }

@@ -17,3 +17,8 @@ export function generalises({ learner, features }) {
   if (learner === "auto") return features.some(({ type }) => type === "number");
   return learner === "forest" || learner === "mixture";
 }
+
+/** Whether its robots' states depend on what their teammates do. @param {Role} role */
+export function hearsTeam({ features }) {
+  return features.some(({ source }) => source === "heard");
+}

@@ -14,6 +14,7 @@ export const READING_MS = 250;
  * @property {Question} question
  * @property {number} shownAt
  * @property {string[]} [answer]
+ * @property {string} [other] Another teacher who has the question now or, once it has closed, who answered it.
  */
 
 /** How long the teacher is left free for the next robot, before a second look fills the pause. */
@@ -69,14 +70,19 @@ export function offer(card, question, now) {
 
 /**
  * News of question `id`, which is null once it has closed. Only its counts reach the card.
- * @param {Card | null} card @param {string} id @param {Question | null} news
+ * @param {Card | null} card @param {string} id @param {Question | null} news @param {string} [other]
  * @returns {Card | null}
  */
-export function update(card, id, news) {
+export function update(card, id, news, other) {
   if (!card || inHand(card) !== id) return card;
-  if (!news) return { ...card, phase: "closed" };
-  const { waiting, waited_ms } = news;
-  return { ...card, phase: "open", question: { ...card.question, waiting, waited_ms } };
+  if (!news) return { ...card, phase: "closed", other };
+  const { waiting, similar, waited_ms } = news;
+  return {
+    ...card,
+    phase: "open",
+    other,
+    question: { ...card.question, waiting, similar, waited_ms },
+  };
 }
 
 /** Whether a robot was unsure here and has moved on. @param {Question} question */

@@ -12,17 +12,3 @@ export function placeAfterStep(rules, at, step) {
   if (!rules[at + step]) return undefined;
   return step < 0 ? rules[at - 1].id : placeOf(rules, at + 1);
 }
-
-/**
- * The rules that are to be undone, oldest first, each placed so that teaching them again in that
- * order gives today's order back.
- * @param {ListedRule[]} rules @param {(rule: ListedRule) => boolean} isUndone
- */
-export function placesToRestore(rules, isUndone) {
-  const undone = rules.filter(isUndone).sort((one, other) => one.revision - other.revision);
-  return undone.map((rule) => {
-    const isThere = (/** @type {ListedRule} */ other) =>
-      other.role === rule.role && (!isUndone(other) || other.revision < rule.revision);
-    return { rule, before: rules.slice(rules.indexOf(rule) + 1).find(isThere)?.id };
-  });
-}

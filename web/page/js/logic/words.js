@@ -2,13 +2,10 @@
 
 /** @import { Doubt, Feature, Reason, Stage, Value } from "../types.js" */
 
+import { reading } from "./reading.js";
+
 const whole = new Intl.NumberFormat("en");
-const reading = new Intl.NumberFormat("en", {
-  maximumSignificantDigits: 4,
-  maximumFractionDigits: 0,
-  roundingPriority: "morePrecision",
-  useGrouping: false,
-});
+const list = new Intl.ListFormat("en-GB");
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** Why a robot asks: in a word, and in a sentence. @type {Record<Reason, [string, string]>} */
@@ -65,6 +62,12 @@ export function lessonsAndRules(lessons, rules) {
   return `${lessons > 0 ? `${count(lessons, "lesson")} and ` : ""}${count(rules, "rule")}`;
 }
 
+/** As in "3 lessons, 1 rule and 2 confirmations", or "" for none. @param {Record<string, number>} counts */
+export function tally(counts) {
+  const nouns = ["lesson", "rule", "confirmation"].filter((noun) => counts[`${noun}s`] > 0);
+  return list.format(nouns.map((noun) => count(counts[`${noun}s`], noun)));
+}
+
 /** Never rounds to all or nothing. @param {number} share */
 export function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
@@ -99,7 +102,7 @@ export function valueWords(value, feature) {
   if (Array.isArray(value))
     return count(value.length, feature?.type === "scan" ? "beam" : "number");
   if (value === Infinity) return "nothing in range";
-  return [reading.format(value), feature?.unit]
+  return [reading(value, feature), feature?.unit]
     .filter(Boolean)
     .join(feature?.unit === "°" ? "" : " ");
 }

@@ -6,6 +6,7 @@ import { Api, HubError } from "../hub/api.js";
 import { follow } from "../hub/feed.js";
 import { redraw } from "../redraw.js";
 import { Session } from "./session.js";
+import { Unsent } from "./unsent.js";
 import { wait } from "./wait.js";
 
 const RECONNECT_MS = 1000;
@@ -29,9 +30,10 @@ export class Connection {
   }
 
   async #run() {
+    const unsent = await Unsent.open(this.#api.token);
     while (!this.refused) {
       try {
-        await this.#stayConnected();
+        await this.#stayConnected(unsent);
       } catch (thrown) {
         this.error = HubError.from(thrown);
       }
@@ -41,13 +43,14 @@ export class Connection {
     }
   }
 
-  async #stayConnected() {
+  /** @param {Unsent} unsent */
+  async #stayConnected(unsent) {
     const api = this.#api;
     const me = await api.get("me");
     /** @type {Task} */
     let task = await api.get("task");
     await follow(api.token, async (/** @type {Snapshot} */ live) => {
-      this.session ??= new Session(api, me, task, live);
+      this.session ??= new Session(api, unsent, me, task, live);
       this.session.hear(task, live);
       redraw();
       // If this fails, the next snapshot asks again.

@@ -89,7 +89,7 @@ export class Disagreements {
         ? answers.confirm({ ...draft, id: lesson })
         : answers.teach({ ...draft, replaces: lesson ? [lesson] : [] });
     this.#isSaving = true;
-    await answer.sent;
+    await this.#session.deeds.sent(answer);
     this.#isSaving = false;
     this.refresh();
   }

@@ -2,7 +2,6 @@
 
 /** @import { Session } from "./session.js" */
 
-import { HubError } from "../hub/api.js";
 import { redraw } from "../redraw.js";
 
 /** A guide lapses in under half a second, so one slow renewal must still leave time. */
@@ -61,7 +60,8 @@ export class Driver {
   /** The robot decides for itself again. */
   handBack() {
     const rest = this.#drop();
-    if (rest !== undefined) this.#session.attempt(() => this.#release(rest));
+    if (rest !== undefined)
+      this.#session.attempt("The controls were not handed back", () => this.#release(rest));
   }
 
   /** Nobody is watching the robot any more, so it must not set off by itself. */
@@ -70,7 +70,7 @@ export class Driver {
     if (rest === undefined) return;
     const session = this.#session;
     const robot = this.#robot;
-    session.attempt(async () => {
+    session.attempt(`${robot} was not paused when you left its controls`, async () => {
       await session.api.send("PUT", "pause", { paused: true, robot });
       await this.#release(rest);
       const offer = { label: "Resume it", run: () => session.pause(false, robot) };
@@ -120,9 +120,7 @@ export class Driver {
       this.#given = guide === null ? undefined : order;
     } catch (thrown) {
       if (this.#drop() === undefined) return;
-      const text = `You have lost the controls: ${HubError.from(thrown).message}`;
-      this.#session.notice = { text, failed: true };
-      redraw();
+      this.#session.fail("You have lost the controls", thrown);
     }
   }
 

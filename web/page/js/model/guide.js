@@ -58,7 +58,10 @@ export class Guide {
     this.#sentAt = performance.now();
     this.#unanswered += 1;
     // A renewal that fails just lapses, and leaves the last notice standing.
-    const run = () => (body.renew ? request().catch(() => {}) : this.#session.attempt(request));
+    const run = () =>
+      body.renew
+        ? request().catch(() => {})
+        : this.#session.attempt("The robot was not guided", request);
     this.#last = this.#last.then(run);
   }
 }

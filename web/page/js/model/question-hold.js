@@ -16,9 +16,9 @@ import {
   show,
   update,
 } from "../logic/question-card.js";
-import { generalises } from "../logic/progress.js";
+import { generalises, hearsTeam } from "../logic/progress.js";
 import { preference } from "./preferences.js";
-import { wait } from "./wait.js";
+import { wait, waitUntil } from "./wait.js";
 
 const SEAT = crypto.randomUUID();
 const RENEW_MS = 1000;
@@ -30,6 +30,8 @@ const SKIPPED_MS = 20_000;
 const ANSWERED_MS = 1500;
 /** How long the next card waits to hear which other questions an answer has settled. */
 const RIPPLE_MS = 600;
+/** How long it waits for a freed robot's move, which may change what its teammates ask. */
+const TEAM_MS = 1000;
 
 let stirredAt = performance.now();
 for (const type of ["keydown", "pointermove", "pointerdown"]) {
@@ -66,14 +68,8 @@ export class QuestionHold {
     const { live, online } = this.#session;
     const keep = inHand(this.card);
     if (!online || document.hidden || this.#asking || this.#saving) return;
-    if (keep !== undefined && now - stirredAt > AWAY_MS) {
-      const news = live.questions.find(({ id }) => id === keep) ?? null;
-      const known = news || live.questions.length >= live.status.questions;
-      if (known) this.card = update(this.card, keep, news);
-    } else {
-      const looking = keep === undefined && live.questions.length > 0;
-      if (now - this.#askedAt >= (looking ? LOOK_MS : RENEW_MS)) this.#ask(keep);
-    }
+    const looking = keep === undefined && live.questions.length > 0;
+    if (now - this.#askedAt >= (looking ? LOOK_MS : RENEW_MS)) this.#ask(keep);
   }
 
   /** @param {string} action @param {string[]} also */
@@ -85,19 +81,27 @@ export class QuestionHold {
     const answer = this.#session.answers.teach(lesson, reason === "disputed" ? this.#seen : 0);
     if (!isBlind(question)) this.#helpedAt = performance.now();
     this.#saving = true;
-    await answer.sent;
+    await this.#session.deeds.sent(answer);
     const described = this.#session.role(role);
     // The teacher first chooses between the two answers, which ends this second look.
     if (reason === "confirm" && answer.status === "conflict") {
       answer.isSecondLook = true;
       this.#passed.set(id, performance.now() + SKIPPED_MS);
     }
-    if (answer.status === "saved" && !isBlind(question) && described && generalises(described)) {
-      const until = performance.now() + RIPPLE_MS;
-      while (answer.freed === undefined && performance.now() < until) await wait(50);
+    if (answer.status === "saved" && !isBlind(question) && described) {
+      if (generalises(described)) await waitUntil(() => answer.freed !== undefined, RIPPLE_MS);
+      if (question.waiting > 0 && Object.values(this.#session.task.roles).some(hearsTeam))
+        await this.#letTeamSettle();
     }
     this.#saving = false;
     redraw();
+  }
+
+  /** Waits a little for a new question, which shows that the freed robots have moved. */
+  #letTeamSettle() {
+    const ids = () => this.#session.live.questions.map(({ id }) => id);
+    const known = ids();
+    return waitUntil(() => ids().some((id) => !known.includes(id)), TEAM_MS);
   }
 
   /** Teaches a rule that was written on the card, and moves on. @param {Rule} rule */
@@ -107,7 +111,7 @@ export class QuestionHold {
     const edit = this.#session.ruleEdits.teach(rule);
     if (!isBlind(this.card?.question)) this.#helpedAt = performance.now();
     this.#saving = true;
-    await edit.sent;
+    await this.#session.deeds.sent(edit);
     if (edit.status === "saved") await wait(RIPPLE_MS);
     this.#saving = false;
     redraw();
@@ -141,7 +145,12 @@ export class QuestionHold {
     const now = (this.#askedAt = performance.now());
     for (const [id, until] of this.#passed) if (until <= now) this.#passed.delete(id);
     const unwanted = this.#session.live.questions.filter(isUnwanted).map(({ id }) => id);
-    const request = { seat: SEAT, keep, skip: [...this.#passed.keys(), ...unwanted] };
+    const request = {
+      seat: SEAT,
+      keep,
+      away: now - stirredAt > AWAY_MS,
+      skip: [...this.#passed.keys(), ...unwanted],
+    };
     this.#asking = true;
     // A failure needs no word here: the page says when the hub is gone, and this is asked again.
     const reply = await this.#session.api.send("POST", "questions/next", request).catch(() => null);
@@ -149,7 +158,7 @@ export class QuestionHold {
     if (!reply) return;
     if (keep === undefined)
       this.#put(offer(this.card, this.#timely(reply.question), performance.now()));
-    else if (!reply.open || reply.question) this.card = update(this.card, keep, reply.question);
+    else this.card = update(this.card, keep, reply.question, reply.taken_by ?? reply.answered_by);
     redraw();
   }
 

@@ -23,14 +23,14 @@ export class RuleList {
   }
 
   get #revision() {
-    return Math.max(this.#session.status.revision, this.#session.ruleEdits.revision);
+    return Math.max(this.#session.status.revision, this.#session.deeds.revision);
   }
 
   /** `isSettled` once the list shows every edit made in this tab. */
   read() {
-    const { ruleEdits } = this.#session;
+    const { deeds, ruleEdits } = this.#session;
     const { value, error } = this.#remote.read("rules", `${this.#revision} ${this.#poll}`);
-    const isSettled = !ruleEdits.isBusy && (value?.seen ?? -1) >= ruleEdits.revision;
+    const isSettled = !ruleEdits.isBusy && (value?.seen ?? -1) >= deeds.revision;
     return { rules: value?.rules, error, isSettled };
   }
 

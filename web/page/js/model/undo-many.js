@@ -1,68 +1,53 @@
 // Undoing many lessons and rules at once, and bringing them back.
 
-/** @import { Api } from "../hub/api.js" */
-/** @import { Lesson, ListedRule } from "../types.js" */
-/** @import { Session } from "./session.js" */
+/** @import { Notice, Session } from "./session.js" */
 
-import { placesToRestore } from "../logic/rule-order.js";
-import { lessonsAndRules } from "../logic/words.js";
-import { contentOf } from "./rule-edits.js";
+import { lessonsAndRules, tally } from "../logic/words.js";
 
-/** @typedef {{import?: string, since?: number}} Which */
+/** @typedef {{import: string} | {since: number} | {ids: string[]}} Which */
 
-const PAGE = 10_000;
+/** @param {{undone: number, rules: number}} reply */
+function amount({ undone, rules }) {
+  return lessonsAndRules(undone - rules, rules);
+}
 
 /**
- * Undoes an import, or every lesson and rule after a revision. The page first takes a copy of them, so
- * that this too needs no confirming.
- * @param {Session} session
- * @param {Which} which
+ * Undoes lessons and rules. The teacher cannot see how many came after a revision, and so is first
+ * told that.
+ * @param {Session} session @param {Which} which
  */
 export function undoMany(session, which) {
-  const { api } = session;
-  return session.attempt(async () => {
-    const ruleLines = await copyOfRules(api, which);
-    const lines = [...(await copyOfLessons(api, which)), ...ruleLines];
-    // In the order of their ages, since a lesson overrules only an older rule.
-    lines.sort((one, other) => one.revision - other.revision);
-    const copy = new Blob(lines.map(({ line }) => `${JSON.stringify(line)}\n`));
-    const { undone } = await api.send("POST", "undo", which);
-    const run = () =>
-      session.attempt(async () => {
-        const { added, rules } = await api.upload("imports?format=jsonl", copy);
-        return { text: `Brought back ${lessonsAndRules(added, rules)}, as an import.` };
-      });
-    const offer = undone > 0 ? { label: "Bring them back", run } : undefined;
-    return {
-      text: `Undid ${lessonsAndRules(Math.max(0, undone - ruleLines.length), ruleLines.length)}.`,
-      offer,
-    };
+  if (!("since" in which)) return undo(session, which);
+  return session.attempt("Nothing was undone", async () => {
+    const planned = await session.api.sendPatiently("POST", "undo?dry_run=true", which);
+    if (planned.undone === 0) return { text: "There is nothing newer to undo." };
+    const offer = { label: "Undo them", run: () => undo(session, which) };
+    return { text: `This would undo ${amount(planned)}.`, sign: "undo", offer };
   });
 }
 
-/** The rules as lines of a file to import. @param {Api} api @param {Which} which */
-async function copyOfRules(api, which) {
-  /** @type {{rules: ListedRule[]}} */
-  const { rules } = await api.get("rules");
-  const isUndone = (/** @type {ListedRule} */ rule) =>
-    which.since === undefined ? rule.import === which.import : rule.revision > which.since;
-  return placesToRestore(rules, isUndone).map(({ rule, before }) => ({
-    revision: rule.revision,
-    line: { ...contentOf(rule), id: rule.id, before },
-  }));
+/** @param {Session} session @param {Which} which */
+function undo(session, which) {
+  return session.attempt("The undo did not get through", async () => {
+    const reply = await session.api.sendPatiently("POST", "undo", which);
+    if (reply.undone === 0) return { text: "There was nothing left to undo." };
+    return undoneNotice(session, amount(reply), reply.revision);
+  });
 }
 
-/** The lessons as lines of a file to import. @param {Api} api @param {Which} which */
-async function copyOfLessons(api, which) {
-  const lines = [];
-  for (let after = which.since ?? 0; ;) {
-    /** @type {{lessons: Lesson[]}} */
-    const { lessons } = await api.get(`lessons?after=${after}&limit=${PAGE}`);
-    if (lessons.length === 0) return lines;
-    for (const { role, robot, state, allowed, action, also, revision, import: from } of lessons) {
-      after = revision;
-      if (which.import !== undefined && which.import !== from) continue;
-      lines.push({ revision, line: { role, robot, state, allowed, action, also } });
-    }
-  }
+/** Undoes an event of the history, which may be an undo. @param {Session} session @param {number} revision */
+export function undoEvent(session, revision) {
+  return session.attempt("That did not get through", async () => {
+    const reply = await session.api.sendPatiently("POST", `history/${revision}/undo`, {});
+    const changed = tally(reply);
+    if (!changed) return { text: "Somebody has done that already." };
+    if (reply.brought_back) return { text: `Brought back ${changed}.` };
+    return undoneNotice(session, changed, reply.revision);
+  });
+}
+
+/** @param {Session} session @param {string} what @param {number} revision @returns {Notice} */
+function undoneNotice(session, what, revision) {
+  const offer = { label: "Bring back", run: () => undoEvent(session, revision) };
+  return { text: `Undid ${what}.`, offer, stays: true };
 }

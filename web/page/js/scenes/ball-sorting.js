@@ -6,8 +6,9 @@ import { number } from "../logic/words.js";
 import { h } from "../ui/dom.js";
 
 /** @typedef {"red" | "yellow" | "blue"} Colour */
-/** @typedef {{colour: Colour, count: number, capacity: number | null}} Bin */
-/** @typedef {{robot: string, ramp: Colour[], held: Colour | null, doing: string, left: Bin, right: Bin}} Station */
+/** @typedef {Colour | "unknown"} Ball */
+/** @typedef {{colour: Colour, count: number | null, capacity: number | null}} Bin */
+/** @typedef {{robot: string, ramp: Ball[], held: Colour | null, doing: string, left: Bin, right: Bin}} Station */
 
 const VIEW = "0 0 300 168";
 const MIDDLE = 150;
@@ -16,6 +17,14 @@ const BALL = 9;
 /** Between the balls of a ramp. */
 const [RUN, RISE] = [18.5, 3.6];
 const BIN_OFFSET = 82;
+/** @type {Colour[]} */
+const COLOURS = ["red", "yellow", "blue"];
+/** Bins whose contents are not known. */
+const [RED_BIN, YELLOW_BIN, BLUE_BIN] = COLOURS.map((colour) => ({
+  colour,
+  count: null,
+  capacity: null,
+}));
 
 /** @param {{stations: Station[]}} scene @param {Robot} watched */
 export function scene({ stations }, watched) {
@@ -31,10 +40,18 @@ export function scene({ stations }, watched) {
   return h("div.stations", {}, stations.map(draw));
 }
 
-/** A state says too little to draw, so this only keeps the room until the scene arrives. */
-export function sketch() {
-  const blank = () => h("svg.scene", { viewBox: VIEW, "aria-hidden": true });
-  return h("div.stations", {}, blank(), blank());
+/** As much of the two stations as a state says: the next ball, and whether the teammate has any. @param {State} state @param {string} role */
+export function sketch(state, role) {
+  const draw = (/** @type {string} */ robot, /** @type {number} */ at) => {
+    const own = robot === role;
+    /** @type {Ball[]} */
+    const unseen = state.teammate_empty ? [] : ["unknown"];
+    const ramp = own ? COLOURS.filter((colour) => state[colour]) : unseen;
+    const [left, right] = [at === 0 ? RED_BIN : BLUE_BIN, YELLOW_BIN];
+    const drawn = { robot, ramp, held: null, doing: "wait", left, right };
+    return station(drawn, at === 0 ? 1 : -1, news(state, own), own);
+  };
+  return h("div.stations", {}, ["a", "b"].map(draw));
 }
 
 /** What the team last heard from the watched robot, or from its teammate. @param {State} state @param {boolean} own */
@@ -70,20 +87,20 @@ function station({ robot, ramp, held, doing, left, right }, inward, said, asks) 
   );
 }
 
-/** A letter says the colour too. @param {Colour} colour @param {{x: number, y: number}} at */
+/** A letter says the colour too. @param {Ball} colour @param {{x: number, y: number}} at */
 function ball(colour, { x, y }) {
   return h(
     "g.ball",
     { class: colour, transform: `translate(${x} ${y})` },
     h("circle", { r: BALL }),
-    h("text", {}, colour[0].toUpperCase()),
+    h("text", {}, colour === "unknown" ? "?" : colour[0].toUpperCase()),
   );
 }
 
 /** @param {Bin} bin @param {number} x @param {string} side */
 function bin({ colour, count, capacity }, x, side) {
-  const full = capacity !== null && count >= capacity;
-  const amount = capacity === null ? number(count) : `${count}/${capacity}`;
+  const full = capacity !== null && count !== null && count >= capacity;
+  const amount = capacity === null ? count !== null && number(count) : `${count}/${capacity}`;
   return h(
     "g.bin",
     { class: colour, transform: `translate(${x} 108)` },

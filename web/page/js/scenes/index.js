@@ -12,7 +12,7 @@ import * as soccer from "./soccer.js";
 /**
  * @typedef {object} World
  * @property {(scene: any, robot: RobotDetail["robot"]) => Child} scene
- * @property {(state: State) => Child} [sketch] Draws a bare state, for when the robot has moved on.
+ * @property {(state: State, role: string) => Child} [sketch] Draws a bare state, for when the robot has moved on.
  * @property {boolean} [isBesideCards] A card has only the sketch, and the scene stands beside it.
  * @property {(scene: any) => Ground} [ground] What lies under a map of its tracked things.
  */
@@ -39,5 +39,5 @@ export function questionScene(world, question, detail) {
   const pictures = WORLDS.get(world);
   return detail && !pictures?.isBesideCards
     ? liveScene(detail)
-    : pictures?.sketch?.(question.state);
+    : pictures?.sketch?.(question.state, question.role);
 }

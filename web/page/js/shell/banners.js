@@ -2,9 +2,11 @@
 
 /** @import { Session } from "../model/session.js" */
 /** @import { RoleStatus } from "../types.js" */
+/** @import { Child } from "../ui/dom.js" */
 /** @import { Sign } from "../ui/icon.js" */
 
 import { count, some } from "../logic/words.js";
+import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";
 import { missingBanner } from "./missing.js";
@@ -39,6 +41,8 @@ export function banners(session) {
         "paused",
         "The fleet is paused.",
         "Robots do their waiting action. You can still teach.",
+        session.mayTeach &&
+          button([icon("acting"), "Resume all"], () => session.pause(false), { look: "primary" }),
       ),
     unreached.count > 0 &&
       banner(
@@ -70,12 +74,13 @@ function risingBanners(name, { rising }) {
   ];
 }
 
-/** @param {string} tone @param {Sign} sign @param {string} lead @param {string} rest */
-function banner(tone, sign, lead, rest) {
+/** @param {string} tone @param {Sign} sign @param {string} lead @param {string} rest @param {Child} [control] */
+function banner(tone, sign, lead, rest, control) {
   return h(
     "p.banner",
     { class: tone },
     icon(sign),
     h("span", {}, h("strong", {}, lead), " ", rest),
+    control,
   );
 }

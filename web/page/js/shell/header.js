@@ -5,7 +5,8 @@
 
 import { forgetToken } from "../hub/token.js";
 import { prefer, preference } from "../model/preferences.js";
-import { number } from "../logic/words.js";
+import { isUnsent } from "../logic/deed.js";
+import { count, number } from "../logic/words.js";
 import { button, select } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { icon } from "../ui/icon.js";
@@ -40,15 +41,19 @@ export function header(session, views, current) {
   );
 }
 
-/** Resuming has no key, so that a stray press never sets robots moving. @param {Session} session */
+/** It never turns into the button that resumes, so that no stray press sets robots moving. @param {Session} session */
 function pause(session) {
-  return session.status.paused
-    ? button([icon("acting"), "Resume all"], () => session.pause(false), { look: "primary" })
-    : button([icon("paused"), "Pause all"], () => session.pause(true), { shortcut: "P" });
+  const { paused } = session.status;
+  const label = [icon("paused"), paused ? "Paused" : "Pause all"];
+  return button(label, () => session.pause(true), {
+    shortcut: paused ? undefined : "P",
+    off: paused,
+  });
 }
 
 /** @param {Session} session */
-function settings({ me }) {
+function settings({ me, deeds }) {
+  const unsent = deeds.list.filter(isUnsent).length;
   const speak = (/** @type {{target: HTMLInputElement}} */ { target }) => {
     prefer("speak", target.checked ? "yes" : "no");
     if (target.checked) sayQuestion();
@@ -74,6 +79,12 @@ function settings({ me }) {
         "Say new questions aloud",
       ),
       notifySetting(),
+      unsent > 0 &&
+        h(
+          "small.muted",
+          {},
+          `Not sent yet: ${count(unsent, "change")}. If you log out, that waits here for your next login.`,
+        ),
       button("Log out", logOut),
     ),
   );

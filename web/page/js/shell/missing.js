@@ -84,7 +84,7 @@ function choices(session, gap) {
 async function choose(session, gap, choice) {
   isChoosing = true;
   redraw();
-  await session.attempt(async () => {
+  await session.attempt("Your choice did not get through", async () => {
     await session.api.sendPatiently("POST", `missing/${gap.id}`, { choice });
     return { text: `${choice === "discard" ? "Discarded" : "Took back"} ${contents(gap)}.` };
   });

@@ -2,20 +2,20 @@
 
 /** @import { Session } from "../model/session.js" */
 
-import { needsAttention } from "../model/answers.js";
+import { needsAttention } from "../logic/deed.js";
 import { button } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { historyRows } from "../ui/history.js";
+import { deedRows } from "../ui/deed-rows.js";
 import { icon } from "../ui/icon.js";
 
 /** @param {Session} session */
-export function answersOnShow({ history }) {
-  return history.filter((answer, at) => at === 0 || needsAttention(answer));
+export function answersOnShow({ deeds }) {
+  return deeds.list.filter((answer, at) => at === 0 || needsAttention(answer));
 }
 
 /** @param {Session} session */
 export function statusBar(session) {
-  const rows = historyRows(session, answersOnShow(session));
+  const rows = deedRows(session, answersOnShow(session));
   return h(
     "section.status-bar",
     { "aria-label": "Latest answer", "aria-live": "polite" },
@@ -26,7 +26,7 @@ export function statusBar(session) {
 /** @param {Session} session */
 function notice(session) {
   if (!session.notice) return null;
-  const { text, failed, offer } = session.notice;
+  const { text, failed, sign = failed ? "warning" : "yes", offer } = session.notice;
   const dismiss = () => (session.notice = null);
   const accept = () => {
     dismiss();
@@ -35,7 +35,7 @@ function notice(session) {
   return h(
     "li.answer",
     { class: failed && "refused" },
-    icon(failed ? "warning" : "yes"),
+    icon(sign),
     h("p.grow", {}, text),
     h(
       "div.row",

@@ -20,7 +20,7 @@ function roleRow(session, role, isNamed) {
   if (!status) return null;
   const { guess, answered, agreed } = status.close_calls;
   const flip = () =>
-    session.attempt(async () => {
+    session.attempt("Close calls were not switched", async () => {
       await session.api.send("PUT", "close-calls", { role, guess: !guess });
     });
   const evidence =

@@ -5,6 +5,7 @@
 /** @import { View } from "./view.js" */
 
 import { Remote } from "../model/remote.js";
+import { undoMany } from "../model/undo-many.js";
 import { count, number } from "../logic/words.js";
 import { absent, button, viewHeading } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
@@ -20,11 +21,8 @@ export const contradictions = {
   title: "Contradictions",
   count: ({ status }) => Object.values(status.roles).reduce((sum, role) => sum + role.disputes, 0),
   open(session) {
-    /** @type {Remote<string, {disputes: Dispute[], total: number, seen: number}>} */
-    const remote = new Remote(async (path) => {
-      const seen = session.status.revision;
-      return { ...(await session.api.get(path)), seen };
-    });
+    /** @type {Remote<string, {disputes: Dispute[], total: number}>} */
+    const remote = new Remote((path) => session.api.get(path));
     return () => {
       const { value, error } = remote.read(`disputes?limit=${SHOWN}`, session.status.revision);
       const more = value ? value.total - value.disputes.length : 0;
@@ -35,9 +33,7 @@ export const contradictions = {
           "Contradictions",
           "One state, different answers. Where under 80% of the lessons agree, robots ask.",
         ),
-        value
-          ? value.disputes.map((dispute) => sideBySide(session, dispute, value.seen))
-          : absent(error),
+        value ? value.disputes.map((dispute) => sideBySide(session, dispute)) : absent(error),
         value?.total === 0 && h("p.panel.muted", {}, "No lesson contradicts another."),
         more > 0 && h("p.muted", {}, `${number(more)} more will show as you settle these.`),
       );
@@ -45,13 +41,13 @@ export const contradictions = {
   },
 };
 
-/** @param {Session} session @param {Dispute} dispute @param {number} seen The revision that it was read at. */
-function sideBySide(session, { role, robot, state, sides, changes, missing_feature }, seen) {
+/** @param {Session} session @param {Dispute} dispute */
+function sideBySide(session, { role, robot, state, sides, changes, missing_feature }) {
   const side = (
-    /** @type {Dispute["sides"][number]} */ { action, count: lessons, lessons: few },
+    /** @type {Dispute["sides"][number]} */ { action, count: lessons, lessons: few, against },
   ) => {
-    const replaces = sides.filter((other) => other.action !== action).flatMap(({ ids }) => ids);
-    const lesson = { role, robot, state, action, allowed: few[0]?.allowed, replaces };
+    const settle = () =>
+      against.length > 0 ? undoMany(session, { ids: against }) : session.answers.confirm(few[0]);
     return h(
       "div.side.stack",
       { key: action },
@@ -61,9 +57,7 @@ function sideBySide(session, { role, robot, state, sides, changes, missing_featu
         {},
         few.map((one) => h("li.muted", {}, h("small", {}, byline(one)))),
       ),
-      session.mayTeach &&
-        sides.length > 1 &&
-        button(`${action} is right`, () => session.answers.teach(lesson, seen)),
+      session.mayTeach && button(`${action} is right`, settle),
     );
   };
   const title = robot ? `Robot ${robot}` : `Role ${role}`;

@@ -4,6 +4,7 @@
 
 import { contradictions } from "./contradictions.js";
 import { fleet } from "./fleet/index.js";
+import { history } from "./history.js";
 import { lessons } from "./lessons/index.js";
 import { policy } from "./policy/index.js";
 import { practice } from "./practice/index.js";
@@ -22,5 +23,6 @@ export const VIEWS = [
   rules,
   policy,
   contradictions,
+  history,
   progress,
 ];

@@ -1,23 +1,23 @@
-//! What the latest lessons did: how many robots each freed, or why none.
+//! What the latest lessons and rules did: how many robots each freed, or why none.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
 
 use super::queue::Queue;
 use crate::gateway::connections::HostId;
 use crate::task::{Feature, Role, Task};
 use crate::wire::Report;
-use crate::{Moment, Revision, Situation, Taught};
+use crate::{Moment, Revision, Situation};
 
-/// How many lessons are watched.
+/// How many lessons and rules are watched.
 const WATCHED: usize = 16;
 /// The age of a lesson at which drift is looked for. Before it, robots are still observing.
 const DRIFT_MS: std::ops::Range<u64> = 750..15_000;
 
 struct Watched {
-    lesson: Arc<Taught>,
+    revision: Revision,
+    /// Its situation, if it is a lesson that answers a robot's question.
+    answered: Option<Situation>,
     at: Moment,
-    answers_question: bool,
     is_reported: bool,
     freed: BTreeMap<HostId, u64>,
 }
@@ -27,16 +27,15 @@ struct Watched {
 pub struct LessonEffects(VecDeque<Watched>);
 
 impl LessonEffects {
-    pub fn watch(&mut self, lesson: &Arc<Taught>, answers_question: bool, at: Moment) {
-        let lesson = lesson.clone();
+    pub fn watch(&mut self, revision: Revision, answered: Option<Situation>, at: Moment) {
         let freed = BTreeMap::new();
         self.0.truncate(WATCHED - 1);
-        self.0.push_front(Watched { lesson, at, answers_question, is_reported: false, freed });
+        self.0.push_front(Watched { revision, answered, at, is_reported: false, freed });
     }
 
     pub fn report(&mut self, host: &HostId, report: &Report) {
         for watched in &mut self.0 {
-            let revision = watched.lesson.revision;
+            let revision = watched.revision;
             watched.is_reported |= report.head.revision >= revision;
             if let Some((_, count)) =
                 report.freed.iter().find(|&&(by, count)| by == revision && count > 0)
@@ -49,7 +48,7 @@ impl LessonEffects {
     pub fn counts(&self) -> Vec<(Revision, u64)> {
         let reported = self.0.iter().rev().filter(|watched| watched.is_reported);
         let sum = |watched: &Watched| watched.freed.values().copied().fold(0, u64::saturating_add);
-        reported.map(|watched| (watched.lesson.revision, sum(watched))).collect()
+        reported.map(|watched| (watched.revision, sum(watched))).collect()
     }
 
     /// The answers that freed nobody while a robot waits in what is the same situation but for its
@@ -60,16 +59,16 @@ impl LessonEffects {
         task: &'a Task,
         now: Moment,
     ) -> Vec<(Revision, &'a Feature)> {
-        let in_vain =
-            self.0.iter().rev().filter(|Watched { answers_question, freed, at, .. }| {
-                *answers_question && freed.is_empty() && DRIFT_MS.contains(&now.since(*at))
-            });
-        let drifts = in_vain.filter_map(|Watched { lesson, .. }| {
-            let role = task.role(lesson.situation.policy.role);
-            let waiting = queue.outlasting(lesson.revision);
-            let moves = waiting.filter_map(|now| greatest_move(role, &lesson.situation, now));
+        let in_vain = self.0.iter().rev().filter(|Watched { freed, at, .. }| {
+            freed.is_empty() && DRIFT_MS.contains(&now.since(*at))
+        });
+        let drifts = in_vain.filter_map(|Watched { revision, answered, .. }| {
+            let answered = answered.as_ref()?;
+            let role = task.role(answered.policy.role);
+            let waiting = queue.outlasting(*revision);
+            let moves = waiting.filter_map(|now| greatest_move(role, answered, now));
             let (_, at) = moves.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))?;
-            Some((lesson.revision, &role.features[at]))
+            Some((*revision, &role.features[at]))
         });
         drifts.collect()
     }

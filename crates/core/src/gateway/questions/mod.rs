@@ -1,5 +1,6 @@
 //! What teachers are asked: robots' questions, second looks at lessons, and checks of what robots decided alone.
 
+mod answered;
 mod check_filter;
 mod checks;
 mod close_calls;

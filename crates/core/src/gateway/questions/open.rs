@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use uuid::Uuid;
 
+use super::answered::Answered;
 use super::checks::Checks;
 use super::close_calls::{CloseCallAnswers, CloseCallStatus};
 use super::held_lately::HeldLately;
@@ -18,7 +19,7 @@ use crate::gateway::connections::HostId;
 use crate::log::LogState;
 use crate::task::{Feature, Role, RoleId, Task};
 use crate::wire::{Report, Status};
-use crate::{Lesson, Mode, Moment, Revision, Situation, Taught};
+use crate::{Lesson, Mode, Moment, Name, Revision, Situation, Taught};
 
 /// The question that each lesson of a write answers. It goes with the write from plan to append.
 pub type Answers = BTreeMap<Uuid, QuestionId>;
@@ -28,6 +29,7 @@ pub struct OpenQuestions {
     queue: Queue,
     checks: Checks,
     pub second_looks: SecondLooks,
+    pub answered: Answered,
     holds: Holds,
     held_lately: HeldLately,
     effects: LessonEffects,
@@ -42,6 +44,7 @@ impl OpenQuestions {
             queue: Queue::new(mode),
             checks: Checks::new(mode),
             second_looks: SecondLooks::new(mode.is_lockstep()),
+            answered: Answered::default(),
             holds,
             held_lately: HeldLately::default(),
             effects,
@@ -163,8 +166,12 @@ impl OpenQuestions {
         }
     }
 
+    pub fn taken_by(&self, tab: &Tab, id: QuestionId, now: Moment) -> Option<Name> {
+        Some(self.holds.holder(id, now).filter(|holder| *holder != tab)?.teacher.clone())
+    }
+
     fn is_free_for(&self, tab: &Tab, id: QuestionId, now: Moment) -> bool {
-        self.holds.holder(id, now).is_none_or(|holder| holder == tab)
+        self.taken_by(tab, id, now).is_none()
     }
 
     /// The question that a lesson answers. If that is a check, this sets what the robot chose.
@@ -218,8 +225,14 @@ impl OpenQuestions {
         }
         if lesson.import.is_none() {
             self.queue.count_answer(lesson, question, log);
-            self.effects.watch(lesson, question.is_some() && !was_check, now);
+            let answer = (question.is_some() && !was_check).then(|| lesson.situation.clone());
+            self.effects.watch(lesson.revision, answer, now);
         }
+    }
+
+    /// Takes a rule that is in the log.
+    pub fn watch_rule(&mut self, revision: Revision, now: Moment) {
+        self.effects.watch(revision, None, now);
     }
 
     /// Takes a confirmation that is in the log, with the question that it answers.

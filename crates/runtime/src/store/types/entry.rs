@@ -31,6 +31,7 @@ pub enum StoredChange {
     Confirm { id: Uuid, lesson: Uuid },
     Rule(StoredRuleChange),
     Undo(Vec<Uuid>),
+    Redo(Vec<Uuid>),
     Pause { robot: Option<Name>, paused: bool },
     CloseCalls { role: Option<String>, guess: bool },
     Practice(Box<StoredPracticeChange>),
@@ -78,6 +79,7 @@ impl Storable for Change {
             }
             Self::Rule(change) => StoredChange::Rule(change.to_stored()),
             Self::Undo(ids) => StoredChange::Undo(ids.clone()),
+            Self::Redo(ids) => StoredChange::Redo(ids.clone()),
             Self::Pause { robot, paused } => {
                 StoredChange::Pause { robot: robot.clone(), paused: *paused }
             }
@@ -98,6 +100,7 @@ impl Storable for Change {
             StoredChange::Confirm { id, lesson } => Self::Confirm(Confirmation { id, lesson }),
             StoredChange::Rule(change) => Self::Rule(Storable::from_stored(change)),
             StoredChange::Undo(ids) => Self::Undo(ids),
+            StoredChange::Redo(ids) => Self::Redo(ids),
             StoredChange::Pause { robot, paused } => Self::Pause { robot, paused },
             StoredChange::CloseCalls { role, guess } => Self::CloseCalls { role, guess },
             StoredChange::Show(showing) => Self::Show(Storable::from_stored(showing)),

@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use tempfile::TempDir;
+use tutela_core::gateway::Counts;
 use tutela_core::task::Task;
 use tutela_hub::{Config, Error, Folder, Hub, Imported, MAX_IMPORT_BYTES, OWNER, Undo, Undone};
 use tutela_runtime::link::Access;
@@ -61,9 +62,17 @@ pub async fn undo(which: Undo, options: &Options) -> anyhow::Result<()> {
     if options.json {
         return terminal::print(serde_json::to_string(&result)?);
     }
-    let Undone { revision, undone } = result;
+    let Undone { revision, undone, rules } = result;
     let verb = if options.dry_run { "Would undo" } else { "Undid" };
-    terminal::print(format!("{verb} {}, as of revision {revision}.", lessons(undone)))
+    let what = match rules {
+        0 => lessons(undone),
+        _ => Counts { lessons: undone - rules, rules, confirmations: 0 }.to_string(),
+    };
+    terminal::print(format!("{verb} {what}, as of revision {revision}."))?;
+    if undone > 0 && !options.dry_run {
+        terminal::print(format!("To bring that back: tutela history undo {revision}"))?;
+    }
+    Ok(())
 }
 
 pub async fn import(

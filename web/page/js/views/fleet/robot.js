@@ -174,10 +174,11 @@ function retireButton(session, name) {
   });
 }
 
-/** @param {Session} session @param {Robot} robot */
+/** Two buttons, so that a second press of the first does not resume. @param {Session} session @param {Robot} robot */
 function pauseButton(session, { name }) {
-  const paused = session.status.paused_robots.includes(name);
-  return button(paused ? "Resume this robot" : "Pause this robot", () =>
-    session.pause(!paused, name),
-  );
+  const paused = session.isPaused(name);
+  return [
+    button("Pause this robot", () => session.pause(true, name), { off: paused }),
+    button("Resume this robot", () => session.pause(false, name), { off: !paused }),
+  ];
 }

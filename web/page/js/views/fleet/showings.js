@@ -28,7 +28,7 @@ export function showingsPanel(session, name) {
   /** @param {boolean} on */
   async function demonstrate(on) {
     isSwitching = true;
-    await session.attempt(async () => {
+    await session.attempt(`The demonstration did not ${on ? "start" : "stop"}`, async () => {
       await session.api.send("PUT", `robots/${encodeURIComponent(name)}/demonstration`, { on });
     });
     isSwitching = false;

@@ -11,7 +11,7 @@ import { h } from "../../ui/dom.js";
 export function exportPanel(session) {
   let role = "";
   const save = (/** @type {string} */ format) =>
-    session.attempt(async () => {
+    session.attempt("Nothing was exported", async () => {
       const file = await session.api.download(withQuery("export", { format, role }));
       const link = document.createElement("a");
       link.href = URL.createObjectURL(file);

@@ -41,13 +41,25 @@ export function importPanel(session) {
     outcome = null;
   };
 
+  // A browser cannot read a file that has changed since it was chosen, and reports no change if
+  // the same one is chosen again.
+  const onclick = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+    target.value = "";
+    file = undefined;
+  };
+
   return () => {
     const roles = Object.keys(session.task.roles);
     const off = !file || busy;
     return panel(
       "Import",
       null,
-      h("label.field", {}, "A CSV or JSON Lines file", h("input", { type: "file", onchange })),
+      h(
+        "label.field",
+        {},
+        "A CSV or JSON Lines file",
+        h("input", { type: "file", onclick, onchange }),
+      ),
       roles.length > 1 &&
         select(
           "For role",
@@ -84,7 +96,8 @@ function report({ added, rules, skipped, contradictions, notes }, dryRun) {
 /** @param {HubError} error */
 function failure({ status, message }) {
   // A browser reports a file that changed on disk as it does a dead network.
-  const unsent = "The file could not be sent. Choose it again; importing twice adds nothing.";
+  const unsent =
+    "The file could not be sent. If you have changed it, choose it again. Importing twice adds nothing.";
   return h("p.problem", {}, status === 0 ? unsent : `Nothing was imported: ${message}`);
 }
 

@@ -9,22 +9,20 @@ import { h } from "../../ui/dom.js";
 import { stateOnALine } from "../../ui/state.js";
 
 export class StateForm {
-  /** What the teacher has set. A number is kept as typed. @type {Map<string, Value>} */
+  /** What the teacher has set, or was first shown. A number is kept as typed. @type {Map<string, Value>} */
   #entered = new Map();
-  /** The values of the other features. @type {Map<string, Value>} */
-  #suggested = new Map();
 
   /** @param {State} state Some features or all. */
   enter(state) {
     for (const [name, value] of Object.entries(state)) this.#entered.set(name, value);
   }
 
-  /** @param {State} state */
+  /** Fills in the features that have no value yet. One that is on show never changes by itself. @param {State} state */
   suggest(state) {
-    this.#suggested = new Map(Object.entries(state));
+    this.#entered = new Map([...Object.entries(state), ...this.#entered]);
   }
 
-  /** The features that the teacher has set to something readable. @param {Role} role @returns {State} */
+  /** The features that have a readable value. @param {Role} role @returns {State} */
   entered({ features }) {
     return this.#read(features.filter(({ name }) => this.#entered.has(name)));
   }
@@ -71,8 +69,8 @@ export class StateForm {
 
   /** @param {Feature} feature */
   #shown(feature) {
-    const source = [this.#entered, this.#suggested].find((values) => values.has(feature.name));
-    return source ? (source.get(feature.name) ?? null) : blankValue(feature);
+    const value = this.#entered.get(feature.name);
+    return value === undefined ? blankValue(feature) : value;
   }
 
   /** @param {Feature} feature */

@@ -81,7 +81,7 @@ function otherRobot(choose) {
 function stages(session, role, current) {
   const one = (/** @type {[string, string[]]} */ [stage, [title]]) => {
     const set = () =>
-      session.attempt(async () => {
+      session.attempt("The stage was not set", async () => {
         await session.api.send("PUT", "stage", { role, stage });
       });
     const described = button(title, set, { off: !session.mayTeach });

@@ -15,12 +15,12 @@ import { h } from "../../ui/dom.js";
 export function trialList(session, { trials, more }, replay) {
   if (trials.length === 0) return panel("Trials", null, h("p.muted", {}, "None has ended yet."));
   const undo = (/** @type {Trial} */ trial) =>
-    session.attempt(async () => {
+    session.attempt("The trial was not undone", async () => {
       await session.api.send("DELETE", `trials/${trial.id}`);
       return { text: `Trial ${trial.number} is out of every table that held it.` };
     });
   const rollBack = (/** @type {Trial} */ trial) =>
-    session.attempt(async () => {
+    session.attempt("The robot was not rolled back", async () => {
       await session.api.send("PUT", `robots/${encodeURIComponent(trial.robot)}/q`, {
         trial: trial.id,
       });

@@ -59,7 +59,7 @@ function tools({ ruleEdits }, editing, { rules, at }, off) {
     const label = [icon(way), h("span.unseen", {}, `Move ${way}`)];
     return button(label, move, { look: "quiet", off: off || to === undefined });
   };
-  const undo = () => ruleEdits.undoRule(rule, placeOf(rules, at));
+  const undo = () => ruleEdits.undoRule(rule);
   return h(
     "div.row.tools",
     {},

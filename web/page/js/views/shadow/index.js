@@ -57,7 +57,7 @@ function restartPanel(session, model) {
   let isConsidered = false;
   const forget = () => {
     isConsidered = false;
-    return session.attempt(async () => {
+    return session.attempt("The score was not cleared", async () => {
       await session.api.send("DELETE", "shadow");
       model.refresh();
       return { text: "The score of shadow mode starts afresh." };

@@ -21,10 +21,6 @@ import { stateInFull } from "../../ui/state.js";
 
 /** @type {Partial<Record<Reason, string>>} */
 const HEADINGS = { check: "What should I have done here?", confirm: "What is right here?" };
-const SETTLED = [
-  "Closed",
-  "Nobody waits on this any more. An answer still teaches the state shown.",
-];
 
 /**
  * @param {Session} session @param {Card} card @param {Child} picture
@@ -37,7 +33,11 @@ export function questionCard(session, card, picture, hold, whenever) {
   const off = !listens(card, performance.now());
   const closed = phase === "closed";
   const editor = whenever?.editor(question);
-  const onward = { shortcut: "N", off: off || Boolean(editor), look: closed ? "primary" : "quiet" };
+  const onward = {
+    shortcut: "N",
+    off: off || Boolean(editor),
+    look: closed || card.other ? "primary" : "quiet",
+  };
   return h(
     "section.panel.card",
     { class: phase, "aria-label": "Question" },
@@ -59,7 +59,10 @@ export function questionCard(session, card, picture, hold, whenever) {
           "div",
           {},
           h("h1", {}, HEADINGS[isKept(question) ? "check" : reason] ?? "What should I do now?"),
-          why(closed ? SETTLED : REASONS[reason], closed ? "settled" : reason),
+          why(closed ? closure(card) : REASONS[reason], closed ? "settled" : reason),
+          phase === "open" &&
+            card.other &&
+            why(["Taken", `${card.other} has this question now.`], "settled"),
         ),
         !closed && reach(question),
         !closed && question.silent.length > 0 && silentTeammates(question.silent),
@@ -109,6 +112,12 @@ function driveLink({ phase, question: { robots, waiting } }) {
   const isStuck = phase !== "closed" && waiting > 0 && robots.length > 0;
   const label = waiting === 1 ? "Drive it" : "Drive one";
   return isStuck && h("a.drive", { href: address("fleet", robots[0]) }, label);
+}
+
+/** @param {Card} card */
+function closure({ other }) {
+  const cause = other ? `${other} has answered this.` : "Nobody waits on this any more.";
+  return ["Closed", `${cause} An answer still teaches the state shown.`];
 }
 
 /** @param {string[]} words A tag and a sentence. @param {string} tone */

@@ -10,7 +10,7 @@ import { answersOnShow } from "../../shell/status-bar.js";
 import { closeCallsPanel } from "../../ui/close-calls.js";
 import { panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
-import { historyRows } from "../../ui/history.js";
+import { deedRows } from "../../ui/deed-rows.js";
 import { revealer } from "../../ui/reveal.js";
 import { questionCard } from "./card.js";
 import { idleCard } from "./idle.js";
@@ -65,7 +65,7 @@ export const teach = {
 /** @param {Session} session */
 function earlier(session) {
   const latest = answersOnShow(session);
-  const rest = session.history.filter((answer) => !latest.includes(answer));
-  const rows = historyRows(session, rest);
+  const rest = session.deeds.list.filter((answer) => !latest.includes(answer));
+  const rows = deedRows(session, rest);
   return rows.length > 0 && panel("Earlier answers", null, h("ul.divided", {}, rows));
 }

@@ -23,6 +23,8 @@ export function pictures(session) {
   });
   /** @type {{id: string, detail: RobotDetail} | undefined} */
   let kept;
+  /** As last seen, since a question whose robot has moved on names none to ask. @type {string | undefined} */
+  let world;
 
   /** Only what the robot saw while it was in the question's state. @param {Question} question */
   function scene(question) {
@@ -30,7 +32,7 @@ export function pictures(session) {
     const { value, latest } = name === undefined ? {} : watch.read(name);
     const there = value?.robot.status === "waiting" && sameState(question.state, value.robot.state);
     if (there) kept = { id: question.id, detail: value };
-    const world = (value ?? latest)?.scene?.world;
+    world = (value ?? latest)?.scene?.world ?? world;
     return questionScene(world, question, kept?.id === question.id ? kept.detail : undefined);
   }
 

@@ -221,6 +221,14 @@ impl SecondLooks {
         self.unreviewed.extend(undone.map(|lesson| lesson.situation.policy.clone()));
     }
 
+    /// A lesson that is brought back is as doubtful as it was.
+    pub fn bring_back(&mut self, lesson: &Taught, log_state: &LogState) {
+        self.unreviewed.insert(lesson.situation.policy.clone());
+        if log_state.live_at(lesson.revision).is_some() {
+            self.examine(lesson, log_state);
+        }
+    }
+
     /// Drops the doubts that the entries followed so far have ended.
     pub fn settle(&mut self, log_state: &LogState) {
         self.raised.retain(|&revision, raised| {

@@ -1,0 +1,45 @@
+"""The history, from Python and the command line to a robot."""
+
+import json
+
+from harness import NOBODY, VISITOR
+
+
+def test_a_robot_obeys_a_correction_again_when_its_undo_is_taken_back(rig):
+    hub = rig.hub()
+    agent = rig.agent(hub)
+    slip = hub.teacher.teach(VISITOR, "ring")
+    correction = hub.teacher.teach(VISITOR, "open", replaces=[slip.id])
+    undo = hub.teacher.undo(correction.id)
+    assert agent.follow(undo, VISITOR)["do"] == "ring"
+
+    event = next(hub.teacher.history())
+    assert (event.revision, event.kind, event.lesson.id) == (undo, "undo", correction.id)
+    back = hub.teacher.undo_event(undo)
+    assert (back.brought_back, back.lessons) == (True, 1)
+    assert agent.follow(back.revision, VISITOR)["do"] == "open"
+    hub.kill()
+    agent.kill()
+    agent.start()
+    assert agent.decide(VISITOR)["do"] == "open"
+
+
+def test_the_command_lists_the_history_and_takes_an_undo_back(rig):
+    hub = rig.hub()
+    hub.teacher.teach(VISITOR, "open")
+    hub.teacher.teach(NOBODY, "close")
+
+    def run(*arguments):
+        return rig.run(*arguments, "--data", hub.data)
+
+    assert "tutela history undo 3" in run("lessons", "undo", "--since", "0")
+    undo, lesson = run("history", "--limit", "2").splitlines()
+    assert undo.split()[0] == "3"
+    assert undo.endswith("owner  Undid 2 lessons")
+    assert lesson.endswith("-> close (undone since)")
+    assert "Would bring back 2 lessons" in run("history", "undo", "3", "--dry-run")
+    assert list(hub.teacher.lessons()) == []
+    assert "Brought back 2 lessons" in run("history", "undo", "3")
+    assert len(list(hub.teacher.lessons())) == 2
+    events = json.loads(run("history", "--json", "--before", "4"))["events"]
+    assert [event["kind"] for event in events] == ["undo", "lesson", "lesson", "task"]
