@@ -66,7 +66,7 @@ def test_every_task_file_is_valid(rig):
 def test_every_command_has_the_options_that_it_is_shown_with(rig):
     text = "\n".join(text for page in PAGES for text in blocks(page, "sh"))
     commands = re.findall(
-        r"(?<![\w/-])tutela ((?:lessons |rules |token )?[a-z]+)([^#&|)\n]*)", text
+        r"(?<![\w/-])tutela ((?:lessons |rules |token |history )?[a-z]+)([^#&|)\n]*)", text
     )
     assert len(commands) >= 20
     for command, rest in commands:
