@@ -129,6 +129,7 @@ def test_a_row_has_what_the_node_would_have_known(rig):
         yield 30, "/cmd_vel", messages.twist(0.19)
         yield 40, "/cmd_vel", messages.twist(-0.2)
         yield 600, "/rear", messages.range(2)
+        yield 605, "/cmd_vel", messages.twist(0.2)
         yield 610, "/cmd_vel", messages.twist()
         yield 611, "/rear", messages.range(3)
 
@@ -139,6 +140,7 @@ def test_a_row_has_what_the_node_would_have_known(rig):
     assert (second["scan"], second["rear"], second["action"]) == ("", "2.0", "stop")
     for note in ["first messages: 1", "near no action's message: 1", "`scan` is unknown: 1"]:
         assert note in said
+    assert "while a feature was unknown: 1" in said
 
 
 def test_topics_are_found_by_namespace_and_remapping_in_several_bags(rig):

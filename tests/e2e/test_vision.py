@@ -86,6 +86,13 @@ def test_only_the_named_roles_vectors_change():
     ]
 
 
+def test_a_rule_about_the_vector_gets_its_new_name():
+    rule = {"when": [{"feature": "look", "or_unknown": True}], "action": "drop"}
+    export = [json.dumps(rule).encode(), lesson(RED)]
+    renamed, _ = Reembedding(colour, "look", renamed="view").lines(export)
+    assert json.loads(renamed)["when"] == [{"feature": "view", "or_unknown": True}]
+
+
 def test_a_lesson_without_a_picture_is_left_out_only_on_request():
     again = Reembedding(colour, "look", skip_missing=True)
     assert len(list(again.lines([lesson(RED), lesson(None)]))) == 1

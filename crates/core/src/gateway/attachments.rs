@@ -6,7 +6,8 @@ use foldhash::HashMap;
 use uuid::Uuid;
 
 use crate::log::{LogState, Standing};
-use crate::{Lesson, Situation};
+use crate::task::Kind;
+use crate::{Lesson, Situation, Taught};
 
 /// A hash of a picture's file. Lessons with the same picture share one copy.
 pub type PictureId = [u8; 32];
@@ -64,6 +65,14 @@ impl Attachments {
         let mut replaced = lesson.replaces.clone();
         replaced.sort_by_key(|&id| log.lesson(id).map(|(old, _)| std::cmp::Reverse(old.revision)));
         let meaning = lesson.meaning(log.task()).ok();
+        if let Some((situation, _)) = &meaning {
+            // A vector may be made anew from its lesson's picture, so that must be of the vector.
+            let features = &log.task().role(situation.policy.role).features;
+            if features.iter().any(|feature| matches!(feature.kind, Kind::Vector { .. })) {
+                let is_here = |old: &Taught| old.situation.state == situation.state;
+                replaced.retain(|&id| log.lesson(id).is_some_and(|(old, _)| is_here(old)));
+            }
+        }
         let same_state = meaning.and_then(|(situation, _)| self.newest.get(&key(&situation)));
         let sources = replaced.iter().chain(same_state).filter_map(|&id| self.get(id));
         sources.fold(Attachment::default(), Attachment::or)

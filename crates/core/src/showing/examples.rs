@@ -237,7 +237,10 @@ fn teaches(example: &Example, log: &LogState) -> bool {
     };
     let mut lessons = in_force(example, log).peekable();
     let is_fine = lessons.peek().is_some() && lessons.all(|lesson| lesson.accepts(*action));
+    // Whoever drives through a sensor's dropout can still see, and the robot cannot.
+    let moves_blind = *action != role.while_waiting && role.is_blind(&situation.state);
     !is_known
+        && !moves_blind
         && !is_fine
         && !log.showings().is_closed(example.showing)
         && replaced_by(example, log).is_some()

@@ -141,8 +141,7 @@ impl Scan {
     pub(super) fn values(&self, distances: &[f64]) -> Option<Vec<Value>> {
         let value = |&distance: &f64| match distance {
             f64::NEG_INFINITY => self.min.unwrap_or(0.0),
-            LARGEST.. => self.max.unwrap_or(LARGEST),
-            0.0.. => distance,
+            0.0.. => distance.min(self.max.unwrap_or(LARGEST)),
             _ => DROPPED,
         };
         let beams = Vec::from_iter(distances.iter().map(value).map(Value::from));

@@ -137,6 +137,17 @@ fn a_drive_teaches_again_what_a_rule_has_overruled() {
 }
 
 #[test]
+fn a_demonstration_does_not_teach_moving_while_a_scan_is_unknown() {
+    let mut log = Log::new(&task("", "scan = { type = 'scan', beams = 4, max = 2 }"));
+    let mut host = demonstrating(&mut log);
+    host.line(json!({"state": {"scan": null}, "did": "left"}));
+    host.line(json!({"state": {"scan": [1, 1, 1, "inf"]}, "did": "left"}));
+    settle(&mut log, &mut host);
+    assert_eq!(log.host().observe(json!({"scan": null})), Reply::Asks(Reason::Missing));
+    assert_eq!(log.host().observe(json!({"scan": [1, 1, 1, 8]})), does("left"));
+}
+
+#[test]
 fn a_demonstration_yields_to_a_drive_that_came_after_its_start() {
     let mut log = Log::new(&task("", "red = 'bool'"));
     let mut host = demonstrating(&mut log);

@@ -23,8 +23,8 @@ use crate::task::Role;
 use crate::wire::{Asked, CloseCall};
 use crate::{ActionSet, Moment, PolicyKey, Shown, Situation, Value};
 
-/// The most kept questions that keep their picture too.
-const MOST_KEPT_PICTURES: usize = 32;
+/// The room for kept questions' pictures. A question whose picture does not fit is not kept.
+const KEPT_PICTURE_BYTES: usize = 32 << 20;
 /// A report takes no further picture once it has this much of them. The rest follow later.
 const REPORTED_PICTURE_BYTES: usize = 256 << 10;
 /// The most robots, and the most silent teammates, that a question names.
@@ -204,14 +204,13 @@ impl Questions {
     }
 
     fn add_kept(&mut self, slot: usize, now: Moment) {
-        let has_picture = |slot: &usize| {
-            self.questions[*slot].shown.as_ref().is_some_and(|shown| shown.picture.is_some())
+        let bytes = |slot: usize| {
+            let picture = self.questions[slot].shown.as_ref().and_then(|it| it.picture.as_ref());
+            picture.map_or(0, |picture| picture.len())
         };
-        if has_picture(&slot)
-            && self.kept.slots().filter(has_picture).count() >= MOST_KEPT_PICTURES
-            && let Some(shown) = &mut self.questions[slot].shown
-        {
-            shown.picture = None;
+        let all_bytes = || self.kept.slots().chain([slot]).map(bytes).sum::<usize>();
+        if bytes(slot) > 0 && all_bytes() > KEPT_PICTURE_BYTES {
+            return self.remove(slot);
         }
         if let Some(oldest) = self.kept.add(slot, now) {
             self.remove(oldest);

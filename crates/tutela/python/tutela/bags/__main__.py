@@ -68,6 +68,7 @@ def main() -> None:
         write(mapping, rows(), file)
         for count, why in [
             (reader.early, "came before the sensors' first messages"),
+            (reader.blind, "moved the robot while a feature was unknown"),
             (reader.unmatched, "are near no action's message"),
         ]:
             if count:

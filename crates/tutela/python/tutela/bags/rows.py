@@ -36,6 +36,8 @@ class RowReader:
         self._types[self.commands] = publication.type
         self.early = 0
         """How many commands came before the sensors' first messages."""
+        self.blind = 0
+        """How many commands moved the robot while a feature was unknown."""
         self.unmatched = 0
         """How many commands were near no action."""
 
@@ -60,6 +62,8 @@ class RowReader:
                 self.unmatched += 1
             elif (seen := observer.observe(at_ns)) is None:
                 self.early += 1
+            elif action != self._mapping.while_waiting and seen.has_unknown:
+                self.blind += 1
             else:
                 yield Row(at_ns, seen, action)
 

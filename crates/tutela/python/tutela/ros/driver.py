@@ -42,7 +42,8 @@ class Driver:
         if (seen := self.observer.observe(now_ns)) is None:
             return Step(self._waiting, "starting")
         if steering := self.joystick and self.joystick.steering(now_ns):
-            if steering.action is None:
+            # A person who drives through a sensor's dropout must not teach the robot to.
+            if steering.action is None or seen.has_unknown:
                 is_paused = self._robot.alive(seen.state).paused
             else:
                 shadow = self._robot.decide(seen.state, picture=seen.picture, did=steering.action)

@@ -19,6 +19,10 @@ class Observation:
     state: dict[str, Any]
     picture: bytes | None
 
+    @property
+    def has_unknown(self) -> bool:
+        return any(value is None for value in self.state.values())
+
 
 class Observer:
     """It loads the models that the mapping names. Put the sensors' messages in its `inbox`."""

@@ -12,7 +12,7 @@ from ..values import encode
 class Reembedding:
     """Gives `feature` the vector of each lesson's picture, under the name `renamed`.
 
-    Rules, and the lessons of roles other than `role`, pass through as they are.
+    Rules get the new name too. What is of another role than `role` passes through as it is.
     """
 
     def __init__(
@@ -42,6 +42,9 @@ class Reembedding:
     def _entry(self, entry: dict[str, Any]) -> dict[str, Any] | None:
         state = entry.get("state")
         is_meant = self._role in (None, entry.get("role"))
+        for condition in entry.get("when", []) if is_meant else []:
+            if condition.get("feature") == self._feature:
+                condition["feature"] = self._renamed
         if not (is_meant and isinstance(state, dict) and self._feature in state):
             return entry
         old = state.pop(self._feature)
