@@ -238,8 +238,7 @@ fn next_part(rest: &mut impl Iterator<Item = Entry>) -> Vec<Entry> {
     while lessons < LESSONS_PER_PART
         && let Some(entry) = rest.next()
     {
-        lessons +=
-            if let Change::Undo(ids) | Change::Redo(ids) = &entry.change { ids.len() } else { 1 };
+        lessons += entry.change.size();
         part.push(entry);
     }
     part

@@ -8,8 +8,8 @@ use crate::log::{Change, Entry};
 use crate::recovery::Draft;
 use crate::{EntryId, Name, Revision};
 
-/// An undo or a redo of more lessons is split, so that every entry fits in a message.
-const MOST_UNDONE_IN_ENTRY: usize = 1024;
+/// An undo or a redo of more lessons is split, so that no entry holds up a pause for long.
+const MOST_UNDONE_IN_ENTRY: usize = 256;
 
 /// Where the next write begins. It holds until something is appended.
 pub struct LogEnd {

@@ -63,6 +63,11 @@ pub enum Change {
 }
 
 impl Change {
+    /// About how many lessons' work it is to follow.
+    pub fn size(&self) -> usize {
+        if let Self::Undo(ids) | Self::Redo(ids) = self { ids.len() } else { 1 }
+    }
+
     /// The lessons, confirmations and rules that it teaches or brings back.
     pub fn taught(&self) -> &[Uuid] {
         match self {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Change, Entry, Pauses};
+use super::{Entry, Pauses};
 
 /// A host follows up to this many lessons between two decisions.
 const MOST_AT_ONCE: usize = 4096;
@@ -24,7 +24,8 @@ impl Learned {
     /// The same news in parts that hold up no reply for long. Robots wait until the last part,
     /// since the hub never stood at the end of any other.
     pub fn into_parts(self) -> Vec<Self> {
-        if self.anew || self.entries.iter().map(|entry| size(entry)).sum::<usize>() <= MOST_AT_ONCE
+        if self.anew
+            || self.entries.iter().map(|entry| entry.change.size()).sum::<usize>() <= MOST_AT_ONCE
         {
             return vec![self];
         }
@@ -32,7 +33,7 @@ impl Learned {
         meanwhile.is_incomplete = true;
         let mut filled = 0;
         let parts = self.entries.chunk_by(|entry, _| {
-            filled += size(entry);
+            filled += entry.change.size();
             filled = if filled < PART { filled } else { 0 };
             filled > 0
         });
@@ -40,9 +41,4 @@ impl Learned {
         let parts = parts.map(|entries| part(entries, meanwhile.clone()));
         parts.chain([part(&[], self.pauses)]).collect()
     }
-}
-
-/// About how many lessons' work it is to follow an entry.
-fn size(entry: &Entry) -> usize {
-    if let Change::Undo(ids) | Change::Redo(ids) = &entry.change { ids.len() } else { 1 }
 }
