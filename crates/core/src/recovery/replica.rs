@@ -63,6 +63,8 @@ pub struct Replica {
 struct Line {
     relation: Relation,
     is_heard: bool,
+    /// Whether the hub has shown that it has the entries in use, if not those that are held back.
+    has_kept: bool,
     /// The hub's pauses from before the relation was known.
     early_pauses: BTreeMap<Scope, EntryId>,
     announcement: Announcement,
@@ -127,6 +129,7 @@ impl Replica {
         if self.is_ahead() {
             self.heed_hub(&[], store, &mut received);
         }
+        self.heed_early(batch, store, &mut received);
         let is_due = self.line.spoke.is_none_or(|spoke| now.since(spoke) >= HEARTBEAT_MS / 2);
         if is_due || has_grown {
             self.speak(now, &mut received.send);
@@ -220,6 +223,28 @@ impl Replica {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Heeds a hub that has the entries in use, before it has said whether it has those that are
+    /// held back. Its log is not yet the same: it may have others at their revisions.
+    fn heed_early<S: LogStore>(
+        &mut self,
+        batch: &Batch,
+        store: &mut S,
+        received: &mut Received<S::Error>,
+    ) {
+        let (Relation::Unchecked, Some(kept)) = (&self.line.relation, self.follower.kept()) else {
+            return;
+        };
+        self.line.has_kept |=
+            batch.after == Some(kept) || batch.entries.iter().any(|entry| entry.mark == kept);
+        if self.line.has_kept {
+            let hub = self.line.announcement.clone();
+            self.change_pauses(store, received, |pauses| {
+                hub.heed(kept.revision, pauses);
+                pauses.is_incomplete |= hub.loss().ends_at.is_some();
+            });
+        }
     }
 
     /// The hub has turned out to have the host's log, so an entry can lift what it has paused.

@@ -21,6 +21,8 @@ pub struct TeamQuery {
     pub after: Option<Name>,
     /// Some members that the agent has not heard lately, each with the name of its role.
     pub missing: Vec<(Name, Name)>,
+    /// The agent's monotonic clock, by which it tells what it has heard since it asked.
+    pub asked_ms: i64,
 }
 
 impl TeamQuery {
@@ -56,6 +58,8 @@ pub struct TeamList {
     pub is_last: bool,
     /// Those of the missing that have left or were retired.
     pub gone: Vec<Gone>,
+    /// As in the query.
+    pub asked_ms: i64,
 }
 
 /// The hub's word that a robot is out of a team.

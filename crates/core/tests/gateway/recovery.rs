@@ -615,6 +615,39 @@ fn a_lesson_whose_undo_was_announced_is_not_taken_up_from_a_backup_until_the_own
 }
 
 #[test]
+fn an_agent_that_holds_back_what_a_restored_hub_lacks_heeds_its_undo_at_once() {
+    let mut hub = Bench::new();
+    let undone = hub.teach(hub.lesson(1.0, LEFT));
+    let mut agent = Agent::at(&mut hub);
+    let mut restored = backup(&hub);
+    for front in [2.0, 3.0] {
+        hub.teach(hub.lesson(front, LEFT));
+    }
+    let first = whole_log(&hub)[2].mark;
+    agent.talk_through(&mut hub, |batch| {
+        let entries = batch.entries.iter().filter(|entry| entry.mark == first).cloned().collect();
+        Batch { entries, head: EntryId { revision: Revision(3), ..first }, ..batch.clone() }
+    });
+    assert_eq!(agent.replica.follower().held_back().len(), 1);
+
+    // The undo has the revision of the entry that is held back, and overtakes the fetch's answer.
+    agent.dial(&mut restored);
+    restored.gateway.take_outputs();
+    restored.write(vec![Change::Undo(vec![undone])]);
+    for message in restored.sent_to(agent.host.as_ref().unwrap()) {
+        if let Down::Log(batch) = message {
+            agent.replica.follow(&batch, restored.now, &mut agent.log);
+        }
+    }
+    assert!(agent.waits());
+    assert_eq!(live(&agent.log()), [undone].into());
+
+    agent.talk(&mut restored);
+    assert!(!agent.waits());
+    assert_eq!(live(&agent.log()), [].into());
+}
+
+#[test]
 fn an_undo_that_was_announced_and_then_fetched_leaves_nothing_to_report() {
     let mut hub = Bench::new();
     let mut agent = Agent::at(&mut hub);

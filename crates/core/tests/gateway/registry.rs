@@ -83,7 +83,7 @@ fn a_large_team_is_listed_in_parts() {
     let mut members = Vec::<Name>::new();
     for is_last in [false, true] {
         let after = members.last().cloned();
-        let query = TeamQuery { team: "team".into(), after, missing: Vec::new() };
+        let query = TeamQuery { team: "team".into(), after, missing: Vec::new(), asked_ms: 0 };
         bench.send(&host, Up::Teams(vec![query]));
         let Some(Down::Teams(mut answer)) = bench.sent_to(&host).pop() else { panic!("no list") };
         assert_eq!(answer.lists[0].is_last, is_last);
@@ -116,7 +116,8 @@ fn an_agent_that_is_cut_off_before_its_first_report_is_unreached() {
 /// The members of `team` as the hub lists them to `host`, which asks after `missing`.
 fn members(bench: &mut Bench, host: &Host, missing: &[&str]) -> Vec<String> {
     let missing = missing.iter().map(|&name| (name.into(), "a".into())).collect();
-    bench.send(host, Up::Teams(vec![TeamQuery { team: "team".into(), after: None, missing }]));
+    let query = TeamQuery { team: "team".into(), after: None, missing, asked_ms: 0 };
+    bench.send(host, Up::Teams(vec![query]));
     let Some(Down::Teams(answer)) = bench.sent_to(host).pop() else { panic!("no list") };
     answer.lists[0].members.iter().map(|(name, _)| name.to_string()).collect()
 }

@@ -437,6 +437,40 @@ fn a_restored_hubs_word_that_a_robot_left_one_agent_does_not_take_it_from_the_ne
 }
 
 #[test]
+fn late_word_that_a_teammate_has_gone_does_not_take_it_out_once_it_is_back() {
+    for is_heard in [true, false] {
+        let mut fleet = Fleet::with_far_scout_lost();
+        if !is_heard {
+            fleet.restart_home();
+            fleet.connect(HOME);
+        }
+        fleet.retire("far");
+        fleet.now = fleet.now + 250;
+        let home = &mut fleet.agents[HOME];
+        for message in home.host.host_state.tell(fleet.now) {
+            fleet.hub.receive(home.line.unwrap(), message, fleet.now);
+        }
+        let late = fleet.hub.take_outputs().into_iter().find_map(|output| match output {
+            Output::Send(_, Down::Teams(lists)) => Some(lists),
+            _ => None,
+        });
+        let late = late.unwrap();
+        assert_eq!(late.lists[0].gone.len(), 1);
+
+        if !is_heard {
+            fleet.cut(HOME);
+        }
+        fleet.connect(AWAY);
+        fleet.pass(500);
+        fleet.restart_hub();
+        fleet.connect(HOME);
+        fleet.pass(2500);
+        fleet.agents[HOME].host.host_state.take_team_lists(late, fleet.now);
+        assert_eq!(fleet.carrier(), Reply::Asks(Missing), "heard: {is_heard}");
+    }
+}
+
+#[test]
 fn a_team_at_work_writes_nothing() {
     let mut fleet = Fleet::new();
     fleet.start_robots();

@@ -150,6 +150,7 @@ impl Host {
             members: Vec::new(),
             is_last: true,
             gone: Vec::new(),
+            asked_ms: self.now.0,
         }));
         let task_version = self.host_state.log().task_version();
         self.host_state.take_team_lists(TeamLists { task_version, lists }, self.now);

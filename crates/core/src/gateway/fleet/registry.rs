@@ -238,7 +238,7 @@ impl Registry {
         task: &Task,
         now: Moment,
     ) -> TeamList {
-        let TeamQuery { team, after, missing } = query;
+        let TeamQuery { team, after, missing, asked_ms } = query;
         let from = after.clone().map_or(Bound::Unbounded, Bound::Excluded);
         let names =
             self.teams.get(&team).map(|names| names.range((from.clone(), Bound::Unbounded)));
@@ -257,7 +257,7 @@ impl Registry {
             Some(Gone { robot, age_ms: now.since(went), left })
         });
         let gone = gone.collect();
-        TeamList { team, after, members, is_last, gone }
+        TeamList { team, after, members, is_last, gone, asked_ms }
     }
 
     /// The last time at which a robot was known not to be in `team`.

@@ -109,12 +109,17 @@ impl Teams {
     pub fn take_list(&mut self, robots: &Robots, list: &TeamList, now: Moment) {
         let Some(TeamId(team)) = self.named(&list.team) else { return };
         let team = &mut self.teams[team as usize];
+        // A list may come late, so it takes out nobody who has been back since it was asked for.
+        let asked = Moment(list.asked_ms);
         for gone @ Gone { robot, age_ms, .. } in &list.gone {
             let at = now.ago(*age_ms);
             let members = self.membership.members(&list.team);
-            let is_unheard = members.is_some_and(|all| all.unheard_since(robot).is_some());
+            let is_unheard = members
+                .and_then(|all| all.unheard_since(robot))
+                .is_some_and(|since| since <= asked);
             let remote = team.remote_mut(robot).filter(|remote| gone.concerns(remote.update.run));
-            let is_dismissed = remote.is_some_and(|remote| remote.dismiss(at));
+            let is_dismissed =
+                remote.is_some_and(|remote| remote.is_quiet(asked) && remote.dismiss(at));
             if is_unheard || is_dismissed {
                 self.membership.leave(&list.team, robot, now, now);
             }
@@ -150,7 +155,7 @@ impl Teams {
             let named =
                 |&(robot, role): &(&Name, _)| (robot.clone(), task.role(role).name.as_str().into());
             let missing = turns.take(room.min(missing.len())).map(named).collect();
-            Some(TeamQuery { after: members.cursor.clone(), missing, team })
+            Some(TeamQuery { after: members.cursor.clone(), missing, team, asked_ms: now.0 })
         });
         queries.collect()
     }
