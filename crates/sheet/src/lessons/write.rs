@@ -188,11 +188,12 @@ impl<W: Write> Table<'_, W> {
             let robot = lesson.robot.as_deref().map(escape_free).unwrap_or_default();
             let allowed = lesson.allowed.as_deref().map(action_list::join);
             let allowed = allowed.as_deref().map(escape).unwrap_or_default();
-            let also = action_list::join(&lesson.also);
+            let also = (!lesson.also.is_empty()).then(|| action_list::join(&lesson.also));
+            let also = also.as_deref().map(escape).unwrap_or_default();
             let (role, action) = (escape(&role.name), escape(&lesson.action));
             let state = self.features.iter().map(cell).collect();
             let id = lesson.id.map(|id| id.to_string()).unwrap_or_default();
-            self.write_row([&role, &robot, &action, &escape(&also), &allowed, &id], state)?;
+            self.write_row([&role, &robot, &action, &also, &allowed, &id], state)?;
         }
         self.csv.flush()
     }
