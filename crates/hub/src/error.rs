@@ -9,7 +9,7 @@ use tutela_core::recovery::RecoveryError;
 use tutela_core::task::{Misfit, TaskChangeError};
 use tutela_runtime::store::StoreError;
 
-use crate::pictures::MAX_STORED_MIB;
+use crate::limits::MAX_STORED_MIB;
 
 /// Why the hub could not do what it was asked. Each message holds its cause.
 #[derive(Debug, thiserror::Error)]

@@ -11,6 +11,7 @@ mod gateway;
 mod http;
 mod hub;
 mod lesson_reader;
+mod limits;
 mod log_file;
 mod login;
 mod pictures;

@@ -17,6 +17,7 @@ use tutela_core::{Moment, Name, Revision};
 use uuid::Uuid;
 
 use crate::auth::Credential;
+use crate::gateway::messages::CommitFailed;
 use crate::gateway::{GatewayHandle, Request, TeacherGateway};
 use crate::log_file::LogFile;
 use crate::pictures::Pictures;
@@ -316,19 +317,5 @@ impl Request for Append {
             actor.gateway.publish();
         }
         result
-    }
-}
-
-/// Tells the gateway why a commit failed, for the status.
-pub struct CommitFailed(pub String);
-
-impl Request for CommitFailed {
-    type Reply = ();
-
-    fn handle(self, actor: &mut TeacherGateway, _: Moment) {
-        if actor.store_error.is_none() {
-            tracing::error!("{}", self.0);
-        }
-        actor.store_error = Some(self.0);
     }
 }

@@ -5,6 +5,7 @@ mod arrays;
 mod columns;
 mod giveaway;
 mod infer_features;
+mod judge;
 mod match_features;
 mod runs;
 mod source;

@@ -2,8 +2,8 @@
 
 use uuid::Uuid;
 
-use super::{Change, Confirmation, LogState, Plan, Refusal, Revision, Standing};
-use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS};
+use super::{Change, Confirmation, LogState, Plan, Redo, Refusal, Revision, Standing};
+use crate::limits::{MAX_LESSONS, MAX_PAUSED_ROBOTS, MAX_RULES};
 use crate::name::check_name;
 use crate::rules::{Rule, RuleRefusal};
 use crate::task::{Misfit, Task, TaskChangeError};
@@ -95,6 +95,14 @@ impl LogState {
         lesson.or_else(|| self.rules().get(id).map(|(rule, standing)| (rule.revision, standing)))
     }
 
+    /// The entry that undid the lesson, confirmation or rule with this id, while it is undone.
+    pub fn undone_at(&self, id: Uuid) -> Option<Revision> {
+        match self.standing(id) {
+            Some((_, standing)) => standing.undone_at(),
+            None => self.confirmation(id)?.undone,
+        }
+    }
+
     /// Plans to confirm a live lesson.
     pub fn plan_confirm(&self, confirmation: Confirmation) -> Result<Plan, Refusal> {
         let Confirmation { id, lesson } = confirmation;
@@ -133,6 +141,31 @@ impl LogState {
             return Ok(Plan::Done(done.unwrap_or(self.head().revision)));
         }
         Ok(Plan::Write(Change::Undo(todo)))
+    }
+
+    /// Adds an undone lesson, confirmation or rule to `plan`. As in an import, a lesson may
+    /// contradict one that was taught meanwhile.
+    pub fn plan_redo(&self, plan: &mut Redo, id: Uuid) -> Result<(), Refusal> {
+        if let Some(lesson) = self.undone_lesson(id)? {
+            let policy = &lesson.situation.policy;
+            let added = plan.lessons.entry(policy.clone()).or_default();
+            *added += 1 - lesson.replaces.len().cast_signed();
+            if self.policy(policy).count().saturating_add_signed(*added) > MAX_LESSONS {
+                return Err(Refusal::Full);
+            }
+            plan.dated.push((lesson.revision, id));
+        } else if let Some(rule) = self.undone_rule(id)? {
+            let role = rule.meaning.role;
+            let added = plan.rules.entry(role).or_default();
+            *added += 1 - rule.written.replaces.len().cast_signed();
+            if self.rules().list(role).rules().len().saturating_add_signed(*added) > MAX_RULES {
+                return Err(RuleRefusal::Full.into());
+            }
+            plan.dated.push((rule.revision, id));
+        } else if let Some(known) = self.confirmation(id).filter(|known| known.undone.is_some()) {
+            plan.dated.push((known.revision, id));
+        }
+        Ok(())
     }
 
     /// Plans to pause or resume. A resume is always written, because a robot may be paused

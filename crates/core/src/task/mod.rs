@@ -1,6 +1,7 @@
 //! A task: roles, and for each its features and actions.
 
 mod array;
+mod array_kinds;
 mod change;
 mod feature;
 mod naming;

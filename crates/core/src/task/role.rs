@@ -4,7 +4,7 @@ use serde::Serialize;
 use tutela_learn::Method;
 use utoipa::ToSchema;
 
-use super::{Feature, FeatureId, Kind, QSettings, Reward, RoleId, Source};
+use super::{Feature, FeatureId, FeatureValue, Kind, Packed, QSettings, Reward, RoleId, Source};
 use crate::{ActionId, ActionSet, State, Value};
 
 /// A kind of robot within a task.
@@ -118,6 +118,21 @@ pub enum Checks {
 }
 
 impl Role {
+    /// How many values a state has, those of its arrays included.
+    pub fn width(&self) -> usize {
+        self.features.len() + self.array_values
+    }
+
+    /// The state in which every feature is unknown.
+    pub fn unknown_state(&self) -> State {
+        Packed::from_iter(self.features.iter().map(|it| it.kind.single(Value::NULL))).0
+    }
+
+    /// All that `state` holds of the feature at this position.
+    pub fn feature_value(&self, at: usize, state: &[Value]) -> FeatureValue {
+        FeatureValue { value: state[at], array: self.features[at].place.of(state).to_vec() }
+    }
+
     /// Whether a scan or a vector is unknown in `state`.
     pub fn is_blind(&self, state: &[Value]) -> bool {
         let is_array = |kind: &Kind| matches!(kind, Kind::Scan(_) | Kind::Vector { .. });

@@ -1,5 +1,6 @@
 //! The gateway's messages, other than the steps of a write.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -7,13 +8,13 @@ use bytestring::ByteString;
 use tokio::sync::{mpsc, oneshot};
 use tutela_core::gateway::{Found, QuestionId, Review, Reviewed, Tab};
 use tutela_core::routing::{ConnectionId, Peer};
-use tutela_core::task::Task;
+use tutela_core::shadow::Comparison;
+use tutela_core::task::{RoleId, Task};
 use tutela_core::wire::{Down, Query, Up};
 use tutela_core::{Moment, Name};
 use tutela_runtime::bus::HubEnd;
 
 use super::{Request, TeacherGateway};
-use crate::shadow::Comparisons;
 use crate::views::{Held, Question, Snapshot, Status};
 
 /// Feeds that ask within this time share one snapshot.
@@ -152,6 +153,8 @@ impl Request for TakeReview {
     }
 }
 
+pub type Comparisons = Arc<BTreeMap<RoleId, Comparison>>;
+
 /// Brings what the policies make of the sightings of shadow mode.
 pub struct TakeComparisons(pub Comparisons);
 
@@ -193,6 +196,20 @@ impl Request for RevokeToken {
 
     fn handle(self, actor: &mut TeacherGateway, now: Moment) {
         actor.gateway.revoke_token(&self.0, now);
+    }
+}
+
+/// Tells the gateway why a commit failed, for the status.
+pub struct CommitFailed(pub String);
+
+impl Request for CommitFailed {
+    type Reply = ();
+
+    fn handle(self, actor: &mut TeacherGateway, _: Moment) {
+        if actor.store_error.is_none() {
+            tracing::error!("{}", self.0);
+        }
+        actor.store_error = Some(self.0);
     }
 }
 

@@ -13,14 +13,11 @@ use tutela_runtime::store::formats::PICTURES;
 use tutela_sheet::PictureSource;
 use uuid::Uuid;
 
+use crate::gateway::messages::CommitFailed;
 use crate::gateway::{GatewayHandle, Request, TeacherGateway};
-use crate::write::CommitFailed;
+use crate::limits::MAX_STORED_MIB;
 use crate::{Error, Folder};
 use file::{Additions, PictureFile};
-
-/// The most that a hub stores of pictures and context. Each start reads all of it, and an export of
-/// it must stay within the size of a lesson file.
-pub const MAX_STORED_MIB: i64 = 512;
 
 /// What a lesson is about to keep.
 pub struct NewAttachment {

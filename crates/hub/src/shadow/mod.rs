@@ -4,4 +4,4 @@ mod file;
 mod scorer;
 
 pub use file::ShadowFile;
-pub use scorer::{Comparisons, Scorer};
+pub use scorer::Scorer;

@@ -13,15 +13,13 @@ use tutela_core::task::{RoleId, Task};
 use super::ShadowFile;
 use crate::Error;
 use crate::gateway::GatewayHandle;
-use crate::gateway::messages::{ClearShadow, TakeComparisons};
+use crate::gateway::messages::{ClearShadow, Comparisons, TakeComparisons};
 use crate::lesson_reader::LessonReader;
 
 /// How often it looks for new sightings or a new policy.
 const POLL: Duration = Duration::from_millis(500);
 /// A scoring is followed by a rest this many times as long, so a large policy has few of them.
 const REST: u32 = 9;
-
-pub type Comparisons = Arc<BTreeMap<RoleId, Comparison>>;
 
 #[derive(Clone)]
 pub struct Scorer {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::columns::Columns;
-use super::infer_features::Judged;
+use super::judge::Judged;
 use super::runs::Run;
 use super::source::Source;
 use super::task_file::Inferred;

@@ -2,7 +2,6 @@
 
 use tutela_core::task::Role;
 
-use super::runs::numbered;
 use crate::error::{quote, quote_list};
 use crate::names::tidy;
 use crate::parser::choices;
@@ -172,6 +171,17 @@ impl Columns {
 fn heading(sheet: &Sheet, column: usize) -> &str {
     let heading = sheet.heading(column);
     heading.strip_prefix("# ").filter(|_| column == 0).unwrap_or(heading)
+}
+
+/// The stem and the number of `ranges[3]`, `range_3`, `ranges.3`, `r3` or `-87.5`.
+pub(super) fn numbered(heading: &str) -> Option<(&str, f64)> {
+    if let Ok(number) = heading.parse::<f64>() {
+        return number.is_finite().then_some(("", number));
+    }
+    let heading = heading.strip_prefix("# ").unwrap_or(heading).trim_end_matches([']', ')']);
+    let stem = heading.trim_end_matches(|sign: char| sign.is_ascii_digit());
+    let number = heading[stem.len()..].parse().ok()?;
+    Some((stem.trim_end_matches(['[', '(', '_', '.', '/', '-', ' ']), number))
 }
 
 /// The column that an option gives by its name or its number.

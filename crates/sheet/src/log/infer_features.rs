@@ -1,20 +1,18 @@
 //! Makes a feature of every column that can be one, and of every run of columns that is an array.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use tutela_core::limits::MAX_FEATURES;
 
 use super::arrays::{self, Array};
 use super::columns::Columns;
+use super::judge::judge;
 use super::source::{Source, Sources};
 use super::task_file::Inferred;
-use crate::column_type::{ColumnStats, ColumnType, Extent};
+use crate::column_type::{ColumnType, Extent};
 use crate::error::quote;
 use crate::names::check;
-use crate::{Error, Note, Problem, Reason};
-
-/// Each column that may be a feature, by its position.
-pub(super) type Judged<'a> = BTreeMap<usize, (ColumnStats<'a>, ColumnType)>;
+use crate::{Error, Note, Problem};
 
 /// The features' names and kinds, in the file's order.
 pub(super) fn features(columns: &Columns) -> Result<(Vec<(String, Inferred)>, Sources), Error> {
@@ -90,27 +88,4 @@ fn check_features(
 
 fn refuse(columns: &Columns, column: usize, problem: Problem) -> Error {
     columns.sheet.error(columns.header_line(), column, problem)
-}
-
-/// Surveys every column that may be a feature.
-pub(super) fn judge(columns: &Columns) -> Judged<'_> {
-    let surveys = ColumnStats::of(&columns.sheet, &columns.candidates());
-    let count = surveys.len();
-    let mut is_leading = true;
-    let mut judged = Judged::new();
-    for survey in surveys {
-        let is_last_hope = is_leading && judged.len() + 1 == count;
-        let verdict = match survey.verdict(is_leading) {
-            // A robot acts on something: a sweep of its only sensor is no clock.
-            ColumnType::LeftOut(Reason::Clock | Reason::RowNumber)
-                if is_last_hope && !survey.is_named_as_clock() =>
-            {
-                ColumnType::Number
-            }
-            verdict => verdict,
-        };
-        is_leading &= matches!(verdict, ColumnType::LeftOut(_));
-        judged.insert(survey.column, (survey, verdict));
-    }
-    judged
 }

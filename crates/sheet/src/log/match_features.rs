@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 use tutela_core::task::{Feature, Role};
 
 use super::arrays;
-use super::columns::Columns;
-use super::infer_features::judge;
-use super::runs::{Run, numbered};
+use super::columns::{Columns, numbered};
+use super::judge::judge;
+use super::runs::Run;
 use super::source::{Source, Sources};
 use crate::column_type::ColumnType;
 use crate::error::{quote, quote_list};

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::columns::Columns;
+use super::columns::{Columns, numbered};
 
 pub(super) struct Run {
     /// What the headings share. It is empty if they are only numbers.
@@ -45,15 +45,4 @@ impl Run {
         let degrees = |angle: f64| if are_radians { angle.to_degrees().round() } else { angle };
         are_angles.then(|| (degrees(self.first), degrees(self.last)))
     }
-}
-
-/// The stem and the number of `ranges[3]`, `range_3`, `ranges.3`, `r3` or `-87.5`.
-pub(super) fn numbered(heading: &str) -> Option<(&str, f64)> {
-    if let Ok(number) = heading.parse::<f64>() {
-        return number.is_finite().then_some(("", number));
-    }
-    let heading = heading.strip_prefix("# ").unwrap_or(heading).trim_end_matches([']', ')']);
-    let stem = heading.trim_end_matches(|sign: char| sign.is_ascii_digit());
-    let number = heading[stem.len()..].parse().ok()?;
-    Some((stem.trim_end_matches(['[', '(', '_', '.', '/', '-', ' ']), number))
 }

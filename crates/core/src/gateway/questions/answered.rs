@@ -1,16 +1,19 @@
 //! Who has lately answered which question.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use uuid::Uuid;
 
-use super::{Answers, QuestionId};
+use super::QuestionId;
 use crate::log::{Change, Confirmation, Entry, LogState, Plan, Refusal, Standing};
 use crate::rules::RuleChange;
 use crate::{Lesson, Name};
 
 /// How many answers are remembered.
 const REMEMBERED: usize = 1024;
+
+/// The question that each lesson of a write answers. It goes with the write from plan to append.
+pub type Answers = BTreeMap<Uuid, QuestionId>;
 
 struct Given {
     question: QuestionId,

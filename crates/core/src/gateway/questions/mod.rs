@@ -16,11 +16,11 @@ mod queue;
 mod second_looks;
 mod seen;
 
+pub use answered::Answers;
 pub use checks::POOL_SIZE;
 pub use close_calls::CloseCallStatus;
 pub use holds::{HOLD_MS, Tab};
 pub(super) use novelty::QUIET_MS;
-pub use open::Answers;
 pub(super) use open::OpenQuestions;
 pub use order::{ANSWERS_PER_KEPT, ANSWERS_PER_OLDEST};
 pub use question::{Question, QuestionId};

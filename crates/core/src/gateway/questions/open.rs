@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use uuid::Uuid;
-
 use super::answered::Answered;
 use super::checks::Checks;
 use super::close_calls::{CloseCallAnswers, CloseCallStatus};
@@ -20,9 +18,6 @@ use crate::log::LogState;
 use crate::task::{Feature, Role, RoleId, Task};
 use crate::wire::{Report, Status};
 use crate::{Lesson, Mode, Moment, Name, Revision, Situation, Taught};
-
-/// The question that each lesson of a write answers. It goes with the write from plan to append.
-pub type Answers = BTreeMap<Uuid, QuestionId>;
 
 /// All but the second looks is in one task's positions. After a change, hosts report it again.
 pub struct OpenQuestions {
