@@ -24,6 +24,29 @@ def test_a_robot_obeys_a_correction_again_when_its_undo_is_taken_back(rig):
     assert agent.decide(VISITOR)["do"] == "open"
 
 
+def test_a_confirmations_id_stands_for_its_lesson(rig):
+    teacher = rig.hub().teacher
+    lesson = teacher.teach(VISITOR, "open")
+    confirmation = teacher.confirm(lesson.id)
+    undo = teacher.undo(lesson.id)
+    fates = teacher.request("GET", "/api/standings", ids=confirmation.id)["standings"]
+    assert fates[confirmation.id]["undone_at"] == undo
+    teacher.request("POST", f"/api/history/{undo}/undo", only=confirmation.id)
+    teacher.teach(VISITOR, "ring", replaces=[confirmation.id])
+    assert [lesson.action for lesson in teacher.lessons()] == ["ring"]
+
+
+def test_settling_a_dispute_brings_back_no_older_rival(rig):
+    teacher = rig.hub().teacher
+    slip = teacher.teach(VISITOR, "open")
+    teacher.teach(VISITOR, "close", replaces=[slip.id])
+    teacher.import_lessons(json.dumps({"state": VISITOR, "action": "ring"}).encode())
+    [dispute] = teacher.request("GET", "/api/disputes")["disputes"]
+    [against] = [side["against"] for side in dispute["sides"] if side["action"] == "ring"]
+    teacher.request("POST", "/api/undo", {"ids": against})
+    assert [lesson.action for lesson in teacher.lessons()] == ["ring"]
+
+
 def test_the_command_lists_the_history_and_takes_an_undo_back(rig):
     hub = rig.hub()
     hub.teacher.teach(VISITOR, "open")

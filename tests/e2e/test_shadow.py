@@ -72,6 +72,8 @@ def test_the_score_follows_the_policy_and_outlives_a_crash_and_a_new_feature(rig
 def test_a_disagreement_is_settled_for_either_side_or_for_both(rig):
     hub = rig.hub(DOOR)
     lesson = hub.teacher.teach(VISITOR, "open")
+    # Whoever confirmed it then had not seen what the program does.
+    hub.teacher.confirm(lesson.id)
     agent = rig.agent(hub)
     agent.expect({"do": "open"}, VISITOR)
     agent.decide(VISITOR, did="ring")

@@ -1,9 +1,11 @@
 //! States whose lessons contradict each other, or whose answer keeps being replaced.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use uuid::Uuid;
 
 use crate::log::{LogState, Standing};
@@ -208,12 +210,7 @@ impl Disputes {
         let disputes = listed.into_iter().take(limit).map(|(place, &History { changes, .. })| {
             let sides = sides(place, log_state).into_iter();
             let mut sides = Vec::from_iter(sides.map(|(action, groups)| {
-                let rivals = answers(place, log_state).filter(|rival| {
-                    let contradicts =
-                        |same: &&[Arc<Taught>]| same[0].answer().contradicts(&rival[0].answer());
-                    groups.iter().any(contradicts)
-                });
-                let against = rivals.flatten().map(|lesson| lesson.id).collect();
+                let against = against(&groups, place, log_state);
                 Side { action, lessons: groups.concat(), against }
             }));
             sides.sort_by_key(|side| Reverse(side.lessons.len()));
@@ -223,6 +220,22 @@ impl Disputes {
         });
         disputes.collect()
     }
+}
+
+/// The lessons that contradict a side, with those that undoing them would bring back to do so.
+fn against(side: &[&[Arc<Taught>]], place: &Place, log_state: &LogState) -> Vec<Uuid> {
+    let is_rival = |lesson: &Taught| {
+        lesson.situation.state == place.1
+            && side.iter().any(|same| same[0].answer().contradicts(&lesson.answer()))
+    };
+    let mut pending = VecDeque::from_iter(answers(place, log_state).flatten());
+    let mut rivals = IndexSet::<Uuid, RandomState>::default();
+    while let Some(lesson) = pending.pop_front() {
+        if !stands(lesson.id, log_state) || is_rival(lesson) && rivals.insert(lesson.id) {
+            pending.extend(lesson.replaces.iter().filter_map(|&id| Some(log_state.lesson(id)?.0)));
+        }
+    }
+    rivals.into_iter().collect()
 }
 
 fn stands(id: Uuid, log_state: &LogState) -> bool {

@@ -437,6 +437,13 @@ impl LogState {
         self.confirmations.get(id)
     }
 
+    /// The lesson that `id` confirms, if it is a confirmation that stands, and otherwise `id`. A
+    /// teacher whose answer became a confirmation knows the lesson by that id.
+    pub fn confirmed_or(&self, id: Uuid) -> Uuid {
+        let standing = self.confirmation(id).filter(|known| known.undone.is_none());
+        standing.map_or(id, |known| known.lesson)
+    }
+
     /// The ids of the confirmations after `revision` that are not undone.
     pub fn confirmations_after(&self, revision: Revision) -> impl Iterator<Item = Uuid> {
         self.confirmations.standing_after(revision)

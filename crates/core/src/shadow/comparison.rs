@@ -45,16 +45,9 @@ pub struct Disagreement {
     pub rule: Option<Uuid>,
     /// The matching lesson that decides, if one does.
     pub lesson: Option<Arc<Taught>>,
-}
-
-impl Disagreement {
-    /// Whether a teacher has sided with the policy: by confirming its lesson, or by giving that
-    /// after the program was seen. Nobody has looked at an imported one.
-    pub fn is_settled(&self) -> bool {
-        self.lesson.as_ref().is_some_and(|lesson| {
-            lesson.is_confirmed || lesson.import.is_none() && lesson.revision > self.sighting.since
-        })
-    }
+    /// Whether a teacher has sided with the policy since the program was seen, by giving or
+    /// confirming its lesson. Nobody has looked at an imported one.
+    pub is_settled: bool,
 }
 
 /// What a policy makes of some sightings.
@@ -97,7 +90,7 @@ impl Comparison {
 
     /// How many disagreements await a teacher.
     pub fn unsettled(&self) -> usize {
-        self.disagreements.iter().filter(|found| !found.is_settled()).count()
+        self.disagreements.iter().filter(|found| !found.is_settled).count()
     }
 }
 
@@ -136,7 +129,13 @@ fn disagreement(
         });
     let is_right = is_as_good && role.allows(did, &situation.state, &situation.barred);
     let rule = rule.map(|rule| rule.id);
+    let is_settled = |lesson: &Arc<Taught>| {
+        let mut later = log.confirmations_after(sighting.since);
+        lesson.import.is_none() && lesson.revision > sighting.since
+            || lesson.is_confirmed && later.any(|id| log.confirmed_or(id) == lesson.id)
+    };
     (!is_right).then(|| Disagreement {
+        is_settled: lesson.as_ref().is_some_and(is_settled),
         sighting: sighting.clone(),
         situation,
         action,

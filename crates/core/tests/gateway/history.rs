@@ -36,7 +36,7 @@ fn an_import_or_an_undo_of_many_entries_is_one_event() {
     let found = events(&bench).into_iter();
     let found = found.map(|event| (event.last.0, event.counts.lessons, event.reversed));
     let expected =
-        [(1505, 1, 0), (1504, 1100, 1), (1502, 1500, 1100), (1500, 1500, 401), (0, 0, 0)];
+        [(1512, 1, 0), (1511, 1100, 1), (1506, 1500, 1100), (1500, 1500, 401), (0, 0, 0)];
     assert_eq!(Vec::from_iter(found), expected);
 }
 

@@ -100,7 +100,7 @@ struct Fate {
 impl Fate {
     fn of(id: Uuid, gateway: &Gateway) -> Option<Self> {
         let log = gateway.log();
-        let standing = match log.standing(id) {
+        let standing = match log.standing(log.confirmed_or(id)) {
             Some((_, standing)) => standing,
             None => log.confirmation(id)?.undone.map_or(Standing::Live, Standing::Undone),
         };

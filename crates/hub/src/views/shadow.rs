@@ -65,12 +65,12 @@ impl Disagreements {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for (role, comparison) in roles {
             for found in &comparison.disagreements {
-                let key = (role, found.sighting.did, found.action, found.is_settled());
+                let key = (role, found.sighting.did, found.action, found.is_settled);
                 groups.entry(key).or_default().push(found);
             }
         }
         let mut groups = Vec::from_iter(groups.into_values());
-        groups.sort_by_cached_key(|group| (group[0].is_settled(), Reverse(decisions(group))));
+        groups.sort_by_cached_key(|group| (group[0].is_settled, Reverse(decisions(group))));
         let total = groups.len();
         let listed = groups.into_iter().take(MOST_GROUPS);
         Self {
@@ -103,7 +103,7 @@ impl DisagreementGroup {
             role: role.name.clone(),
             did: role.action(group[0].sighting.did).name.clone(),
             action: role.action(group[0].action).name.clone(),
-            settled: group[0].is_settled(),
+            settled: group[0].is_settled,
             decisions: decisions(&group),
             total: group.len(),
             states: group.into_iter().take(limit).map(state).collect(),

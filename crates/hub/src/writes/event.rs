@@ -91,8 +91,9 @@ impl Reversal {
                 change => (change.taught(), None),
             };
             // What has been undone or brought back since is no longer this event's doing.
+            let only = self.only.map(|id| undone_at.map_or(id, |_| log.confirmed_or(id)));
             for &id in ids.iter().filter(|&&id| log.undone_at(id) == undone_at) {
-                if self.only.is_some_and(|only| only != id) || self.counts.add(id, log).is_none() {
+                if only.is_some_and(|only| only != id) || self.counts.add(id, log).is_none() {
                     continue;
                 }
                 match undone_at {

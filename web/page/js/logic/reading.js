@@ -8,7 +8,7 @@ const WRITTEN_DIGITS = 10;
 /** The digits of a computed number whose feature says nothing of its scale. */
 const [SINGLE_DIGITS, DOUBLE_DIGITS] = [7, 9];
 /** How many steps a feature's range is shown in, if it has no tolerance. */
-const STEPS = 1000;
+const STEPS = 1_000_000;
 
 /** A number with enough digits to tell it from those that the robot tells it from. @param {number} value @param {Feature} [feature] */
 export function reading(value, feature) {
