@@ -77,14 +77,14 @@ fn a_reading_that_is_no_such_array_is_refused_by_name() {
 #[test]
 fn beams_are_written_back_as_they_were_read() {
     let sent = json!({"x": 1.0, "s": [0.1, "inf", "-inf", null, "nan", 2.0, 7.5, 1.0], "y": true});
-    for (bounds, far, near) in
-        [("", json!("inf"), 0.0), (", min = 0.05, max = 4", json!(4.0), 0.05)]
+    for (bounds, far, wall, near) in
+        [("", json!("inf"), 7.5, 0.0), (", min = 0.05, max = 4", json!(4.0), 4.0, 0.05)]
     {
         let role =
             role(&format!("x = 'number'\ns = {{ type = 'scan', beams = 8{bounds} }}\ny = 'bool'"));
         let state = observed(&role, sent.clone()).unwrap();
         let written =
-            json!({"x": 1.0, "s": [0.1, far, near, null, null, 2.0, 7.5, 1.0], "y": true});
+            json!({"x": 1.0, "s": [0.1, far, near, null, null, 2.0, wall, 1.0], "y": true});
         assert_eq!(json!(role.readings(&state)), written);
         assert_eq!(observed(&role, written).unwrap(), state);
         assert!(role.admits(&state));
