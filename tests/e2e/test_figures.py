@@ -41,7 +41,8 @@ def test_an_import_takes_done_back_and_checking_picks_up(rig):
 
     def drive_and_check():
         for _ in range(20):
-            agent.decide({"front": rng.uniform(0.5, 4.5)})
+            # Where the next import would contradict these checks, the learner might stop acting.
+            agent.decide({"front": rng.uniform(1.5, 4.5)})
         teacher.answer_with(lambda _: "forward")
         return teacher.done()
 
@@ -59,8 +60,9 @@ def test_an_import_takes_done_back_and_checking_picks_up(rig):
 
     # Every decision is drawn again, where one in a hundred was.
     agent.follow(imported["revision"], {"front": 3.3})
-    agent.decide({"front": 3.4})
-    hub.question(reason="check", state={"front": 3.4})
+    states = [{"front": front} for front in (3.4, 3.6, 3.9)]
+    assert [agent.decide(state)["status"] for state in states] == ["acting"] * 3
+    until(lambda: any(it.reason == "check" and it.state in states for it in teacher.questions()))
 
     hub.restart()
     status = json.loads(rig.run("status", "--data", hub.data, "--json"))
