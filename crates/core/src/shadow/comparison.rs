@@ -3,6 +3,7 @@
 use std::ops::AddAssign;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use uuid::Uuid;
@@ -81,6 +82,21 @@ impl Comparison {
         comparison
     }
 
+    /// Settles the disagreements whose lessons have been confirmed since. This needs the whole log.
+    pub fn with_confirmations(mut self, log: &LogState) -> Self {
+        let earliest = self.disagreements.iter().map(|found| found.sighting.since).min();
+        let ids = earliest.into_iter().flat_map(|earliest| log.confirmations_after(earliest));
+        let latest: HashMap<_, _> = ids
+            .filter_map(|id| log.confirmation(id))
+            .map(|confirmed| (confirmed.lesson, confirmed.revision))
+            .collect();
+        for found in &mut self.disagreements {
+            let confirmed = found.lesson.as_ref().and_then(|lesson| latest.get(&lesson.id));
+            found.is_settled |= confirmed > Some(&found.sighting.since);
+        }
+        self
+    }
+
     /// Adds the comparison of other sightings.
     pub fn extend(&mut self, other: Self) {
         self.score += other.score;
@@ -129,11 +145,8 @@ fn disagreement(
         });
     let is_right = is_as_good && role.allows(did, &situation.state, &situation.barred);
     let rule = rule.map(|rule| rule.id);
-    let is_settled = |lesson: &Arc<Taught>| {
-        let mut later = log.confirmations_after(sighting.since);
-        lesson.import.is_none() && lesson.revision > sighting.since
-            || lesson.is_confirmed && later.any(|id| log.confirmed_or(id) == lesson.id)
-    };
+    let is_settled =
+        |lesson: &Arc<Taught>| lesson.import.is_none() && lesson.revision > sighting.since;
     (!is_right).then(|| Disagreement {
         is_settled: lesson.as_ref().is_some_and(is_settled),
         sighting: sighting.clone(),

@@ -62,7 +62,8 @@ impl Scorer {
         for (policy, sightings) in by_policy {
             let of_role = by_role.entry(policy.role).or_default();
             let compare = |log: &LogState| Comparison::of(sightings, log);
-            of_role.extend(self.lessons.with_fitted(policy, compare).await?);
+            let compared = self.lessons.with_fitted(policy, compare).await?;
+            of_role.extend(self.gateway.read_log(|log| compared.with_confirmations(log)).await?);
         }
         let comparisons = Arc::new(by_role);
         self.gateway.ask(TakeComparisons(comparisons.clone())).await?;
