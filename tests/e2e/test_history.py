@@ -24,7 +24,7 @@ def test_a_robot_obeys_a_correction_again_when_its_undo_is_taken_back(rig):
     assert agent.decide(VISITOR)["do"] == "open"
 
 
-def test_a_confirmations_id_stands_for_its_lesson(rig):
+def test_a_confirmation_shares_the_fate_of_its_lesson(rig):
     teacher = rig.hub().teacher
     lesson = teacher.teach(VISITOR, "open")
     confirmation = teacher.confirm(lesson.id)
@@ -32,8 +32,7 @@ def test_a_confirmations_id_stands_for_its_lesson(rig):
     fates = teacher.request("GET", "/api/standings", ids=confirmation.id)["standings"]
     assert fates[confirmation.id]["undone_at"] == undo
     teacher.request("POST", f"/api/history/{undo}/undo", only=confirmation.id)
-    teacher.teach(VISITOR, "ring", replaces=[confirmation.id])
-    assert [lesson.action for lesson in teacher.lessons()] == ["ring"]
+    assert [live.id for live in teacher.lessons()] == [lesson.id]
 
 
 def test_settling_a_dispute_brings_back_no_older_rival(rig):

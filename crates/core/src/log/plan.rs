@@ -18,7 +18,7 @@ impl LogState {
             let is_same = confirmed.is_some_and(|old| old.is_repeated_by(lesson, self.task()));
             return known.repeated(id, is_same);
         }
-        let mut replaces = Vec::from_iter(lesson.replaces.iter().map(|&id| self.confirmed_or(id)));
+        let mut replaces = lesson.replaces.clone();
         replaces.sort_unstable();
         replaces.dedup();
         if let Some((known, standing)) = self.lesson(id) {
