@@ -75,7 +75,9 @@ pub fn append<'a>(
 
 /// Removes the entries from the revision `length` on.
 pub fn truncate(database: &Connection, length: i64) -> Result<()> {
-    database.execute("DELETE FROM log WHERE revision NOT BETWEEN 0 AND ? - 1", [length])?;
+    // Two ranges, since SQLite reads every row to answer a `NOT BETWEEN`.
+    database.execute("DELETE FROM log WHERE revision < 0", [])?;
+    database.execute("DELETE FROM log WHERE revision >= ?", [length])?;
     set_length(database, length)
 }
 
