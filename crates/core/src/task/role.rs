@@ -4,7 +4,7 @@ use serde::Serialize;
 use tutela_learn::Method;
 use utoipa::ToSchema;
 
-use super::{Feature, FeatureId, FeatureValue, Kind, Packed, QSettings, Reward, RoleId, Source};
+use super::{Feature, FeatureId, FeatureValue, Packed, QSettings, Reward, RoleId, Source};
 use crate::{ActionId, ActionSet, State, Value};
 
 /// A kind of robot within a task.
@@ -135,9 +135,8 @@ impl Role {
 
     /// Whether a scan or a vector is unknown in `state`.
     pub fn is_blind(&self, state: &[Value]) -> bool {
-        let is_array = |kind: &Kind| matches!(kind, Kind::Scan(_) | Kind::Vector { .. });
         let mut values = self.features.iter().zip(state);
-        values.any(|(feature, value)| is_array(&feature.kind) && value.is_null())
+        values.any(|(feature, value)| feature.kind.is_array() && value.is_null())
     }
 
     /// Whether its robots practise, with a Q table.
