@@ -94,6 +94,7 @@ test("the rule editor and the Rules view have no serious fault of accessibility"
   await contestedRule(hub);
   await hub.addRule({ when: [{ feature: "front", from: 1 }], action: "stop" });
   hub.agent().see("r1", { front: 0.7, side: null });
+  await hub.question(({ waiting }) => waiting === 1);
   const page = await logIn(t, hub);
   await openEditor(page);
   await tapFeature(page, "front");

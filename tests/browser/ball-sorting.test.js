@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { answer, goTo, logIn, readCard, region, sees, statusBar } from "./support/browser.js";
+import {
+  answer,
+  ANSWERABLE,
+  goTo,
+  logIn,
+  readCard,
+  region,
+  sees,
+  statusBar,
+} from "./support/browser.js";
 import { simulate } from "./support/hub.js";
 import { until } from "./support/until.js";
 
@@ -18,6 +27,24 @@ async function answerCard(page, change = (action) => action) {
   const state = await readCard(page);
   const [, role] = /role (\w)/.exec(await region(page, "Question").locator(".asker").textContent());
   await answer(page, change(rightAction(role, (name) => state[name] === "yes")));
+}
+
+/** Waits for `expected`, and answers the second looks that fill any lull of 8 s before it. */
+async function confirmUntil(page, expected) {
+  const secondLook = page.getByRole("heading", { name: "What is right here?" });
+  const open = region(page, "Question").filter({ has: secondLook }).locator(ANSWERABLE);
+  for (;;) {
+    await expected.or(open).first().waitFor();
+    if ((await open.count()) === 0) return;
+    await answerCard(page);
+    await sees(statusBar(page), "Confirmed");
+  }
+}
+
+/** Waits for the card of a robot's question. */
+function nextQuestion(page) {
+  const card = region(page, "Question").filter({ hasNotText: "What is right here?" });
+  return confirmUntil(page, card.locator(ANSWERABLE));
 }
 
 test("the first screen tells the task, and shows B's seven balls and A's one", async (t) => {
@@ -67,6 +94,7 @@ test("the whole task is taught by keyboard, through a wrong answer and a hub res
   assert.deepEqual(await hub.lessons(), []);
 
   for (let taught = 1; taught <= 16; taught++) {
+    await nextQuestion(page);
     await answerCard(page);
     await until(async () => (await hub.lessons()).length === taught);
     if (taught !== 2) continue;
@@ -83,7 +111,8 @@ test("the whole task is taught by keyboard, through a wrong answer and a hub res
       rightAction(role, (name) => state[name]),
     );
   }
-  await sees(page, "No questions");
+  await confirmUntil(page, page.getByText("No questions"));
+  assert.equal((await hub.lessons()).length, 16);
   await page.getByRole("img", { name: /alone after 16 lessons/ }).waitFor();
 
   await goTo(page, "Fleet");

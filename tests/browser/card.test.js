@@ -4,6 +4,7 @@ import { test } from "node:test";
 import {
   answer,
   goTo,
+  justWatch,
   logIn,
   press,
   readCard,
@@ -112,6 +113,8 @@ test("an answer given while the hub is down is pending, and saved once when it i
   await sees(page, "Connection lost");
   await answer(page, "go");
   await sees(statusBar(page), "Pending");
+  // A second look at this answer could otherwise take the card before the robot asks again.
+  await justWatch(page);
   await hub.start();
   await sees(statusBar(page), "Saved");
   await hub.untilTaught("go");
@@ -145,6 +148,8 @@ test("teachers get different questions, and one comes back when its teacher goes
   const ann = await logIn(t, hub, { token: hub.addToken("ann", "teacher") });
   assert.equal((await readCard(ann)).door, "shut");
   await sees(region(page, "Queue"), "with ann");
+  // A second look at her answer could otherwise take her card before the other's hold lapses.
+  await justWatch(ann);
   await answer(ann, "knock");
   await sees(ann, "Nothing for you just now");
   await page.close();

@@ -58,7 +58,9 @@ test("answers both ways along one line raise the question, and count as evidence
   for (const [at, action] of ["turn", "forward", "turn", "forward"].entries()) {
     const { id, state } = await closeCall(1.96 + at / 50);
     const lesson = await hub.teach({ state, action, question: id });
-    await hub.call("DELETE", `lessons/${lesson.id}`);
+    const { revision } = await hub.call("DELETE", `lessons/${lesson.id}`);
+    // Until the agent has the undo, it judges the next close call by that answer too.
+    await agent.untilTold("r1", { revision });
   }
   assert.deepEqual((await closeCall(2.01)).either, ["forward", "turn"]);
   const page = await logIn(t, hub);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { goTo, logIn, press, readCard, region, sees } from "./support/browser.js";
+import { goTo, justWatch, logIn, press, readCard, region, sees } from "./support/browser.js";
 import { serve, simulate } from "./support/hub.js";
 import { DOOR, OPEN, SHUT } from "./support/tasks.js";
 import { until } from "./support/until.js";
@@ -101,7 +101,7 @@ test("a role with 24 numbers and 10,000 lessons can be searched, read and taught
   const state = Object.fromEntries(names.map((name, at) => [name, at === 3 ? null : rows[0][at]]));
   hub.agent().see("r1", state);
   const { id } = await hub.question(({ reason }) => reason === "missing");
-  await page.evaluate(() => localStorage.setItem("tutela.optional", "hidden"));
+  await justWatch(page);
   await page.setViewportSize({ width: 360, height: 740 });
   await goTo(page, "Teach");
   const card = await readCard(page);

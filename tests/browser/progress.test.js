@@ -91,6 +91,7 @@ test("an open page follows a task that gains a feature, with lessons and keys ke
   await page.getByRole("row", { name: "open yes no go" }).waitFor();
 
   agent.see("r1", SHUT);
+  await hub.question(({ state }) => state.person_near === null);
   await goTo(page, "Teach");
   await until(async () => (await readCard(page)).person_near === "unknown");
   await page.keyboard.press("3");

@@ -28,6 +28,8 @@ test("a question links to a silent teammate, and retiring it there frees the tea
   agent.see("carrier", {}, { role: "carrier", team: "t" });
   await agent.untilTold("carrier", { do: "drive" });
   agent.freeze("scout-2");
+  // A page that came before the question would hold a second look instead.
+  await hub.question(({ silent }) => silent.includes("scout-2"));
 
   const page = await logIn(t, hub);
   await region(page, "Question").getByRole("link", { name: "scout-2" }).click();

@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { answer, goTo, logIn, press, region, sees, statusBar } from "./support/browser.js";
+import {
+  answer,
+  ANSWERABLE,
+  goTo,
+  logIn,
+  press,
+  region,
+  sees,
+  statusBar,
+} from "./support/browser.js";
 import { serve } from "./support/hub.js";
 import { AJAR, DOOR, OPEN, SHUT } from "./support/tasks.js";
 import { until } from "./support/until.js";
@@ -9,7 +18,7 @@ import { until } from "./support/until.js";
 /** Waits for a disagreement that takes answers, and gives its door. */
 async function door(page, other) {
   const card = region(page, "Disagreement");
-  const ready = card.filter({ has: page.locator(".action:not([aria-disabled])") });
+  const ready = card.filter({ has: page.locator(ANSWERABLE) });
   const value = ready.locator(".readings li", { hasText: "door" }).locator("strong");
   return until(async () => {
     const [shown] = await value.allTextContents();

@@ -15,6 +15,9 @@ const browser = await chromium.launch({
 });
 after(() => browser.close());
 
+/** The button of an action that can be chosen now. */
+export const ANSWERABLE = ".action:not([aria-disabled])";
+
 /** A browser of its own, at `url`. The test fails if a script throws or breaks the page's policy. */
 export async function visit(t, url, options = {}) {
   const context = await browser.newContext({ reducedMotion: "reduce", ...options });
@@ -71,10 +74,15 @@ export function sees(scope, text) {
   return scope.getByText(text).first().waitFor();
 }
 
+/** Has the page show only the questions on which robots wait, as "Just watch" does. */
+export function justWatch(page) {
+  return page.evaluate(() => localStorage.setItem("tutela.optional", "hidden"));
+}
+
 /** Waits for a card that takes answers, and gives the state on it in the card's own words. */
 export async function readCard(page) {
   const card = region(page, "Question");
-  await card.locator(".action:not([aria-disabled])").first().waitFor();
+  await card.locator(ANSWERABLE).first().waitFor();
   const readings = await card
     .locator(".readings li")
     .evaluateAll((items) =>
@@ -86,7 +94,7 @@ export async function readCard(page) {
 /** Presses the key that is printed on an action's button. */
 export async function answer(page, action) {
   const named = page.getByText(action, { exact: true });
-  const button = page.locator(".action:not([aria-disabled])", { has: named });
+  const button = page.locator(ANSWERABLE, { has: named });
   await page.keyboard.press(await button.locator("kbd").textContent());
 }
 
