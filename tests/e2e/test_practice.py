@@ -2,12 +2,14 @@
 
 import itertools
 import json
+import signal
+import subprocess
 import uuid
 
 import pytest
 
 import tutela
-from harness import until
+from harness import PATIENCE, until
 
 TASK = """
 name = "corridor"
@@ -274,6 +276,73 @@ def test_a_silent_tracker_is_shown_and_never_learned_from(rig):
     assert values(trial) == pytest.approx(TAUGHT)
 
 
+def test_a_tracker_that_has_lost_the_ball_is_silent_and_names_it(rig):
+    field = Field(rig, TASK.replace("60000", "3000"))
+    field.stage("practise")
+
+    def reply_after(*seen):
+        poses = {name: {"x": 1, "y": 0} for name in seen}
+        field.call("POST", "tracking", {"team": "t", "frame": str(uuid.uuid4()), "poses": poses})
+        return field.agent.decide(A, team="t")
+
+    def has_lost(*seen):
+        reply = reply_after(*seen)
+        return reply.get("tracking", {}).get("lost") and reply
+
+    until(lambda: reply_after("r1", "ball")["status"] == "acting")
+    reply = until(lambda: has_lost("r1"))
+    field.hub.await_robots("r1")
+    assert reply["reason"] == "untracked"
+    [team] = field.call("GET", "tracking")["teams"]
+    for tracking in [reply["tracking"], field.call("GET", "robots/r1")["tracking"], team]:
+        assert (tracking["silent"], tracking["lost"]) == (True, ["ball"])
+    until(lambda: reply_after("r1", "ball")["status"] == "acting")
+    assert field.call("GET", "tracking")["teams"][0]["lost"] == []
+
+
+def test_a_robot_whose_team_has_no_frames_takes_no_guide(field):
+    field.agent.decide(A, team="pitch-3")
+    field.hub.await_robots("r1")
+    field.call("POST", "tracking", {"team": "pitch-1", "frame": str(uuid.uuid4()), "poses": {}})
+    refusal = field.refusal("PUT", "robots/r1/guide", {"action": "left"})
+    assert (refusal.status, refusal.code) == (409, "not_now")
+    assert "No frames for pitch-3" in str(refusal)
+    assert field.agent.decide(A)["status"] == "waiting"
+    assert field.guide("left", for_ms=0) is None
+    assert field.guide("left", teach=False) == "left"
+
+    field.call("POST", "tracking", {"team": "pitch-3", "frame": str(uuid.uuid4()), "poses": {}})
+    assert field.guide("right") == "right"
+
+
+def test_a_simulated_play_starts_again_with_a_new_stage_and_a_persons_trials_are_counted(rig):
+    options = ["--json", "--data=hub", "--listen=127.0.0.1:0", "--no-open", "--speed=1000"]
+    sim = rig.spawn(rig.binary, "sim", "soccer", *options, stdout=subprocess.PIPE)
+    contact = rig.folder / "hub/hub.json"
+    until(lambda: sim.check_running() or contact.exists())
+    written = json.loads(contact.read_text())
+    teacher = tutela.Teacher(written["url"], written["token"])
+    until(teacher.robots)
+
+    def turn(for_ms):
+        body = {"action": "find_ball", "for_ms": for_ms}
+        return teacher.request("PUT", "/api/robots/striker-1/guide", body)
+
+    until(lambda: turn(20) and teacher.request("GET", "/api/robots/striker-1")["trial"]["steps"])
+    turn(0)
+    teacher.pause()
+    teacher.stage("striker", "perform")
+    teacher.stage("striker", "imitate")
+    teacher.resume()
+    until(lambda: teacher.request("GET", "/api/robots/striker-1")["robot"]["status"] == "waiting")
+    turn(600_000)
+    trials = until(lambda: teacher.request("GET", "/api/trials?q=false")["trials"])
+    assert [(trial["stage"], trial["steps"]) for trial in trials] == [("imitate", 2000)]
+    sim.popen.send_signal(signal.SIGINT)
+    counts = json.loads(sim.popen.communicate(timeout=PATIENCE)[0])["trials"]
+    assert (counts["played"], counts["guided"]) == (1, 1)
+
+
 def test_tables_survive_restarts_and_a_new_folder_gets_them_from_the_hub(rig, taught):
     taught.stage("practise")
     taught.practise("right", 40)
@@ -430,6 +499,7 @@ def test_an_agent_sets_its_tables_aside_when_its_log_is_discarded(rig, taught):
 
 def test_bad_input_is_refused_with_its_cause_and_touches_no_table(field):
     field.agent.decide(A, team="t")
+    field.frame(0)
     field.guide("left")
     field.agent.decide(A)
     for reward in ["inf", "nan", "much"]:
@@ -504,3 +574,5 @@ def test_the_soccer_study_computes_its_claims_from_its_runs(rig):
     assert {claim["verdict"] for claim in results["claims"].values()} == {"unclear"}
     assert len(results["claims"]) == 6
     assert len(list(out.glob("figure-*.svg"))) == 8
+    assert all(len(mistake["features"]) == 4 for mistake in taught["mistakes"])
+    assert "where ball_found is " in (out / "report.html").read_text()

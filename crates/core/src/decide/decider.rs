@@ -9,7 +9,7 @@ use super::checks::CheckSampler;
 use super::failures::FailureWatch;
 use super::{Observation, Outcome, Step, View};
 use crate::policy::{Guess, Reason, Verdict};
-use crate::practice::{ActiveTrial, Stage, TrialView};
+use crate::practice::{ActiveTrial, Stage, Tracker, TrialView};
 use crate::robot_id::RobotId;
 use crate::showing::Driven;
 use crate::{ActionId, Situation};
@@ -72,8 +72,8 @@ impl Decider {
         };
 
         // 1. The end of a trial, and a pause.
-        if let Some(TrialView::Ended { is_unannounced }) = view.trial {
-            return wait(Outcome::Ends { is_unannounced, is_paused: view.is_paused });
+        if let Some(TrialView::Ended { is_unannounced, result_in }) = view.trial {
+            return wait(Outcome::Ends { is_unannounced, result_in, is_paused: view.is_paused });
         }
         if view.is_paused {
             return wait(Outcome::Paused);
@@ -96,15 +96,20 @@ impl Decider {
             return wait(Outcome::Waits(Reason::Unsure));
         }
         // 5. A guide, or exploration where no rule decides, as the stage of practice has it.
-        if let (Some(trial), Some(TrialView::Running { awaits_table, is_tracked })) =
+        if let (Some(trial), Some(TrialView::Running { awaits_table, tracker })) =
             (trial, view.trial)
         {
             match trial.stage {
+                Stage::Imitate if tracker == Tracker::Stopped => {
+                    return wait(Outcome::Waits(Reason::Untracked));
+                }
                 Stage::Imitate => {
                     return follow_guide(view, situation, view.guide.map(|guide| guide.action));
                 }
                 _ if awaits_table => return wait(Outcome::Waits(Reason::Unsure)),
-                Stage::Practise if !is_tracked => return wait(Outcome::Waits(Reason::Untracked)),
+                Stage::Practise if tracker != Tracker::Sound => {
+                    return wait(Outcome::Waits(Reason::Untracked));
+                }
                 Stage::Practise if !is_ruled => {
                     let explored =
                         trial.explore(view.role, situation, seen.feedback, &mut self.rng);

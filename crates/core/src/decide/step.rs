@@ -2,7 +2,7 @@
 
 use super::Shown;
 use crate::policy::Reason;
-use crate::practice::Feedback;
+use crate::practice::{Feedback, Stage};
 use crate::wire::Status;
 use crate::{ActionId, ActionSet, Situation, State};
 
@@ -73,8 +73,10 @@ pub enum Outcome {
     Paused,
     /// Its trial is over.
     Ends {
-        /// Whether the monitor or `max_steps` ended it, rather than the robot's own program.
+        /// Whether Tutela ended it, rather than the robot's own program.
         is_unannounced: bool,
+        /// Its stage, if it counts as a result.
+        result_in: Option<Stage>,
         /// Whether it is paused too.
         is_paused: bool,
     },

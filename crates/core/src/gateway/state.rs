@@ -21,7 +21,7 @@ use super::{
 };
 use crate::log::{Change, Entry, LogError, LogState, Standing};
 use crate::policy::Score;
-use crate::practice::Stage;
+use crate::practice::{Stage, Tracking, TrackingState};
 use crate::recovery::Gap;
 use crate::routing::hubs::LogLength;
 use crate::rules::FleetActivity;
@@ -375,6 +375,15 @@ impl Gateway {
     /// The agents' robots that are in `team`, even those not heard since the hub started.
     pub fn team_members(&self, team: &str) -> Vec<Name> {
         self.fleet.registry().in_team(team).cloned().collect()
+    }
+
+    /// A team's tracking, with what is lost of that which its members need.
+    pub fn tracking(&self, team: &TrackingState) -> Tracking {
+        let (task, registry) = (self.log().task(), self.fleet.registry());
+        let members = registry
+            .in_team(&team.team)
+            .filter_map(|name| Some((&**name, task.role_named(&registry.robot(name)?.role).ok()?)));
+        team.tracking(task, members)
     }
 
     /// Some of the agents that have connected, and have named no robot.

@@ -13,7 +13,7 @@ use crate::log::{Change, Choice, Learned, LogError, LogState, Pauses};
 use crate::outcomes::Outcomes;
 use crate::policy::{Fit, Fitted, Reason, Verdict};
 use crate::practice::{
-    Frame, HostPractice, QSnapshot, RobotContext, StoreOp, TrackingState, Trial, TrialView,
+    Frame, HostPractice, QSnapshot, RobotContext, StoreOp, Tracking, Trial, TrialView,
 };
 use crate::rules::{HostActivity, Preview, RuleChange};
 use crate::shadow::{ShadowSample, Sighting};
@@ -594,7 +594,8 @@ impl HostState {
             role: self.robots.role(id),
             log: &self.log,
             track: team.and_then(|team| team.track.as_deref()),
-            has_real_tracker: self.robots.are_real() && team.is_some(),
+            has_team: team.is_some(),
+            is_simulated: !self.robots.are_real(),
         };
         (&mut self.practice, context)
     }
@@ -655,10 +656,16 @@ impl HostState {
         }
     }
 
-    /// The latest poses of a robot's team, if it is tracked. A world's are never old.
-    pub fn tracking_state(&self, robot: RobotId, now: Moment) -> Option<TrackingState> {
+    /// The latest poses of a robot's team, if it is tracked. A world's are never old or lost.
+    pub fn tracking(&self, robot: RobotId, now: Moment) -> Option<Tracking> {
         let track = self.teams.of(&self.robots, robot)?.track.as_ref()?;
-        Some(if self.robots.are_real() { track.tracking_state(now) } else { track.last().clone() })
+        let task = self.log.task();
+        Some(match self.robots.are_real() {
+            true => {
+                track.tracking_state(now).tracking(task, [(&**self.name(robot), self.role(robot))])
+            }
+            false => track.last().tracking(task, []),
+        })
     }
 
     /// Takes a frame from the world of `robot`, whose monitor is on this host.
@@ -916,14 +923,15 @@ impl HostState {
         }
     }
 
-    fn progress(&self, robot: RobotId, now: Moment) -> Progress {
+    fn progress(&mut self, robot: RobotId, now: Moment) -> Progress {
         let trial = self.practice.progress(robot);
         let guide = self.guided_to(robot, now);
         Progress {
             steps: trial.steps,
             reward: trial.reward,
             guide: guide.map(|action| self.role(robot).action(action).name.clone()),
-            tracking_state: self.tracking_state(robot, now).map(Box::new),
+            tracking: self.tracking(robot, now).map(Box::new),
+            lacks_frames: self.practice_of(robot).1.tracker(now).lacks_frames(),
             showing: Box::new(self.showing_progress(robot, now)),
         }
     }

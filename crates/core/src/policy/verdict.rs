@@ -27,7 +27,7 @@ pub enum Reason {
     Confirm,
     /// It is to imitate and no teacher guides it, or its drive was cut off. This is no question.
     Unguided,
-    /// It is to practise, and its tracker is silent. This is no question.
+    /// Its trial needs the tracker, which is silent. This is no question.
     Untracked,
 }
 

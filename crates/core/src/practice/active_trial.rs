@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::experience::{Stretch, parameters, replay};
 use super::{
-    Ending, Experience, Feedback, QSnapshot, QTable, RobotContext, Stage, TrackingState,
+    Ending, Experience, Feedback, QSnapshot, QTable, RobotContext, Stage, Tracker, TrackingState,
     Trajectory, Trial,
 };
 use crate::task::{Role, RoleId, Task};
@@ -22,13 +22,15 @@ pub enum TrialView {
     Running {
         /// Whether the robot's table is about to come, or to learn a guided trial.
         awaits_table: bool,
-        /// Whether the monitor's rewards are reaching the robot, or it has none to get.
-        is_tracked: bool,
+        /// Whether the monitor's rewards are reaching the robot.
+        tracker: Tracker,
     },
     /// It has just ended.
     Ended {
-        /// Whether the monitor or `max_steps` ended it, rather than the robot's own program.
+        /// Whether Tutela ended it, rather than the robot's own program.
         is_unannounced: bool,
+        /// Its stage, if it counts as a result.
+        result_in: Option<Stage>,
     },
 }
 
@@ -42,6 +44,8 @@ pub(crate) struct ActiveTrial {
     pub staged_at: Revision,
     /// The host's epoch at which it was last found to be current.
     pub epoch: u64,
+    /// Whether it goes on with a play whose trial was interrupted.
+    pub began_mid_play: bool,
     pub history: QSnapshot,
     pub table: Arc<QTable>,
     /// The table as the trial found it.
@@ -75,6 +79,7 @@ impl ActiveTrial {
             stage,
             staged_at,
             epoch,
+            began_mid_play: false,
             history,
             first_table: table.clone(),
             table,
@@ -158,9 +163,16 @@ impl ActiveTrial {
         action.map(|action| ActionId(action as u16))
     }
 
+    /// How it is recorded, should it end this way. The rest of a play is no result, but a guided
+    /// trial begins wherever its teacher does.
+    pub fn recorded_as(&self, ending: Ending) -> Ending {
+        let is_partial = self.began_mid_play && self.stage != Stage::Imitate;
+        if is_partial { Ending::Interrupted } else { ending }
+    }
+
     /// Whether the monitor is to record it, should it end this way.
     pub fn is_worth_keeping(&self, ending: Ending) -> bool {
-        match (self.stage, ending) {
+        match (self.stage, self.recorded_as(ending)) {
             (Stage::Imitate | Stage::Perform, Ending::Interrupted) => false,
             (Stage::Perform, _) => self.steps > 0 || self.asked > 0,
             _ => self.steps > 0,
@@ -203,6 +215,7 @@ impl ActiveTrial {
             Ending::Interrupted => None,
         };
         self.learn(last);
+        let ending = self.recorded_as(ending);
         self.earlier.push(take(&mut self.stretch));
         let role = self.task.role(self.role);
         let follows = self.history.last;

@@ -19,6 +19,16 @@ use crate::{Moment, Outcome, State, Step};
 /// Where a robot's decider keeps its trial.
 type TrialSlot = Option<Box<ActiveTrial>>;
 
+/// What an observation finds of a robot's last trial.
+enum Settled {
+    /// It goes on, or the next one starts afresh.
+    Running,
+    /// It was interrupted, and its play goes on.
+    MidPlay,
+    /// It has ended.
+    Ended { is_unannounced: bool, result_in: Option<Stage> },
+}
+
 #[derive(Default)]
 pub(crate) struct HostPractice {
     pub outbox: TrialOutbox,
@@ -63,9 +73,14 @@ impl HostPractice {
         self.robots.get(&robot)?.guide.filter(|guide| now < guide.until)
     }
 
-    /// Takes a teacher's guide. One without an id only prolongs the guide that holds.
+    /// Takes a teacher's guide. One without an id only prolongs the guide that holds. None is taken
+    /// while frames are lacking, since its trial would teach that the task pays nothing.
     pub fn set_guide(&mut self, robot: &RobotContext, guide: &Guide, now: Moment) {
         let Ok(action) = robot.role.action_named(&guide.action) else { return };
+        if robot.tracker(now).lacks_frames() {
+            self.entry(robot).guide = None;
+            return;
+        }
         let held = self.guide(robot.id, now).filter(|held| held.action == action);
         let trial_id = guide.permit.or(held.map(|held| held.trial_id));
         if let Some(trial_id) = trial_id.filter(|_| robot.role.learns_from_rewards()) {
@@ -119,17 +134,28 @@ impl HostPractice {
         now: Moment,
     ) -> TrialView {
         let tracker = robot.tracker(now);
-        let is_unannounced = self.settle(robot, slot, state, feedback, tracker);
-        if is_unannounced || feedback.end.is_some() {
-            self.entry(robot).clear_trial();
-            return TrialView::Ended { is_unannounced };
+        if tracker.lacks_frames() {
+            self.entry(robot).guide = None;
         }
+        let began_mid_play = match self.settle(robot, slot, state, feedback, tracker) {
+            Settled::Ended { is_unannounced, result_in } => {
+                self.entry(robot).clear_trial();
+                return TrialView::Ended { is_unannounced, result_in };
+            }
+            // A world sets up another play. A guide that has come meanwhile is for that one.
+            Settled::MidPlay if robot.is_simulated => {
+                return TrialView::Ended { is_unannounced: true, result_in: None };
+            }
+            Settled::MidPlay => true,
+            Settled::Running => false,
+        };
         if slot.is_none() {
             let (table, history) = self.outbox.table(robot);
-            *slot = Some(Box::new(ActiveTrial::new(robot, table, history, self.epoch)));
+            let trial = slot.insert(Box::new(ActiveTrial::new(robot, table, history, self.epoch)));
+            trial.began_mid_play = began_mid_play;
         }
         let awaits_table = is_connected && self.outbox.awaits_table(robot);
-        TrialView::Running { awaits_table, is_tracked: tracker == Tracker::Sound }
+        TrialView::Running { awaits_table, tracker }
     }
 
     /// Counts a decision towards its trial.
@@ -158,8 +184,7 @@ impl HostPractice {
         self.end(robot, trial, ending, &State::new());
     }
 
-    /// Brings the trial up to date, and ends it if it is over. Says whether the monitor or
-    /// `max_steps` ended it.
+    /// Brings the trial up to date, and ends it if it is over.
     fn settle(
         &mut self,
         robot: &RobotContext,
@@ -167,9 +192,12 @@ impl HostPractice {
         state: &State,
         feedback: Feedback,
         tracker: Tracker,
-    ) -> bool {
+    ) -> Settled {
         let pending = take(&mut self.entry(robot).pending);
-        let Some(mut trial) = slot.take() else { return false };
+        let Some(mut trial) = slot.take() else {
+            let ended = Settled::Ended { is_unannounced: false, result_in: None };
+            return if feedback.end.is_some() { ended } else { Settled::Running };
+        };
         let is_current = self.refresh(robot, &mut trial);
         // A program that has been silent may have started again, in another episode.
         let has_crashed = pending.has_lapsed && feedback.end.is_none();
@@ -181,21 +209,31 @@ impl HostPractice {
         if let Some(poses) = robot.poses() {
             trial.see(poses);
         }
-        if !has_ended && tracker == Tracker::Silent {
+        if !has_ended && matches!(tracker, Tracker::Stopped | Tracker::Lost) {
             trial.lose_tracker();
         }
+        // The play may end before the robot has taken another step in it.
+        trial.began_mid_play &= has_ended || !pending.has_ended;
+        let is_unwatched =
+            trial.stage == Stage::Imitate && trial.steps > 0 && tracker.lacks_frames();
         let ending = match feedback.end {
             _ if has_ended => Ending::Terminated,
+            _ if is_unwatched => Ending::Interrupted,
             Some(end) => end.into(),
             None if is_spent => Ending::Truncated,
             None if has_crashed || !is_current => Ending::Interrupted,
             None => {
                 *slot = Some(trial);
-                return false;
+                return Settled::Running;
             }
         };
-        self.end(robot, *trial, ending, state);
-        has_ended || is_spent
+        let is_mid_play = (trial.steps > 0 || trial.began_mid_play) && !has_crashed;
+        let result_in = self.end(robot, *trial, ending, state);
+        let is_unannounced = has_ended || is_spent;
+        if is_unannounced || feedback.end.is_some() {
+            return Settled::Ended { is_unannounced, result_in };
+        }
+        if is_mid_play { Settled::MidPlay } else { Settled::Running }
     }
 
     /// Says whether a trial can go on under the present stage and table.
@@ -219,18 +257,19 @@ impl HostPractice {
         true
     }
 
-    /// A trial that was last current under another log counts only if that log was taken back.
+    /// Ends a trial, and gives its stage if it is a result. One that was last current under another
+    /// log counts only if that log was taken back.
     fn end(
         &mut self,
         robot: &RobotContext,
         mut active: ActiveTrial,
         ending: Ending,
         state: &State,
-    ) {
+    ) -> Option<Stage> {
         let is_same_task = Arc::ptr_eq(&active.task, robot.log.task());
         let ending = if is_same_task { ending } else { Ending::Interrupted };
         if !active.is_worth_keeping(ending) {
-            return;
+            return None;
         }
         active.add_point(None, robot.poses());
         self.last_id.1 += 1;
@@ -240,9 +279,10 @@ impl HostPractice {
         if epoch < self.log_epoch {
             let old = self.taken_back.iter().rfind(|(began, _)| epoch >= *began);
             let table = old.and_then(|(_, old)| carried(old, robot.log, robot.name, &trial.table));
-            let Some(table) = table else { return };
-            trial.table = table;
+            trial.table = table?;
         }
+        let result_in = (trial.ending != Ending::Interrupted).then_some(trial.stage);
         self.outbox.add(trial);
+        result_in
     }
 }

@@ -2,7 +2,7 @@
 
 use uuid::Uuid;
 
-use super::monitor::targets;
+use super::monitor::needed;
 use super::{Earned, Track, TrackingState};
 use crate::log::LogState;
 use crate::robot_id::RobotId;
@@ -22,13 +22,22 @@ pub struct ActiveGuide {
 
 /// Whether the monitor's rewards are reaching a robot.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Tracker {
+pub enum Tracker {
     /// They are, or it has none to get.
     Sound,
     /// No frame has ever come.
     Unheard,
     /// Frames came, and have stopped.
-    Silent,
+    Stopped,
+    /// Frames come, and have lost sight of the robot or of what it is to approach.
+    Lost,
+}
+
+impl Tracker {
+    /// Whether no frames come, so that a goal would go unrewarded.
+    pub(crate) fn lacks_frames(self) -> bool {
+        matches!(self, Self::Unheard | Self::Stopped)
+    }
 }
 
 /// What practice borrows from the host to deal with one robot.
@@ -39,8 +48,9 @@ pub(crate) struct RobotContext<'a> {
     pub log: &'a LogState,
     /// Its team's poses and rewards.
     pub track: Option<&'a Track>,
-    /// Whether its frames would come from a user's tracker, which may fall silent.
-    pub has_real_tracker: bool,
+    pub has_team: bool,
+    /// Whether it is part of a world, whose frames never stop and whose plays can be started anew.
+    pub is_simulated: bool,
 }
 
 impl RobotContext<'_> {
@@ -53,17 +63,17 @@ impl RobotContext<'_> {
         self.poses().map(|poses| (poses.epoch, poses.earned(self.role.id, self.name)))
     }
 
-    pub(super) fn tracker(&self, now: Moment) -> Tracker {
-        if !self.has_real_tracker || self.role.rewards.is_empty() {
+    pub fn tracker(&self, now: Moment) -> Tracker {
+        if self.is_simulated || !self.has_team || self.role.rewards.is_empty() {
             return Tracker::Sound;
         }
         let Some(track) = self.track else { return Tracker::Unheard };
-        // Frames that have lost the robot, or what it is to approach, pay it no progress either.
-        let needed = targets(self.role).flat_map(|target| [&**self.name, target]);
-        let objects = needed.filter_map(|name| track.last().things.get(name));
-        let unseen_ms = objects.map(|object| object.unseen_ms).max().unwrap_or(0);
-        let age_ms = track.age_ms(now).saturating_add(unseen_ms);
-        if age_ms > self.log.task().silent_after_ms { Tracker::Silent } else { Tracker::Sound }
+        let (task, age_ms) = (self.log.task(), track.age_ms(now));
+        if age_ms > task.silent_after_ms {
+            return Tracker::Stopped;
+        }
+        let is_lost = |name| track.last().has_lost(name, age_ms, task);
+        if needed(self.name, self.role).any(is_lost) { Tracker::Lost } else { Tracker::Sound }
     }
 }
 

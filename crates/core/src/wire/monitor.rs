@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{ExampleBatch, ShowingProgress};
-use crate::practice::{QSnapshot, TrackingState, Trial};
+use crate::practice::{QSnapshot, Tracking, TrackingState, Trial};
 use crate::{Name, Revision};
 
 /// From a host to the monitor.
@@ -74,7 +74,9 @@ pub struct Progress {
     /// The action that it is guided to.
     pub guide: Option<String>,
     /// What its host knows of its team's tracking.
-    pub tracking_state: Option<Box<TrackingState>>,
+    pub tracking: Option<Box<Tracking>>,
+    /// Whether its rewards come from a tracker that sends no frames, so that it takes no guide.
+    pub lacks_frames: bool,
     /// Its drive and its demonstration.
     pub showing: Box<ShowingProgress>,
 }

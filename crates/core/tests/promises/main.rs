@@ -25,5 +25,6 @@ mod rules;
 mod showing;
 mod task_files;
 mod teams;
+mod trials;
 mod undoing;
 mod usage;

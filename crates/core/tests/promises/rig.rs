@@ -7,8 +7,9 @@ use serde_json::{Value as Json, from_value, json};
 use tutela_core::host::{HostState, Reach, RobotId};
 use tutela_core::log::{Change, Entry, Import, Learned, LogState, Pauses, Plan, Refusal};
 use tutela_core::policy::Reason;
+use tutela_core::practice::{Feedback, PracticeChange, Stage, StoreOp, Trial};
 use tutela_core::task::{Task, TaskChangeError};
-use tutela_core::wire::{Run, TeamList, TeamLists, TeamUpdates, Up};
+use tutela_core::wire::{FromMonitor, Guide, Query, Run, TeamList, TeamLists, TeamUpdates, Up};
 use tutela_core::{Decider, EntryId, Lesson, Mode, Moment, Observation, Outcome, Revision};
 use uuid::Uuid;
 
@@ -83,6 +84,10 @@ impl Log {
 
     pub fn undo(&mut self, id: Uuid) {
         self.carry_out(self.log_state.plan_undo([id]).unwrap());
+    }
+
+    pub fn stage(&mut self, stage: Stage) {
+        self.write(Change::Practice(Box::new(PracticeChange::Stage { role: "r".into(), stage })));
     }
 
     pub fn retask(&mut self, source: &str) -> Result<(), TaskChangeError> {
@@ -180,6 +185,11 @@ impl Host {
             barred: allowed.map(|allowed| role.masked(&allowed).unwrap()).unwrap_or_default(),
             failed: line["failed"] == true,
             did: line["did"].as_str().map(|did| role.action_named(did).unwrap()),
+            feedback: Feedback {
+                reward: line["reward"].as_f64().unwrap_or(0.0),
+                end: from_value(line["end"].clone()).unwrap(),
+                shuns_waiting: true,
+            },
             ..observed.into()
         };
         let (decider, mut steps) = (self.deciders.get_mut(&robot).unwrap(), Vec::new());
@@ -187,7 +197,7 @@ impl Host {
         let last = steps.last().unwrap();
         let reply = match last.outcome {
             Outcome::Asks(reason) => Reply::Asks(reason),
-            Outcome::Waits(_) => Reply::Waits,
+            Outcome::Waits(_) | Outcome::Ends { .. } => Reply::Waits,
             Outcome::Paused => Reply::Paused,
             _ => {
                 let names = steps.iter().map(|step| role.action(step.action).name.as_str());
@@ -196,6 +206,29 @@ impl Host {
         };
         assert_eq!(last.action, role.while_waiting);
         reply
+    }
+
+    /// Has the monitor say that it holds no tables.
+    pub fn recall_nothing(&mut self) {
+        let tables = FromMonitor::Tables { after: None, tables: Vec::new(), more: false };
+        self.host_state.hear_monitor(tables, self.now);
+    }
+
+    /// Guides `r1` for good, and says whether the guide was taken.
+    pub fn guide(&mut self, action: &str) -> bool {
+        let permit = Some(Uuid::from_u128(self.now.0 as u128));
+        let guide = Guide { action: action.into(), for_ms: 1 << 40, permit };
+        self.host_state.reply(&Query::Guide("r1".into(), guide), self.now).progress.guide.is_some()
+    }
+
+    /// The trials that have ended since the last call, which the monitor then has.
+    pub fn trials(&mut self) -> Vec<Arc<Trial>> {
+        let held = |op| if let StoreOp::Hold(trial) = op { Some(trial) } else { None };
+        let trials = Vec::from_iter(self.host_state.take_store_ops().into_iter().filter_map(held));
+        if let Some(last) = trials.last() {
+            self.host_state.hear_monitor(FromMonitor::Recorded(last.id), self.now);
+        }
+        trials
     }
 
     /// The team updates that are due.

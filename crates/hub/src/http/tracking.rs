@@ -5,7 +5,7 @@ use actix_web::{get, post};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tutela_core::name::speaks_for;
-use tutela_core::practice::{Frame, Pose, Taken, Tracking};
+use tutela_core::practice::{Frame, Pose, Taken, Tracking, TrackingState};
 use tutela_core::task::Misfit;
 use tutela_runtime::Clock;
 use utoipa::{IntoParams, ToSchema};
@@ -115,10 +115,14 @@ struct Team {
 #[utoipa::path(params(TeamQuery), responses((status = 200, body = TeamList)))]
 #[get("/api/tracking")]
 pub async fn teams(_reader: Reader, hub: Data<Hub>, query: Query<TeamQuery>) -> Reply<TeamList> {
-    let task = hub.gateway.task().await?;
     let states = hub.parts.monitor.send(GetTracking(query.into_inner().team, MOST_LISTED));
-    let listed = states.await.map_err(Error::from)?.into_iter();
-    let listed =
-        listed.map(|state| Team { team: state.team.to_string(), tracking: state.tracking(&task) });
-    Ok(Json(TeamList { teams: listed.collect() }))
+    let states = states.await.map_err(Error::from)?;
+    let listed = hub.gateway.read(move |gateway, _| {
+        let team = |state: &TrackingState| Team {
+            team: state.team.to_string(),
+            tracking: gateway.tracking(state),
+        };
+        states.iter().map(team).collect()
+    });
+    Ok(Json(TeamList { teams: listed.await? }))
 }

@@ -36,14 +36,35 @@ pub async fn send(
     }
     // A host ignores a guide that does not fit, so it goes out at once, and is judged by the role
     // in the reply. That spares the teacher's key a round trip.
-    let (found, task) = find_arriving(gateway, Query::Guide(robot.clone(), guide.clone())).await?;
+    let query = Query::Guide(robot.clone(), guide.clone());
+    let (mut found, task) = find_arriving(gateway, query.clone()).await?;
     let role = role_of(&found, &task, &robot)?;
     q_role(&task, Some(&role.name))?.action_named(&guide.action)?;
     if gateway.practice_log().await?.1.stage(role).0 != Stage::Imitate {
         let cause = format!("role `{}` is not in the stage `imitate`; set that first", role.name);
         return Err(Error::NotNow(cause));
     }
+    // A team's first frame may still be on its way to the host.
+    let began = Clock::start();
+    while guide.for_ms > 0 && found.progress.as_ref().is_some_and(|known| known.lacks_frames) {
+        if guide.permit.is_none() || began.elapsed() >= ARRIVAL {
+            return Err(no_frames(&found, &robot));
+        }
+        tokio::time::sleep(ARRIVAL / 50).await;
+        found = gateway.find(query.clone()).await?.0;
+    }
     found.progress.ok_or_else(|| Error::NotNow(format!("robot `{robot}` cannot be reached")))
+}
+
+fn no_frames(found: &Found, robot: &str) -> Error {
+    let team = found.robots.first().and_then(|view| view.team.as_deref()).unwrap_or_default();
+    let tracking = found.progress.as_ref().and_then(|known| known.tracking.as_ref());
+    let since = tracking.map(|last| format!(" in the last {} s", last.age_ms.div_ceil(1000)));
+    Error::NotNow(format!(
+        "No frames for {team}{}, so a trial of `{robot}` would earn no reward; have the tracker \
+         post frames for that team, or guide with `\"teach\": false`",
+        since.unwrap_or_default()
+    ))
 }
 
 /// Asks about one robot, and gives one that has only just appeared the time to be known.

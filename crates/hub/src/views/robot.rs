@@ -109,8 +109,7 @@ impl RobotDetail {
             robot: Robot::new(view, task),
             timeline: found.timeline.iter().map(|entry| Decisions::new(entry, role)).collect(),
             scene: found.scene.as_deref().and_then(|json| serde_json::from_str(json).ok()),
-            tracking: progress
-                .and_then(|known| Some(known.tracking_state.as_ref()?.tracking(task))),
+            tracking: progress.and_then(|known| known.tracking.as_deref().cloned()),
             showing: progress.map(|known| ShowingSoFar {
                 guide: known.guide.clone(),
                 demonstration: known.showing.demonstration,

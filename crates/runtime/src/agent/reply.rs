@@ -107,9 +107,7 @@ impl<'a> Reply<'a> {
                 .map(|step| name(step.action))
                 .collect(),
             trial_ended: matches!(step.outcome, Outcome::Ends { is_unannounced: true, .. }),
-            tracking: host_state
-                .tracking_state(*id, now)
-                .map(|poses| poses.tracking(host_state.log().task())),
+            tracking: host_state.tracking(*id, now),
         })
     }
 

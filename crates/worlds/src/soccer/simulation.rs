@@ -68,7 +68,7 @@ pub struct Pitch {
     phase: Option<Phase>,
     /// The trials that have ended in this phase.
     trial: u32,
-    /// How many have ended in all, how many with a goal, and how many the script guided.
+    /// How many have ended in all, how many with a goal, and how many a teacher guided.
     played: [u64; 3],
     soccer: Soccer,
     teacher: Teacher,
@@ -136,7 +136,7 @@ impl World for Pitch {
 
     fn observe(&mut self, _: usize) -> Option<Observation> {
         // The world ends a trial where the monitor cannot: one in which the robot has stood and
-        // asked, or that a change of stage has split in two.
+        // asked.
         let end = match self.soccer.scored() {
             true => Some(End::Terminated),
             false => (self.steps >= self.max_steps).then_some(End::Truncated),
@@ -159,11 +159,12 @@ impl World for Pitch {
 
     fn waits(&mut self, _: usize, outcome: Outcome) -> bool {
         match outcome {
-            Outcome::Ends { .. } => {
+            // An interrupted play is played again.
+            Outcome::Ends { result_in: None, .. } => self.set_up(),
+            Outcome::Ends { result_in: Some(stage), .. } => {
                 self.played[0] += 1;
                 self.played[1] += u64::from(self.soccer.scored());
-                self.played[2] +=
-                    u64::from(self.phase.is_some_and(|it| it.stage == Stage::Imitate));
+                self.played[2] += u64::from(stage == Stage::Imitate);
                 self.trial = self.trial.wrapping_add(1);
                 self.set_up();
             }

@@ -8,6 +8,6 @@ mod track;
 mod tracks;
 
 pub use frame::{Frame, MAX_THINGS, Pose};
-pub(super) use track::targets;
 pub use track::{Earned, Track, TrackedObject, Tracking, TrackingState};
+pub(super) use track::{needed, targets};
 pub use tracks::{MAX_TEAMS, REMEMBERED_FRAMES, Taken, Tracks};

@@ -1,5 +1,7 @@
 //! One team's frames, added up.
 
+use std::collections::BTreeSet;
+
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -23,6 +25,8 @@ pub struct TrackingState {
     pub sequence: u64,
     /// How long ago the last was.
     pub age_ms: u64,
+    /// The time from the first frame to the last.
+    span_ms: u64,
     /// All that has been seen.
     pub things: IndexMap<Name, TrackedObject, RandomState>,
     /// What events have paid, and how many trials they ended, for each role that has rewards.
@@ -41,14 +45,16 @@ pub struct TrackedObject {
 }
 
 /// A team's latest poses.
-#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Tracking {
     /// By name.
     pub poses: IndexMap<String, Pose>,
     /// How long ago the last frame was.
     pub age_ms: u64,
-    /// Whether that is longer than the task's `silent_after_ms`.
+    /// Whether that is longer than the task's `silent_after_ms`, or something is `lost`.
     pub silent: bool,
+    /// The robots and targets that rewards depend on, and that have been out of sight for as long.
+    pub lost: Vec<String>,
 }
 
 /// What the monitor has paid a robot.
@@ -78,13 +84,30 @@ impl TrackingState {
         self.epoch == other.epoch && self.sequence >= other.sequence
     }
 
-    /// The poses, without those that the tracker had lost by its last frame.
-    pub fn tracking(&self, task: &Task) -> Tracking {
-        let held = self.things.iter().filter(|(_, thing)| thing.unseen_ms <= task.silent_after_ms);
+    /// Whether the frames have lost sight of something, `age_ms` after the last. What no frame has
+    /// shown is out of sight since the first.
+    pub(crate) fn has_lost(&self, name: &str, age_ms: u64, task: &Task) -> bool {
+        let unseen_ms = self.things.get(name).map_or(self.span_ms, |thing| thing.unseen_ms);
+        // Once frames have stopped, the tracker is at fault, and not each thing that it showed.
+        let since_ms = if age_ms > task.silent_after_ms { 0 } else { age_ms };
+        unseen_ms.saturating_add(since_ms) > task.silent_after_ms
+    }
+
+    /// The poses of all that is in sight, and what is lost of that which these robots need.
+    pub fn tracking<'a>(
+        &self,
+        task: &Task,
+        robots: impl IntoIterator<Item = (&'a str, &'a Role)>,
+    ) -> Tracking {
+        let is_lost = |name: &str| self.has_lost(name, self.age_ms, task);
+        let held = self.things.iter().filter(|(name, _)| !is_lost(name));
+        let all_needed = robots.into_iter().flat_map(|(robot, role)| needed(robot, role));
+        let lost = BTreeSet::from_iter(all_needed.filter(|name| is_lost(name)));
         Tracking {
             poses: held.map(|(name, thing)| (name.to_string(), thing.pose)).collect(),
             age_ms: self.age_ms,
-            silent: self.age_ms > task.silent_after_ms,
+            silent: self.age_ms > task.silent_after_ms || !lost.is_empty(),
+            lost: lost.into_iter().map(String::from).collect(),
         }
     }
 }
@@ -105,6 +128,7 @@ impl Track {
             epoch,
             sequence: 0,
             age_ms: 0,
+            span_ms: 0,
             things: IndexMap::default(),
             events: SmallVec::new(),
         };
@@ -144,6 +168,7 @@ impl Track {
     pub fn take(&mut self, frame: &Frame, task: &Task, now: Moment) {
         let elapsed_ms = now.since(std::mem::replace(&mut self.at, now));
         self.tracking_state.sequence += 1;
+        self.tracking_state.span_ms += elapsed_ms;
         for (at, role) in task.roles.iter().filter(|role| !role.rewards.is_empty()).enumerate() {
             if at == self.tracking_state.events.len() {
                 self.tracking_state.events.push((role.id, 0.0, 0));
@@ -189,6 +214,11 @@ impl Track {
         }
         events[at].2 += u64::from(ends);
     }
+}
+
+/// What frames must show for a robot's progress to be paid: itself, and its targets.
+pub(crate) fn needed<'a>(robot: &'a str, role: &'a Role) -> impl Iterator<Item = &'a str> {
+    targets(role).flat_map(move |target| [robot, target])
 }
 
 /// What the robots of a role are paid to approach.

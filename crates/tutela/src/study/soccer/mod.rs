@@ -95,9 +95,12 @@ fn values(runs: &[Run]) -> anyhow::Result<Figure> {
             series.push(Series::new(behaviour.name(), points));
         }
         caption = format!(
-            "Figure 8. The Q values of state {} with seed {}. The five guided trials leave {} on \
+            "Figure 8. The Q values with seed {} where {}. The five guided trials leave {} on \
              top, which the teacher never means there. After practice it is {}.",
-            mistake.state, run.seed, mistake.taught, mistake.after_practice
+            run.seed,
+            mistake.words(),
+            mistake.taught,
+            mistake.after_practice
         );
     }
     let (x, y) = (Axis::linear("Trial: five guided, then practice"), Axis::linear("Q value"));

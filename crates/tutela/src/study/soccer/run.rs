@@ -1,6 +1,7 @@
 //! One striker through the paper's phases, as the monitor recorded it.
 
 use anyhow::ensure;
+use indexmap::IndexMap;
 use serde::Serialize;
 use tutela_core::State;
 use tutela_core::practice::{Ending, QTable, Stage, Trajectory, Trial};
@@ -34,12 +35,22 @@ impl TrialResult {
 pub(super) struct Mistake {
     /// The four bits, as the paper writes them.
     pub state: String,
+    /// The same by name.
+    pub features: IndexMap<&'static str, bool>,
     pub taught: &'static str,
     pub after_practice: &'static str,
     /// Whether that is a behaviour which the teacher does mean.
     pub corrected: bool,
     #[serde(skip)]
     pub values: State,
+}
+
+impl Mistake {
+    /// Its state in words.
+    pub fn words(&self) -> String {
+        let words = self.features.iter().map(|(name, value)| format!("{name} is {value}"));
+        Vec::from_iter(words).join(", ")
+    }
 }
 
 /// The trials of each phase, in order. A robot with no teacher has only `practice`.
@@ -134,6 +145,7 @@ fn mistakes(taught: &QTable, practised: &QTable) -> Vec<Mistake> {
         let (before, after) = (greedy(taught)?, greedy(practised)?);
         Teacher::is_mistake(Features::from(bits), before).then(|| Mistake {
             state: bits.map(|bit| if bit { "1" } else { "0" }).concat(),
+            features: Features::NAMES.into_iter().zip(bits).collect(),
             taught: before.name(),
             after_practice: after.name(),
             corrected: !Teacher::is_mistake(bits.into(), after),
