@@ -201,7 +201,7 @@ def test_a_changed_trial_is_noticed_and_the_others_are_kept(rig, practised):
 
 def test_an_agent_with_a_changed_q_table_gets_it_back_from_the_hub(practised):
     agent = practised.agent
-    agent.kill()
+    assert agent.process.stop() == 0
     file = agent.data / "practice.sqlite"
     [(table,)] = sql(file, "SELECT kept FROM tables WHERE robot = 'r1'")
     # The value 20.0, which becomes -20.0.

@@ -138,6 +138,7 @@ def practise(api, agent):
     api.call("GET /api/robots/{name}/q", name="r2")
     api.call("PUT /api/robots/{name}/q", {"trial": trial["id"]}, name="r2")
     api.call("DELETE /api/trials/{id}", id=trial["id"])
+    api.call("POST /api/trials/{id}/redo", id=trial["id"])
     api.call("PUT /api/stage", {"stage": "practise"})
     api.call("PUT /api/robots/{name}/demonstration", {"on": True}, name="r2")
     api.call("GET /api/showings")

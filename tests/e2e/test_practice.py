@@ -9,6 +9,7 @@ import uuid
 import pytest
 
 import tutela
+from disks import sql
 from harness import PATIENCE, until
 
 TASK = """
@@ -77,7 +78,11 @@ class Field:
         return trials
 
     def table(self, robot="r1"):
-        return values(self.call("GET", f"robots/{robot}/q"))
+        def relearned():
+            table = self.call("GET", f"robots/{robot}/q")
+            return not table["relearning"] and table
+
+        return values(until(relearned))
 
     def frame(self, x, *events, frame=None):
         """Posts the robot at `x`, and waits until the agent has it."""
@@ -349,7 +354,7 @@ def test_tables_survive_restarts_and_a_new_folder_gets_them_from_the_hub(rig, ta
     taught.trials(2)
     taught.stage("perform")
     taught.hub.kill()
-    taught.agent.kill()
+    assert taught.agent.process.stop() == 0
     taught.agent.start()
     assert [taught.agent.decide(A, robot)["do"] for robot in ["r1", "r2"]] == ["right", "left"]
 
@@ -364,6 +369,8 @@ def test_a_trial_that_ends_while_the_hub_is_away_is_recorded_once(field):
     field.agent.decide(A)
     field.hub.kill()
     field.agent.decide(B, reward=4, end="terminated")
+    file = field.agent.data / "practice.sqlite"
+    until(lambda: file.exists() and sql(file, "SELECT id FROM unsent"))
     field.agent.kill()
     field.agent.start()
     field.hub.start()
@@ -410,7 +417,7 @@ def test_an_undone_trial_leaves_every_table_and_later_practice_stays(taught):
     assert tables == [{("a", "right"): 20}, {("a", "right"): 4}, {}]
 
     taught.stage("perform")
-    assert taught.agent.decide(A)["do"] == "right"
+    taught.agent.expect({"do": "right"}, A)
     assert {taught.agent.decide(B, robot)["status"] for robot in ["r1", "r3"]} == {"waiting"}
     assert taught.refusal("DELETE", f"trials/{uuid.uuid4()}").status == 404
 
@@ -466,14 +473,14 @@ def test_tables_and_guided_trials_survive_being_taken_back(rig, taught):
     taught.trials(2)
     practised = taught.table()
     taught.hub.kill()
-    taught.agent.kill()
+    assert taught.agent.process.stop() == 0
     taught.hub = rig.hub(TASK)
     taught.call("PUT", "stage", {"role": "runner", "stage": "perform"})
     taught.agent = rig.agent(taught.hub, data=taught.agent.data)
     [missing] = until(lambda: taught.hub.teacher.missing())
     assert taught.hub.teacher.take_back(missing.id)["trials"] == 1
     taught.agent.expect({"connected": True}, C, "idler", did="stand")
-    taught.agent.kill()
+    assert taught.agent.process.stop() == 0
     taught.agent.start()
 
     assert taught.agent.decide(B, "untaught")["do"] == "right"
@@ -489,7 +496,7 @@ def test_an_agent_sets_its_tables_aside_when_its_log_is_discarded(rig, taught):
     taught.trials(2)
     taught.hub.kill()
     taught.hub = rig.hub(TASK, listen=f"127.0.0.1:{taught.hub.port}")
-    taught.agent.kill()
+    assert taught.agent.process.stop() == 0
     taught.agent = rig.agent(taught.hub, data=taught.agent.data)
     taught.hub.teacher.discard(until(lambda: taught.hub.teacher.missing())[0].id)
     until(lambda: list(taught.agent.data.glob("set-aside-practice-*")))
@@ -538,6 +545,7 @@ def test_a_robot_token_posts_tracking_and_a_viewer_changes_nothing(field):
             ("PUT", "robots/r1/guide", {"action": "left"}),
             ("PUT", "robots/r1/q", {"trial": frame["frame"]}),
             ("DELETE", f"trials/{frame['frame']}", None),
+            ("POST", f"trials/{frame['frame']}/redo", None),
         ]:
             if path in allowed:
                 caller.request(method, f"/api/{path}", body)

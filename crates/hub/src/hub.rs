@@ -22,7 +22,7 @@ use crate::login::Login;
 use crate::pictures::Pictures;
 use crate::practice::monitor::Monitor;
 use crate::practice::writes::SetStage;
-use crate::practice::{Trials, guides};
+use crate::practice::{Relearner, Trials, guides};
 use crate::revocations::Revocations;
 use crate::shadow::Scorer;
 use crate::showing::Drives;
@@ -51,6 +51,7 @@ pub(crate) struct Parts {
     pub pictures: Pictures,
     pub shadow: Scorer,
     pub trials: Trials,
+    pub relearner: Relearner,
     pub drives: Drives,
     pub monitor: Addr<Monitor>,
     pub revocations: Revocations,

@@ -21,7 +21,7 @@ use crate::lesson_reader::LessonReader;
 use crate::log_file::LogFile;
 use crate::pictures::Pictures;
 use crate::practice::monitor::{MAILBOX, Monitor};
-use crate::practice::{Recorder, TrialFile, Trials};
+use crate::practice::{Recorder, Relearner, TrialFile, Trials};
 use crate::revocations::Revocations;
 use crate::shadow::{Scorer, ShadowFile};
 use crate::showing::{Drives, ExampleTaker};
@@ -82,8 +82,10 @@ impl Hub {
         let writer =
             WriterHandle::start(&writer_thread, gateway.clone(), log, pictures.clone(), lock);
         let trials = Trials::new(trial_file, gateway.clone());
+        let relearner = Relearner::new(trials.clone(), gateway.clone());
         let recorder = Recorder {
             trials: trials.clone(),
+            relearner: relearner.clone(),
             gateway: gateway.clone(),
             writer: writer.clone(),
             auth: listener.as_ref().map(|listener| listener.auth.clone()),
@@ -112,6 +114,7 @@ impl Hub {
             writer,
             pictures,
             trials,
+            relearner,
             drives,
             revocations,
             fleet_file,

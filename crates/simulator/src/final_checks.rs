@@ -45,6 +45,8 @@ impl<'a> FinalChecks<'a> {
             let is_fitted =
                 host_state.is_some_and(|host_state| host_state.log().unfitted().is_none());
             require!(Agreement, is_fitted, "agent {number} has not fitted its policies");
+            let has_tables = host_state.is_some_and(|host_state| !host_state.lacks_tables());
+            require!(Practice, has_tables, "agent {number} still waits for a table");
         }
         Ok(Self { hub, agents, robots, oracle: &env.oracle, gateway, now })
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use tutela_core::practice::Stage;
+use tutela_core::practice::{Stage, TrialRef};
 use tutela_core::recovery::Fetched;
 use tutela_core::wire::ExampleBatch;
 use tutela_core::{Lesson, Name};
@@ -25,6 +25,8 @@ pub enum Request {
     SavePauses,
     NextEdition,
     Stage(Stage),
+    /// Undoes a practice trial, or else brings it back.
+    UndoTrial(TrialRef, bool),
     /// Whether one role may guess, or else all.
     CloseCalls(Option<Kind>, bool),
     Retire(Name),

@@ -1,7 +1,7 @@
 //! Scripted teachers who are late, repeat themselves, disagree, think again and undo.
 
 use tutela_core::gateway::Tab;
-use tutela_core::practice::Stage;
+use tutela_core::practice::{Stage, TrialRef};
 use tutela_core::{Lesson, Reading};
 use uuid::Uuid;
 
@@ -21,6 +21,7 @@ pub struct Teacher {
     switches_close_calls: bool,
     writes_rules: bool,
     drives: bool,
+    undoes_trials: bool,
     /// The lessons that it has sent, stored or not, oldest first.
     sent: Vec<(Uuid, Lesson)>,
 }
@@ -33,6 +34,7 @@ impl Teacher {
             switches_close_calls: rng.percent(40),
             writes_rules: rng.percent(30),
             drives: rng.percent(25),
+            undoes_trials: rng.percent(60),
             sent: Vec::new(),
         }
     }
@@ -50,6 +52,7 @@ impl Teacher {
             11..15 if self.switches_close_calls => Some(switch_close_calls(&mut env.rng)),
             15..30 if self.writes_rules => Some(rule_requests::draw_request(env)),
             30..38 if self.drives => return drive(env),
+            35..40 if self.undoes_trials => regret_trial(hub, env),
             _ => self.answer(hub, env).map(|lesson| self.teach(lesson, &mut env.rng)),
         };
         let Some(request) = request else { return };
@@ -143,6 +146,17 @@ fn import(lesson: &Lesson, rng: &mut Rng) -> Request {
         row
     });
     Request::Import(rows.collect())
+}
+
+/// Undoes a recorded practice trial, or brings back one that is undone.
+fn regret_trial(hub: &Hub, env: &mut Environment) -> Option<Request> {
+    let undone = env.oracle.hubs_log().undone_trials();
+    let is_redo = !undone.is_empty() && env.rng.percent(50);
+    let practice = hub.folder().practice().filter(|trial| undone.contains(&trial.id) == is_redo);
+    let practice = Vec::from_iter(practice);
+    let trial = (!practice.is_empty()).then(|| env.rng.pick(&practice))?;
+    let trial = TrialRef { id: trial.id, practised_by: Some(trial.robot.clone()) };
+    Some(Request::UndoTrial(trial, !is_redo))
 }
 
 /// Undoes some entries, whatever has become of them, or one that there never was.

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use uuid::Uuid;
 
 use crate::log::{Change, Entry, LogState};
+use crate::practice::{PracticeChange, PracticeLog};
 use crate::rules::RuleChange;
 use crate::{Name, Revision};
 
@@ -32,6 +33,8 @@ pub struct Counts {
     pub rules: usize,
     /// Confirmations.
     pub confirmations: usize,
+    /// Trials.
+    pub trials: usize,
 }
 
 impl Counts {
@@ -50,15 +53,19 @@ impl Counts {
 
     /// All together.
     pub fn total(self) -> usize {
-        self.lessons + self.rules + self.confirmations
+        self.lessons + self.rules + self.confirmations + self.trials
     }
 }
 
 impl fmt::Display for Counts {
     /// As in "3 lessons, 1 rule and 2 confirmations".
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kinds =
-            [(self.lessons, "lesson"), (self.rules, "rule"), (self.confirmations, "confirmation")];
+        let kinds = [
+            (self.lessons, "lesson"),
+            (self.rules, "rule"),
+            (self.confirmations, "confirmation"),
+            (self.trials, "trial"),
+        ];
         let counted =
             |(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
         let parts = Vec::from_iter(kinds.into_iter().filter(|(count, _)| *count > 0).map(counted));
@@ -128,9 +135,38 @@ impl History {
                     self.redone.insert(id, revision);
                 }
             }
+            Change::Practice(change) => {
+                counts.trials +=
+                    usize::from(self.follow_trial(change, revision, log.practice_log()));
+            }
             _ => {}
         }
         self.events[newest] = Event { last: revision, counts, ..self.events[newest] };
+    }
+
+    /// Says whether the change guides, undoes or brings back a trial.
+    fn follow_trial(
+        &mut self,
+        change: &PracticeChange,
+        revision: Revision,
+        log: &PracticeLog,
+    ) -> bool {
+        let guided_at = |id| log.guided(id).map(|(at, _)| *at);
+        match change {
+            PracticeChange::Guided(_) => {}
+            PracticeChange::Undo(trial) if log.undone_at(trial.id).is_none() => {
+                let sources = [guided_at(trial.id), self.redone.remove(&trial.id)];
+                sources.into_iter().flatten().for_each(|at| self.count_reversed(at, 1));
+            }
+            PracticeChange::Redo(trial) => {
+                let Some(undone) = log.undone_at(trial.id) else { return false };
+                self.count_reversed(undone, 1);
+                guided_at(trial.id).into_iter().for_each(|at| self.count_reversed(at, -1));
+                self.redone.insert(trial.id, revision);
+            }
+            _ => return false,
+        }
+        true
     }
 
     fn count_reversed(&mut self, revision: Revision, change: isize) {

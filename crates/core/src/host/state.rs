@@ -472,6 +472,7 @@ impl HostState {
         if is_another || practice_log.changed() > known.revision {
             let staged_at = |robot| practice_log.stage(self.robots.role(robot)).1;
             self.practice.next_epoch(|robot| is_another || staged_at(robot) > known.revision);
+            self.check_tables();
             self.withdraw_practising();
         }
         self.rethink(|log, key| learned.anew || log.changed(key) > known.revision);
@@ -625,6 +626,14 @@ impl HostState {
         self.practice.robots()
     }
 
+    /// Has those of their tables relearned that need it.
+    fn check_tables(&mut self) {
+        for robot in Vec::from_iter(self.practice.robots()) {
+            let (practice, context) = self.practice_of(robot);
+            practice.outbox.check_table(&context);
+        }
+    }
+
     /// Their tables may answer their questions, which return if not.
     fn withdraw_practising(&mut self) {
         self.practice.robots().for_each(|robot| self.questions.withdraw(robot));
@@ -701,6 +710,13 @@ impl HostState {
             FromMonitor::Pong => self.drives.note_contact(now),
             FromMonitor::Tables { after, tables, more } => {
                 if self.practice.outbox.recall(after, tables, more) {
+                    self.practice.next_epoch(|_| false);
+                    self.check_tables();
+                    self.withdraw_practising();
+                }
+            }
+            FromMonitor::Relearned(robot, table) => {
+                if self.practice.outbox.take_relearned(robot, &table, &self.log) {
                     self.practice.next_epoch(|_| false);
                     self.withdraw_practising();
                 }

@@ -128,9 +128,23 @@ impl ActiveTrial {
         self.earlier.extend(Some(take(&mut self.stretch)).filter(|kept| !kept.is_empty()));
         self.traces = Traces::default();
         if self.stage == Stage::Practise {
-            self.table = self.first_table.clone();
-            replay(Arc::make_mut(&mut self.table), &self.earlier, self.task.role(self.role));
+            self.learn_again();
         }
+    }
+
+    /// Goes on with a practice trial as if it had begun with this table.
+    pub fn rebase(&mut self, table: Arc<QTable>, history: QSnapshot) {
+        self.first_table = table;
+        self.history = history;
+        self.learn_again();
+    }
+
+    fn learn_again(&mut self) {
+        self.table = self.first_table.clone();
+        let table = Arc::make_mut(&mut self.table);
+        let role = self.task.role(self.role);
+        replay(table, &self.earlier, role);
+        replay(table, std::slice::from_ref(&self.stretch), role);
     }
 
     /// Looks up the best action that the robot has tried in `situation`, and may take.
@@ -222,6 +236,7 @@ impl ActiveTrial {
         if self.stage == Stage::Practise {
             self.history.last = Some(id);
             self.history.practised += 1;
+            self.history.generation += 1;
         }
         Trial {
             id: self.guided_id.unwrap_or(id),

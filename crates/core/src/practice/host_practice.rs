@@ -150,6 +150,7 @@ impl HostPractice {
             Settled::Running => false,
         };
         if slot.is_none() {
+            self.outbox.check_table(robot);
             let (table, history) = self.outbox.table(robot);
             let trial = slot.insert(Box::new(ActiveTrial::new(robot, table, history, self.epoch)));
             trial.began_mid_play = began_mid_play;
@@ -250,10 +251,16 @@ impl HostPractice {
             return false;
         }
         trial.epoch = self.epoch;
-        if trial.stage == Stage::Practise {
-            return !practice_log.is_void(robot.role, robot.name, trial.history.upto);
+        if trial.stage != Stage::Practise {
+            (trial.table, trial.history) = self.outbox.table(robot);
+        } else if practice_log.is_replaced(robot.role, robot.name, trial.history.upto) {
+            return false;
+        } else if trial.history.is_provisional
+            || !practice_log.is_current(robot.role, robot.name, &trial.history)
+        {
+            let (table, history) = self.outbox.table(robot);
+            trial.rebase(table, history);
         }
-        (trial.table, trial.history) = self.outbox.table(robot);
         true
     }
 

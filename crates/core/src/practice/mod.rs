@@ -7,19 +7,23 @@
 mod active_trial;
 mod experience;
 mod host_practice;
+mod lineage;
 mod monitor;
 mod outbox;
 mod practice_log;
+mod relearning;
 mod robot;
 mod stage;
 mod table;
 mod trajectory;
 mod trial;
+mod undos;
 
 pub(crate) use active_trial::ActiveTrial;
 pub use active_trial::TrialView;
 pub use experience::Experience;
 pub(crate) use host_practice::HostPractice;
+pub use lineage::{Lineage, Start};
 pub use monitor::*;
 pub use outbox::StoreOp;
 pub use practice_log::{Guided, PracticeChange, PracticeLog};
@@ -29,3 +33,4 @@ pub use stage::Stage;
 pub use table::{QSnapshot, QTable, Row};
 pub use trajectory::{CompactPose, Point, Trajectory};
 pub use trial::{End, Ending, Feedback, MAX_TRIAL_BYTES, Trial};
+pub use undos::TrialRef;

@@ -6,13 +6,16 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use uuid::Uuid;
 
+use super::relearning::Relearning;
 use super::{MAX_TRIAL_BYTES, PracticeLog, QSnapshot, QTable, RobotContext, Stage, Trial};
 use crate::log::LogState;
 use crate::wire::ToMonitor;
 use crate::{Name, Revision};
 
 /// The room for trials while the hub is away. Past it the oldest go, but never a guided one.
-const UNSENT_BYTES: usize = 64 << 20;
+const UNSENT_BYTES: usize = 96 << 20;
+/// Past this much, practice waits without its tables, which can be relearned.
+const BYTES_WITH_TABLES: usize = 64 << 20;
 
 /// What an agent is to do in its data folder.
 #[derive(Debug)]
@@ -31,13 +34,13 @@ pub enum StoreOp {
 
 /// A request that is repeated, ever more rarely, until it is answered.
 #[derive(Default)]
-struct Request {
+pub(super) struct Request {
     /// The heartbeats since it was first sent.
     beats: Option<u32>,
 }
 
 impl Request {
-    fn is_due(&mut self, is_heartbeat: bool) -> bool {
+    pub fn is_due(&mut self, is_heartbeat: bool) -> bool {
         let Some(beats) = &mut self.beats else { return self.beats.replace(0).is_none() };
         *beats += u32::from(is_heartbeat);
         is_heartbeat && *beats >= 4 && (beats.is_power_of_two() || beats.is_multiple_of(32))
@@ -54,6 +57,7 @@ pub(crate) struct TrialOutbox {
     /// The name after which tables are being recalled on this connection, until all have come.
     recalling: Option<(Option<Name>, Request)>,
     has_recalled: bool,
+    relearning: Relearning,
     /// Whether the host has joined a team that the monitor has yet to be asked about.
     pub has_new_team: bool,
     store_ops: Vec<StoreOp>,
@@ -64,6 +68,7 @@ impl TrialOutbox {
     pub fn reconnect(&mut self) {
         self.sending = Request::default();
         self.recalling = Some(Default::default());
+        self.relearning.reconnect();
     }
 
     pub fn set_aside(&mut self) {
@@ -107,7 +112,7 @@ impl TrialOutbox {
 
     /// Whether the monitor has yet to give the host its tables.
     pub fn lacks_tables(&self, log: &LogState) -> bool {
-        !self.has_recalled && practises(log)
+        !self.has_recalled && practises(log) || !self.relearning.is_empty()
     }
 
     pub fn has_unsent(&self) -> bool {
@@ -115,10 +120,28 @@ impl TrialOutbox {
     }
 
     /// Whether a robot's table is about to come, or to learn the trial that it was guided through.
-    pub fn awaits_table(&self, RobotContext { name, log, .. }: &RobotContext) -> bool {
+    pub fn awaits_table(&self, RobotContext { name, role, log, .. }: &RobotContext) -> bool {
         let is_own = |trial: &Arc<Trial>| trial.stage == Stage::Imitate && trial.robot == **name;
-        self.lacks_tables(log) && !self.tables.contains_key(*name)
+        let performs = || log.practice_log().stage(role).0 == Stage::Perform;
+        !self.has_recalled && !self.tables.contains_key(*name)
             || self.unsent_guided > 0 && self.unsent.iter().any(is_own)
+            || self.relearning.is_imminent(name) && performs()
+    }
+
+    /// Has a robot's table relearned, if an undo or a redo has outdated it.
+    pub fn check_table(&mut self, RobotContext { name, role, log, .. }: &RobotContext) {
+        let own = self.tables.get(*name).map(|table| &**table);
+        if let Some(needed) = log.practice_log().to_relearn(role, name, own, log.head().revision) {
+            let is_unsent = |id| self.unsent.iter().any(|trial| trial.id == id);
+            self.relearning.want(name, needed, log, is_unsent);
+        }
+    }
+
+    /// Takes a table that the monitor has relearned, and says whether it was still needed.
+    pub fn take_relearned(&mut self, robot: Name, relearned: &QSnapshot, log: &LogState) -> bool {
+        let own = self.tables.get(&robot).map(|table| &**table);
+        let table = self.relearning.finish(&robot, relearned, own, log);
+        table.map(|table| self.keep(robot, table)).is_some()
     }
 
     /// A robot's table as of the log's head, and its history.
@@ -128,9 +151,13 @@ impl TrialOutbox {
     }
 
     /// Keeps what a robot has learned in a trial, and sends the trial to the monitor.
-    pub fn add(&mut self, trial: Trial) {
+    pub fn add(&mut self, mut trial: Trial) {
         if trial.stage == Stage::Practise {
             self.keep(trial.robot.clone(), trial.table.clone());
+            self.relearning.add(&trial);
+            if self.unsent_bytes > BYTES_WITH_TABLES {
+                trial.table = trial.table.left_out();
+            }
         }
         if trial.weight() > MAX_TRIAL_BYTES {
             return self.store_ops.push(StoreOp::Complain(trial.robot));
@@ -144,6 +171,7 @@ impl TrialOutbox {
         self.has_new_team
             || self.has_unsent() && self.sending.beats.is_none()
             || is_unasked && practises(log)
+            || self.recalling.is_none() && self.relearning.is_urgent()
     }
 
     /// Adds the requests that are due to `messages`.
@@ -156,6 +184,10 @@ impl TrialOutbox {
         }
         if self.has_unsent() && self.sending.is_due(is_heartbeat) {
             messages.push(ToMonitor::Trials(self.batch()));
+        }
+        // A table that is yet to be recalled may be a later one.
+        if self.recalling.is_none() {
+            self.relearning.take_due(log, is_heartbeat, messages);
         }
     }
 
@@ -214,6 +246,7 @@ impl TrialOutbox {
         let Some(trial) = self.unsent.remove(at) else { return };
         self.unsent_bytes -= trial.weight();
         self.unsent_guided -= usize::from(trial.stage == Stage::Imitate);
+        self.relearning.note_sent(&trial);
         self.store_ops.push(StoreOp::Release(trial.id));
     }
 
@@ -241,4 +274,43 @@ pub(super) fn carried(
 ) -> Option<QSnapshot> {
     let role = log_state.task().role_named(&table.role).ok()?;
     log_state.practice_log().carried(old, role, robot, table, log_state.head().revision)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::practice::{Ending, Row};
+    use crate::{Reading, Readings};
+
+    /// A practice trial whose table weighs a mebibyte.
+    fn heavy_trial(number: u128) -> Trial {
+        let state = Readings([("room".to_owned(), Reading::Text("a".repeat(1 << 20)))].into());
+        let rows = vec![Row { state, entries: Default::default() }];
+        Trial {
+            id: Uuid::from_u128(number),
+            robot: "r1".into(),
+            stage: Stage::Practise,
+            ending: Ending::Terminated,
+            steps: 1,
+            asked: 0,
+            reward: 0.0,
+            follows: None,
+            table: QSnapshot { rows, ..QSnapshot::default() },
+            experience: Default::default(),
+            trail: Default::default(),
+        }
+    }
+
+    #[test]
+    fn a_long_time_without_the_hub_costs_trials_their_tables_and_not_their_record() {
+        let mut outbox = TrialOutbox::default();
+        for number in 0..200 {
+            outbox.add(heavy_trial(number));
+            outbox.take_store_ops();
+        }
+        let has_table =
+            Vec::from_iter(outbox.unsent.iter().map(|trial| !trial.table.is_left_out()));
+        assert_eq!(has_table, Vec::from_iter((0..200).map(|number| number < 64)));
+        assert_eq!(outbox.tables["r1"].rows.len(), 1);
+    }
 }

@@ -1,4 +1,4 @@
-//! What the log says of `q` roles: their stages, the guided trials, and tables that were put back.
+//! What the log says of `q` roles: their stages, the guided trials, undos and rollbacks.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{Experience, QSnapshot, QTable, Stage, Trial};
+use super::undos::{Drift, Undos};
+use super::{Experience, Lineage, QSnapshot, QTable, Stage, Trial, TrialRef};
 use crate::task::{Role, Scope, Task};
 use crate::{Name, PolicyKey, Revision};
 
@@ -24,8 +25,10 @@ pub enum PracticeChange {
     },
     /// Teaches a guided trial.
     Guided(Guided),
-    /// Takes a trial back. The tables that held it are restored by the entries that follow.
-    Undo(Uuid),
+    /// Takes a trial back. The tables that hold it are then relearned.
+    Undo(TrialRef),
+    /// Brings an undone trial back. The tables that lack it are then relearned.
+    Redo(TrialRef),
     /// Gives a robot this table in place of its own.
     Restore {
         /// Who.
@@ -41,7 +44,7 @@ impl PracticeChange {
         match self {
             Self::Guided(guided) => guided.experience.is_sound(),
             Self::Restore { table, .. } => table.is_sound(),
-            Self::Stage { .. } | Self::Undo(_) => true,
+            Self::Stage { .. } | Self::Undo(_) | Self::Redo(_) => true,
         }
     }
 }
@@ -71,7 +74,7 @@ pub struct PracticeLog {
     /// Each with the entry that set it.
     stages: BTreeMap<String, (Stage, Revision)>,
     guided: Vec<(Revision, Arc<Guided>)>,
-    undone: HashMap<Uuid, Revision>,
+    undos: Undos,
     restored: HashMap<Name, Arc<QSnapshot>>,
     /// What the live guided trials add up to. Robots that have not practised share these.
     taught: HashMap<PolicyKey, Arc<QTable>>,
@@ -93,9 +96,11 @@ impl PracticeLog {
                 self.teach(guided, task);
                 self.guided.push((revision, Arc::new(guided.clone())));
             }
-            PracticeChange::Undo(id) => {
-                self.undone.entry(*id).or_insert(revision);
-                self.retask(task);
+            PracticeChange::Undo(trial) | PracticeChange::Redo(trial) => {
+                self.undos.set(trial, matches!(change, PracticeChange::Undo(_)), revision);
+                if self.guided(trial.id).is_some() {
+                    self.retask(task);
+                }
             }
             PracticeChange::Restore { robot, table } => {
                 let table = QSnapshot { upto: revision, ..table.clone() };
@@ -130,7 +135,20 @@ impl PracticeLog {
 
     /// Where a trial was undone, if it was.
     pub fn undone_at(&self, trial: Uuid) -> Option<Revision> {
-        self.undone.get(&trial).copied()
+        self.undos.undone_at(trial)
+    }
+
+    /// The change that undoes a trial, or brings it back, unless it is so already.
+    pub fn plan_undone(&self, trial: TrialRef, is_undone: bool) -> Option<PracticeChange> {
+        match (self.undone_at(trial.id), is_undone) {
+            (None, true) => Some(PracticeChange::Undo(trial)),
+            (Some(_), false) => Some(PracticeChange::Redo(trial)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn was_ever_undone(&self, trial: Uuid) -> bool {
+        self.undos.was_ever_undone(trial)
     }
 
     /// A role's stage, and the entry that set it.
@@ -148,19 +166,76 @@ impl PracticeLog {
         self.taught.get(policy)
     }
 
-    /// The tables that the log has put back, by robot.
-    pub fn restored(&self) -> impl Iterator<Item = (&Name, &Arc<QSnapshot>)> {
-        self.restored.iter()
+    /// Whether the log has ever put a table of this robot back.
+    pub fn was_rolled_back(&self, role: &Role, robot: &str) -> bool {
+        self.is_replaced(role, robot, Revision(0))
     }
 
-    /// Whether a robot's table of revision `upto` has since been replaced, or holds a guided trial
-    /// that has since been undone.
-    pub fn is_void(&self, role: &Role, robot: &str, upto: Revision) -> bool {
-        let is_gone = |(at, guided): &(Revision, Arc<Guided>)| {
-            *at <= upto && self.undone_at(guided.id) > Some(upto) && guided.teaches(role, robot)
-        };
+    /// Whether a rollback has replaced a robot's table of revision `upto`.
+    pub fn is_replaced(&self, role: &Role, robot: &str, upto: Revision) -> bool {
         self.restored.get(robot).is_some_and(|table| table.role == role.name && table.upto > upto)
-            || self.guided.iter().any(is_gone)
+    }
+
+    /// Whether no rollback, undo or redo can have outdated a robot's table.
+    pub fn is_current(&self, role: &Role, robot: &str, table: &QSnapshot) -> bool {
+        !self.is_replaced(role, robot, table.upto)
+            && self.drift(role, robot, table, self.undos.of_robot(robot)) == Drift::None
+    }
+
+    /// What has become of the guided trials in a table, and of these `practice` trials.
+    pub(super) fn drift(
+        &self,
+        role: &Role,
+        robot: &str,
+        table: &QSnapshot,
+        practice: impl Iterator<Item = Uuid>,
+    ) -> Drift {
+        self.drift_from(self, self.guided_upto(role, robot, table).chain(practice), table.upto)
+    }
+
+    /// What has become of `trials` since the revision `upto` of the log `then`.
+    fn drift_from(&self, then: &Self, trials: impl Iterator<Item = Uuid>, upto: Revision) -> Drift {
+        let drift = |id| Drift::of(then.undos.was_undone(id, upto), self.undone_at(id).is_some());
+        trials.map(drift).max().unwrap_or_default()
+    }
+
+    /// The guided trials that a table holds, or would if they had not been undone.
+    fn guided_upto(
+        &self,
+        role: &Role,
+        robot: &str,
+        table: &QSnapshot,
+    ) -> impl Iterator<Item = Uuid> {
+        let earlier = self.guided.iter().take_while(|(at, _)| *at <= table.upto);
+        let taught = earlier.filter(move |(_, guided)| guided.teaches(role, robot));
+        taught.map(|(_, guided)| guided.id).filter(|id| !table.lacks.contains(id))
+    }
+
+    /// What stands in for a table until it is relearned. It holds no trial that is undone.
+    fn stand_in(&self, role: &Role, robot: &str, table: QSnapshot, drift: Drift) -> QSnapshot {
+        let has_practice = table.last.is_some();
+        match drift {
+            Drift::None => table,
+            Drift::LacksRedone if has_practice => QSnapshot { is_provisional: true, ..table },
+            _ => {
+                let guided = self.relearned(role, robot, &QSnapshot::default(), [], &table);
+                QSnapshot { is_provisional: has_practice, ..guided }
+            }
+        }
+    }
+
+    /// The history of the table that is to take the place of a robot's, if that must be relearned.
+    /// `own` is what it last kept.
+    pub fn to_relearn(
+        &self,
+        role: &Role,
+        robot: &str,
+        own: Option<&QSnapshot>,
+        head: Revision,
+    ) -> Option<QSnapshot> {
+        let base = self.base(role, robot, own).filter(|base| base.last.is_some())?;
+        let is_outdated = base.is_provisional || !self.is_current(role, robot, base);
+        is_outdated.then(|| QSnapshot { upto: head.max(base.upto), ..base.history() })
     }
 
     /// The table that a robot goes on from: its `own`, or else the one put back, if either stands.
@@ -171,7 +246,7 @@ impl PracticeLog {
         own: Option<&'a QSnapshot>,
     ) -> Option<&'a QSnapshot> {
         let mut tables = own.into_iter().chain(self.restored.get(robot).map(|table| &**table));
-        tables.find(|table| table.role == role.name && !self.is_void(role, robot, table.upto))
+        tables.find(|table| table.role == role.name && !self.is_replaced(role, robot, table.upto))
     }
 
     /// A robot's table now, and its history as of `head`. `own` is what it last kept.
@@ -187,6 +262,10 @@ impl PracticeLog {
             let taught = self.taught(&key(role, robot)).cloned().unwrap_or_else(blank);
             return (taught, QSnapshot { upto: head, ..QSnapshot::default() });
         };
+        let drift = self.drift(role, robot, base, self.undos.of_robot(robot));
+        let stand_in =
+            (drift != Drift::None).then(|| self.stand_in(role, robot, base.clone(), drift));
+        let base = stand_in.as_ref().unwrap_or(base);
         let mut table = base.table(role);
         for (_, guided) in self.teaching(role, robot).filter(|(at, _)| *at > base.upto) {
             guided.experience.imitate(&mut table, role);
@@ -202,31 +281,38 @@ impl PracticeLog {
         self.live().filter(move |(_, guided)| guided.teaches(role, robot))
     }
 
-    /// A recorded table, made ready to be restored exactly as it was.
-    pub fn rolled_back(&self, role: &Role, robot: &str, mut table: QSnapshot) -> QSnapshot {
+    /// A recorded table, made ready to be restored exactly as it was, but for the trials in it that
+    /// have been undone or brought back since.
+    pub fn rolled_back(
+        &self,
+        role: &Role,
+        robot: &str,
+        mut table: QSnapshot,
+        lineage: &Lineage,
+    ) -> QSnapshot {
         let later = self.teaching(role, robot).filter(|(at, _)| *at > table.upto);
         table.lacks.extend(later.map(|(_, guided)| guided.id).collect::<Vec<_>>());
-        table
+        let drift = self.drift(role, robot, &table, lineage.ids());
+        self.stand_in(role, robot, table, drift)
     }
 
-    /// A robot's table learned again from the start, without the trial `undone`. `practice` is the
-    /// practice that went into `current`, oldest first.
+    /// The table with the history `wanted`. It goes on from `start` with the `practice` and the
+    /// guided trials since, in the order in which they came, and leaves out those that are undone.
     pub fn relearned(
         &self,
         role: &Role,
         robot: &str,
-        current: &QSnapshot,
-        practice: &[Trial],
-        undone: Uuid,
+        start: &QSnapshot,
+        practice: impl IntoIterator<Item = Trial>,
+        wanted: &QSnapshot,
     ) -> QSnapshot {
-        let stands = |id: Uuid| id != undone && self.undone_at(id).is_none();
-        let guided = self.teaching(role, robot);
-        let mut guided = guided
-            .filter(|(_, trial)| stands(trial.id) && !current.lacks.contains(&trial.id))
-            .peekable();
-        let mut table = QTable::new(role.actions.len());
-        let mut practised = 0;
-        for trial in practice.iter().filter(|trial| stands(trial.id)) {
+        let is_due = |(at, guided): &&(Revision, Arc<Guided>)| {
+            start.upto < *at && *at <= wanted.upto && !wanted.lacks.contains(&guided.id)
+        };
+        let mut guided = self.teaching(role, robot).filter(is_due).peekable();
+        let mut table = start.table(role);
+        let mut practised = start.practised;
+        for trial in practice.into_iter().filter(|trial| self.undone_at(trial.id).is_none()) {
             while let Some((_, earlier)) = guided.next_if(|(at, _)| *at <= trial.table.upto) {
                 earlier.experience.imitate(&mut table, role);
             }
@@ -234,12 +320,12 @@ impl PracticeLog {
             practised += 1;
         }
         guided.for_each(|(_, later)| later.experience.imitate(&mut table, role));
-        QSnapshot { practised, ..current.history() }.holding(role, &table)
+        QSnapshot { practised, is_provisional: false, ..wanted.history() }.holding(role, &table)
     }
 
     /// A table that was learned under the log `old`, as of this log's `head`. Revisions differ
     /// between the two, so guided trials are matched by id. There is none if this log has replaced
-    /// the table, or has undone a trial that it holds.
+    /// the table.
     pub(super) fn carried(
         &self,
         old: &Self,
@@ -249,23 +335,24 @@ impl PracticeLog {
         head: Revision,
     ) -> Option<QSnapshot> {
         let restored = |practice_log: &Self| {
-            let (_, table) = practice_log.restored().find(|(name, _)| ***name == *robot)?;
+            let table = practice_log.restored.get(robot)?;
             Some(QSnapshot { upto: Revision(0), ..(**table).clone() })
         };
-        let held = old.teaching(role, robot).filter(|(at, _)| *at <= kept.upto);
-        let held: Vec<_> = held.map(|(_, guided)| guided.id).collect();
-        let is_void = old.is_void(role, robot, kept.upto)
-            || held.iter().any(|id| self.undone_at(*id).is_some() && !kept.lacks.contains(id))
-            || restored(self).is_some_and(|table| Some(table) != restored(old));
-        if is_void {
+        if old.is_replaced(role, robot, kept.upto)
+            || restored(self).is_some_and(|table| Some(table) != restored(old))
+        {
             return None;
         }
+        let held = Vec::from_iter(old.guided_upto(role, robot, kept));
         let mut table = kept.table(role);
         for (_, guided) in self.teaching(role, robot) {
-            if !held.contains(&guided.id) {
+            if !held.contains(&guided.id) && !kept.lacks.contains(&guided.id) {
                 guided.experience.imitate(&mut table, role);
             }
         }
-        Some(QSnapshot { upto: head, ..kept.history() }.holding(role, &table))
+        let practice = self.undos.of_robot(robot).chain(old.undos.of_robot(robot));
+        let drift = self.drift_from(old, held.into_iter().chain(practice), kept.upto);
+        let table = QSnapshot { upto: head, ..kept.history() }.holding(role, &table);
+        Some(self.stand_in(role, robot, table, drift))
     }
 }

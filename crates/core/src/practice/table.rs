@@ -35,12 +35,16 @@ pub struct QSnapshot {
     pub last: Option<Uuid>,
     /// How many practice trials are in it.
     pub practised: u64,
+    /// How many it has come through, with those that are undone.
+    pub generation: u64,
+    /// Whether it lacks practice that it will have again once it is relearned.
+    pub is_provisional: bool,
 }
 
 impl QSnapshot {
     /// Orders a robot's tables: the one that it should have is the greatest.
-    pub fn version(&self) -> (Revision, u64) {
-        (self.upto, self.practised)
+    pub fn version(&self) -> (Revision, u64, bool) {
+        (self.upto, self.generation, !self.is_provisional)
     }
 
     /// Fits it to a log that has lost its end, and now ends at `head`. A table from beyond that
@@ -76,6 +80,16 @@ impl QSnapshot {
     /// All but the rows.
     pub fn history(&self) -> Self {
         Self { role: self.role.clone(), rows: Vec::new(), lacks: self.lacks.clone(), ..*self }
+    }
+
+    /// What is recorded in its place if there is no room for its rows.
+    pub(super) fn left_out(&self) -> Self {
+        Self { practised: 0, is_provisional: true, ..self.history() }
+    }
+
+    /// Whether it has no rows until it is relearned.
+    pub fn is_left_out(&self) -> bool {
+        self.is_provisional && self.rows.is_empty()
     }
 
     pub(super) fn is_sound(&self) -> bool {

@@ -54,7 +54,9 @@ impl EntryCounts {
             Change::Practice(change) => match **change {
                 PracticeChange::Guided(_) => self.trials += 1,
                 PracticeChange::Undo(_) => self.undos += 1,
-                PracticeChange::Stage { .. } | PracticeChange::Restore { .. } => {}
+                PracticeChange::Stage { .. }
+                | PracticeChange::Redo(_)
+                | PracticeChange::Restore { .. } => {}
             },
             Change::Task(_)
             | Change::Pause { .. }

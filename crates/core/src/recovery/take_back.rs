@@ -59,6 +59,18 @@ impl Fetched {
     }
 }
 
+/// The ids of all that a change undoes.
+fn undone_by(change: &Change) -> &[Uuid] {
+    match change {
+        Change::Undo(ids) => ids,
+        Change::Practice(change) => match &**change {
+            PracticeChange::Undo(trial) => std::slice::from_ref(&trial.id),
+            _ => &[],
+        },
+        _ => &[],
+    }
+}
+
 /// The hub's log with a host's entries after it. Each is tried here first, so that no host can
 /// make the hub store an entry that its log cannot hold.
 struct Merge {
@@ -67,7 +79,7 @@ struct Merge {
     their_task: Option<Task>,
     /// The lessons and rules that the host's entries leave undone.
     undone: BTreeSet<Uuid>,
-    /// Those that a teacher has undone at the hub since the logs parted. No host brings them back.
+    /// All that a teacher has undone at the hub since the logs parted. No host brings it back.
     undone_here: BTreeSet<Uuid>,
     /// When the hub's log last set each role's stage, since the logs parted.
     staged: BTreeMap<String, Timestamp>,
@@ -83,13 +95,11 @@ impl Merge {
             staged: BTreeMap::new(),
         };
         // An undo that was taken back from another agent has kept its teacher and its time.
-        let their_undos = theirs.iter().filter(|entry| matches!(entry.change, Change::Undo(_)));
+        let their_undos = theirs.iter().filter(|entry| !undone_by(&entry.change).is_empty());
         let their_undos = BTreeSet::from_iter(their_undos.map(|entry| (&entry.teacher, entry.at)));
         for entry in log.iter().filter(|entry| entry.mark.revision >= from) {
-            if let Change::Undo(ids) = &entry.change
-                && !their_undos.contains(&(&entry.teacher, entry.at))
-            {
-                merge.undone_here.extend(ids);
+            if !their_undos.contains(&(&entry.teacher, entry.at)) {
+                merge.undone_here.extend(undone_by(&entry.change));
             }
             if let Change::Practice(change) = &entry.change
                 && let PracticeChange::Stage { role, .. } = &**change
@@ -233,7 +243,10 @@ impl Merge {
         match change {
             PracticeChange::Stage { role, .. } => self.staged.get(role).is_none_or(|own| *own < at),
             PracticeChange::Guided(guided) => practice_log.guided(guided.id).is_none(),
-            PracticeChange::Undo(id) => practice_log.undone_at(*id).is_none(),
+            PracticeChange::Undo(trial) => practice_log.undone_at(trial.id).is_none(),
+            PracticeChange::Redo(trial) => {
+                practice_log.undone_at(trial.id).is_some() && !self.undone_here.contains(&trial.id)
+            }
             PracticeChange::Restore { .. } => true,
         }
     }

@@ -18,6 +18,8 @@ pub enum ToMonitor {
     Trials(Vec<Arc<Trial>>),
     /// Asks for the tables of the robots that the host may speak for, after this name.
     Recall(Option<Name>),
+    /// Asks for robots' tables with these histories, learned again from the trials that stand.
+    Relearn(Vec<(Name, QSnapshot)>),
     /// Steps of robots that are being shown what to do.
     Examples(ExampleBatch),
     /// Asks whether the hub can be heard.
@@ -49,6 +51,8 @@ pub enum FromMonitor {
         /// Whether there are more.
         more: bool,
     },
+    /// A robot's table, learned again.
+    Relearned(Name, Box<QSnapshot>),
 }
 
 /// A teacher's word to one robot in `imitate`.

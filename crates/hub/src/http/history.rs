@@ -50,7 +50,7 @@ pub async fn history(
 #[derive(Deserialize, IntoParams)]
 #[serde(deny_unknown_fields)]
 struct UndoQuery {
-    /// One lesson, confirmation or rule of the event. By default, all.
+    /// One lesson, confirmation, rule or trial of the event. By default, all.
     only: Option<Uuid>,
     /// Only say what would change.
     #[serde(default)]
@@ -66,8 +66,12 @@ pub async fn undo_event(
     revision: Path<u64>,
     query: Query<UndoQuery>,
 ) -> Reply<EventUndone> {
-    let write =
-        UndoEvent { revision: Revision(*revision), only: query.only, dry_run: query.dry_run };
+    let write = UndoEvent {
+        revision: Revision(*revision),
+        only: query.only,
+        dry_run: query.dry_run,
+        trials: hub.parts.trials.clone(),
+    };
     let (revision, undone) = hub.write(&teacher.0.token.name, write).await?;
     Ok(Json(EventUndone { revision, ..undone }))
 }

@@ -1,7 +1,7 @@
 //! The routes of `q` roles: stages, trials and tables.
 
 use actix_web::web::{Data, Json, Path, Query};
-use actix_web::{delete, get, put};
+use actix_web::{delete, get, post, put};
 use serde::{Deserialize, Serialize};
 use tutela_core::Revision;
 use tutela_core::practice::Stage;
@@ -12,7 +12,7 @@ use super::access::{Reader, Teacher};
 use super::body::Body;
 use super::{Problem, Reply};
 use crate::Hub;
-use crate::practice::writes::{RollBack, UndoTrial};
+use crate::practice::writes::{RollBack, SetUndone};
 use crate::views::{TableView, TrajectoryView, TrialList, TrialQuery};
 
 /// The entry from which a change holds.
@@ -50,11 +50,10 @@ pub async fn trials(_reader: Reader, hub: Data<Hub>, query: Query<TrialQuery>) -
 #[utoipa::path(responses((status = 200, body = TrajectoryView)))]
 #[get("/api/trials/{id}/trajectory")]
 pub async fn trajectory(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Reply<TrajectoryView> {
-    let tracked = hub.trial(*id).await?.trail;
-    if tracked.points.is_empty() {
+    let Some(tracked) = hub.parts.trials.trajectory(*id).await? else {
         let cause = "nothing tracked it, or it is too old";
         return Err(Problem::not_found(format!("trial {id} has no trajectory: {cause}")));
-    }
+    };
     Ok(Json(tracked.into()))
 }
 
@@ -62,13 +61,21 @@ pub async fn trajectory(_reader: Reader, hub: Data<Hub>, id: Path<Uuid>) -> Repl
 #[utoipa::path(responses((status = 200, body = Written)))]
 #[delete("/api/trials/{id}")]
 pub async fn undo_trial(teacher: Teacher, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Written> {
-    let undo = UndoTrial(hub.parts.trials.clone(), *id);
+    let undo = SetUndone { trials: hub.parts.trials.clone(), id: *id, is_undone: true };
     Ok(Json(Written { revision: hub.write(&teacher.0.token.name, undo).await?.0 }))
+}
+
+/// Brings an undone trial back.
+#[utoipa::path(responses((status = 200, body = Written)))]
+#[post("/api/trials/{id}/redo")]
+pub async fn redo_trial(teacher: Teacher, hub: Data<Hub>, id: Path<Uuid>) -> Reply<Written> {
+    let redo = SetUndone { trials: hub.parts.trials.clone(), id: *id, is_undone: false };
+    Ok(Json(Written { revision: hub.write(&teacher.0.token.name, redo).await?.0 }))
 }
 
 #[derive(Deserialize, IntoParams)]
 struct TableQuery {
-    /// May be left out if the task has one `q` role.
+    /// May be left out if the robot has practised, or the task has one `q` role.
     role: Option<String>,
 }
 
@@ -81,7 +88,8 @@ pub async fn table(
     name: Path<String>,
     query: Query<TableQuery>,
 ) -> Reply<TableView> {
-    Ok(Json(hub.parts.trials.table(name.as_str().into(), query.role.as_deref()).await?))
+    let role = query.role.as_deref();
+    Ok(Json(hub.parts.trials.table(name.as_str().into(), role, &hub.parts.relearner).await?))
 }
 
 #[derive(Deserialize, ToSchema)]

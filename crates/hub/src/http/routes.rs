@@ -77,6 +77,7 @@ api![
     practice::trials,
     practice::trajectory,
     practice::undo_trial,
+    practice::redo_trial,
     practice::table,
     practice::roll_back,
     tracking::track,

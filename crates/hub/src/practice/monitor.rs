@@ -9,7 +9,7 @@ use actix::{
 };
 use futures_util::stream;
 use tokio::sync::mpsc::{Receiver, WeakSender};
-use tutela_core::practice::{Frame, Taken, TrackingState, Tracks};
+use tutela_core::practice::{Frame, QSnapshot, Taken, TrackingState, Tracks};
 use tutela_core::routing::{ConnectionId, Peer};
 use tutela_core::share::Shares;
 use tutela_core::task::{Misfit, Task};
@@ -89,6 +89,32 @@ impl Monitor {
             }
         }
         states.chunks(TRACKING_STATES_PER_MESSAGE).for_each(|part| show(sender, part.into()));
+    }
+
+    /// Sends a host its robot's table once that is relearned. Its trials are recorded meanwhile.
+    fn relearn(
+        &self,
+        connection: ConnectionId,
+        sender: WeakSender<Down>,
+        robot: Name,
+        wanted: QSnapshot,
+    ) {
+        let relearner = self.recorder.relearner.clone();
+        actix::spawn(async move {
+            let table = relearner.table(Some(connection), robot.clone(), wanted).await;
+            reply(
+                &sender,
+                table.map(|table| table.map(|table| FromMonitor::Relearned(robot, table.into()))),
+            );
+        });
+    }
+}
+
+fn reply(sender: &WeakSender<Down>, reply: Result<Option<FromMonitor>, Error>) {
+    match (reply, sender.upgrade()) {
+        (Ok(Some(reply)), Some(sender)) => drop(sender.try_send(Down::Monitor(reply))),
+        (Ok(_) | Err(Error::Stopped), _) => {}
+        (Err(error), _) => tracing::error!("a host must wait for the monitor: {error}"),
     }
 }
 
@@ -173,6 +199,12 @@ impl Handler<ForMonitor> for Monitor {
         if let ToMonitor::Watch(teams) = message {
             return self.watch(connection, &peer, &sender, teams);
         }
+        if let ToMonitor::Relearn(tables) = message {
+            for (robot, wanted) in tables.into_iter().filter(|(robot, _)| peer.speaks_for(robot)) {
+                self.relearn(connection, sender.clone(), robot, wanted);
+            }
+            return;
+        }
         if message == ToMonitor::Ping {
             sender.upgrade().map(|sender| sender.try_send(Down::Monitor(FromMonitor::Pong)));
             return;
@@ -187,16 +219,12 @@ impl Handler<ForMonitor> for Monitor {
                 ToMonitor::Trials(trials) => recorder.record(peer, trials).await,
                 ToMonitor::Recall(after) => recorder.recall(peer, after).await.map(Some),
                 ToMonitor::Examples(batch) => taker.take(peer, batch).await.map(Some),
-                ToMonitor::Watch(_) | ToMonitor::Ping => Ok(None),
+                ToMonitor::Watch(_) | ToMonitor::Relearn(_) | ToMonitor::Ping => Ok(None),
             }
         };
-        context.spawn(work.into_actor(self).map(move |reply, monitor, _| {
+        context.spawn(work.into_actor(self).map(move |result, monitor, _| {
             monitor.busy.remove(&connection);
-            match (reply, sender.upgrade()) {
-                (Ok(Some(reply)), Some(sender)) => drop(sender.try_send(Down::Monitor(reply))),
-                (Ok(_) | Err(Error::Stopped), _) => {}
-                (Err(error), _) => tracing::error!("a host must wait for the monitor: {error}"),
-            }
+            reply(&sender, result);
         }));
     }
 }

@@ -7,8 +7,8 @@ use tutela_core::practice::{Guided, MAX_TRIAL_BYTES, QSnapshot, Stage, Trial};
 use tutela_core::routing::Peer;
 use tutela_core::wire::FromMonitor;
 
-use super::Trials;
 use super::writes::TeachGuided;
+use super::{Relearner, Trials};
 use crate::Error;
 use crate::auth::{Authenticator, Credential};
 use crate::gateway::GatewayHandle;
@@ -17,6 +17,7 @@ use crate::write::{Author, WriterHandle};
 #[derive(Clone)]
 pub struct Recorder {
     pub trials: Trials,
+    pub relearner: Relearner,
     pub gateway: GatewayHandle,
     pub writer: WriterHandle,
     /// A hub has one if it listens.

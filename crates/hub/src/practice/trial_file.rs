@@ -1,10 +1,12 @@
 //! Trials, tables, permits and paid frames on disk. The file is made at its first write.
 
-use rusqlite::{Connection, OptionalExtension, Row, named_params, params};
+use rusqlite::{Connection, OptionalExtension, named_params, params};
 use tutela_core::practice::{
-    Ending, QSnapshot, REMEMBERED_FRAMES, Stage, Tracks, Trajectory, Trial,
+    Ending, Experience, Lineage, QSnapshot, REMEMBERED_FRAMES, Row, Stage, Tracks, Trajectory,
+    Trial,
 };
 use tutela_core::{Name, Revision};
+use tutela_runtime::store::trials::{self, TableReader};
 use tutela_runtime::store::{Database, StoreError, StoreFile, from_blob, put, to_blob};
 use uuid::Uuid;
 
@@ -12,7 +14,7 @@ use crate::error::Error;
 use crate::tokens::Hash;
 
 /// How many of a robot's practice trials are kept. Guided ones all are.
-pub const KEPT_PRACTICE: usize = 10_000;
+const KEPT_PRACTICE: usize = 10_000;
 /// The same for the trials in which it performed.
 const KEPT_PERFORMANCES: usize = 1000;
 /// How many of the fleet's trials keep their trajectories, besides the guided ones.
@@ -21,14 +23,14 @@ const KEPT_PERMITS: usize = 100_000;
 
 const SELECT: &str = "SELECT number, at, trial, number IN (SELECT number FROM trails) FROM trials";
 
-/// A trial as the monitor has recorded it, but for its trajectory.
+/// The summary of a recorded trial.
 #[derive(Clone, Debug)]
 pub struct Recorded {
     /// Grows with each trial.
     pub number: i64,
     /// When it was recorded, in RFC 3339.
     pub at: String,
-    /// The trial.
+    /// The trial without its table's rows, its experience and its trajectory, which are read apart.
     pub trial: Trial,
     /// Whether its trajectory is kept.
     pub has_trajectory: bool,
@@ -39,7 +41,9 @@ pub struct Recorded {
 pub struct Range {
     pub robot: Option<String>,
     pub role: Option<String>,
+    pub stage: Option<Stage>,
     pub after: Option<i64>,
+    pub before: Option<i64>,
     pub newest_first: bool,
 }
 
@@ -49,7 +53,7 @@ pub struct TrialFile {
     database: Option<Database>,
 }
 
-fn read_recorded(row: &Row) -> rusqlite::Result<Recorded> {
+fn read_recorded(row: &rusqlite::Row) -> rusqlite::Result<Recorded> {
     let trial = from_blob(row, 2)?;
     Ok(Recorded { number: row.get(0)?, at: row.get(1)?, trial, has_trajectory: row.get(3)? })
 }
@@ -167,6 +171,53 @@ impl TrialFile {
         self.get(id)?.ok_or_else(|| Error::NotFound(format!("there is no trial {id}")))
     }
 
+    /// What was learned from in a trial. It is empty if the trial is not recorded.
+    pub fn experience(&mut self, id: Uuid) -> Result<Experience, Error> {
+        let Some(Recorded { number, .. }) = self.get(id)? else { return Ok(Experience::default()) };
+        Ok(self.read(|database| trials::experience(database, number))?.unwrap_or_default())
+    }
+
+    /// The rows of a trial's table, unless damage has lost them.
+    pub fn rows(
+        &mut self,
+        reader: &mut TableReader,
+        number: i64,
+    ) -> Result<Option<Vec<Row>>, Error> {
+        self.read(|database| reader.rows(database, number))
+    }
+
+    /// The weight of a trial's table.
+    pub fn weight(&mut self, number: i64) -> Result<usize, Error> {
+        self.read(|database| trials::weight(database, number))
+    }
+
+    /// The table that a trial left, if that is still recorded.
+    pub fn table_after(&mut self, id: Uuid) -> Result<Option<QSnapshot>, Error> {
+        let Some(Recorded { number, trial, .. }) = self.get(id)? else { return Ok(None) };
+        let rows = self.rows(&mut TableReader::default(), number)?;
+        Ok(rows.map(|rows| QSnapshot { rows, ..trial.table }))
+    }
+
+    /// A trial with its table and its experience, but not its trajectory.
+    pub fn whole(&mut self, id: Uuid) -> Result<Recorded, Error> {
+        let mut recorded = self.require(id)?;
+        let lost = || Error::NotFound(format!("the table of trial {id} was lost to damage"));
+        recorded.trial.table = self.table_after(id)?.ok_or_else(lost)?;
+        recorded.trial.experience = self.experience(id)?;
+        Ok(recorded)
+    }
+
+    /// The practice trials that a robot's `table` has come through.
+    pub fn lineage(&mut self, robot: &str, table: &QSnapshot) -> Result<Lineage, Error> {
+        let select = "SELECT trial FROM trials WHERE robot = ? AND stage = ? ORDER BY number";
+        self.read(|database| {
+            let mut select = database.prepare_cached(select)?;
+            let recorded =
+                select.query_map((robot, Stage::Practise.word()), |row| from_blob(row, 0))?;
+            Ok(Lineage::new(table, recorded.collect::<Result<_, _>>()?))
+        })
+    }
+
     pub fn trajectory(&mut self, number: i64) -> Result<Option<Trajectory>, Error> {
         let select = "SELECT trail FROM trails WHERE number = ?";
         self.read(|database| {
@@ -180,16 +231,28 @@ impl TrialFile {
         range: &Range,
         mut take: impl FnMut(Recorded) -> bool,
     ) -> Result<(), Error> {
-        let robot = if range.robot.is_some() { "robot = :robot" } else { ":robot IS NULL" };
-        let order = if range.newest_first { "DESC" } else { "ASC" };
+        let Range { robot, role, stage, after, before, newest_first } = range;
+        // An index serves only a plain comparison.
+        let of_robot = if robot.is_some() { "robot = :robot" } else { ":robot IS NULL" };
+        let in_stage = if stage.is_some() { "stage = :stage" } else { ":stage IS NULL" };
+        let mut numbers =
+            format!("{of_robot} AND {in_stage} AND number > :after AND number < :before");
+        if robot.is_some() {
+            numbers = format!("number IN (SELECT number FROM trials WHERE {numbers})");
+        }
+        let order = if *newest_first { "DESC" } else { "ASC" };
         let select = format!(
-            "{SELECT} WHERE number IN (SELECT number FROM trials WHERE {robot} AND number > :after) \
-             AND (:role IS NULL OR role = :role) ORDER BY number {order}"
+            "{SELECT} WHERE {numbers} AND (:role IS NULL OR role = :role) ORDER BY number {order}"
         );
-        let after = range.after.unwrap_or(0);
         self.read(|database| {
             let mut select = database.prepare_cached(&select)?;
-            let names = named_params! {":robot": range.robot, ":role": range.role, ":after": after};
+            let names = named_params! {
+                ":robot": robot,
+                ":role": role,
+                ":stage": stage.map(Stage::word),
+                ":after": after.unwrap_or(0),
+                ":before": before.unwrap_or(i64::MAX),
+            };
             let mut rows = select.query(names)?;
             while rows.next()?.map(read_recorded).transpose()?.is_some_and(&mut take) {}
             Ok(())
@@ -198,29 +261,31 @@ impl TrialFile {
 
     /// The table that a robot's latest practice left.
     pub fn table(&mut self, robot: &str) -> Result<Option<QSnapshot>, Error> {
-        let select = "SELECT kept FROM tables WHERE robot = ?";
-        self.read(|database| {
-            database.query_row(select, [robot], |row| from_blob(row, 0)).optional()
-        })
+        self.read(|database| kept(database, "tables", robot))
     }
 
-    /// Fits the tables to a log that ends at `head`, and may have lost what came after.
+    /// The robot's table that was last relearned.
+    pub fn relearned(&mut self, robot: &str) -> Result<Option<QSnapshot>, Error> {
+        self.read(|database| kept(database, "relearned", robot))
+    }
+
+    pub fn put_relearned(&mut self, robot: &str, table: &QSnapshot) -> Result<(), Error> {
+        let row = params![robot, table.upto.0.cast_signed(), to_blob(table)];
+        self.write(|database| put(database, "REPLACE INTO relearned", row).map(drop))
+    }
+
+    /// Fits the tables to a log that ends at `head`, and may have lost what came after. Otherwise
+    /// they would seem to know of the undos that take the lost entries' revisions.
     pub fn rewind(&mut self, head: Revision) -> Result<(), Error> {
-        let select = "SELECT robot, kept FROM tables WHERE upto > ?";
-        let ahead: Vec<(String, QSnapshot)> = self.read(|database| {
-            let mut select = database.prepare(select)?;
-            select
-                .query_map([head.0.cast_signed()], |row| Ok((row.get(0)?, from_blob(row, 1)?)))?
-                .collect()
+        let select = "SELECT robot FROM tables WHERE upto > ?1 \
+                      UNION SELECT robot FROM relearned WHERE upto > ?1";
+        let ahead: Vec<String> = self.read(|database| {
+            database.prepare(select)?.query_map([head.0.cast_signed()], |row| row.get(0))?.collect()
         })?;
-        for (robot, mut table) in ahead {
-            table.rewind(head);
-            self.write(|database| put_table(database, &robot, &table))?;
-        }
-        Ok(())
+        ahead.iter().try_for_each(|robot| self.write(|database| rewind(database, robot, head)))
     }
 
-    /// Gives `take` each such table from the robot `first` on, until it returns false.
+    /// Gives `take` each robot's latest table from the robot `first` on, until it returns false.
     pub fn tables(
         &mut self,
         first: &str,
@@ -238,46 +303,62 @@ impl TrialFile {
     }
 }
 
+fn kept(database: &Connection, from: &str, robot: &str) -> rusqlite::Result<Option<QSnapshot>> {
+    let mut select =
+        database.prepare_cached(&format!("SELECT kept FROM {from} WHERE robot = ?"))?;
+    select.query_row([robot], |row| from_blob(row, 0)).optional()
+}
+
 fn put_table(database: &Connection, robot: &str, table: &QSnapshot) -> rusqlite::Result<()> {
     let upto = table.upto.0.cast_signed();
     let row = params![robot, upto, table.practised.cast_signed(), to_blob(table)];
     put(database, "REPLACE INTO tables", row).map(drop)
 }
 
+fn rewind(database: &Connection, robot: &str, head: Revision) -> rusqlite::Result<()> {
+    database.execute("DELETE FROM relearned WHERE robot = ?", [robot])?;
+    if let Some(mut table) = kept(database, "tables", robot)? {
+        table.rewind(head);
+        put_table(database, robot, &table)?;
+    }
+    let mut select = database.prepare(&format!("{SELECT} WHERE robot = ?"))?;
+    let recorded: Vec<_> = select.query_map([robot], read_recorded)?.collect::<Result<_, _>>()?;
+    for Recorded { number, at, mut trial, .. } in recorded {
+        if trial.table.upto > head {
+            trial.table.rewind(head);
+            trials::put_summary(database, number, &at, &trial)?;
+        }
+    }
+    Ok(())
+}
+
 fn insert(database: &Connection, mut trial: Trial) -> rusqlite::Result<()> {
-    let trajectory = std::mem::take(&mut trial.trail);
-    let stage = trial.stage.word();
-    let kept = match trial.stage {
-        Stage::Imitate => None,
-        Stage::Practise => Some(KEPT_PRACTICE as i64),
-        Stage::Perform => Some(KEPT_PERFORMANCES as i64),
-    };
-    let robot = &*trial.robot;
-    let table = &trial.table;
-    let at = jiff::Timestamp::now().to_string();
-    let id = trial.id.to_string();
-    if database.prepare_cached("SELECT 1 FROM trials WHERE id = ?")?.exists([&id])? {
+    if database
+        .prepare_cached("SELECT 1 FROM trials WHERE id = ?")?
+        .exists([trial.id.to_string()])?
+    {
         return Ok(());
     }
     // The number is part of the checksum, so it cannot be left to SQLite.
     let next = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'trials'";
     let number: i64 = database.prepare_cached(next)?.query_row([], |row| row.get(0))?;
-    let row = params![number, id, robot, table.role, stage, at, to_blob(&trial)];
-    put(database, "INSERT INTO trials", row)?;
+    let robot = trial.robot.clone();
+    let stage = trial.stage;
+    let trajectory = std::mem::take(&mut trial.trail);
     if !trajectory.points.is_empty() && trial.ending != Ending::Interrupted {
-        put(database, "INSERT INTO trails", params![number, kept.is_none(), to_blob(&trajectory)])?;
+        let row = params![number, stage == Stage::Imitate, to_blob(&trajectory)];
+        put(database, "REPLACE INTO trails", row)?;
     }
-    if trial.stage == Stage::Practise {
-        let version = (robot, table.upto.0.cast_signed(), table.practised.cast_signed());
-        let later = "SELECT 1 FROM tables WHERE robot = ? AND (upto, practised) > (?, ?)";
-        if !database.prepare_cached(later)?.exists(version)? {
-            put_table(database, robot, table)?;
-        }
+    let latest = if stage == Stage::Practise { kept(database, "tables", &robot)? } else { None };
+    let is_latest = latest.as_ref().is_none_or(|latest| latest.version() <= trial.table.version());
+    let at = jiff::Timestamp::now().to_string();
+    let table = trials::insert(database, number, &at, trial, latest)?;
+    if stage == Stage::Practise && is_latest {
+        put_table(database, &robot, &table)?;
     }
-    if let Some(kept) = kept {
-        let delete = "DELETE FROM trials WHERE number IN (SELECT number FROM trials \
-                      WHERE robot = ? AND stage = ? ORDER BY number DESC LIMIT -1 OFFSET ?)";
-        database.prepare_cached(delete)?.execute((robot, stage, kept))?;
+    match stage {
+        Stage::Imitate => Ok(()),
+        Stage::Practise => trials::trim(database, &robot, stage, KEPT_PRACTICE),
+        Stage::Perform => trials::trim(database, &robot, stage, KEPT_PERFORMANCES),
     }
-    Ok(())
 }

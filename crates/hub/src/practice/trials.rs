@@ -1,22 +1,23 @@
 //! The recorded trials and tables, shared by all that read or add to them.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use tokio::task::spawn_blocking;
+use tokio::time::timeout;
 use tutela_core::Name;
-use tutela_core::practice::{Ending, Trial};
+use tutela_core::practice::{Trajectory, Trial};
 use tutela_core::task::{Learner, Misfit, Role, Task};
 use uuid::Uuid;
 
-use super::trial_file::{Range, Recorded, TrialFile};
+use super::trial_file::{Recorded, TrialFile};
+use super::{Relearner, listing};
 use crate::Error;
 use crate::gateway::GatewayHandle;
-use crate::views::{Order, TableView, TrialList, TrialQuery, TrialView};
+use crate::views::{TableView, TrialList, TrialQuery};
 
-const USUAL_LIMIT: usize = 1000;
-const MAX_LIMIT: usize = 10_000;
-/// The room for the tables of one list.
-const MOST_BYTES: usize = 32 << 20;
+/// How long a reader waits for a table to be relearned, before it gets the provisional one.
+const PATIENCE: Duration = Duration::from_millis(500);
 
 /// The `q` role with this name, which may be left out if the task has only one.
 pub fn q_role<'a>(task: &'a Task, name: Option<&str>) -> Result<&'a Role, Misfit> {
@@ -45,12 +46,17 @@ impl Trials {
         &self,
         work: impl FnOnce(&mut TrialFile) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
-        let file = self.file.clone();
-        spawn_blocking(move || {
-            let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-            work(file.as_mut().ok_or(Error::Stopped)?)
-        })
-        .await?
+        let trials = self.clone();
+        spawn_blocking(move || trials.lock(work)).await?
+    }
+
+    /// Uses the file on this thread, which may block.
+    pub fn lock<T>(
+        &self,
+        work: impl FnOnce(&mut TrialFile) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        work(file.as_mut().ok_or(Error::Stopped)?)
     }
 
     pub async fn close(&self) {
@@ -59,46 +65,43 @@ impl Trials {
     }
 
     pub async fn list(&self, query: TrialQuery) -> Result<TrialList, Error> {
-        let TrialQuery { robot, role, after, limit, order, all, q } = query;
         let (task, practice_log, _) = self.gateway.practice_log().await?;
-        role.as_deref().map(|role| task.role_named(role)).transpose()?;
-        let range = Range { robot, role, after, newest_first: order == Some(Order::Newest) };
-        let limit = limit.unwrap_or(USUAL_LIMIT).min(MAX_LIMIT);
-        let with_table = q != Some(false);
-        self.with_file(move |file| {
-            let mut list = TrialList { trials: Vec::new(), more: false };
-            let mut bytes = 0;
-            file.each(&range, |recorded| {
-                let undone = practice_log.undone_at(recorded.trial.id).is_some();
-                if all != Some(true) && (undone || recorded.trial.ending == Ending::Interrupted) {
-                    return true;
-                }
-                list.more = list.trials.len() == limit || bytes > MOST_BYTES;
-                if !list.more {
-                    bytes += if with_table { recorded.trial.table.weight() } else { 0 };
-                    list.trials.push(TrialView::new(recorded, &task, undone, with_table));
-                }
-                !list.more
-            })?;
-            Ok(list)
-        })
-        .await
+        let trials = self.clone();
+        spawn_blocking(move || listing::list(&trials, &task, &practice_log, query)).await?
     }
 
     pub async fn get(&self, id: Uuid) -> Result<Trial, Error> {
         self.with_file(move |file| {
-            let Recorded { number, mut trial, .. } = file.require(id)?;
+            let Recorded { number, mut trial, .. } = file.whole(id)?;
             trial.trail = file.trajectory(number)?.unwrap_or_default();
             Ok(trial)
         })
         .await
     }
 
-    pub async fn table(&self, robot: Name, role: Option<&str>) -> Result<TableView, Error> {
-        let (task, practice_log, head) = self.gateway.practice_log().await?;
-        let role = q_role(&task, role)?;
+    pub async fn trajectory(&self, id: Uuid) -> Result<Option<Trajectory>, Error> {
+        self.with_file(move |file| file.require(id).and_then(|found| file.trajectory(found.number)))
+            .await
+    }
+
+    /// A robot's table in a role, or else in the one that it last practised, or the only one.
+    pub async fn table(
+        &self,
+        robot: Name,
+        role: Option<&str>,
+        relearner: &Relearner,
+    ) -> Result<TableView, Error> {
         let name = robot.clone();
-        let own = self.with_file(move |file| file.table(&name)).await?;
+        let mut own = self.with_file(move |file| file.table(&name)).await?;
+        let (task, practice_log, head) = self.gateway.practice_log().await?;
+        let practised = own.as_ref().and_then(|own| q_role(&task, Some(&own.role)).ok());
+        let role = practised.filter(|_| role.is_none()).map_or_else(|| q_role(&task, role), Ok)?;
+        if let Some(wanted) = practice_log.to_relearn(role, &robot, own.as_ref(), head)
+            && let Ok(relearned) =
+                timeout(PATIENCE, relearner.table(None, robot.clone(), wanted)).await
+        {
+            own = relearned?.or(own);
+        }
         Ok(TableView::new(role, robot, own.as_ref(), &practice_log, head))
     }
 }

@@ -1,14 +1,10 @@
-//! The writes of `q` roles: stages, guided trials, undo and rollback.
-
-use std::collections::BTreeMap;
+//! The writes of `q` roles: stages, guided trials, undo, redo and rollback.
 
 use tutela_core::Name;
 use tutela_core::log::Change;
-use tutela_core::practice::{Guided, PracticeChange, PracticeLog, QSnapshot, Stage, Trial};
-use tutela_core::task::{Scope, Task};
+use tutela_core::practice::{Guided, PracticeChange, Stage, TrialRef};
 use uuid::Uuid;
 
-use super::trial_file::{KEPT_PRACTICE, Recorded, TrialFile};
 use super::trials::{Trials, q_role};
 use crate::Error;
 use crate::gateway::TeacherGateway;
@@ -47,21 +43,28 @@ impl QuickWrite for TeachGuided {
     }
 }
 
-/// Takes a trial out of every table that holds it.
-pub struct UndoTrial(pub Trials, pub Uuid);
+/// Undoes a trial, or brings it back. That is one entry, and tables are relearned afterwards.
+pub struct SetUndone {
+    pub trials: Trials,
+    pub id: Uuid,
+    pub is_undone: bool,
+}
 
-impl Write for UndoTrial {
+impl Write for SetUndone {
     type Reply = ();
 
     async fn plan(self, turn: &mut Turn) -> Result<(Planned, ()), Error> {
-        let Self(trials, id) = self;
-        let (task, practice_log, _) = turn.gateway.practice_log().await?;
-        if let Some(revision) = practice_log.undone_at(id) {
+        let Self { trials, id, is_undone } = self;
+        let (_, practice_log, _) = turn.gateway.practice_log().await?;
+        if let Some(revision) = practice_log.undone_at(id).filter(|_| is_undone) {
             return Ok((Planned::Done(revision), ()));
         }
-        let restores =
-            trials.with_file(move |file| relearn(file, &task, &practice_log, id)).await?;
-        Ok(planned([PracticeChange::Undo(id)].into_iter().chain(restores)))
+        let mut trial = TrialRef { id, practised_by: None };
+        if practice_log.guided(id).is_none() {
+            let recorded = trials.with_file(move |file| file.require(id)).await?.trial;
+            trial.practised_by = (recorded.stage == Stage::Practise).then_some(recorded.robot);
+        }
+        Ok(planned(practice_log.plan_undone(trial, is_undone)))
     }
 }
 
@@ -74,60 +77,16 @@ impl Write for RollBack {
     async fn plan(self, turn: &mut Turn) -> Result<(Planned, ()), Error> {
         let Self(trials, robot, id) = self;
         let (task, practice_log, _) = turn.gateway.practice_log().await?;
-        let trial = trials.with_file(move |file| file.require(id)).await?.trial;
+        let read = trials.with_file(move |file| {
+            let trial = file.whole(id)?.trial;
+            Ok((file.lineage(&trial.robot, &trial.table)?, trial))
+        });
+        let (lineage, trial) = read.await?;
         if trial.robot != robot {
             return Err(Error::Invalid(format!("trial {id} is of robot `{}`", trial.robot)));
         }
         let role = q_role(&task, Some(&trial.table.role))?;
-        let table = practice_log.rolled_back(role, &robot, trial.table);
+        let table = practice_log.rolled_back(role, &robot, trial.table, &lineage);
         Ok(planned([PracticeChange::Restore { robot, table }]))
     }
-}
-
-/// New tables for the robots whose own tables hold the trial `id`.
-fn relearn(
-    file: &mut TrialFile,
-    task: &Task,
-    practice_log: &PracticeLog,
-    id: Uuid,
-) -> Result<Vec<PracticeChange>, Error> {
-    let guided = practice_log.guided(id);
-    let (role, robot) = match guided {
-        Some((_, guided)) => (guided.role.clone(), guided.robot.clone()),
-        None => file.require(id).map(|Recorded { trial, .. }| (trial.table.role, trial.robot))?,
-    };
-    let Ok(role) = task.role_named(&role) else { return Ok(Vec::new()) };
-    let mut owners = BTreeMap::from([(robot.clone(), file.table(&robot)?)]);
-    if guided.is_some() && role.policy == Scope::Role {
-        owners.extend(practice_log.restored().map(|(robot, _)| (robot.clone(), None)));
-        file.tables("", |robot, table| {
-            owners.insert(robot, Some(table));
-            true
-        })?;
-    }
-    let mut restores = Vec::new();
-    for (robot, own) in owners {
-        let Some(current) = practice_log.base(role, &robot, own.as_ref()) else { continue };
-        let practice = practice_in(file, current)?;
-        let has_practised_it = || practice.iter().any(|trial| trial.id == id);
-        if guided.map_or_else(has_practised_it, |(at, _)| *at <= current.upto) {
-            let table = practice_log.relearned(role, &robot, current, &practice, id);
-            restores.push(PracticeChange::Restore { robot, table });
-        }
-    }
-    Ok(restores)
-}
-
-/// The recorded practice that went into a table, oldest first.
-fn practice_in(file: &mut TrialFile, table: &QSnapshot) -> Result<Vec<Trial>, Error> {
-    let mut trials = Vec::new();
-    let mut next = table.last;
-    while let Some(id) = next.filter(|_| trials.len() < KEPT_PRACTICE)
-        && let Some(Recorded { trial, .. }) = file.get(id)?
-    {
-        next = trial.follows;
-        trials.push(Trial { table: trial.table.history(), ..trial });
-    }
-    trials.reverse();
-    Ok(trials)
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tutela_core::gateway::{Counts, Event, Gateway};
 use tutela_core::log::{Change, Choice, LogState};
-use tutela_core::practice::PracticeChange;
+use tutela_core::practice::{PracticeChange, TrialRef};
 use tutela_core::rules::RuleChange;
 use tutela_core::{Lesson, Revision};
 use utoipa::ToSchema;
@@ -33,7 +33,7 @@ pub struct HistoryEvent {
     pub lesson: Option<Lesson>,
     /// The same for a rule, in words.
     pub sentence: Option<String>,
-    /// How many lessons, rules and confirmations it taught, undid or brought back.
+    /// How many lessons, rules, confirmations and trials it taught, undid or brought back.
     pub count: usize,
     /// How many of those undoing it would still change.
     pub undoable: usize,
@@ -53,7 +53,7 @@ pub enum EventKind {
     Move,
     /// Added lessons and rules from a file, a drive or a demonstration.
     Import,
-    /// Undid lessons, confirmations and rules.
+    /// Undid lessons, confirmations and rules, or a trial.
     Undo,
     /// Undid an undo.
     Redo,
@@ -65,7 +65,7 @@ pub enum EventKind {
     CloseCalls,
     /// Began or ended a drive or a demonstration.
     Showing,
-    /// Set a stage, guided or undid a trial, or put a Q table back.
+    /// Set a stage, guided a trial, or put a Q table back.
     Practice,
     /// Set the task.
     Task,
@@ -149,7 +149,7 @@ fn describe(change: &Change, counts: Counts, log: &LogState) -> (EventKind, Stri
             let verb = if showing.is_open { "Began" } else { "Ended" };
             (EventKind::Showing, format!("{verb} a {} of {}", showing.kind.word(), showing.robot))
         }
-        Change::Practice(change) => (EventKind::Practice, describe_practice(change)),
+        Change::Practice(change) => describe_practice(change),
         Change::Task(_) => (EventKind::Task, "Set the task".into()),
         Change::Revoke(revoked) => {
             (EventKind::Revocation, format!("Revoked the token of {}", revoked.name))
@@ -162,11 +162,19 @@ fn describe(change: &Change, counts: Counts, log: &LogState) -> (EventKind, Stri
     }
 }
 
-fn describe_practice(change: &PracticeChange) -> String {
-    match change {
+fn describe_practice(change: &PracticeChange) -> (EventKind, String) {
+    let named = |trial: &TrialRef| match &trial.practised_by {
+        Some(robot) => format!("a practice trial of {robot}"),
+        None => "a trial".into(),
+    };
+    let summary = match change {
+        PracticeChange::Undo(trial) => return (EventKind::Undo, format!("Undid {}", named(trial))),
+        PracticeChange::Redo(trial) => {
+            return (EventKind::Redo, format!("Brought back {}", named(trial)));
+        }
         PracticeChange::Stage { role, stage } => format!("Set role {role} to {}", stage.word()),
         PracticeChange::Guided(guided) => format!("Guided {} through a trial", guided.robot),
-        PracticeChange::Undo(_) => "Undid a trial".into(),
         PracticeChange::Restore { robot, .. } => format!("Put back an earlier Q table of {robot}"),
-    }
+    };
+    (EventKind::Practice, summary)
 }

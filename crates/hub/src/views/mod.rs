@@ -28,5 +28,5 @@ pub use shadow::{DisagreementGroup, DisagreementState, Disagreements};
 pub use showing::{ShowingList, ShowingRow};
 pub(crate) use snapshot::Snapshot;
 pub use status::{Robots, RoleStatus, Status};
-pub(crate) use trial::{TableView, TrajectoryView};
+pub(crate) use trial::{TableView, TrajectoryView, TrialStanding};
 pub use trial::{TrialList, TrialQuery, TrialView};

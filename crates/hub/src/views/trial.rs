@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tutela_core::practice::{
     CompactPose, Ending, Point, Pose, PracticeLog, QSnapshot, QTable, Row, Stage, Trajectory,
 };
-use tutela_core::task::{Role, Scope, Task};
+use tutela_core::task::{Role, Scope};
 use tutela_core::{Name, PolicyKey, Readings, Revision, State};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
@@ -20,9 +20,13 @@ pub struct TrialQuery {
     pub robot: Option<String>,
     /// Only this role's.
     pub role: Option<String>,
-    /// The `number` to go on after.
+    /// Only those of this stage: `imitate`, `practise` or `perform`.
+    pub stage: Option<String>,
+    /// Only those with a greater `number`.
     pub after: Option<i64>,
-    /// The most to list.
+    /// Only those with a smaller `number`.
+    pub before: Option<i64>,
+    /// The most to list. Fewer come if their tables are large.
     pub limit: Option<usize>,
     /// By default, oldest first.
     #[param(inline)]
@@ -59,11 +63,19 @@ pub struct TrialView {
     reward: f64,
     at: String,
     undone: bool,
+    /// Whether a rollback has left it out of its robot's present table.
+    rolled_back: bool,
     /// Whether its trajectories are kept.
     trajectory: bool,
-    /// The robot's table afterwards.
+    /// The robot's table afterwards, unless its agent had no room for that or damage has lost it.
     #[serde(skip_serializing_if = "Option::is_none")]
     q: Option<Vec<Values>>,
+}
+
+/// What has become of a trial.
+pub struct TrialStanding {
+    pub undone: bool,
+    pub rolled_back: bool,
 }
 
 /// The Q values of one state.
@@ -85,10 +97,13 @@ impl Values {
 }
 
 impl TrialView {
-    pub(crate) fn new(recorded: Recorded, task: &Task, undone: bool, with_table: bool) -> Self {
+    pub(crate) fn new(
+        recorded: Recorded,
+        role: Option<&Role>,
+        TrialStanding { undone, rolled_back }: TrialStanding,
+        rows: Option<Vec<Row>>,
+    ) -> Self {
         let Recorded { number, at, trial, has_trajectory } = recorded;
-        let role = task.role_named(&trial.table.role).ok();
-        let rows = trial.table.rows;
         Self {
             id: trial.id,
             number,
@@ -101,8 +116,9 @@ impl TrialView {
             reward: trial.reward,
             at,
             undone,
+            rolled_back,
             trajectory: has_trajectory,
-            q: with_table.then(|| rows.into_iter().map(|row| Values::new(row, role)).collect()),
+            q: rows.map(|rows| rows.into_iter().map(|row| Values::new(row, role)).collect()),
         }
     }
 }
@@ -146,6 +162,8 @@ pub struct TableView {
     role: String,
     /// How many practice trials are in it.
     practised: u64,
+    /// Whether it is provisional, because an undo or a redo is still being learned.
+    relearning: bool,
     q: Vec<Choice>,
 }
 
@@ -181,6 +199,11 @@ impl TableView {
             best: best(&table, state),
             taught: taught.and_then(|taught| best(taught, state)),
         });
-        Self { role: kept.role, practised: kept.practised, q: choices.collect() }
+        Self {
+            role: kept.role,
+            practised: kept.practised,
+            relearning: kept.is_provisional,
+            q: choices.collect(),
+        }
     }
 }

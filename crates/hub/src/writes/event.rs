@@ -4,11 +4,14 @@ use serde::{Deserialize, Serialize};
 use tutela_core::Revision;
 use tutela_core::gateway::{Counts, Event, Gateway};
 use tutela_core::log::{Change, Redo, Refusal};
+use tutela_core::practice::{PracticeChange, PracticeLog};
 use tutela_core::task::Misfit;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::Error;
+use crate::practice::Trials;
+use crate::practice::writes::SetUndone;
 use crate::write::{LESSONS_PER_PART, Planned, Turn, Write};
 
 /// What undoing an event did, or would do. The counts are 0 if all of it was undone already.
@@ -24,15 +27,18 @@ pub struct EventUndone {
     pub rules: usize,
     /// How many confirmations.
     pub confirmations: usize,
+    /// How many trials.
+    pub trials: usize,
 }
 
 /// Undoes what an event taught or brought back, or brings back what it undid, all or none.
 pub struct UndoEvent {
     /// Any of the event's entries.
     pub revision: Revision,
-    /// One lesson, confirmation or rule, if the others are to stay as they are.
+    /// One lesson, confirmation, rule or trial, if the others are to stay as they are.
     pub only: Option<Uuid>,
     pub dry_run: bool,
+    pub trials: Trials,
 }
 
 impl Write for UndoEvent {
@@ -40,15 +46,15 @@ impl Write for UndoEvent {
     type Reply = EventUndone;
 
     async fn plan(self, turn: &mut Turn) -> Result<(Planned, EventUndone), Error> {
-        let Self { revision, only, dry_run } = self;
+        let Self { revision, only, dry_run, trials } = self;
         let found = turn.gateway.read(move |gateway, _| {
             let event = gateway.history().event(revision)?;
-            Some((event, matches!(gateway.entry(event.first).change, Change::Undo(_))))
+            Some((event, is_undo(&gateway.entry(event.first).change)))
         });
         let unknown = || Error::NotFound(format!("the history has no revision {revision}"));
-        let (event, is_undo) = found.await?.ok_or_else(unknown)?;
+        let (event, brought_back) = found.await?.ok_or_else(unknown)?;
         if event.counts.total() == 0 {
-            let cause = "neither teaches nor undoes a lesson, a confirmation or a rule";
+            let cause = "neither teaches nor undoes a lesson, a confirmation, a rule or a trial";
             return Err(Refusal::from(Misfit(format!("revision {revision} {cause}"))).into());
         }
         turn.expect_lessons(event.counts.total());
@@ -56,12 +62,42 @@ impl Write for UndoEvent {
         while reversal.next <= event.last {
             reversal = turn.gateway.read(|gateway, _| reversal.with_next_part(gateway)).await??;
         }
-        let Reversal { undo, redo, counts: Counts { lessons, rules, confirmations }, .. } =
-            reversal;
+        let Reversal { undo, redo, trial, counts, .. } = reversal;
+        let Counts { lessons, rules, confirmations, .. } = counts;
+        let reply = EventUndone {
+            revision,
+            brought_back,
+            lessons,
+            rules,
+            confirmations,
+            trials: trial.iter().len(),
+        };
+        if let Some(id) = trial.filter(|_| !dry_run) {
+            let (planned, ()) =
+                SetUndone { trials, id, is_undone: !brought_back }.plan(turn).await?;
+            return Ok((planned, reply));
+        }
         let change = redo.change().or((!undo.is_empty()).then_some(Change::Undo(undo)));
-        let reply = EventUndone { revision, brought_back: is_undo, lessons, rules, confirmations };
         Ok((Planned::changes(change.filter(|_| !dry_run)), reply))
     }
+}
+
+fn is_undo(change: &Change) -> bool {
+    match change {
+        Change::Practice(change) => matches!(**change, PracticeChange::Undo(_)),
+        change => matches!(change, Change::Undo(_)),
+    }
+}
+
+/// The trial that the entry at `revision` guided, undid or brought back, if it is still so.
+fn trial_of(change: &PracticeChange, revision: Revision, log: &PracticeLog) -> Option<Uuid> {
+    let (id, undone_at) = match change {
+        PracticeChange::Guided(guided) => (guided.id, None),
+        PracticeChange::Redo(trial) => (trial.id, None),
+        PracticeChange::Undo(trial) => (trial.id, Some(revision)),
+        _ => return None,
+    };
+    (log.undone_at(id) == undone_at).then_some(id)
 }
 
 /// The plan so far. The gateway adds to it a little at a time.
@@ -72,13 +108,15 @@ struct Reversal {
     next: Revision,
     undo: Vec<Uuid>,
     redo: Redo,
+    /// An event that is about a trial is about nothing else.
+    trial: Option<Uuid>,
     counts: Counts,
 }
 
 impl Reversal {
     fn new(event: Event, only: Option<Uuid>) -> Self {
         let (undo, redo, counts) = Default::default();
-        Self { event, only, next: event.first, undo, redo, counts }
+        Self { event, only, next: event.first, undo, redo, trial: None, counts }
     }
 
     fn with_next_part(mut self, gateway: &Gateway) -> Result<Self, Refusal> {
@@ -86,6 +124,10 @@ impl Reversal {
         let mut read = 0;
         while read < LESSONS_PER_PART && self.next <= self.event.last {
             let change = gateway.entry(self.next).change;
+            if let Change::Practice(change) = &change {
+                let trial = trial_of(change, self.next, log.practice_log());
+                self.trial = trial.filter(|id| self.only.is_none_or(|only| only == *id));
+            }
             let (ids, undone_at) = match &change {
                 Change::Undo(ids) => (&ids[..], Some(self.next)),
                 change => (change.taught(), None),

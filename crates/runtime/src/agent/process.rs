@@ -14,7 +14,7 @@ use tutela_core::{Mode, Name};
 use super::line::{Line, Request};
 use super::reply::{Code, Refusal, Reply};
 use crate::link::{Access, Identity, Link, LinkError};
-use crate::store::{AgentStores, LogCopy, TeamStore, open_teams};
+use crate::store::{AgentStores, LogCopy, open_teams};
 use crate::{Host, HostGuard, HostHandle};
 
 /// The most robots that one agent carries.
@@ -27,7 +27,6 @@ const FIRST_CONTACT: Duration = Duration::from_secs(1);
 pub struct Agent {
     handle: Rc<HostHandle>,
     identity: Identity,
-    team_store: TeamStore,
 }
 
 /// What tells a teacher which agent this is: its machine, and as much of its folder as fits.
@@ -50,13 +49,13 @@ impl Agent {
             .dial(access)
             .map_err(|error| LinkError::Access(error.to_string()))?;
         let handle = Host::launch(events, stored, Mode::Real).await?;
-        let stores = AgentStores::load(data, team_store.clone(), &mut handle.state_mut())?;
+        let stores = AgentStores::load(data, team_store, &mut handle.state_mut())?;
         handle.store_in(stores);
         handle.state_mut().restore_teams(teams, handle.now());
         let has_tried =
             handle.until(|handle| handle.uplink_tried.get() && !handle.state().lacks_tables());
         tokio::time::timeout(FIRST_CONTACT, has_tried).await.ok();
-        Ok(Self { handle, identity, team_store })
+        Ok(Self { handle, identity })
     }
 
     /// Gives a last `leave` the time to reach the hub, before the process ends. Robots that did not
@@ -69,7 +68,7 @@ impl Agent {
             let run = self.handle.state().run();
             self.handle.offer(Up::Bye(run));
         }
-        self.team_store.close().await;
+        self.handle.close_stores().await;
         if says_bye || self.handle.state().has_tombstones() {
             tokio::time::sleep(Duration::from_millis(HEARTBEAT_MS)).await;
         }

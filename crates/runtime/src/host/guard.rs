@@ -93,7 +93,6 @@ impl HostGuard<'_> {
 
 impl Drop for HostGuard<'_> {
     fn drop(&mut self) {
-        // Before any reply goes out, so that a trial that has ended survives a crash.
         let mut state = self.shared.state.borrow_mut();
         AgentStores::save(self.shared.stores.borrow_mut().as_mut(), &mut state);
         self.shared.report_timer.bring_forward(state.due());

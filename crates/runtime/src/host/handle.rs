@@ -62,6 +62,14 @@ impl HostHandle {
         self.shared.stores.replace(Some(stores));
     }
 
+    /// Stores what is left, and waits for the disk.
+    pub(crate) async fn close_stores(&self) {
+        drop(self.lock().await);
+        if let Some(stores) = self.shared.stores.take() {
+            stores.close().await;
+        }
+    }
+
     /// The host's robots and log. Do not hold this across an `await`.
     pub fn state(&self) -> Ref<'_, HostState> {
         self.shared.state.borrow()

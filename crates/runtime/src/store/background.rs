@@ -29,6 +29,7 @@ pub trait RowChange: Send + 'static {
 
 enum Order<C> {
     Write(Vec<C>),
+    SetAside(&'static str),
     Flush(oneshot::Sender<bool>),
     Close(oneshot::Sender<bool>),
 }
@@ -61,6 +62,11 @@ impl<C: RowChange> BackgroundWriter<C> {
         if !changes.is_empty() {
             self.0.send(Order::Write(changes)).ok();
         }
+    }
+
+    /// Has the file, with the changes so far, moved into a folder that is named for `reason`.
+    pub fn set_aside(&self, reason: &'static str) {
+        self.0.send(Order::SetAside(reason)).ok();
     }
 
     /// Waits for the changes so far, and says whether they are stored.
@@ -102,6 +108,7 @@ impl<C: RowChange> Worker<C> {
                     Order::Write(changes) => {
                         changes.into_iter().for_each(|change| self.add(change))
                     }
+                    Order::SetAside(reason) => self.set_aside(reason),
                     Order::Flush(waiter) | Order::Close(waiter) => waiters.push(waiter),
                 }
             }
@@ -125,6 +132,23 @@ impl<C: RowChange> Worker<C> {
             self.pending.remove(&key);
         } else {
             self.pending.insert(key, change);
+        }
+    }
+
+    fn set_aside(&mut self, reason: &str) {
+        if let Err(error) = self.commit() {
+            tracing::error!("{error}");
+        }
+        self.pending.clear();
+        self.stored.clear();
+        self.database.close();
+        let file = self.database.file();
+        match file.was_made().then(|| file.set_aside(reason)) {
+            Some(Ok(aside)) => {
+                tracing::warn!("{} is set aside in {}", file.path().display(), aside.display());
+            }
+            Some(Err(error)) => tracing::error!("{error}"),
+            None => {}
         }
     }
 

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, Result};
 
 use super::schema::{Contents, Format};
-use super::{checksum, entries, witness};
+use super::{checksum, entries, trials, witness};
 
 /// A hub's log.
 pub static LOG: Format =
@@ -113,8 +113,18 @@ fn trials_2(database: &Connection) -> Result<()> {
     add_checks(database, &["trials", "trails", "tables", "tickets", "frames"])?;
     database.execute_batch(
         "CREATE TABLE ticket_tokens (
-            id TEXT NOT NULL UNIQUE, hash BLOB NOT NULL, checksum INTEGER NOT NULL) STRICT",
-    )
+            id TEXT NOT NULL UNIQUE, hash BLOB NOT NULL, checksum INTEGER NOT NULL) STRICT;
+        CREATE INDEX trials_by_stage ON trials (stage, number);
+        CREATE TABLE details (
+            number INTEGER PRIMARY KEY, robot TEXT NOT NULL, stage TEXT NOT NULL, base INTEGER,
+            depth INTEGER NOT NULL, weight INTEGER NOT NULL, experience BLOB NOT NULL,
+            edits BLOB NOT NULL, checksum INTEGER NOT NULL) STRICT;
+        CREATE INDEX details_by_robot ON details (robot, stage, number, depth);
+        CREATE TABLE relearned (
+            robot TEXT PRIMARY KEY, upto INTEGER NOT NULL, kept BLOB NOT NULL,
+            checksum INTEGER NOT NULL) STRICT;",
+    )?;
+    trials::split_all(database)
 }
 
 fn agent_1(database: &Connection) -> Result<()> {

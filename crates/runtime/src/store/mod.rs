@@ -15,11 +15,12 @@ mod lazy;
 mod reading;
 mod salvage;
 mod schema;
+pub mod trials;
 mod types;
 mod witness;
 
 pub use agent::LogCopy;
-pub(crate) use agent::{AgentStores, TeamStore, open_teams};
+pub(crate) use agent::{AgentStores, open_teams};
 pub use background::{BackgroundWriter, RowChange};
 pub use checksum::put;
 pub use database::Database;

@@ -76,24 +76,20 @@ impl Disk {
         }
     }
 
-    pub fn store_practice(&mut self, store_op: StoreOp, now: u64) -> Result<(), DiskFull> {
-        match store_op {
-            StoreOp::Keep(robot, table) => {
-                self.check_room(now)?;
-                self.tables.insert(robot, table);
-            }
-            StoreOp::Hold(trial) => {
-                self.check_room(now)?;
-                self.unsent.push(trial);
-            }
-            StoreOp::Release(id) => {
-                self.check_room(now)?;
-                self.unsent.retain(|trial| trial.id != id);
-            }
-            StoreOp::SetAside => self.lose_practice(),
-            StoreOp::Complain(_) => {}
+    /// Takes the changes out of `unstored`, if there is room for them.
+    pub fn store_practice(&mut self, unstored: &mut Vec<StoreOp>, now: u64) {
+        if self.check_room(now).is_err() {
+            return;
         }
-        Ok(())
+        for store_op in unstored.drain(..) {
+            match store_op {
+                StoreOp::Keep(robot, table) => _ = self.tables.insert(robot, table),
+                StoreOp::Hold(trial) => self.unsent.push(trial),
+                StoreOp::Release(id) => self.unsent.retain(|trial| trial.id != id),
+                StoreOp::SetAside => self.lose_practice(),
+                StoreOp::Complain(_) => {}
+            }
+        }
     }
 
     /// A damaged copy is emptied, but for its pauses.

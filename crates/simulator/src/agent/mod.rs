@@ -75,6 +75,9 @@ impl Agent {
             env.close_from_agent(connection);
         }
         env.oracle.crash_agent(self.number, std::mem::take(&mut self.disk.has_failed));
+        if process.has_unstored_practice() {
+            env.oracle.practice.lose_file(self.number);
+        }
         if process.has_unstored_teams() {
             env.oracle.teams.forget_heard(self.number);
         }

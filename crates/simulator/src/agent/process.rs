@@ -2,6 +2,7 @@
 
 use tutela_core::host::{Reach, TeamChange};
 use tutela_core::log::{Batch, Learned};
+use tutela_core::practice::StoreOp;
 use tutela_core::recovery::{Received, Replica};
 use tutela_core::wire::{Down, HEARTBEAT_MS, Run, Up};
 
@@ -24,6 +25,7 @@ pub struct Process {
     run: Run,
     replica: Replica,
     unstored_teams: Vec<TeamChange>,
+    unstored_practice: Vec<StoreOp>,
     /// When the hub was last heard.
     heard: u64,
     alarm: u64,
@@ -41,6 +43,7 @@ impl Process {
             run: Run(env.rng.bits()),
             replica: disk.replica(),
             unstored_teams: Vec::new(),
+            unstored_practice: Vec::new(),
             heard: 0,
             alarm: u64::MAX,
             is_fitting: false,
@@ -57,6 +60,10 @@ impl Process {
             env.oracle.finish_fit(self.agent, host.log().head());
         }
         Ok(())
+    }
+
+    pub fn has_unstored_practice(&self) -> bool {
+        self.unstored_practice.iter().any(|store_op| !matches!(store_op, StoreOp::Release(_)))
     }
 
     pub fn has_unstored_teams(&self) -> bool {
@@ -263,11 +270,9 @@ impl Process {
         let Some(Host { host_state, .. }) = &mut self.host else { return };
         self.unstored_teams.extend(host_state.take_team_changes());
         disk.store_teams(&mut self.unstored_teams, env.now);
-        for store_op in host_state.take_store_ops() {
-            if disk.store_practice(store_op, env.now).is_err() {
-                env.oracle.practice.fail_to_store(self.agent);
-            }
-        }
+        // Practice is stored in the background, so a crash may come first.
+        disk.store_practice(&mut self.unstored_practice, env.now);
+        self.unstored_practice.extend(host_state.take_store_ops());
         if !self.is_fitting
             && let Some(fit) = host_state.next_fit()
         {

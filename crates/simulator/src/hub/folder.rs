@@ -1,10 +1,11 @@
 //! A stand-in for the hub's data folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use tutela_core::gateway::RegistryChange;
 use tutela_core::log::{Change, Entry, LogState};
-use tutela_core::practice::{QSnapshot, Stage, Trial};
+use tutela_core::practice::{Lineage, QSnapshot, Stage, Start, Trial};
 use tutela_core::wire::FromMonitor;
 use tutela_core::{EntryId, Name, Revision};
 use uuid::Uuid;
@@ -21,7 +22,7 @@ pub struct Folder {
     pub acknowledged: Vec<(Uuid, Revision)>,
     /// Each with when it was made.
     pub registry: Vec<(RegistryChange, u64)>,
-    trials: BTreeSet<Uuid>,
+    trials: Vec<Arc<Trial>>,
     tables: BTreeMap<Name, QSnapshot>,
 }
 
@@ -56,18 +57,47 @@ impl Folder {
         let head = self.head().revision;
         self.acknowledged.retain(|(_, revision)| *revision <= head);
         self.tables.values_mut().for_each(|table| table.rewind(head));
+        self.trials.iter_mut().for_each(|trial| Arc::make_mut(trial).table.rewind(head));
     }
 
     /// Records a trial as the monitor does, and says whether it is new.
-    pub fn record(&mut self, trial: &Trial) -> bool {
-        if trial.table.upto > self.head().revision || !self.trials.insert(trial.id) {
+    pub fn record(&mut self, trial: &Arc<Trial>) -> bool {
+        if trial.table.upto > self.head().revision || self.trial(trial.id).is_some() {
             return false;
         }
+        self.trials.push(trial.clone());
         let is_newest = |held: &QSnapshot| held.version() <= trial.table.version();
         if trial.stage == Stage::Practise && self.tables.get(&trial.robot).is_none_or(is_newest) {
             self.tables.insert(trial.robot.clone(), trial.table.clone());
         }
         true
+    }
+
+    fn trial(&self, id: Uuid) -> Option<&Trial> {
+        self.trials.iter().find(|trial| trial.id == id).map(|trial| &**trial)
+    }
+
+    /// The recorded practice, oldest first.
+    pub fn practice(&self) -> impl Iterator<Item = &Trial> {
+        self.trials.iter().map(|trial| &**trial).filter(|trial| trial.stage == Stage::Practise)
+    }
+
+    /// The monitor's reply to an agent that asks for a table to be relearned, if it has one.
+    pub fn relearn(&self, robot: Name, wanted: &QSnapshot, log: &LogState) -> Option<FromMonitor> {
+        let role = log.task().role_named(&wanted.role).ok()?;
+        let practice_log = log.practice_log();
+        if wanted.upto > log.head().revision || !practice_log.is_current(role, &robot, wanted) {
+            return None;
+        }
+        let recorded = self.practice().filter(|trial| trial.robot == robot);
+        let lineage = Lineage::new(wanted, recorded.cloned().collect());
+        let (start, rest) = lineage.start(practice_log, role, wanted, None);
+        let start = match start {
+            Start::Recorded(id) => self.trial(id)?.table.clone(),
+            Start::Blank | Start::Relearned => QSnapshot::default(),
+        };
+        let table = practice_log.relearned(role, &robot, &start, rest.to_vec(), wanted);
+        Some(FromMonitor::Relearned(robot, table.into()))
     }
 
     /// The monitor's reply to an agent that asks for its robots' tables.

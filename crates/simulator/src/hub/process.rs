@@ -203,13 +203,32 @@ impl Process {
         let reply = match message {
             ToMonitor::Recall(after) => Some(disk.folder.recall(after)),
             ToMonitor::Trials(trials) if env.now >= disk.full_until => {
-                for trial in trials.iter().filter(|trial| disk.folder.record(trial)) {
+                for trial in &trials {
+                    if !disk.folder.record(trial) {
+                        continue;
+                    }
                     env.trace(format_args!("hub records {} steps as {}", trial.steps, trial.id));
                     env.recorder.count("trials recorded");
                     env.recorder.record((trial.steps, trial.reward.to_bits()));
                     env.oracle.practice.record(trial)?;
+                    env.oracle
+                        .check_table(trial, disk.folder.log[trial.table.upto.0 as usize].mark)?;
+                    if trial.table.is_provisional {
+                        env.recorder.count("trials on a provisional table");
+                    }
                 }
                 trials.last().map(|last| FromMonitor::Recorded(last.id))
+            }
+            ToMonitor::Relearn(tables) => {
+                for (robot, wanted) in tables {
+                    let Some(reply) = disk.folder.relearn(robot, &wanted, self.gateway.log())
+                    else {
+                        continue;
+                    };
+                    env.recorder.count("tables relearned");
+                    self.send(id, Down::Monitor(reply), env);
+                }
+                None
             }
             ToMonitor::Ping => Some(FromMonitor::Pong),
             // A round is sent until it is acknowledged, which it is once it adds nothing more.

@@ -135,8 +135,10 @@ impl Write {
                 (Change::Pause { robot, paused }, _) => {
                     Intent::Pause(scope(robot.as_deref()), *paused)
                 }
-                (Change::Practice(change), _) => match **change {
-                    PracticeChange::Stage { stage, .. } => Intent::Stage(stage),
+                (Change::Practice(change), _) => match &**change {
+                    PracticeChange::Stage { stage, .. } => Intent::Stage(*stage),
+                    PracticeChange::Undo(trial) => Intent::UndoTrial(trial.id, true),
+                    PracticeChange::Redo(trial) => Intent::UndoTrial(trial.id, false),
                     _ => unreachable!("no teacher asks for {change:?}"),
                 },
                 (_, Request::Settle(_)) => env.oracle.recovered_intent(entry, &self.entries),

@@ -32,6 +32,8 @@ pub enum Intent {
     Undo(Vec<Uuid>),
     Pause(Scopes, bool),
     Stage(Stage),
+    /// Whether a trial is undone from here on.
+    UndoTrial(Uuid, bool),
     /// Whether these roles may guess.
     CloseCalls(Kinds, bool),
     /// The owner's choice about the entries with these numbers.
@@ -52,6 +54,8 @@ impl Intent {
             Self::Undo(_) => "undos stored",
             Self::Pause(..) => "pauses and resumes stored",
             Self::Stage(_) => "stages stored",
+            Self::UndoTrial(_, true) => "trials undone",
+            Self::UndoTrial(_, false) => "trials brought back",
             Self::CloseCalls(..) => "switches of close calls stored",
             Self::Settle(Choice::TakeBack, _) => "losses taken back",
             Self::Settle(Choice::Discard, _) => "losses discarded",
@@ -264,6 +268,16 @@ impl<'a> Log<'a> {
     pub fn not_undone(self, ids: &[Uuid]) -> Vec<Uuid> {
         let undone = BTreeSet::from_iter(self.entries().flat_map(Node::undone));
         ids.iter().filter(|id| !undone.contains(id)).copied().collect()
+    }
+
+    pub fn undone_trials(self) -> BTreeSet<Uuid> {
+        let mut latest = BTreeMap::new();
+        for node in self.entries() {
+            if let Intent::UndoTrial(id, is_undone) = node.intent {
+                latest.entry(id).or_insert(is_undone);
+            }
+        }
+        latest.into_iter().filter_map(|(id, is_undone)| is_undone.then_some(id)).collect()
     }
 
     /// The entries of the live lessons, oldest first.

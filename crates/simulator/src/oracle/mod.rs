@@ -31,7 +31,7 @@ pub use scopes::{scope, scopes_of};
 pub use sent::Sent;
 use tutela_core::gateway::Gateway;
 use tutela_core::log::{Batch, Change, Choice, Entry, LogState, Settlement};
-use tutela_core::practice::Stage;
+use tutela_core::practice::{Stage, Trial};
 use tutela_core::rules::RuleChange;
 use tutela_core::{EntryId, Outcome, Revision};
 use uuid::Uuid;
@@ -173,6 +173,15 @@ impl Oracle {
             }
             None => Ok(()),
         }
+    }
+
+    /// Checks which trials are in a recorded table, whose robot had the log up to `upto`. A hub that
+    /// has lost trials cannot learn from them again.
+    pub fn check_table(&self, trial: &Trial, upto: EntryId) -> Checked {
+        if self.last_loss > 0 || trial.stage != Stage::Practise {
+            return Ok(());
+        }
+        self.practice.check_table(trial, &self.history.at(upto).undone_trials())
     }
 
     /// Checks the lessons that examples have become since the entry `before`.

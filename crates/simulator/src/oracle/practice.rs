@@ -1,6 +1,7 @@
 //! The steps that the player has practised, against those that the hub has recorded.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 
 use tutela_core::Name;
 use tutela_core::practice::{Stage, Trial};
@@ -20,10 +21,10 @@ pub struct Practice {
     /// Those that may be missing from the record, because a crash or a disk has cost them.
     excused: u64,
     recorded: u64,
-    /// Each recorded trial, and how many trials its table held.
+    /// Each recorded trial, and how many trials its table had come through.
     trials: BTreeMap<Uuid, u64>,
+    follows: BTreeMap<Uuid, Uuid>,
     last_trial: Option<Uuid>,
-    has_unstored: bool,
     may_have_lost_table: bool,
 }
 
@@ -47,16 +48,9 @@ impl Practice {
         }
     }
 
-    pub fn fail_to_store(&mut self, agent: usize) {
-        self.has_unstored |= agent == self.agent;
-    }
-
     pub fn crash(&mut self, agent: usize) {
         if agent == self.agent {
             self.excused += std::mem::take(&mut self.under_way);
-            if std::mem::take(&mut self.has_unstored) {
-                self.lose_file(agent);
-            }
         }
     }
 
@@ -71,21 +65,42 @@ impl Practice {
 
     pub fn record(&mut self, trial: &Trial) -> Checked {
         let Trial { id, steps, reward, follows, .. } = *trial;
-        let practised = trial.table.practised;
+        let generation = trial.table.generation;
         // A restored hub may record a trial that another folder has too.
-        if trial.stage != Stage::Practise || self.trials.insert(id, practised).is_some() {
+        if trial.stage != Stage::Practise || self.trials.insert(id, generation).is_some() {
             return Ok(());
         }
+        self.follows.extend(follows.map(|earlier| (id, earlier)));
         self.recorded += u64::from(steps);
         let Self { taken, recorded, .. } = *self;
         require!(Practice, recorded <= taken, "{recorded} steps are recorded, of {taken} taken");
         require!(Practice, reward <= steps.into(), "{steps} steps were paid {reward}");
         let before = follows.map_or(Some(0), |earlier| self.trials.get(&earlier).copied());
-        let is_counted_once = before.is_none_or(|before| practised == before + 1);
-        require!(Practice, is_counted_once, "a table went from {before:?} trials to {practised}");
+        let is_counted_once = before.is_none_or(|before| generation == before + 1);
+        require!(Practice, is_counted_once, "a table went from {before:?} trials to {generation}");
         let last = self.last_trial.replace(id);
         let goes_on = follows == last || self.may_have_lost_table;
         require!(Practice, goes_on, "{id} went on from {follows:?}, and not from {last:?}");
+        Ok(())
+    }
+
+    /// A table holds each trial before it once, unless that is undone. A provisional one may hold
+    /// fewer. Nothing is known of one that came through a trial which was never recorded.
+    pub fn check_table(&self, trial: &Trial, undone: &BTreeSet<Uuid>) -> Checked {
+        let lineage =
+            Vec::from_iter(successors(Some(trial.id), |id| self.follows.get(id).copied()));
+        if !lineage.iter().all(|id| self.trials.contains_key(id)) {
+            return Ok(());
+        }
+        let standing = lineage.iter().filter(|id| !undone.contains(id)).count() as u64;
+        let held = trial.table.practised;
+        let is_right = held == standing || held < standing && trial.table.is_provisional;
+        require!(
+            Practice,
+            is_right,
+            "the table of {} holds {held} trials, of {standing}",
+            trial.id
+        );
         Ok(())
     }
 

@@ -173,7 +173,7 @@ class Event:
     summary: str
     """The same in words."""
     count: int
-    """How many lessons, rules and confirmations it taught, undid or brought back."""
+    """How many lessons, rules, confirmations and trials it taught, undid or brought back."""
     undoable: int
     """How many of those undoing it would still change."""
     lesson: Lesson | None = None
@@ -192,6 +192,7 @@ class EventUndone:
     lessons: int
     rules: int
     confirmations: int
+    trials: int
 
 
 @dataclass(frozen=True)

@@ -96,12 +96,13 @@ fn line(event: &HistoryEvent) -> serde_json::Result<String> {
 }
 
 fn outcome(undone: &EventUndone, dry_run: bool) -> String {
-    let &EventUndone { revision, brought_back, lessons, rules, confirmations } = undone;
+    let &EventUndone { revision, brought_back, lessons, rules, confirmations, trials } = undone;
     let verb = match (brought_back, dry_run) {
         (true, true) => "Would bring back",
         (true, false) => "Brought back",
         (false, true) => "Would undo",
         (false, false) => "Undid",
     };
-    format!("{verb} {}, as of revision {revision}.", Counts { lessons, rules, confirmations })
+    let counts = Counts { lessons, rules, confirmations, trials };
+    format!("{verb} {counts}, as of revision {revision}.")
 }

@@ -64,7 +64,8 @@ export function lessonsAndRules(lessons, rules) {
 
 /** As in "3 lessons, 1 rule and 2 confirmations", or "" for none. @param {Record<string, number>} counts */
 export function tally(counts) {
-  const nouns = ["lesson", "rule", "confirmation"].filter((noun) => counts[`${noun}s`] > 0);
+  const kinds = ["lesson", "rule", "confirmation", "trial"];
+  const nouns = kinds.filter((noun) => counts[`${noun}s`] > 0);
   return list.format(nouns.map((noun) => count(counts[`${noun}s`], noun)));
 }
 

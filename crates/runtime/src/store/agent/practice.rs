@@ -1,75 +1,118 @@
 //! An agent's Q tables, and the trials that the monitor has yet to record, in its data folder.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use rusqlite::{Connection, params};
 use tutela_core::Name;
 use tutela_core::host::HostState;
 use tutela_core::practice::{QSnapshot, StoreOp, Trial};
+use uuid::Uuid;
 
 use crate::store::formats::PRACTICE;
-use crate::store::{LazyDatabase, Storable, StoreError, StoreFile, from_blob, put, to_blob};
+use crate::store::{
+    BackgroundWriter, LazyDatabase, RowChange, Storable, StoreError, StoreFile, from_blob, put,
+    to_blob,
+};
 
 const AFTER_DAMAGE: &str = "What is intact in it is kept, and the hub gives back the Q tables that \
                             it has recorded. Practice that it has not recorded may be lost";
 
-/// A file of its own, since the log's copy belongs to the link's thread. It is made when there is
-/// first something to store.
-pub(super) struct PracticeStore(LazyDatabase);
+/// A file of its own, since the log's copy belongs to the link's thread. If the disk is slow or
+/// full the robots go on, and the monitor has their tables.
+pub(super) struct PracticeStore {
+    writer: BackgroundWriter<PracticeRow>,
+    /// Each unsent trial's place. Rows are written in that order, and so read in it.
+    places: HashMap<Uuid, usize>,
+    next_place: usize,
+}
+
+enum PracticeRow {
+    Table(Name, Arc<QSnapshot>),
+    Unsent(usize, Arc<Trial>),
+    Sent(usize, Uuid),
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum Key {
+    Table(Name),
+    Trial(usize),
+}
 
 impl PracticeStore {
     /// Gives `host_state` what is stored in `folder`.
     pub fn load(folder: &Path, host_state: &mut HostState) -> Result<Self, StoreError> {
-        let database = LazyDatabase::new(StoreFile::new(folder, &PRACTICE));
+        let file = || StoreFile::new(folder, &PRACTICE);
         let read = |database: &Connection| Ok((tables(database)?, unsent(database)?));
-        let (tables, unsent) = database.load(read, delete_unreadable, AFTER_DAMAGE)?;
+        let (tables, unsent) =
+            LazyDatabase::new(file()).load(read, delete_unreadable, AFTER_DAMAGE)?;
+        let places: HashMap<_, _> = unsent.iter().map(|trial| trial.id).zip(0..).collect();
+        let stored =
+            Vec::from_iter(places.iter().map(|(&id, &place)| PracticeRow::Sent(place, id)));
+        let next_place = unsent.len();
         host_state.restore_practice(tables, unsent);
-        Ok(Self(database))
+        Ok(Self { writer: BackgroundWriter::start(file(), &stored), places, next_place })
     }
 
-    /// If the disk is full the robots go on, and the monitor has their tables.
-    pub fn write(&mut self, store_ops: &[StoreOp]) {
-        if let Err(error) = self.store(store_ops) {
-            tracing::error!("practice cannot be written: {error}");
-        }
-    }
-
-    fn store(&mut self, mut store_ops: &[StoreOp]) -> Result<(), StoreError> {
-        if let [StoreOp::SetAside, rest @ ..] = store_ops {
-            self.set_aside()?;
-            store_ops = rest;
-        }
-        if store_ops.is_empty() {
-            return Ok(());
-        }
-        self.0.open()?.write(|database| {
-            for store_op in store_ops {
-                match store_op {
-                    StoreOp::Keep(robot, table) => {
-                        put(database, "REPLACE INTO tables", params![robot, to_blob(&**table)])?
-                    }
-                    StoreOp::Hold(trial) => {
-                        let row = params![trial.id.to_string(), to_blob(&**trial)];
-                        put(database, "REPLACE INTO unsent", row)?
-                    }
-                    StoreOp::Release(id) => {
-                        database.execute("DELETE FROM unsent WHERE id = ?", [id.to_string()])?
-                    }
-                    StoreOp::SetAside | StoreOp::Complain(_) => 0,
-                };
+    pub fn write(&mut self, store_ops: Vec<StoreOp>) {
+        let mut rows = Vec::new();
+        for store_op in store_ops {
+            match store_op {
+                StoreOp::Keep(robot, table) => rows.push(PracticeRow::Table(robot, table)),
+                StoreOp::Hold(trial) => {
+                    self.places.insert(trial.id, self.next_place);
+                    rows.push(PracticeRow::Unsent(self.next_place, trial));
+                    self.next_place += 1;
+                }
+                StoreOp::Release(id) => {
+                    rows.extend(self.places.remove(&id).map(|place| PracticeRow::Sent(place, id)));
+                }
+                // Tables that go with another log mean nothing under this one.
+                StoreOp::SetAside => {
+                    self.places.clear();
+                    self.writer.write(std::mem::take(&mut rows));
+                    self.writer.set_aside("old-log");
+                }
+                StoreOp::Complain(_) => {}
             }
-            Ok(())
-        })
+        }
+        self.writer.write(rows);
     }
 
-    /// Tables that go with another log mean nothing under this one, but are not thrown away.
-    fn set_aside(&mut self) -> Result<(), StoreError> {
-        self.0.close();
-        if self.0.file().was_made() {
-            let aside = self.0.file().set_aside("old-log")?;
-            tracing::warn!("the Q tables of the old log are set aside in {}", aside.display());
+    pub async fn close(self) {
+        self.writer.close().await;
+    }
+}
+
+impl RowChange for PracticeRow {
+    type Key = Key;
+
+    fn key(&self) -> Key {
+        match self {
+            Self::Table(robot, _) => Key::Table(robot.clone()),
+            Self::Unsent(place, _) | Self::Sent(place, _) => Key::Trial(*place),
         }
-        Ok(())
+    }
+
+    fn is_deletion(&self) -> bool {
+        matches!(self, Self::Sent(..))
+    }
+
+    fn write(&self, database: &Connection) -> rusqlite::Result<usize> {
+        match self {
+            Self::Table(robot, table) => {
+                put(database, "REPLACE INTO tables", params![robot, to_blob(&**table)])
+            }
+            Self::Unsent(_, trial) => put(
+                database,
+                "REPLACE INTO unsent",
+                params![trial.id.to_string(), to_blob(&**trial)],
+            ),
+            Self::Sent(_, id) => {
+                database.execute("DELETE FROM unsent WHERE id = ?", [id.to_string()])
+            }
+        }
     }
 }
 

@@ -38,8 +38,14 @@ impl AgentStores {
             }
         }
         if let Some(stores) = stores {
-            stores.practice.write(&store_ops);
+            stores.practice.write(store_ops);
             stores.teams.write(changes);
         }
+    }
+
+    /// Waits until all is stored, and closes the files.
+    pub async fn close(self) {
+        self.practice.close().await;
+        self.teams.close().await;
     }
 }

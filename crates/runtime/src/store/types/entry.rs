@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tutela_core::log::{Change, Confirmation, Entry};
-use tutela_core::practice::{Guided, PracticeChange};
+use tutela_core::practice::{Guided, PracticeChange, TrialRef};
 use tutela_core::{EntryId, Name};
 use uuid::Uuid;
 
@@ -46,6 +46,8 @@ pub enum StoredPracticeChange {
     Stage { role: String, stage: StoredStage },
     Guided { id: Uuid, role: String, robot: Name, experience: StoredExperience },
     Undo(Uuid),
+    UndoPractice { id: Uuid, robot: Name },
+    Redo { id: Uuid, practised_by: Option<Name> },
     Restore { robot: Name, table: StoredTable },
 }
 
@@ -129,7 +131,13 @@ impl Storable for PracticeChange {
                 robot: robot.clone(),
                 experience: experience.to_stored(),
             },
-            Self::Undo(id) => StoredPracticeChange::Undo(*id),
+            Self::Undo(TrialRef { id, practised_by: None }) => StoredPracticeChange::Undo(*id),
+            Self::Undo(TrialRef { id, practised_by: Some(robot) }) => {
+                StoredPracticeChange::UndoPractice { id: *id, robot: robot.clone() }
+            }
+            Self::Redo(TrialRef { id, practised_by }) => {
+                StoredPracticeChange::Redo { id: *id, practised_by: practised_by.clone() }
+            }
             Self::Restore { robot, table } => {
                 StoredPracticeChange::Restore { robot: robot.clone(), table: table.to_stored() }
             }
@@ -145,7 +153,13 @@ impl Storable for PracticeChange {
                 let experience = Storable::from_stored(experience);
                 Self::Guided(Guided { id, role, robot, experience })
             }
-            StoredPracticeChange::Undo(id) => Self::Undo(id),
+            StoredPracticeChange::Undo(id) => Self::Undo(TrialRef { id, practised_by: None }),
+            StoredPracticeChange::UndoPractice { id, robot } => {
+                Self::Undo(TrialRef { id, practised_by: Some(robot) })
+            }
+            StoredPracticeChange::Redo { id, practised_by } => {
+                Self::Redo(TrialRef { id, practised_by })
+            }
             StoredPracticeChange::Restore { robot, table } => {
                 Self::Restore { robot, table: Storable::from_stored(table) }
             }

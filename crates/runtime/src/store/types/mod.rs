@@ -12,7 +12,10 @@ mod rule;
 mod showing;
 mod storable;
 mod table;
+mod table_edits;
 mod trajectory;
 mod trial;
 
 pub use storable::{Storable, from_blob, from_json, to_blob, to_json};
+pub(super) use storable::{compress, decompress};
+pub(super) use table_edits::TableEdits;

@@ -18,6 +18,11 @@ pub struct StoredTable {
     lacks: Vec<Uuid>,
     last: Option<Uuid>,
     practised: u64,
+    /// In format 1 it is `practised`.
+    #[serde(default)]
+    generation: Option<u64>,
+    #[serde(default)]
+    provisional: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -27,7 +32,7 @@ pub struct StoredRow {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredValue {
+pub struct StoredValue {
     value: f64,
     tried: bool,
     taught: u32,
@@ -37,7 +42,7 @@ impl Storable for QSnapshot {
     type Stored = StoredTable;
 
     fn to_stored(&self) -> StoredTable {
-        let Self { role, rows, upto, lacks, last, practised } = self;
+        let Self { role, rows, upto, lacks, last, practised, generation, is_provisional } = self;
         StoredTable {
             role: role.clone(),
             rows: rows.to_stored(),
@@ -45,11 +50,24 @@ impl Storable for QSnapshot {
             lacks: lacks.clone(),
             last: *last,
             practised: *practised,
+            generation: Some(*generation),
+            provisional: *is_provisional,
         }
     }
 
-    fn from_stored(StoredTable { role, rows, upto, lacks, last, practised }: StoredTable) -> Self {
-        Self { role, rows: Vec::from_stored(rows), upto: Revision(upto), lacks, last, practised }
+    fn from_stored(stored: StoredTable) -> Self {
+        let StoredTable { role, rows, upto, lacks, last, practised, generation, provisional } =
+            stored;
+        Self {
+            role,
+            rows: Vec::from_stored(rows),
+            upto: Revision(upto),
+            lacks,
+            last,
+            practised,
+            generation: generation.unwrap_or(practised),
+            is_provisional: provisional,
+        }
     }
 }
 
@@ -58,16 +76,26 @@ impl Storable for Row {
 
     fn to_stored(&self) -> StoredRow {
         let Self { state, entries } = self;
-        let entries = entries.iter().map(|(action, &Entry { value, tried, taught })| {
-            (action.clone(), StoredValue { value, tried, taught })
-        });
+        let entries = entries.iter().map(|(action, entry)| (action.clone(), entry.to_stored()));
         StoredRow { state: state.to_stored(), entries: entries.collect() }
     }
 
     fn from_stored(StoredRow { state, entries }: StoredRow) -> Self {
-        let entries = entries.into_iter().map(|(action, StoredValue { value, tried, taught })| {
-            (action, Entry { value, tried, taught })
-        });
+        let entries =
+            entries.into_iter().map(|(action, value)| (action, Entry::from_stored(value)));
         Self { state: Storable::from_stored(state), entries: entries.collect() }
+    }
+}
+
+impl Storable for Entry {
+    type Stored = StoredValue;
+
+    fn to_stored(&self) -> StoredValue {
+        let Self { value, tried, taught } = *self;
+        StoredValue { value, tried, taught }
+    }
+
+    fn from_stored(StoredValue { value, tried, taught }: StoredValue) -> Self {
+        Self { value, tried, taught }
     }
 }

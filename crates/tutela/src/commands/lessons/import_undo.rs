@@ -66,7 +66,7 @@ pub async fn undo(which: Undo, options: &Options) -> anyhow::Result<()> {
     let verb = if options.dry_run { "Would undo" } else { "Undid" };
     let what = match rules {
         0 => lessons(undone),
-        _ => Counts { lessons: undone - rules, rules, confirmations: 0 }.to_string(),
+        _ => Counts { lessons: undone - rules, rules, ..Counts::default() }.to_string(),
     };
     terminal::print(format!("{verb} {what}, as of revision {revision}."))?;
     if undone > 0 && !options.dry_run {
