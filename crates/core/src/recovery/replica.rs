@@ -121,6 +121,10 @@ impl Replica {
             Relation::Same => self.pass_on(batch, now, store, &mut received),
             // An earlier batch would make the log seem whole without what was taken back.
             Relation::Moving(settlement) if batch.head.revision >= settlement.revision => {
+                // Should the move be broken off, the log in use cannot tell how new these are.
+                if !is_late {
+                    self.take_pauses(batch, store, &mut received);
+                }
                 self.pass_on(batch, now, store, &mut received);
             }
             _ if is_late => {}
@@ -385,7 +389,8 @@ impl Replica {
     }
 
     /// Robots wait until they have the hub's log, which may take back anything in theirs. Neither
-    /// choice starts a robot: its pauses last until a resume that follows the settlement.
+    /// choice starts a robot: its pauses last until a resume that follows the settlement, and
+    /// any later word that they still hold.
     fn start_moving<S: LogStore>(
         &mut self,
         settlement: EntryId,
@@ -397,7 +402,10 @@ impl Replica {
             pauses.await_entry(settlement);
             for scope in pauses.scopes().collect::<Vec<_>>() {
                 pauses.lift_up_to(&scope, Revision(u64::MAX));
-                pauses.foreign.insert(scope, settlement);
+                let since = pauses.foreign.since(scope.as_deref());
+                if since.is_none_or(|since| since.revision < settlement.revision) {
+                    pauses.foreign.insert(scope, settlement);
+                }
             }
         });
         self.line.relation = Relation::Moving(settlement);

@@ -727,3 +727,25 @@ fn an_old_resume_lifts_no_pause_that_an_agent_has_held_since_it_moved_to_another
     agent.choose(&mut resumed, Choice::TakeBack).unwrap();
     assert!(agent.pauses().fleet() && resumed.gateway.log().pauses().fleet());
 }
+
+#[test]
+fn an_old_resume_lifts_no_pause_that_came_while_an_agent_was_moving_to_another_log() {
+    let mut first = Bench::new();
+    let mut hub = backup(&first);
+    first.teach(first.lesson(1.0, LEFT));
+    let [mut chosen, mut agent] = [(); 2].map(|()| Agent::at(&mut first));
+    chosen.meet(&mut hub);
+    chosen.choose(&mut hub, Choice::Discard).unwrap();
+    hub.write(vec![PAUSE, RESUME]);
+    let mut restored = backup(&hub);
+    agent.meet_without_entries(&mut hub);
+    hub.write(vec![PAUSE]);
+    agent.talk_through(&mut hub, |batch| Batch { entries: Vec::new(), ..batch.clone() });
+
+    agent.meet(&mut restored);
+    assert_eq!(agent.log().head(), restored.gateway.log().head());
+    assert!(agent.pauses().fleet());
+    restored.write(vec![RESUME]);
+    agent.talk(&mut restored);
+    assert!(!agent.pauses().fleet());
+}
