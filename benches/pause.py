@@ -15,11 +15,14 @@ from http.client import HTTPConnection
 from itertools import count
 from typing import Any
 
-from hub import serving
+from hub import serving, until
 
 import tutela
 
 SAMPLES = 60
+# An undo is over after a few samples, and each round leaves the log longer.
+MOST_ROUNDS = 6
+MOST_PAUSED = 500
 TASK = """
 name = "bench"
 [roles.robot]
@@ -76,6 +79,7 @@ class Bench:
         self.agent = agent
         self.pool = pool
         self.names = (f"r{number}" for number in count())
+        self.paused: list[str] = []
         self.dice = random.Random(1)
 
     def begin(self, work: Callable[..., None], *arguments: Any) -> Future[None]:
@@ -99,15 +103,16 @@ class Bench:
     def sample(self, goes_on: Callable[[], bool]) -> list[float]:
         """Each sample pauses another robot by name, since a resume would wait for a write."""
         taken = []
-        names: list[str] = []
         time.sleep(self.dice.uniform(0, 0.02))
-        while goes_on() and len(names) < 500:
-            names.append(next(self.names))
-            taken.append(self.pause_ms(names[-1]))
-            time.sleep(self.dice.uniform(0.01, 0.05))
-        for name in names:
-            client(self.hub.url, self.hub.token).resume(name)
+        while goes_on() and len(self.paused) < MOST_PAUSED:
+            self.paused.append(next(self.names))
+            taken.append(self.pause_ms(self.paused[-1]))
+            time.sleep(self.dice.uniform(0.01, 0.03))
         return taken
+
+    def resume(self) -> None:
+        while self.paused:
+            client(self.hub.url, self.hub.token).resume(self.paused.pop())
 
     def during(self, work: Callable[..., None], *arguments: Any) -> list[float]:
         job = self.begin(work, *arguments)
@@ -119,14 +124,23 @@ class Bench:
         """Samples until the agent has fetched and fitted all that the hub has."""
         revision = self.hub.teacher.status()["revision"]
         robot = self.agent.robot("watcher")
-        taken = []
-        while robot.decide(STATE).revision < revision:
-            taken += self.sample(lambda: robot.decide(STATE).revision < revision)
+        taken = self.sample(lambda: robot.decide(STATE).revision < revision)
+        until(lambda: robot.decide(STATE).revision >= revision)
+        self.resume()
+        return taken
+
+    def reading(self, name: str) -> list[float]:
+        taken: list[float] = []
+        while len(taken) < SAMPLES:
+            taken += self.during(read, name)
+            self.resume()
         return taken
 
     def idle(self) -> list[float]:
         turns = count()
-        return self.sample(lambda: next(turns) < SAMPLES)
+        taken = self.sample(lambda: next(turns) < SAMPLES)
+        self.resume()
+        return taken
 
 
 def percentile_95(taken: list[float]) -> float:
@@ -143,14 +157,15 @@ def main(lessons: int) -> None:
         bench = Bench(hub, agent, pool)
         times: dict[str, list[float]] = defaultdict(list)
         times["Nothing"] += bench.idle()
-        while min(len(times["Importing"]), len(times["Undoing"])) < SAMPLES // 3:
+        for _ in range(MOST_ROUNDS):
             times["Importing"] += bench.during(bring, file)
             times["The agent follows an import"] += bench.following()
             for name in [*READS, "Exporting"]:
-                while len(times[name]) < SAMPLES:
-                    times[name] += bench.during(read, name)
+                times[name] = times[name] or bench.reading(name)
             times["Undoing"] += bench.during(undo)
             times["The agent follows an undo"] += bench.following()
+            if min(map(len, times.values())) >= SAMPLES:
+                break
         times["Nothing"] += bench.idle()
     idle = times["Nothing"]
     measures: list[Callable[[list[float]], float]] = [statistics.median, percentile_95, max]

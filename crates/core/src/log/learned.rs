@@ -1,5 +1,6 @@
 //! What a follower gives its host.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::{Entry, Pauses};
@@ -21,24 +22,48 @@ pub struct Learned {
 }
 
 impl Learned {
-    /// The same news in parts that hold up no reply for long. Robots wait until the last part,
-    /// since the hub never stood at the end of any other.
-    pub fn into_parts(self) -> Vec<Self> {
-        if self.anew
-            || self.entries.iter().map(|entry| entry.change.size()).sum::<usize>() <= MOST_AT_ONCE
+    /// Whether following it at once would hold up replies, so that it is followed in [`Parts`].
+    pub fn is_large(&self) -> bool {
+        let lessons = || self.entries.iter().map(|entry| entry.change.size()).sum::<usize>();
+        !self.anew && lessons() > MOST_AT_ONCE
+    }
+}
+
+/// News of one log in parts that hold up no reply for long. Robots wait until the last part, since
+/// the hub never stood at the end of any other.
+pub struct Parts {
+    entries: VecDeque<Arc<Entry>>,
+    pauses: Pauses,
+}
+
+impl Parts {
+    /// Starts on news that goes on from the host's log.
+    pub fn new(learned: Learned) -> Self {
+        Self { entries: learned.entries.into(), pauses: learned.pauses }
+    }
+
+    /// Adds the news that follows. Its pauses hold from the next part on.
+    pub fn add(&mut self, later: Learned) {
+        self.entries.extend(later.entries);
+        self.pauses = later.pauses;
+    }
+
+    /// The next part that has entries.
+    pub fn next_part(&mut self) -> Option<Learned> {
+        let mut entries = Vec::new();
+        let mut lessons = 0;
+        while lessons < PART
+            && let Some(entry) = self.entries.pop_front()
         {
-            return vec![self];
+            lessons += entry.change.size();
+            entries.push(entry);
         }
-        let mut meanwhile = self.pauses.clone();
-        meanwhile.is_incomplete = true;
-        let mut filled = 0;
-        let parts = self.entries.chunk_by(|entry, _| {
-            filled += entry.change.size();
-            filled = if filled < PART { filled } else { 0 };
-            filled > 0
-        });
-        let part = |entries: &[_], pauses| Self { anew: false, entries: entries.to_vec(), pauses };
-        let parts = parts.map(|entries| part(entries, meanwhile.clone()));
-        parts.chain([part(&[], self.pauses)]).collect()
+        let pauses = Pauses { is_incomplete: true, ..self.pauses.clone() };
+        (!entries.is_empty()).then_some(Learned { anew: false, entries, pauses })
+    }
+
+    /// The last part, which lets robots go on.
+    pub fn finish(self) -> Learned {
+        Learned { anew: false, entries: self.entries.into(), pauses: self.pauses }
     }
 }

@@ -33,7 +33,7 @@ pub use entry_id::{EntryId, Revision};
 pub use follower::{Followed, Follower};
 pub use foreign_pauses::{ForeignPauses, Scope};
 pub use import::Import;
-pub use learned::Learned;
+pub use learned::{Learned, Parts};
 pub use lessons::Standing;
 pub use log_state::{LogError, LogState};
 pub use outcome::{Plan, Refusal};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde_json::json;
-use tutela_core::log::{Batch, Change, Follower, Learned, Pauses};
+use tutela_core::log::{Batch, Change, Follower, Learned, Parts, Pauses};
 use tutela_core::policy::Reason::New;
 use tutela_core::{Moment, Revision};
 
@@ -188,15 +188,16 @@ fn no_robot_acts_on_and_no_fit_is_run_for_a_part_of_a_long_catch_up() {
     let mut host = log.host();
     teach(&mut log, 0..5000);
     let entries = log.entries[1..].to_vec();
-    let mut parts = Learned { anew: false, entries, pauses: Pauses::default() }.into_parts();
-    let last = parts.pop().unwrap();
-    assert!(!parts.is_empty());
-    for part in parts {
+    let learned = Learned { anew: false, entries, pauses: Pauses::default() };
+    assert!(learned.is_large());
+    let mut parts = Parts::new(learned);
+    while let Some(part) = parts.next_part() {
         host.host_state.learn(&part, Moment(0)).unwrap();
         assert_eq!(host.observe(json!({"x": 0})), Waits);
         assert!(host.host_state.next_fit().is_none());
     }
-    host.host_state.learn(&last, Moment(0)).unwrap();
+    assert_eq!(host.host_state.log().head(), log.log_state.head());
+    host.host_state.learn(&parts.finish(), Moment(0)).unwrap();
     assert_eq!(host.observe(json!({"x": 4999})), does("left"));
     assert!(host.host_state.next_fit().is_some());
 }

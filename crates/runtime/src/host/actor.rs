@@ -11,6 +11,7 @@ use tutela_core::log::{Learned, LogState, Pauses};
 use tutela_core::wire::{Down, Query, Run, Up};
 
 use super::HostHandle;
+use super::feed::Feed;
 use crate::link::{LinkError, LinkEvent};
 
 /// The robots of one thread.
@@ -42,8 +43,9 @@ impl Host {
             actix::spawn(speak(handle.clone()));
         }
         let pumped = handle.clone();
+        let mut feed = Feed::new(events);
         actix::spawn(async move {
-            while let Some(event) = events.recv().await {
+            while let Some(event) = feed.next().await {
                 let guard = pumped.lock().await;
                 if let LinkEvent::Down(Down::Retired(name)) = &event {
                     guard.retire(name).await;

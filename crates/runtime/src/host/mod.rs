@@ -1,6 +1,7 @@
 //! The `Host` and `Robot` actors, and the handle through which an agent or a world drives them.
 
 mod actor;
+mod feed;
 mod guard;
 mod handle;
 mod robot;

@@ -89,15 +89,7 @@ impl Link {
 
     /// Passes an event on to the host.
     pub async fn tell(&self, event: LinkEvent) {
-        let parts = match event {
-            LinkEvent::Learned(learned) => {
-                learned.into_parts().into_iter().map(LinkEvent::Learned).collect()
-            }
-            event => vec![event],
-        };
-        for part in parts {
-            self.events.send(part).await.ok();
-        }
+        self.events.send(event).await.ok();
     }
 
     /// Follows one connection until it fails. One that `may_die` without closing is given up when
