@@ -23,6 +23,7 @@ learner = "q"
 observes = {{ home = "bool" }}
 rewards.goal = {{ event = "goal", value = 1 }}
 rewards.approach = {{ closer_to = "ball", per_metre = 2 }}
+q.pooled = true
 
 [roles.rover]
 actions = ["stop", "go"]
@@ -140,6 +141,11 @@ def practise(api, agent):
     api.call("DELETE /api/trials/{id}", id=trial["id"])
     api.call("POST /api/trials/{id}/redo", id=trial["id"])
     api.call("PUT /api/stage", {"stage": "practise"})
+    agent.expect({"status": "acting"}, {"home": True}, "r3", role="runner")
+    agent.decide({"home": True}, "r3", role="runner", reward=1, end="terminated")
+    until(lambda: api.call("GET /api/pool")["q"])
+    api.call("DELETE /api/robots/{name}/share", name="r3")
+    api.call("PUT /api/robots/{name}/share", name="r3")
     api.call("PUT /api/robots/{name}/demonstration", {"on": True}, name="r2")
     api.call("GET /api/showings")
     api.call("DELETE /api/robots/{name}", name="r2")

@@ -570,7 +570,7 @@ def test_scripted_strikers_play_the_same_course_on_any_number_of_threads(rig):
 @pytest.mark.slow
 def test_the_soccer_study_computes_its_claims_from_its_runs(rig):
     out = rig.path("study")
-    rig.run("study", "soccer", "--seeds", 1, "--seed", 1000, "--out", out)
+    rig.run("study", "soccer", "--seeds", 1, "--seed", 1000, "--robots", 10, "--out", out)
     results = json.loads((out / "results.json").read_text())
     [taught], [untaught] = results["runs"]["taught"], results["runs"]["untaught"]
     phases = [len(taught[phase]) for phase in ["guided", "before", "practice", "after"]]
@@ -580,7 +580,12 @@ def test_the_soccer_study_computes_its_claims_from_its_runs(rig):
     assert [helps["taught"]["mean"], helps["untaught"]["mean"]] == steps
     assert helps["change"] == {"mean": steps[0] - steps[1], "low": None, "high": None}
     assert {claim["verdict"] for claim in results["claims"].values()} == {"unclear"}
-    assert len(results["claims"]) == 6
+    assert len(results["claims"]) == 8
+    pooled = {(fleet["robots"], fleet["trials"]): fleet["steps"] for fleet in results["pooled"]}
+    assert pooled.keys() == {(10, 3), (10, 30), (1, 3), (1, 30)}
+    teacher = sum(trial["steps"] for trial in taught["guided"]) / 5
+    change = results["claims"]["pooling_beats_teacher"]["change"]["mean"]
+    assert change == pytest.approx(pooled[10, 30][0] - teacher)
     assert len(list(out.glob("figure-*.svg"))) == 8
     assert all(len(mistake["features"]) == 4 for mistake in taught["mistakes"])
     assert "where ball_found is " in (out / "report.html").read_text()

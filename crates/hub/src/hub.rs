@@ -22,7 +22,7 @@ use crate::login::Login;
 use crate::pictures::Pictures;
 use crate::practice::monitor::Monitor;
 use crate::practice::writes::SetStage;
-use crate::practice::{Relearner, Trials, guides};
+use crate::practice::{Pools, Relearner, Trials, guides};
 use crate::revocations::Revocations;
 use crate::shadow::Scorer;
 use crate::showing::Drives;
@@ -52,6 +52,7 @@ pub(crate) struct Parts {
     pub shadow: Scorer,
     pub trials: Trials,
     pub relearner: Relearner,
+    pub pools: Pools,
     pub drives: Drives,
     pub monitor: Addr<Monitor>,
     pub revocations: Revocations,

@@ -21,7 +21,7 @@ use crate::lesson_reader::LessonReader;
 use crate::log_file::LogFile;
 use crate::pictures::Pictures;
 use crate::practice::monitor::{MAILBOX, Monitor};
-use crate::practice::{Recorder, Relearner, TrialFile, Trials};
+use crate::practice::{Pools, Recorder, Relearner, TrialFile, Trials};
 use crate::revocations::Revocations;
 use crate::shadow::{Scorer, ShadowFile};
 use crate::showing::{Drives, ExampleTaker};
@@ -83,6 +83,7 @@ impl Hub {
             WriterHandle::start(&writer_thread, gateway.clone(), log, pictures.clone(), lock);
         let trials = Trials::new(trial_file, gateway.clone());
         let relearner = Relearner::new(trials.clone(), gateway.clone());
+        let pools = Pools::new(trials.clone(), gateway.clone(), relearner.clone());
         let recorder = Recorder {
             trials: trials.clone(),
             relearner: relearner.clone(),
@@ -107,7 +108,7 @@ impl Hub {
         let parts = Parts {
             lessons,
             shadow,
-            monitor: Monitor::start(&thread, tracks, recorder, taker, inbox),
+            monitor: Monitor::start(&thread, tracks, recorder, pools.clone(), taker, inbox),
             threads: [writer_thread, thread.clone()],
             login: listener.as_ref().map(|listener| listener.login.clone()),
             server: OnceLock::new(),
@@ -115,6 +116,7 @@ impl Hub {
             pictures,
             trials,
             relearner,
+            pools,
             drives,
             revocations,
             fleet_file,

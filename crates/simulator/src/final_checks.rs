@@ -47,6 +47,11 @@ impl<'a> FinalChecks<'a> {
             require!(Agreement, is_fitted, "agent {number} has not fitted its policies");
             let has_tables = host_state.is_some_and(|host_state| !host_state.lacks_tables());
             require!(Practice, has_tables, "agent {number} still waits for a table");
+            let role = Kind::Player.name();
+            let due = hub.folder().pool(role, gateway.log()).map(|fleet| fleet.changed.revision);
+            let held = host_state.and_then(|host_state| host_state.pool_version(role));
+            let is_current = due.is_none() || held.map(|held| held.changed) == due;
+            require!(Practice, is_current, "agent {number} has the fleet's table {held:?}");
         }
         Ok(Self { hub, agents, robots, oracle: &env.oracle, gateway, now })
     }

@@ -27,6 +27,8 @@ pub enum Request {
     Stage(Stage),
     /// Undoes a practice trial, or else brings it back.
     UndoTrial(TrialRef, bool),
+    /// Takes a robot's share out of the fleet's table, or else puts it back.
+    Share(Name, bool),
     /// Whether one role may guess, or else all.
     CloseCalls(Option<Kind>, bool),
     Retire(Name),

@@ -166,9 +166,10 @@ impl Edition {
             observes = {{ {observes} }}\nmessages.tell = {{ busy = false }}
             hears.mate_full = {{ role = 'sorter', feature = 'full' }}"
         );
+        let pooled = number != 1;
         let player = format!(
             "[roles.player]\n{common}\nlearner = 'q'\nobserves = {{ full = 'bool' }}
-            q = {{ explore = 0.2, max_steps = 8 }}"
+            q = {{ explore = 0.2, max_steps = 8, pooled = {pooled} }}"
         );
         let roles = self.join(&[&sorter, &player, &carrier], "\n");
         let comment = "#".repeat(if self.is_long { 1 << 16 } else { 0 });

@@ -148,13 +148,17 @@ fn import(lesson: &Lesson, rng: &mut Rng) -> Request {
     Request::Import(rows.collect())
 }
 
-/// Undoes a recorded practice trial, or brings back one that is undone.
+/// Undoes a recorded practice trial, or brings back one that is undone. Or it does the same with the
+/// robot's whole share.
 fn regret_trial(hub: &Hub, env: &mut Environment) -> Option<Request> {
     let undone = env.oracle.hubs_log().undone_trials();
     let is_redo = !undone.is_empty() && env.rng.percent(50);
     let practice = hub.folder().practice().filter(|trial| undone.contains(&trial.id) == is_redo);
     let practice = Vec::from_iter(practice);
     let trial = (!practice.is_empty()).then(|| env.rng.pick(&practice))?;
+    if env.rng.percent(25) {
+        return Some(Request::Share(trial.robot.clone(), !env.oracle.hubs_log().is_share_out()));
+    }
     let trial = TrialRef { id: trial.id, practised_by: Some(trial.robot.clone()) };
     Some(Request::UndoTrial(trial, !is_redo))
 }

@@ -1,5 +1,7 @@
 //! One host: each thing that happens to it, passed to the parts that must know.
 
+use std::sync::Arc;
+
 use super::questions::Questions;
 use super::reports::Reports;
 use super::resumes::Resumes;
@@ -13,7 +15,8 @@ use crate::log::{Change, Choice, Learned, LogError, LogState, Pauses};
 use crate::outcomes::Outcomes;
 use crate::policy::{Fit, Fitted, Reason, Verdict};
 use crate::practice::{
-    Frame, HostPractice, QSnapshot, RobotContext, StoreOp, Tracking, Trial, TrialView,
+    FleetSnapshot, Frame, HostPractice, PoolVersion, QSnapshot, RobotContext, StoreOp, Tracking,
+    Trial, TrialView,
 };
 use crate::rules::{HostActivity, Preview, RuleChange};
 use crate::shadow::{ShadowSample, Sighting};
@@ -472,6 +475,7 @@ impl HostState {
         if is_another || practice_log.changed() > known.revision {
             let staged_at = |robot| practice_log.stage(self.robots.role(robot)).1;
             self.practice.next_epoch(|robot| is_another || staged_at(robot) > known.revision);
+            self.want_pools();
             self.check_tables();
             self.withdraw_practising();
         }
@@ -606,6 +610,21 @@ impl HostState {
         self.practice.outbox.load(tables, unsent, self.log.head().revision);
     }
 
+    /// Goes on from the fleet's tables that an agent has stored.
+    pub fn restore_pools(&mut self, tables: Vec<Arc<FleetSnapshot>>) {
+        tables.iter().for_each(|table| _ = self.practice.pools.take(table, &self.log));
+    }
+
+    /// Has the monitor asked for the fleet's tables. A lockstep host does so only when told to.
+    pub fn want_pools(&mut self) {
+        self.practice.pools.want_all(self.log.task());
+    }
+
+    /// The version of the fleet's table that a pooled role's robots go by, if there is one.
+    pub fn pool_version(&self, role: &str) -> Option<PoolVersion> {
+        self.practice.pools.version(role, &self.log)
+    }
+
     /// What an agent is to store of its practice, in order.
     pub fn take_store_ops(&mut self) -> Vec<StoreOp> {
         self.practice.outbox.take_store_ops()
@@ -613,7 +632,8 @@ impl HostState {
 
     /// Whether the monitor has yet to give the host its tables.
     pub fn lacks_tables(&self) -> bool {
-        self.is_connected() && self.practice.outbox.lacks_tables(&self.log)
+        let HostPractice { outbox, pools, .. } = &self.practice;
+        self.is_connected() && (outbox.lacks_tables(&self.log) || pools.is_asking())
     }
 
     /// Whether the monitor has yet to take a trial or an example, and can be reached.
@@ -706,6 +726,12 @@ impl HostState {
                 }
             }
             FromMonitor::Recorded(id) => self.practice.outbox.acknowledge(id),
+            FromMonitor::Pool { role, table } => {
+                if let Some(table) = table.filter(|it| self.practice.pools.take(it, &self.log)) {
+                    self.practice.outbox.keep_pool(table);
+                }
+                self.practice.pools.note_reply(&role, &self.log);
+            }
             FromMonitor::Taught { round, revision } => self.examples.acknowledge(round, revision),
             FromMonitor::Pong => self.drives.note_contact(now),
             FromMonitor::Tables { after, tables, more } => {
@@ -737,6 +763,7 @@ impl HostState {
                 .extend(teams.chunks(TEAMS_PER_WATCH).map(|part| ToMonitor::Watch(part.into())));
         }
         self.practice.outbox.take_due(&self.log, is_heartbeat, &mut messages);
+        messages.extend(self.practice.pools.take_due(&self.log, is_heartbeat));
         messages.extend(self.examples.take_due(&self.log, is_heartbeat).map(ToMonitor::Examples));
         messages
     }
@@ -753,6 +780,7 @@ impl HostState {
         self.reach = reach;
         self.reports.beat_at(now);
         self.practice.outbox.reconnect();
+        self.want_pools();
         self.repeat_pictures();
     }
 
@@ -772,6 +800,7 @@ impl HostState {
         let is_urgent = self.team_outbox.is_urgent()
             || self.teams.membership.is_urgent()
             || self.is_connected() && self.practice.outbox.is_urgent(&self.log)
+            || self.is_connected() && self.practice.pools.is_urgent()
             || self.is_connected() && self.examples.is_due();
         let due =
             if is_urgent { self.reports.last_due() } else { self.reports.next_due(self.count()) };
@@ -783,6 +812,7 @@ impl HostState {
         let is_heartbeat = self.reports.take_heartbeat(now);
         if is_heartbeat {
             self.robots.stop_watching(now);
+            self.practice.pools.beat(self.log.task());
         }
         if is_heartbeat && self.robots.are_real() {
             self.set_statuses(now, |host, id| {

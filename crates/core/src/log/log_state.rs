@@ -118,7 +118,7 @@ impl LogState {
                 Ok(())
             }
             Change::Practice(change) => {
-                self.practice_log.apply(change, &self.task, revision);
+                self.practice_log.apply(change, &self.task, entry.mark);
                 // The others end a stage, a trial or a table that may be of any age.
                 if !matches!(**change, PracticeChange::Guided(_)) {
                     self.withdrawn.add(Revision(0), revision);

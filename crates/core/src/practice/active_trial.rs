@@ -8,6 +8,8 @@ use tutela_learn::q::{Stays, Traces, Transition};
 use uuid::Uuid;
 
 use super::experience::{Stretch, parameters, replay};
+use super::fleet_snapshot::PoolVersion;
+use super::pooled_table::PooledTable;
 use super::{
     Ending, Experience, Feedback, QSnapshot, QTable, RobotContext, Stage, Tracker, TrackingState,
     Trajectory, Trial,
@@ -50,6 +52,8 @@ pub(crate) struct ActiveTrial {
     pub table: Arc<QTable>,
     /// The table as the trial found it.
     first_table: Arc<QTable>,
+    /// What a robot of a pooled role chooses from.
+    pooled: Option<PooledTable>,
     stays: Stays<State>,
     traces: Traces<State>,
     /// The stretches that a silent tracker has ended.
@@ -83,6 +87,7 @@ impl ActiveTrial {
             history,
             first_table: table.clone(),
             table,
+            pooled: None,
             stays: Stays::default(),
             traces: Traces::default(),
             earlier: Vec::new(),
@@ -145,11 +150,41 @@ impl ActiveTrial {
         let role = self.task.role(self.role);
         replay(table, &self.earlier, role);
         replay(table, std::slice::from_ref(&self.stretch), role);
+        self.learn_pooled_again();
+    }
+
+    /// Whether it lacks a pooled table to choose from, or should take up this newer `version`.
+    pub fn needs_pooled(&self, version: Option<PoolVersion>) -> bool {
+        let is_under_way = self.stage == Stage::Practise && self.steps > 0;
+        self.pooled.as_ref().is_none_or(|pooled| {
+            !(pooled.is_of(version, self.epoch) || is_under_way && pooled.may_last(self.epoch))
+        })
+    }
+
+    /// Goes on as if it had begun with the pooled table that is made from its own.
+    pub fn set_pooled(&mut self, make: impl FnOnce(&QTable) -> PooledTable) {
+        if self.stage == Stage::Practise {
+            self.pooled = Some(make(&self.first_table));
+            self.learn_pooled_again();
+        } else {
+            self.pooled = Some(make(&self.table));
+        }
+    }
+
+    fn learn_pooled_again(&mut self) {
+        if let Some(pooled) = &mut self.pooled {
+            let stretches = [&self.earlier, std::slice::from_ref(&self.stretch)];
+            pooled.learn_again(stretches, self.task.role(self.role));
+        }
+    }
+
+    fn chosen_from(&self) -> &QTable {
+        self.pooled.as_ref().map_or(&self.table, PooledTable::table)
     }
 
     /// Looks up the best action that the robot has tried in `situation`, and may take.
     pub fn find_best(&mut self, role: &Role, situation: &Situation) -> Option<ActionId> {
-        let best = self.table.greedy(&situation.state, allowed(role, situation));
+        let best = self.chosen_from().greedy(&situation.state, allowed(role, situation));
         self.best = best.map(|action| ActionId(action as u16));
         self.best
     }
@@ -172,7 +207,7 @@ impl ActiveTrial {
         let action = self.stays.ongoing(state).filter(|&action| may_try(action)).or_else(|| {
             let ended = self.stays.end(Some(state.clone()));
             self.learn(ended);
-            self.table.epsilon_greedy(state, may_try, self.role().q.explore, rng)
+            self.chosen_from().epsilon_greedy(state, may_try, self.role().q.explore, rng)
         });
         action.map(|action| ActionId(action as u16))
     }
@@ -216,12 +251,15 @@ impl ActiveTrial {
         if self.stage == Stage::Practise {
             let parameters = parameters(self.role());
             Arc::make_mut(&mut self.table).practise(&transition, &mut self.traces, &parameters);
+            if let Some(pooled) = &mut self.pooled {
+                pooled.practise(&transition, self.task.role(self.role));
+            }
         }
         self.stretch.push(transition);
     }
 
-    /// Ends the trial in `state`.
-    pub fn end(mut self, id: Uuid, ending: Ending, state: &State) -> Trial {
+    /// Ends the trial in `state`, and gives back what it chose from, if that was pooled.
+    pub fn end(mut self, id: Uuid, ending: Ending, state: &State) -> (Trial, Option<PooledTable>) {
         let last = match ending {
             Ending::Terminated => self.stays.end(None),
             Ending::Truncated => self.stays.end(Some(state.clone())),
@@ -238,7 +276,7 @@ impl ActiveTrial {
             self.history.practised += 1;
             self.history.generation += 1;
         }
-        Trial {
+        let trial = Trial {
             id: self.guided_id.unwrap_or(id),
             robot: self.robot,
             stage: self.stage,
@@ -250,7 +288,8 @@ impl ActiveTrial {
             table: self.history.holding(role, &self.table),
             experience: Experience::new(role, &self.earlier),
             trail: self.trajectory,
-        }
+        };
+        (trial, self.pooled.map(PooledTable::carried_on))
     }
 }
 

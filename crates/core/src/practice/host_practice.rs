@@ -6,7 +6,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use uuid::Uuid;
 
+use super::host_pools::HostPools;
 use super::outbox::{TrialOutbox, carried};
+use super::pooled_table::PooledTable;
 use super::robot::{PracticeRobot, Tracker, TrialProgress};
 use super::{
     ActiveGuide, ActiveTrial, Ending, Feedback, PracticeLog, RobotContext, Stage, TrialView,
@@ -32,6 +34,7 @@ enum Settled {
 #[derive(Default)]
 pub(crate) struct HostPractice {
     pub outbox: TrialOutbox,
+    pub pools: HostPools,
     robots: HashMap<RobotId, PracticeRobot>,
     /// Grows whenever a robot's stage or table may have changed.
     epoch: u64,
@@ -119,6 +122,7 @@ impl HostPractice {
             self.outbox.set_aside();
             self.taken_back.clear();
         }
+        self.pools = HostPools::default();
         self.log_epoch = self.epoch + 1;
     }
 
@@ -155,8 +159,29 @@ impl HostPractice {
             let trial = slot.insert(Box::new(ActiveTrial::new(robot, table, history, self.epoch)));
             trial.began_mid_play = began_mid_play;
         }
-        let awaits_table = is_connected && self.outbox.awaits_table(robot);
+        if let Some(trial) = slot.as_mut().filter(|_| robot.role.q.pooled) {
+            self.follow_pool(robot, trial);
+        }
+        let awaits_table = is_connected
+            && (self.outbox.awaits_table(robot) || self.pools.awaits(robot.role, robot.log));
         TrialView::Running { awaits_table, tracker }
+    }
+
+    /// Gives a pooled robot's trial the table to choose from. That is the one that its last trial
+    /// left, until there is cause to make another.
+    fn follow_pool(&mut self, robot: &RobotContext, trial: &mut ActiveTrial) {
+        let version = self.pools.version(&robot.role.name, robot.log);
+        if !trial.needs_pooled(version) {
+            return;
+        }
+        let epoch = trial.epoch;
+        let last = self.entry(robot).pooled.take().filter(|last| last.is_of(version, epoch));
+        trial.set_pooled(|own| {
+            last.unwrap_or_else(|| {
+                let fleet = version.zip(self.pools.table(robot.role, robot.log));
+                PooledTable::new(robot.role, own, fleet, self.outbox.unsent_practice(robot), epoch)
+            })
+        });
     }
 
     /// Counts a decision towards its trial.
@@ -281,8 +306,9 @@ impl HostPractice {
         active.add_point(None, robot.poses());
         self.last_id.1 += 1;
         let epoch = active.epoch;
-        let mut trial =
+        let (mut trial, pooled) =
             active.end(Uuid::from_u64_pair(self.last_id.0, self.last_id.1), ending, state);
+        self.entry(robot).pooled = pooled;
         if epoch < self.log_epoch {
             let old = self.taken_back.iter().rfind(|(began, _)| epoch >= *began);
             let table = old.and_then(|(_, old)| carried(old, robot.log, robot.name, &trial.table));

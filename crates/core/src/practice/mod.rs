@@ -2,16 +2,22 @@
 //! Behaviours".
 //!
 //! A guided trial is an entry of the log, like a lesson, and teaches every table of its policy.
-//! Practice is each robot's own: its host keeps the table, and the monitor records it.
+//! Practice is each robot's own: its host keeps the table, and the monitor records it. In a
+//! pooled role, the hub also works out one table from all of them, which robots choose from.
 
 mod active_trial;
 mod experience;
+mod fleet_snapshot;
+mod fleet_table;
+mod host_pools;
 mod host_practice;
 mod lineage;
 mod monitor;
 mod outbox;
+mod pooled_table;
 mod practice_log;
 mod relearning;
+mod request;
 mod robot;
 mod stage;
 mod table;
@@ -22,6 +28,8 @@ mod undos;
 pub(crate) use active_trial::ActiveTrial;
 pub use active_trial::TrialView;
 pub use experience::Experience;
+pub use fleet_snapshot::{FleetSnapshot, PoolVersion};
+pub use fleet_table::FleetTable;
 pub(crate) use host_practice::HostPractice;
 pub use lineage::{Lineage, Start};
 pub use monitor::*;

@@ -7,7 +7,11 @@ use foldhash::HashMap;
 use uuid::Uuid;
 
 use super::relearning::Relearning;
-use super::{MAX_TRIAL_BYTES, PracticeLog, QSnapshot, QTable, RobotContext, Stage, Trial};
+use super::request::Request;
+use super::{
+    Experience, FleetSnapshot, MAX_TRIAL_BYTES, PracticeLog, QSnapshot, QTable, RobotContext,
+    Stage, Trial,
+};
 use crate::log::LogState;
 use crate::wire::ToMonitor;
 use crate::{Name, Revision};
@@ -22,6 +26,8 @@ const BYTES_WITH_TABLES: usize = 64 << 20;
 pub enum StoreOp {
     /// Store a robot's table.
     Keep(Name, Arc<QSnapshot>),
+    /// Store the fleet's table of a pooled role.
+    KeepPool(Arc<FleetSnapshot>),
     /// Store a trial until the monitor has it.
     Hold(Arc<Trial>),
     /// Delete that trial.
@@ -30,21 +36,6 @@ pub enum StoreOp {
     SetAside,
     /// Say that a trial of this robot is too large to record.
     Complain(Name),
-}
-
-/// A request that is repeated, ever more rarely, until it is answered.
-#[derive(Default)]
-pub(super) struct Request {
-    /// The heartbeats since it was first sent.
-    beats: Option<u32>,
-}
-
-impl Request {
-    pub fn is_due(&mut self, is_heartbeat: bool) -> bool {
-        let Some(beats) = &mut self.beats else { return self.beats.replace(0).is_none() };
-        *beats += u32::from(is_heartbeat);
-        is_heartbeat && *beats >= 4 && (beats.is_power_of_two() || beats.is_multiple_of(32))
-    }
 }
 
 #[derive(Default)]
@@ -119,6 +110,21 @@ impl TrialOutbox {
         !self.unsent.is_empty()
     }
 
+    /// A robot's practice that the monitor has yet to record, oldest first.
+    pub fn unsent_practice(&self, robot: &RobotContext) -> impl Iterator<Item = &Experience> {
+        let is_own = |trial: &&Arc<Trial>| {
+            trial.stage == Stage::Practise
+                && (&trial.robot, &trial.table.role) == (robot.name, &robot.role.name)
+                && !robot.log.practice_log().is_replaced(robot.role, robot.name, trial.table.upto)
+                && robot.log.practice_log().undone_at(trial.id).is_none()
+        };
+        self.unsent.iter().filter(is_own).map(|trial| &trial.experience)
+    }
+
+    pub fn keep_pool(&mut self, table: Arc<FleetSnapshot>) {
+        self.store_ops.push(StoreOp::KeepPool(table));
+    }
+
     /// Whether a robot's table is about to come, or to learn the trial that it was guided through.
     pub fn awaits_table(&self, RobotContext { name, role, log, .. }: &RobotContext) -> bool {
         let is_own = |trial: &Arc<Trial>| trial.stage == Stage::Imitate && trial.robot == **name;
@@ -167,9 +173,9 @@ impl TrialOutbox {
 
     /// Whether something for the monitor should not wait for the heartbeat.
     pub fn is_urgent(&self, log: &LogState) -> bool {
-        let is_unasked = self.recalling.as_ref().is_some_and(|(_, recall)| recall.beats.is_none());
+        let is_unasked = self.recalling.as_ref().is_some_and(|(_, recall)| recall.is_unsent());
         self.has_new_team
-            || self.has_unsent() && self.sending.beats.is_none()
+            || self.has_unsent() && self.sending.is_unsent()
             || is_unasked && practises(log)
             || self.recalling.is_none() && self.relearning.is_urgent()
     }

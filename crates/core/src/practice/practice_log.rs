@@ -1,6 +1,6 @@
 //! What the log says of `q` roles: their stages, the guided trials, undos and rollbacks.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::undos::{Drift, Undos};
-use super::{Experience, Lineage, QSnapshot, QTable, Stage, Trial, TrialRef};
+use super::{Experience, FleetSnapshot, Lineage, QSnapshot, QTable, Stage, Trial, TrialRef};
 use crate::task::{Role, Scope, Task};
-use crate::{Name, PolicyKey, Revision};
+use crate::{EntryId, Name, PolicyKey, Revision};
 
 /// What an entry of the log does for `q` roles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +36,13 @@ pub enum PracticeChange {
         /// The table.
         table: QSnapshot,
     },
+    /// Takes a robot's practice out of the fleet's table, or puts it back.
+    Share {
+        /// Whose.
+        robot: Name,
+        /// Whether it is out from now on.
+        is_out: bool,
+    },
 }
 
 impl PracticeChange {
@@ -44,7 +51,7 @@ impl PracticeChange {
         match self {
             Self::Guided(guided) => guided.experience.is_sound(),
             Self::Restore { table, .. } => table.is_sound(),
-            Self::Stage { .. } | Self::Undo(_) | Self::Redo(_) => true,
+            Self::Stage { .. } | Self::Undo(_) | Self::Redo(_) | Self::Share { .. } => true,
         }
     }
 }
@@ -78,7 +85,9 @@ pub struct PracticeLog {
     restored: HashMap<Name, Arc<QSnapshot>>,
     /// What the live guided trials add up to. Robots that have not practised share these.
     taught: HashMap<PolicyKey, Arc<QTable>>,
-    changed: Revision,
+    taken_out: BTreeSet<Name>,
+    /// The entries that did anything here, from the last one that took something back.
+    standing: Vec<EntryId>,
 }
 
 fn key(role: &Role, robot: &Name) -> PolicyKey {
@@ -86,8 +95,18 @@ fn key(role: &Role, robot: &Name) -> PolicyKey {
 }
 
 impl PracticeLog {
-    pub(crate) fn apply(&mut self, change: &PracticeChange, task: &Task, revision: Revision) {
-        self.changed = revision;
+    pub(crate) fn apply(&mut self, change: &PracticeChange, task: &Task, mark: EntryId) {
+        let revision = mark.revision;
+        let takes_back = matches!(
+            change,
+            PracticeChange::Undo(_)
+                | PracticeChange::Restore { .. }
+                | PracticeChange::Share { is_out: true, .. }
+        );
+        if takes_back {
+            self.standing.clear();
+        }
+        self.standing.push(mark);
         match change {
             PracticeChange::Stage { role, stage } => {
                 self.stages.insert(role.clone(), (*stage, revision));
@@ -106,6 +125,10 @@ impl PracticeLog {
                 let table = QSnapshot { upto: revision, ..table.clone() };
                 self.restored.insert(robot.clone(), Arc::new(table));
             }
+            PracticeChange::Share { robot, is_out: true } => {
+                _ = self.taken_out.insert(robot.clone())
+            }
+            PracticeChange::Share { robot, is_out: false } => _ = self.taken_out.remove(robot),
         }
     }
 
@@ -158,7 +181,27 @@ impl PracticeLog {
 
     /// The last entry that did anything here.
     pub fn changed(&self) -> Revision {
-        self.changed
+        self.last_entry().revision
+    }
+
+    /// The same with its stamp.
+    pub(super) fn last_entry(&self) -> EntryId {
+        self.standing.last().copied().unwrap_or(EntryId { revision: Revision(0), stamp: 0 })
+    }
+
+    /// Whether a fleet's table is of this log, which has taken nothing back since.
+    pub(super) fn stands(&self, fleet: &FleetSnapshot) -> bool {
+        fleet.changed == self.last_entry() || self.standing.contains(&fleet.changed)
+    }
+
+    /// The robots whose practice is out of the fleet's table.
+    pub fn taken_out(&self) -> impl Iterator<Item = &Name> {
+        self.taken_out.iter()
+    }
+
+    /// Whether this robot is one of them.
+    pub fn is_taken_out(&self, robot: &str) -> bool {
+        self.taken_out.contains(robot)
     }
 
     /// What guidance alone has taught a policy, if anything.

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use uuid::Uuid;
 
-use super::outbox::Request;
+use super::request::Request;
 use super::{QSnapshot, Trajectory, Trial};
 use crate::Name;
 use crate::log::LogState;

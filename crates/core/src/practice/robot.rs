@@ -3,6 +3,7 @@
 use uuid::Uuid;
 
 use super::monitor::needed;
+use super::pooled_table::PooledTable;
 use super::{Earned, Track, TrackingState};
 use crate::log::LogState;
 use crate::robot_id::RobotId;
@@ -110,6 +111,8 @@ pub(super) struct PracticeRobot {
     pub guide: Option<ActiveGuide>,
     pub pending: Pending,
     pub progress: TrialProgress,
+    /// What its last trial chose from, if its role is pooled.
+    pub pooled: Option<PooledTable>,
     /// The monitor's totals as last read, with their epoch.
     totals: Option<(u64, Earned)>,
 }

@@ -20,6 +20,12 @@ pub struct Row {
     pub entries: IndexMap<String, Entry>,
 }
 
+impl Row {
+    pub(super) fn weight(&self) -> usize {
+        weight(&self.state) + self.entries.keys().map(|name| name.len() + 72).sum::<usize>() + 24
+    }
+}
+
 /// One robot's table at one time, and how it came about.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct QSnapshot {
@@ -93,16 +99,13 @@ impl QSnapshot {
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        self.rows.iter().all(|row| {
-            is_discrete(&row.state) && row.entries.values().all(|entry| entry.value.is_finite())
-        })
+        let is_finite = |entry: &Entry| entry.value.is_finite() && entry.excess.is_finite();
+        self.rows.iter().all(|row| is_discrete(&row.state) && row.entries.values().all(is_finite))
     }
 
-    /// At least its size as JSON or MessagePack, in bytes, unless its names are mostly escapes.
+    /// At least its size on the wire, in bytes.
     pub fn weight(&self) -> usize {
-        let entries = |row: &Row| row.entries.keys().map(|name| name.len() + 72).sum::<usize>();
-        let rows = self.rows.iter().map(|row| weight(&row.state) + entries(row) + 24);
-        rows.sum::<usize>() + self.lacks.len() * 40 + 512
+        self.rows.iter().map(Row::weight).sum::<usize>() + self.lacks.len() * 40 + 512
     }
 }
 

@@ -53,9 +53,12 @@ impl EntryCounts {
             Change::Revoke(_) => self.revocations += 1,
             Change::Practice(change) => match **change {
                 PracticeChange::Guided(_) => self.trials += 1,
-                PracticeChange::Undo(_) => self.undos += 1,
+                PracticeChange::Undo(_) | PracticeChange::Share { is_out: true, .. } => {
+                    self.undos += 1
+                }
                 PracticeChange::Stage { .. }
                 | PracticeChange::Redo(_)
+                | PracticeChange::Share { is_out: false, .. }
                 | PracticeChange::Restore { .. } => {}
             },
             Change::Task(_)

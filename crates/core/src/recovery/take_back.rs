@@ -83,6 +83,8 @@ struct Merge {
     undone_here: BTreeSet<Uuid>,
     /// When the hub's log last set each role's stage, since the logs parted.
     staged: BTreeMap<String, Timestamp>,
+    /// The same for taking each robot's share out, or putting it back.
+    shared: BTreeMap<Name, Timestamp>,
 }
 
 impl Merge {
@@ -93,6 +95,7 @@ impl Merge {
             undone: BTreeSet::new(),
             undone_here: BTreeSet::new(),
             staged: BTreeMap::new(),
+            shared: BTreeMap::new(),
         };
         // An undo that was taken back from another agent has kept its teacher and its time.
         let their_undos = theirs.iter().filter(|entry| !undone_by(&entry.change).is_empty());
@@ -101,11 +104,12 @@ impl Merge {
             if !their_undos.contains(&(&entry.teacher, entry.at)) {
                 merge.undone_here.extend(undone_by(&entry.change));
             }
-            if let Change::Practice(change) = &entry.change
-                && let PracticeChange::Stage { role, .. } = &**change
-            {
-                merge.staged.insert(role.clone(), entry.at);
-            }
+            let Change::Practice(change) = &entry.change else { continue };
+            match &**change {
+                PracticeChange::Stage { role, .. } => merge.staged.insert(role.clone(), entry.at),
+                PracticeChange::Share { robot, .. } => merge.shared.insert(robot.clone(), entry.at),
+                _ => None,
+            };
         }
         for entry in theirs {
             match &entry.change {
@@ -248,6 +252,9 @@ impl Merge {
                 practice_log.undone_at(trial.id).is_some() && !self.undone_here.contains(&trial.id)
             }
             PracticeChange::Restore { .. } => true,
+            PracticeChange::Share { robot, .. } => {
+                self.shared.get(robot).is_none_or(|own| *own < at)
+            }
         }
     }
 }

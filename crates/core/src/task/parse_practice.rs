@@ -1,7 +1,7 @@
 //! Reads a role's `rewards` and `q` tables.
 
 use super::node::{Node, Parsed};
-use super::{QSettings, Reward, RewardKind, Role};
+use super::{QSettings, Reward, RewardKind, Role, Scope};
 
 pub(super) fn add(node: &Node, role: &mut Role) -> Parsed<()> {
     if !role.learns_from_rewards() {
@@ -20,6 +20,10 @@ pub(super) fn add(node: &Node, role: &mut Role) -> Parsed<()> {
     }
     role.rewards = node.entries_of("rewards")?.iter().map(reward).collect::<Parsed<_>>()?;
     role.q = node.maybe("q", settings)?.unwrap_or_default();
+    if role.q.pooled && role.policy == Scope::Own {
+        let cause = "robots that are taught apart cannot pool practice; set `policy = \"role\"`";
+        return Err(node.need("q")?.need("pooled")?.error(cause));
+    }
     Ok(())
 }
 
@@ -41,7 +45,7 @@ fn reward(node: &Node) -> Parsed<Reward> {
 }
 
 fn settings(node: &Node) -> Parsed<QSettings> {
-    node.only(&["rate", "discount", "trace_decay", "explore", "max_steps"])?;
+    node.only(&["rate", "discount", "trace_decay", "explore", "max_steps", "pooled"])?;
     let default = QSettings::default();
     let share = |key, default| Ok(node.maybe(key, Node::share)?.unwrap_or(default));
     Ok(QSettings {
@@ -50,5 +54,6 @@ fn settings(node: &Node) -> Parsed<QSettings> {
         trace_decay: share("trace_decay", default.trace_decay)?,
         explore: share("explore", default.explore)?,
         max_steps: node.maybe("max_steps", Node::count)?.unwrap_or(default.max_steps),
+        pooled: node.maybe("pooled", Node::flag)?.unwrap_or(default.pooled),
     })
 }

@@ -48,10 +48,19 @@ pub struct QSettings {
     pub explore: f64,
     /// The steps after which a trial is cut off.
     pub max_steps: u32,
+    /// Whether the role's robots learn from each other's practice.
+    pub pooled: bool,
 }
 
 impl Default for QSettings {
     fn default() -> Self {
-        Self { rate: 0.1, discount: 0.9, trace_decay: 0.9, explore: 0.01, max_steps: 2000 }
+        Self {
+            rate: 0.1,
+            discount: 0.9,
+            trace_decay: 0.9,
+            explore: 0.01,
+            max_steps: 2000,
+            pooled: false,
+        }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{ExampleBatch, ShowingProgress};
-use crate::practice::{QSnapshot, Tracking, TrackingState, Trial};
+use crate::practice::{FleetSnapshot, PoolVersion, QSnapshot, Tracking, TrackingState, Trial};
 use crate::{Name, Revision};
 
 /// From a host to the monitor.
@@ -20,6 +20,13 @@ pub enum ToMonitor {
     Recall(Option<Name>),
     /// Asks for robots' tables with these histories, learned again from the trials that stand.
     Relearn(Vec<(Name, QSnapshot)>),
+    /// Asks for the fleet's table of a pooled role.
+    Pool {
+        /// Which role.
+        role: String,
+        /// The version that the host has.
+        known: Option<PoolVersion>,
+    },
     /// Steps of robots that are being shown what to do.
     Examples(ExampleBatch),
     /// Asks whether the hub can be heard.
@@ -39,6 +46,13 @@ pub enum FromMonitor {
         round: u64,
         /// The log holds its lessons by this revision.
         revision: Revision,
+    },
+    /// The fleet's table of a pooled role.
+    Pool {
+        /// Which role.
+        role: String,
+        /// The table, if it is newer than the host's.
+        table: Option<Arc<FleetSnapshot>>,
     },
     /// The reply to a ping.
     Pong,

@@ -20,6 +20,7 @@ mod openapi;
 mod page;
 mod pictures;
 mod policy;
+mod pool;
 pub mod port;
 mod practice;
 mod problem;

@@ -17,8 +17,8 @@ use crate::views::{TableView, TrajectoryView, TrialList, TrialQuery};
 
 /// The entry from which a change holds.
 #[derive(Serialize, ToSchema)]
-struct Written {
-    revision: Revision,
+pub(super) struct Written {
+    pub revision: Revision,
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -74,9 +74,9 @@ pub async fn redo_trial(teacher: Teacher, hub: Data<Hub>, id: Path<Uuid>) -> Rep
 }
 
 #[derive(Deserialize, IntoParams)]
-struct TableQuery {
+pub(super) struct TableQuery {
     /// May be left out if the robot has practised, or the task has one `q` role.
-    role: Option<String>,
+    pub role: Option<String>,
 }
 
 /// A robot's Q table.

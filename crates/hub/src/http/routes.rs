@@ -10,8 +10,8 @@ use utoipa::OpenApi;
 use super::access::Reader;
 use super::{
     Problem, close_calls, export, history, imports, lessons, link, live, metrics, openapi, page,
-    pictures, policy, practice, problem, questions, recovery, robots, rules, second_looks, shadow,
-    showing, status, tracking,
+    pictures, policy, pool, practice, problem, questions, recovery, robots, rules, second_looks,
+    shadow, showing, status, tracking,
 };
 
 /// Makes both the routes and their description from one list, so that they cannot differ.
@@ -80,6 +80,9 @@ api![
     practice::redo_trial,
     practice::table,
     practice::roll_back,
+    pool::pool,
+    pool::take_share_out,
+    pool::put_share_back,
     tracking::track,
     tracking::teams,
     live::live,

@@ -3,12 +3,14 @@
 pub mod guides;
 mod listing;
 pub mod monitor;
+mod pools;
 mod recorder;
 mod relearner;
 mod trial_file;
 mod trials;
 pub mod writes;
 
+pub use pools::Pools;
 pub use recorder::Recorder;
 pub use relearner::Relearner;
 pub use trial_file::{Recorded, TrialFile};

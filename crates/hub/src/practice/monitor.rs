@@ -18,7 +18,7 @@ use tutela_core::{EntryId, Moment, Name};
 use tutela_runtime::Clock;
 use uuid::Uuid;
 
-use super::Recorder;
+use super::{Pools, Recorder};
 use crate::Error;
 use crate::gateway::ForMonitor;
 use crate::showing::ExampleTaker;
@@ -43,8 +43,10 @@ pub struct Monitor {
     watchers: HashMap<Name, BTreeMap<ConnectionId, Watcher>>,
     shares: Shares,
     /// The connections for which the disk is at work. What else they ask of it, they ask again.
-    busy: HashSet<ConnectionId>,
+    /// A request for a pool, marked `true`, goes on beside the others.
+    busy: HashSet<(ConnectionId, bool)>,
     recorder: Recorder,
+    pools: Pools,
     taker: ExampleTaker,
     clock: Clock,
 }
@@ -55,6 +57,7 @@ impl Monitor {
         thread: &ArbiterHandle,
         tracks: Tracks,
         recorder: Recorder,
+        pools: Pools,
         taker: ExampleTaker,
         mut inbox: Receiver<ForMonitor>,
     ) -> Addr<Self> {
@@ -62,7 +65,7 @@ impl Monitor {
             context.add_message_stream(stream::poll_fn(move |task| inbox.poll_recv(task)));
             let (watchers, busy) = Default::default();
             let shares = Shares::new(MOST_WATCHED);
-            Self { tracks, watchers, shares, busy, recorder, taker, clock: Clock::start() }
+            Self { tracks, watchers, shares, busy, recorder, pools, taker, clock: Clock::start() }
         })
     }
 
@@ -209,21 +212,24 @@ impl Handler<ForMonitor> for Monitor {
             sender.upgrade().map(|sender| sender.try_send(Down::Monitor(FromMonitor::Pong)));
             return;
         }
-        if !self.busy.insert(connection) {
+        let asker = (connection, matches!(message, ToMonitor::Pool { .. }));
+        if !self.busy.insert(asker) {
             return;
         }
         let recorder = self.recorder.clone();
+        let pools = self.pools.clone();
         let taker = self.taker.clone();
         let work = async move {
             match message {
                 ToMonitor::Trials(trials) => recorder.record(peer, trials).await,
                 ToMonitor::Recall(after) => recorder.recall(peer, after).await.map(Some),
+                ToMonitor::Pool { role, known } => pools.newer(role, known).await.map(Some),
                 ToMonitor::Examples(batch) => taker.take(peer, batch).await.map(Some),
                 ToMonitor::Watch(_) | ToMonitor::Relearn(_) | ToMonitor::Ping => Ok(None),
             }
         };
         context.spawn(work.into_actor(self).map(move |result, monitor, _| {
-            monitor.busy.remove(&connection);
+            monitor.busy.remove(&asker);
             reply(&sender, result);
         }));
     }

@@ -264,6 +264,23 @@ impl TrialFile {
         self.read(|database| kept(database, "tables", robot))
     }
 
+    /// The robots that have practised after the trial with this number, or at all, and the number of
+    /// the last trial.
+    pub fn practised_after(&mut self, number: Option<i64>) -> Result<(Vec<Name>, i64), Error> {
+        let select = match number {
+            Some(_) => "SELECT robot FROM trials WHERE stage = 'practise' AND number > ?",
+            None => "SELECT robot FROM tables WHERE ? IS NULL",
+        };
+        self.read(|database| {
+            let robots = database
+                .prepare_cached(select)?
+                .query_map([number], |row| row.get(0))?
+                .collect::<rusqlite::Result<_>>()?;
+            let last = "SELECT coalesce(max(number), 0) FROM trials";
+            Ok((robots, database.query_row(last, [], |row| row.get(0))?))
+        })
+    }
+
     /// The robot's table that was last relearned.
     pub fn relearned(&mut self, robot: &str) -> Result<Option<QSnapshot>, Error> {
         self.read(|database| kept(database, "relearned", robot))

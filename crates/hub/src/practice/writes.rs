@@ -90,3 +90,25 @@ impl Write for RollBack {
         Ok(planned([PracticeChange::Restore { robot, table }]))
     }
 }
+
+/// Takes a robot's practice out of the fleet's table, or puts it back.
+pub struct SetShare {
+    pub trials: Trials,
+    pub robot: Name,
+    pub is_out: bool,
+}
+
+impl Write for SetShare {
+    type Reply = ();
+
+    async fn plan(self, turn: &mut Turn) -> Result<(Planned, ()), Error> {
+        let Self { trials, robot, is_out } = self;
+        let (_, practice_log, _) = turn.gateway.practice_log().await?;
+        let was_out = practice_log.is_taken_out(&robot);
+        let name = robot.clone();
+        if !was_out && trials.with_file(move |file| file.table(&name)).await?.is_none() {
+            return Err(Error::NotFound(format!("no robot `{robot}` has recorded any practice")));
+        }
+        Ok(planned((was_out != is_out).then_some(PracticeChange::Share { robot, is_out })))
+    }
+}

@@ -175,6 +175,12 @@ fn describe_practice(change: &PracticeChange) -> (EventKind, String) {
         PracticeChange::Stage { role, stage } => format!("Set role {role} to {}", stage.word()),
         PracticeChange::Guided(guided) => format!("Guided {} through a trial", guided.robot),
         PracticeChange::Restore { robot, .. } => format!("Put back an earlier Q table of {robot}"),
+        PracticeChange::Share { robot, is_out: true } => {
+            format!("Took the practice of {robot} out of the fleet's table")
+        }
+        PracticeChange::Share { robot, is_out: false } => {
+            format!("Put the practice of {robot} back into the fleet's table")
+        }
     };
     (EventKind::Practice, summary)
 }

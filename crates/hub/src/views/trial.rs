@@ -1,5 +1,7 @@
 //! Trials, their trajectories and Q tables, by name.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tutela_core::practice::{
@@ -169,13 +171,29 @@ pub struct TableView {
 
 /// The Q values of one state, and what they make the robot do.
 #[derive(Serialize, ToSchema)]
-struct Choice {
+pub(super) struct Choice {
     #[serde(flatten)]
     values: Values,
     /// The best action that it has tried.
     best: Option<String>,
     /// The same by guided trials alone.
     taught: Option<String>,
+}
+
+impl Choice {
+    /// One for each state of `table`. `taught` is the table of guided trials alone.
+    pub fn all(role: &Role, table: &QTable, taught: Option<&Arc<QTable>>) -> Vec<Self> {
+        let best = |table: &QTable, state: &State| {
+            table.greedy(state, |_| true).map(|action| role.actions[action].name.clone())
+        };
+        let rows = QSnapshot::default().holding(role, table).rows;
+        let choices = rows.into_iter().zip(table.rows()).map(|(row, (state, _))| Self {
+            values: Values::new(row, Some(role)),
+            best: best(table, state),
+            taught: taught.and_then(|taught| best(taught, state)),
+        });
+        choices.collect()
+    }
 }
 
 impl TableView {
@@ -190,20 +208,11 @@ impl TableView {
         let (table, history) = log.table(role, &robot, own, head);
         let owner = (role.policy == Scope::Own).then_some(robot);
         let taught = log.taught(&PolicyKey { role: role.id, owner });
-        let best = |table: &QTable, state: &State| {
-            table.greedy(state, |_| true).map(|action| role.actions[action].name.clone())
-        };
-        let kept = history.holding(role, &table);
-        let choices = kept.rows.into_iter().zip(table.rows()).map(|(row, (state, _))| Choice {
-            values: Values::new(row, Some(role)),
-            best: best(&table, state),
-            taught: taught.and_then(|taught| best(taught, state)),
-        });
         Self {
-            role: kept.role,
-            practised: kept.practised,
-            relearning: kept.is_provisional,
-            q: choices.collect(),
+            role: role.name.clone(),
+            practised: history.practised,
+            relearning: history.is_provisional,
+            q: Choice::all(role, &table, taught),
         }
     }
 }

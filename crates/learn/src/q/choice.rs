@@ -43,6 +43,6 @@ impl<S: Clone + Ord> Table<S> {
     }
 }
 
-fn rank(a: &Entry, b: &Entry) -> Ordering {
+pub(super) fn rank(a: &Entry, b: &Entry) -> Ordering {
     a.value.partial_cmp(&b.value).unwrap_or(Ordering::Equal).then(a.taught.cmp(&b.taught))
 }

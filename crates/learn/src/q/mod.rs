@@ -22,11 +22,14 @@
 //! ```
 
 mod choice;
+mod pool;
 mod stay;
 mod table;
 mod traces;
 mod update;
+mod vote;
 
+pub use pool::Pool;
 pub use stay::{MAX_STAY_STEPS, Stays, Transition};
 pub use table::{Entry, Table};
 pub use traces::Traces;

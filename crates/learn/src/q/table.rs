@@ -13,6 +13,11 @@ pub struct Entry {
     pub tried: bool,
     /// How many stays a teacher guided it through.
     pub taught: u32,
+    /// How many stays the robot has practised.
+    pub stays: u32,
+    /// Over the stays in which it was stuck, by how much in all the value was above what staying
+    /// for ever would earn.
+    pub excess: f64,
 }
 
 /// A Q table. Every value starts at 0, and only states in which something was tried take room.
@@ -49,6 +54,19 @@ impl<S: Clone + Ord> Table<S> {
     /// If the table has no such action.
     pub fn restore(&mut self, state: &S, action: usize, entry: Entry) {
         *self.entry_mut(state, action) = entry;
+    }
+
+    /// Leaves out the states that `other` lacks.
+    pub fn only_states_of(mut self, other: &Self) -> Self {
+        self.rows.retain(|state, _| other.rows.contains_key(state));
+        self
+    }
+
+    pub(super) fn set_row(&mut self, state: &S, row: Option<&[Entry]>) {
+        match row {
+            Some(row) => self.rows.insert(state.clone(), row.into()),
+            None => self.rows.remove(state),
+        };
     }
 
     pub(super) fn row(&self, state: &S) -> Option<&[Entry]> {

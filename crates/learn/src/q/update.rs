@@ -2,6 +2,10 @@
 
 use super::{Table, Traces, Transition, saturate};
 
+/// A robot is stuck once it has held an action in one state for so long that the discount leaves
+/// less than this of whatever comes next.
+const STUCK_BELOW: f64 = 0.25;
+
 /// The constants of Q(λ), each from 0 to 1. The defaults are the paper's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Parameters {
@@ -29,17 +33,37 @@ impl<S: Clone + Ord> Table<S> {
     pub fn imitate(&mut self, trial: &[Transition<S>], parameters: &Parameters) {
         let mut traces = Traces::default();
         for transition in trial {
-            self.practise(transition, &mut traces, parameters);
+            self.update(transition, &mut traces, parameters);
             let entry = self.entry_mut(&transition.state, transition.action);
             entry.taught = entry.taught.saturating_add(1);
         }
     }
 
-    /// The online update: equations 3 and 2 for one transition, whose reward must be finite.
+    /// The online update for one transition, whose reward must be finite. It also counts the
+    /// stay, which changes no choice of this table's, but is what a [`Pool`](super::Pool) goes by.
     ///
     /// # Panics
     /// If the transition's action is not one of the table's.
     pub fn practise(
+        &mut self,
+        transition: &Transition<S>,
+        traces: &mut Traces<S>,
+        parameters: &Parameters,
+    ) {
+        let Transition { state, action, reward, .. } = transition;
+        let discount = parameters.discount;
+        let is_stuck = discount.powf(traces.hold(state, *action).into()) < STUCK_BELOW;
+        let entry = self.entry_mut(state, *action);
+        entry.stays = entry.stays.saturating_add(1);
+        if is_stuck {
+            let excess = saturate(entry.value - reward / (1.0 - discount));
+            entry.excess = saturate(entry.excess + excess);
+        }
+        self.update(transition, traces, parameters);
+    }
+
+    /// Equations 3 and 2.
+    fn update(
         &mut self,
         transition: &Transition<S>,
         traces: &mut Traces<S>,

@@ -162,6 +162,12 @@ impl HostHandle {
         }
     }
 
+    /// Waits until the host has the fleet's tables as they are now, or the monitor is out of reach.
+    pub async fn sync_pools(&self) {
+        self.state_mut().want_pools();
+        self.sync_practice().await;
+    }
+
     /// Cuts short the trials under way, and gives the monitor a moment to record them all.
     pub async fn hand_in_trials(&self) {
         const PATIENCE: Duration = Duration::from_secs(2);

@@ -148,7 +148,9 @@ fn practice_1(database: &Connection) -> Result<()> {
 }
 
 fn practice_2(database: &Connection) -> Result<()> {
-    add_checks(database, &["tables", "unsent"])
+    database
+        .execute_batch("CREATE TABLE pools (role TEXT PRIMARY KEY, kept BLOB NOT NULL) STRICT")?;
+    add_checks(database, &["tables", "unsent", "pools"])
 }
 
 fn fleet_1(database: &Connection) -> Result<()> {

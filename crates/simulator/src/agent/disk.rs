@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tutela_core::host::{HostState, TeamChange};
 use tutela_core::log::{Entry, Follower, Learned, LogState, Pauses};
-use tutela_core::practice::{QSnapshot, StoreOp, Trial};
+use tutela_core::practice::{FleetSnapshot, QSnapshot, StoreOp, Trial};
 use tutela_core::recovery::{LogStore, Replica};
 use tutela_core::wire::Run;
 use tutela_core::{EntryId, Mode, Moment, Name, Revision};
@@ -21,6 +21,7 @@ pub struct Disk {
     held_back: Vec<Arc<Entry>>,
     pauses: Pauses,
     tables: BTreeMap<Name, Arc<QSnapshot>>,
+    pools: BTreeMap<String, Arc<FleetSnapshot>>,
     unsent: Vec<Arc<Trial>>,
     teams: Vec<TeamChange>,
     pub full_until: u64,
@@ -51,6 +52,7 @@ impl Disk {
             self.tables.iter().map(|(name, table)| (name.clone(), QSnapshot::clone(table)));
         let unsent = self.unsent.iter().map(|trial| Trial::clone(trial));
         host_state.restore_practice(tables.collect(), unsent.collect());
+        host_state.restore_pools(self.pools.values().cloned().collect());
         host_state.restore_teams(self.teams.clone(), now);
         Ok(Some(host_state))
     }
@@ -84,6 +86,7 @@ impl Disk {
         for store_op in unstored.drain(..) {
             match store_op {
                 StoreOp::Keep(robot, table) => _ = self.tables.insert(robot, table),
+                StoreOp::KeepPool(fleet) => _ = self.pools.insert(fleet.table.role.clone(), fleet),
                 StoreOp::Hold(trial) => self.unsent.push(trial),
                 StoreOp::Release(id) => self.unsent.retain(|trial| trial.id != id),
                 StoreOp::SetAside => self.lose_practice(),
@@ -104,6 +107,7 @@ impl Disk {
 
     pub fn lose_practice(&mut self) {
         self.tables.clear();
+        self.pools.clear();
         self.unsent.clear();
     }
 }

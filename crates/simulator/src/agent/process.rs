@@ -63,7 +63,9 @@ impl Process {
     }
 
     pub fn has_unstored_practice(&self) -> bool {
-        self.unstored_practice.iter().any(|store_op| !matches!(store_op, StoreOp::Release(_)))
+        self.unstored_practice
+            .iter()
+            .any(|store_op| !matches!(store_op, StoreOp::Release(_) | StoreOp::KeepPool(_)))
     }
 
     pub fn has_unstored_teams(&self) -> bool {

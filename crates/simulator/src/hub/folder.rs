@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tutela_core::gateway::RegistryChange;
 use tutela_core::log::{Change, Entry, LogState};
-use tutela_core::practice::{Lineage, QSnapshot, Stage, Start, Trial};
+use tutela_core::practice::{FleetSnapshot, FleetTable, Lineage, QSnapshot, Stage, Start, Trial};
 use tutela_core::wire::FromMonitor;
 use tutela_core::{EntryId, Name, Revision};
 use uuid::Uuid;
@@ -98,6 +98,22 @@ impl Folder {
         };
         let table = practice_log.relearned(role, &robot, &start, rest.to_vec(), wanted);
         Some(FromMonitor::Relearned(robot, table.into()))
+    }
+
+    /// The fleet's table of a pooled role, with each share relearned that has to be.
+    pub fn pool(&self, role: &str, log: &LogState) -> Option<Arc<FleetSnapshot>> {
+        let role = log.task().role_named(role).ok().filter(|role| role.q.pooled)?;
+        let mut fleet = FleetTable::new(log.task().clone(), role.id, log.practice_log().clone());
+        for (robot, own) in &self.tables {
+            fleet.count(robot, Some(own));
+            let wanted = fleet.to_relearn(robot, Some(own));
+            if let Some(FromMonitor::Relearned(_, table)) =
+                wanted.and_then(|wanted| self.relearn(robot.clone(), &wanted, log))
+            {
+                fleet.count(robot, Some(&table));
+            }
+        }
+        Some(fleet.snapshot())
     }
 
     /// The monitor's reply to an agent that asks for its robots' tables.

@@ -98,6 +98,10 @@ pub fn plan(
             let change = PracticeChange::Stage { role: Kind::Player.name().into(), stage: *stage };
             vec![Change::Practice(Box::new(change))]
         }
+        Request::Share(robot, is_out) => {
+            let change = PracticeChange::Share { robot: robot.clone(), is_out: *is_out };
+            vec![Change::Practice(Box::new(change))]
+        }
         Request::UndoTrial(trial, is_undo) => {
             let plan = gateway.log().practice_log().plan_undone(trial.clone(), *is_undo);
             Vec::from_iter(plan.map(Box::new).map(Change::Practice))

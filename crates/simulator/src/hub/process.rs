@@ -230,6 +230,17 @@ impl Process {
                 }
                 None
             }
+            ToMonitor::Pool { role, known } => {
+                let table = disk.folder.pool(&role, self.gateway.log());
+                if let Some(fleet) = &table {
+                    env.oracle.check_pool(&fleet.table, disk.folder.head())?;
+                }
+                let table = table.filter(|table| known < Some(table.version()));
+                if table.as_ref().is_some_and(|fleet| fleet.table.practised > 0) {
+                    env.recorder.count("fleet's tables sent");
+                }
+                Some(FromMonitor::Pool { role, table })
+            }
             ToMonitor::Ping => Some(FromMonitor::Pong),
             // A round is sent until it is acknowledged, which it is once it adds nothing more.
             ToMonitor::Examples(batch) if plan_examples(&batch, self.gateway.log()).is_empty() => {

@@ -138,6 +138,7 @@ impl Write {
                 (Change::Practice(change), _) => match &**change {
                     PracticeChange::Stage { stage, .. } => Intent::Stage(*stage),
                     PracticeChange::Undo(trial) => Intent::UndoTrial(trial.id, true),
+                    PracticeChange::Share { is_out, .. } => Intent::Share(*is_out),
                     PracticeChange::Redo(trial) => Intent::UndoTrial(trial.id, false),
                     _ => unreachable!("no teacher asks for {change:?}"),
                 },

@@ -34,6 +34,8 @@ pub enum Intent {
     Stage(Stage),
     /// Whether a trial is undone from here on.
     UndoTrial(Uuid, bool),
+    /// Whether the player's share is out of the fleet's table from here on.
+    Share(bool),
     /// Whether these roles may guess.
     CloseCalls(Kinds, bool),
     /// The owner's choice about the entries with these numbers.
@@ -56,6 +58,7 @@ impl Intent {
             Self::Stage(_) => "stages stored",
             Self::UndoTrial(_, true) => "trials undone",
             Self::UndoTrial(_, false) => "trials brought back",
+            Self::Share(_) => "shares taken out or put back",
             Self::CloseCalls(..) => "switches of close calls stored",
             Self::Settle(Choice::TakeBack, _) => "losses taken back",
             Self::Settle(Choice::Discard, _) => "losses discarded",
@@ -268,6 +271,12 @@ impl<'a> Log<'a> {
     pub fn not_undone(self, ids: &[Uuid]) -> Vec<Uuid> {
         let undone = BTreeSet::from_iter(self.entries().flat_map(Node::undone));
         ids.iter().filter(|id| !undone.contains(id)).copied().collect()
+    }
+
+    pub fn is_share_out(self) -> bool {
+        let share =
+            |node: &Node| if let Intent::Share(is_out) = node.intent { Some(is_out) } else { None };
+        self.entries().find_map(share).unwrap_or(false)
     }
 
     pub fn undone_trials(self) -> BTreeSet<Uuid> {

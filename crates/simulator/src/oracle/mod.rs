@@ -31,7 +31,7 @@ pub use scopes::{scope, scopes_of};
 pub use sent::Sent;
 use tutela_core::gateway::Gateway;
 use tutela_core::log::{Batch, Change, Choice, Entry, LogState, Settlement};
-use tutela_core::practice::{Stage, Trial};
+use tutela_core::practice::{QSnapshot, Stage, Trial};
 use tutela_core::rules::RuleChange;
 use tutela_core::{EntryId, Outcome, Revision};
 use uuid::Uuid;
@@ -173,6 +173,17 @@ impl Oracle {
             }
             None => Ok(()),
         }
+    }
+
+    /// Checks which trials are in the fleet's table, of a hub whose log ends at `head`.
+    pub fn check_pool(&self, table: &QSnapshot, head: EntryId) -> Checked {
+        let log = self.history.at(head);
+        if log.is_share_out() {
+            require!(Practice, table.rows.is_empty(), "a share that is out has a vote");
+        } else if self.last_loss == 0 {
+            self.practice.check_pool(table, &log.undone_trials())?;
+        }
+        Ok(())
     }
 
     /// Checks which trials are in a recorded table, whose robot had the log up to `upto`. A hub that

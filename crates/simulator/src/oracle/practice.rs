@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 
 use tutela_core::Name;
-use tutela_core::practice::{Stage, Trial};
+use tutela_core::practice::{QSnapshot, Stage, Trial};
 use uuid::Uuid;
 
 use crate::robot::Robot;
@@ -87,12 +87,7 @@ impl Practice {
     /// A table holds each trial before it once, unless that is undone. A provisional one may hold
     /// fewer. Nothing is known of one that came through a trial which was never recorded.
     pub fn check_table(&self, trial: &Trial, undone: &BTreeSet<Uuid>) -> Checked {
-        let lineage =
-            Vec::from_iter(successors(Some(trial.id), |id| self.follows.get(id).copied()));
-        if !lineage.iter().all(|id| self.trials.contains_key(id)) {
-            return Ok(());
-        }
-        let standing = lineage.iter().filter(|id| !undone.contains(id)).count() as u64;
+        let Some(standing) = self.standing(Some(trial.id), undone) else { return Ok(()) };
         let held = trial.table.practised;
         let is_right = held == standing || held < standing && trial.table.is_provisional;
         require!(
@@ -102,6 +97,23 @@ impl Practice {
             trial.id
         );
         Ok(())
+    }
+
+    /// The fleet's table counts each recorded trial once, unless that is undone.
+    pub fn check_pool(&self, table: &QSnapshot, undone: &BTreeSet<Uuid>) -> Checked {
+        let standing = self.standing(self.last_trial, undone).filter(|_| !self.may_have_lost_table);
+        let held = table.practised;
+        let is_right = standing.is_none_or(|standing| held == standing);
+        require!(Practice, is_right, "the fleet's table counts {held} trials, of {standing:?}");
+        Ok(())
+    }
+
+    /// How many of the trials up to `last` are not undone, if all were recorded.
+    fn standing(&self, last: Option<Uuid>, undone: &BTreeSet<Uuid>) -> Option<u64> {
+        let mut lineage = successors(last, |id| self.follows.get(id).copied());
+        lineage.try_fold(0, |standing, id| {
+            self.trials.contains_key(&id).then(|| standing + u64::from(!undone.contains(&id)))
+        })
     }
 
     pub fn check_all_recorded(&self) -> Checked {

@@ -26,6 +26,9 @@ pub struct Args {
     world: Option<World>,
     #[command(flatten)]
     variant: Variant,
+    /// Soccer: whether strikers learn from each other's practice [default: pooled, if there are several]
+    #[arg(long, value_enum)]
+    practice: Option<Practice>,
     #[command(flatten)]
     run: RunOptions,
     /// How many threads run robots [default: one for each core, in a large fleet]
@@ -80,6 +83,20 @@ enum Policy {
     Own,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Practice {
+    Pooled,
+    Own,
+}
+
+impl Args {
+    fn strikers(&self) -> Strikers {
+        let are_several = self.run.robots.is_some_and(|robots| robots > 1);
+        let is_pooled = self.practice.map_or(are_several, |practice| practice == Practice::Pooled);
+        if is_pooled { Strikers::pooled() } else { Strikers::default() }
+    }
+}
+
 impl Variant {
     fn ball_sorting(&self) -> BallSorting {
         let communication = match self.communication {
@@ -109,13 +126,21 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             || communication.is_none() && policy.is_none(),
         "--communication and --policy are options of `sim ball-sorting` alone"
     );
+    require!(
+        matches!(args.world, Some(World::Soccer)) || args.practice.is_none(),
+        "--practice is an option of `sim soccer` alone; in a task file, set `pooled` under `q`"
+    );
+    require!(
+        args.practice.is_none() || args.remote.access()?.is_none() && args.bus.bus()?.is_none(),
+        "at a hub elsewhere, its task says whether practice is pooled; leave out --practice"
+    );
     memory::require_room(args.run.robots.unwrap_or(0) as usize)?;
     let stop = terminal::stop_on_signal()?;
     match args.world {
         Some(World::BallSorting) => simulate(args.variant.ball_sorting(), &args, stop).await,
         Some(World::Driving) => simulate(Roads::default(), &args, stop).await,
         Some(World::Rovers) => simulate(Yards::default(), &args, stop).await,
-        Some(World::Soccer) => simulate(Strikers::default(), &args, stop).await,
+        Some(World::Soccer) => simulate(args.strikers(), &args, stop).await,
         None => simulate(args.own.start(&args.run, &stop)?, &args, stop).await,
     }
 }

@@ -22,7 +22,8 @@ pub struct Args {
     /// The first seed
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u32,
-    /// Fleet: the largest, rounded down to a power of ten [default: 10000]
+    /// Fleet: the largest, rounded down to a power of ten [default: 10000]. Soccer: the pooled fleet
+    /// [default: 100]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(10..))]
     robots: Option<u32>,
     /// Fleet: the most minutes that a way of teaching gets [default: 30]
@@ -49,19 +50,26 @@ type Work = Box<dyn FnOnce(&Setup) -> anyhow::Result<Report> + Send>;
 
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let is_fleet = matches!(args.name, Study::Fleet);
-    require!(is_fleet || args.robots.is_none(), "--robots is an option of `study fleet` alone");
+    require!(
+        is_fleet || matches!(args.name, Study::Soccer) || args.robots.is_none(),
+        "--robots is an option of `study fleet` and `study soccer` alone"
+    );
     require!(is_fleet || args.minutes.is_none(), "--minutes is an option of `study fleet` alone");
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let (seeds, study): (u32, Work) = match args.name {
         Study::BallSorting => (20, Box::new(study::ball_sorting::run)),
         Study::Driving => (10, Box::new(study::driving::run)),
         Study::Fleet => {
             let robots = args.robots.unwrap_or(10_000) as usize;
             let minutes = args.minutes.unwrap_or(30) as usize;
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
             memory::require_room(robots * cores)?;
             (3, Box::new(move |setup| study::fleet::run(setup, robots, minutes)))
         }
-        Study::Soccer => (20, Box::new(study::soccer::run)),
+        Study::Soccer => {
+            let robots = args.robots.unwrap_or(100) as usize;
+            memory::require_room(robots * cores)?;
+            (20, Box::new(move |setup| study::soccer::run(setup, robots)))
+        }
     };
     let cannot_write = || format!("cannot write to {}", args.out.display());
     // Before the work rather than after it.

@@ -1,5 +1,6 @@
 //! Simulated fleets: worlds spread over hosts, taught by a person or a script.
 
+mod hosts;
 mod live;
 mod lockstep;
 mod phases;
@@ -21,13 +22,14 @@ pub use plan::Plan;
 pub(crate) use shard::launch_host;
 pub use stepped::Stepped;
 pub use summary::Summary;
-use tokio::sync::{Barrier, oneshot};
+use tokio::sync::oneshot;
 use tutela_core::Mode;
 use tutela_hub::Hub;
 use tutela_runtime::link::{Access, Link};
 use tutela_runtime::nats::BusClient;
 use tutela_worlds::Simulation;
 
+use self::hosts::Hosts;
 use self::shard::Shard;
 use self::summary::Totals;
 
@@ -55,7 +57,7 @@ pub async fn run<S: Simulation>(
     let mut threads = Threads(Vec::new());
     let mut ends = Vec::new();
     let shares = plan.shares(simulation.robots_per_world());
-    let hosts = Arc::new(Barrier::new(shares.len()));
+    let hosts = Arc::new(Hosts::new(shares.len()));
     let has_phases = !simulation.phases().is_empty();
     for worlds in shares {
         let drive = match &teaching {
@@ -94,7 +96,7 @@ pub async fn run<S: Simulation>(
 enum Drive {
     Live,
     Lockstep(lockstep::CommandChannel),
-    Phases(Hub, Arc<Barrier>),
+    Phases(Hub, Arc<Hosts>),
 }
 
 /// Runs some worlds on this thread.

@@ -8,11 +8,13 @@ use anyhow::ensure;
 use tempfile::TempDir;
 use tutela_core::gateway::Question;
 use tutela_core::host::{HostState, RobotId};
+use tutela_core::practice::Stage;
 use tutela_core::{ActionId, Lesson, Mode, Moment, Revision, Step};
 use tutela_hub::{Config, Hub};
 use tutela_runtime::link::Link;
 use tutela_worlds::{Counts, Phase, Simulation, World};
 
+use super::hosts::Hosts;
 use super::shard::{Round, Shard, launch_host};
 use super::{Plan, Summary, script};
 use crate::Stop;
@@ -93,10 +95,16 @@ impl<S: Simulation> Stepped<S> {
         self.shard.steer(robot, action);
     }
 
-    /// Plays one phase, until the monitor has recorded its trials.
+    /// Plays one phase, until the monitor has recorded its trials. Only the first world is guided.
     pub async fn play(&mut self, phase: Phase) -> anyhow::Result<()> {
+        self.play_in(if phase.stage == Stage::Imitate { 1 } else { usize::MAX }, phase).await
+    }
+
+    /// The same in only so many `worlds`.
+    pub async fn play_in(&mut self, worlds: usize, phase: Phase) -> anyhow::Result<()> {
         let watched = self.shard.watched.take();
-        super::phases::play(&mut self.shard, &self.hub, phase, true, &self.stop).await?;
+        super::phases::play(&mut self.shard, &self.hub, &Hosts::new(1), phase, worlds, &self.stop)
+            .await?;
         self.shard.watched = watched;
         ensure!(!self.stop.is_cancelled(), "stopped before the end");
         Ok(())

@@ -23,6 +23,12 @@ pub struct Strikers {
 impl Strikers {
     /// The paper's four phases: guidance, evaluation, practice and evaluation again.
     pub const PHASES: [Phase; 4] = [GUIDED, EVALUATION, PRACTICE, EVALUATION];
+
+    /// Strikers that learn from each other's practice.
+    pub fn pooled() -> Self {
+        // The task file ends with the role's `q` table.
+        Self { task: format!("{TASK}pooled = true\n").parse().expect("the built-in task is valid") }
+    }
 }
 
 impl Default for Strikers {

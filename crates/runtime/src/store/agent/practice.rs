@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rusqlite::{Connection, params};
 use tutela_core::Name;
 use tutela_core::host::HostState;
-use tutela_core::practice::{QSnapshot, StoreOp, Trial};
+use tutela_core::practice::{FleetSnapshot, QSnapshot, StoreOp, Trial};
 use uuid::Uuid;
 
 use crate::store::formats::PRACTICE;
@@ -30,6 +30,7 @@ pub(super) struct PracticeStore {
 
 enum PracticeRow {
     Table(Name, Arc<QSnapshot>),
+    Pool(Arc<FleetSnapshot>),
     Unsent(usize, Arc<Trial>),
     Sent(usize, Uuid),
 }
@@ -37,6 +38,7 @@ enum PracticeRow {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 enum Key {
     Table(Name),
+    Pool(String),
     Trial(usize),
 }
 
@@ -44,14 +46,16 @@ impl PracticeStore {
     /// Gives `host_state` what is stored in `folder`.
     pub fn load(folder: &Path, host_state: &mut HostState) -> Result<Self, StoreError> {
         let file = || StoreFile::new(folder, &PRACTICE);
-        let read = |database: &Connection| Ok((tables(database)?, unsent(database)?));
-        let (tables, unsent) =
+        let read =
+            |database: &Connection| Ok((tables(database)?, unsent(database)?, pools(database)?));
+        let (tables, unsent, pools) =
             LazyDatabase::new(file()).load(read, delete_unreadable, AFTER_DAMAGE)?;
         let places: HashMap<_, _> = unsent.iter().map(|trial| trial.id).zip(0..).collect();
         let stored =
             Vec::from_iter(places.iter().map(|(&id, &place)| PracticeRow::Sent(place, id)));
         let next_place = unsent.len();
         host_state.restore_practice(tables, unsent);
+        host_state.restore_pools(pools);
         Ok(Self { writer: BackgroundWriter::start(file(), &stored), places, next_place })
     }
 
@@ -60,6 +64,7 @@ impl PracticeStore {
         for store_op in store_ops {
             match store_op {
                 StoreOp::Keep(robot, table) => rows.push(PracticeRow::Table(robot, table)),
+                StoreOp::KeepPool(table) => rows.push(PracticeRow::Pool(table)),
                 StoreOp::Hold(trial) => {
                     self.places.insert(trial.id, self.next_place);
                     rows.push(PracticeRow::Unsent(self.next_place, trial));
@@ -91,6 +96,7 @@ impl RowChange for PracticeRow {
     fn key(&self) -> Key {
         match self {
             Self::Table(robot, _) => Key::Table(robot.clone()),
+            Self::Pool(fleet) => Key::Pool(fleet.table.role.clone()),
             Self::Unsent(place, _) | Self::Sent(place, _) => Key::Trial(*place),
         }
     }
@@ -103,6 +109,9 @@ impl RowChange for PracticeRow {
         match self {
             Self::Table(robot, table) => {
                 put(database, "REPLACE INTO tables", params![robot, to_blob(&**table)])
+            }
+            Self::Pool(fleet) => {
+                put(database, "REPLACE INTO pools", params![fleet.table.role, to_blob(&**fleet)])
             }
             Self::Unsent(_, trial) => put(
                 database,
@@ -119,6 +128,11 @@ impl RowChange for PracticeRow {
 fn tables(database: &Connection) -> rusqlite::Result<Vec<(Name, QSnapshot)>> {
     let mut select = database.prepare("SELECT robot, kept FROM tables")?;
     select.query_map([], |row| Ok((row.get(0)?, from_blob(row, 1)?)))?.collect()
+}
+
+fn pools(database: &Connection) -> rusqlite::Result<Vec<Arc<FleetSnapshot>>> {
+    let mut select = database.prepare("SELECT kept FROM pools")?;
+    select.query_map([], |row| from_blob(row, 0).map(Arc::new))?.collect()
 }
 
 fn unsent(database: &Connection) -> rusqlite::Result<Vec<Trial>> {

@@ -49,6 +49,7 @@ pub enum StoredPracticeChange {
     UndoPractice { id: Uuid, robot: Name },
     Redo { id: Uuid, practised_by: Option<Name> },
     Restore { robot: Name, table: StoredTable },
+    Share { robot: Name, out: bool },
 }
 
 impl Storable for Entry {
@@ -141,6 +142,9 @@ impl Storable for PracticeChange {
             Self::Restore { robot, table } => {
                 StoredPracticeChange::Restore { robot: robot.clone(), table: table.to_stored() }
             }
+            Self::Share { robot, is_out } => {
+                StoredPracticeChange::Share { robot: robot.clone(), out: *is_out }
+            }
         }
     }
 
@@ -163,6 +167,7 @@ impl Storable for PracticeChange {
             StoredPracticeChange::Restore { robot, table } => {
                 Self::Restore { robot, table: Storable::from_stored(table) }
             }
+            StoredPracticeChange::Share { robot, out } => Self::Share { robot, is_out: out },
         }
     }
 }

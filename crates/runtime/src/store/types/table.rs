@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tutela_core::Revision;
-use tutela_core::practice::{QSnapshot, Row};
+use tutela_core::practice::{FleetSnapshot, QSnapshot, Row};
 use tutela_learn::q::Entry;
 use uuid::Uuid;
 
 use super::Storable;
+use super::entry_id::StoredEntryId;
 use super::lesson::StoredState;
 
 #[derive(Serialize, Deserialize)]
@@ -36,6 +37,33 @@ pub struct StoredValue {
     value: f64,
     tried: bool,
     taught: u32,
+    #[serde(default)]
+    stays: u32,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    excess: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct StoredFleetTable {
+    changed: StoredEntryId,
+    table: StoredTable,
+}
+
+impl Storable for FleetSnapshot {
+    type Stored = StoredFleetTable;
+
+    fn to_stored(&self) -> StoredFleetTable {
+        let Self { changed, table } = self;
+        StoredFleetTable { changed: changed.to_stored(), table: table.to_stored() }
+    }
+
+    fn from_stored(StoredFleetTable { changed, table }: StoredFleetTable) -> Self {
+        Self { changed: Storable::from_stored(changed), table: Storable::from_stored(table) }
+    }
+}
+
+fn is_zero(number: &f64) -> bool {
+    *number == 0.0
 }
 
 impl Storable for QSnapshot {
@@ -91,11 +119,11 @@ impl Storable for Entry {
     type Stored = StoredValue;
 
     fn to_stored(&self) -> StoredValue {
-        let Self { value, tried, taught } = *self;
-        StoredValue { value, tried, taught }
+        let Self { value, tried, taught, stays, excess } = *self;
+        StoredValue { value, tried, taught, stays, excess }
     }
 
-    fn from_stored(StoredValue { value, tried, taught }: StoredValue) -> Self {
-        Self { value, tried, taught }
+    fn from_stored(StoredValue { value, tried, taught, stays, excess }: StoredValue) -> Self {
+        Self { value, tried, taught, stays, excess }
     }
 }

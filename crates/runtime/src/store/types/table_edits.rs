@@ -98,7 +98,7 @@ mod tests {
 
     fn row(room: &str, values: &[(&str, f64)]) -> Row {
         let entry = |&(action, value): &(&str, f64)| {
-            (action.to_owned(), Entry { value, tried: true, taught: 0 })
+            (action.to_owned(), Entry { value, tried: true, ..Entry::default() })
         };
         let state = Readings([("room".to_owned(), Reading::Text(room.into()))].into());
         Row { state, entries: values.iter().map(entry).collect() }

@@ -1,8 +1,9 @@
 //! The four phases of Gu and Hu's "Teaching Robots to Coordinate their Behaviours", and practice
-//! with no teaching.
+//! with no teaching and in a pool.
 
 mod claims;
 mod pitch_figure;
+mod pooled;
 mod run;
 
 use serde_json::json;
@@ -15,8 +16,8 @@ use super::{Estimate, Setup};
 
 const EVALUATIONS: [&str; 2] = ["After imitation", "After practice"];
 
-/// Runs the study.
-pub fn run(setup: &Setup) -> anyhow::Result<Report> {
+/// Runs the study. Its pooled fleet has this many `robots`.
+pub fn run(setup: &Setup, robots: usize) -> anyhow::Result<Report> {
     let runs =
         setup.each(&[true, false], async |&it, seed| Run::of(it, &setup.plan(seed)).await)?;
     let (taught, untaught) = (&runs[0], &runs[1]);
@@ -39,6 +40,7 @@ pub fn run(setup: &Setup) -> anyhow::Result<Report> {
     report.figure(pitch_figure::figure(taught)?);
     practice(&mut report, taught, untaught)?;
     evaluations(&mut report, taught)?;
+    pooled::add(&mut report, setup, robots, taught)?;
 
     let all_steps: u64 = runs.iter().flatten().map(Run::steps).sum();
     report.result("steps", json!(all_steps));

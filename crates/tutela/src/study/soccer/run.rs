@@ -25,6 +25,11 @@ pub(super) struct TrialResult {
 }
 
 impl TrialResult {
+    pub fn of(trial: &Trial) -> Self {
+        let scored = trial.ending == Ending::Terminated;
+        Self { steps: trial.steps + trial.asked, reward: trial.reward, scored }
+    }
+
     pub fn has_failed(&self) -> bool {
         !self.scored || self.steps > FAILS_AT
     }
@@ -82,11 +87,7 @@ impl Run {
                 continue;
             }
             let trials = play(&mut fleet, phase, &mut last).await?;
-            let results = trials.iter().map(|trial| TrialResult {
-                steps: trial.steps + trial.asked,
-                reward: trial.reward,
-                scored: trial.ending == Ending::Terminated,
-            });
+            let results = trials.iter().map(TrialResult::of);
             *match phase.stage {
                 Stage::Imitate => &mut run.guided,
                 Stage::Practise => &mut run.practice,

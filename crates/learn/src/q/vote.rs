@@ -1,0 +1,58 @@
+//! What one robot's practice says about one state.
+
+use super::choice::rank;
+use super::{Entry, Table, saturate};
+
+/// The part of the usual action's stays, or of its value, that is too much to be overlooked.
+const TELLING: f64 = 0.25;
+
+/// A robot's best action in a state, by its own practice.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Vote {
+    pub action: usize,
+    /// The stays that it has practised in the state.
+    pub weight: u64,
+    /// The values behind it.
+    pub row: Box<[Entry]>,
+}
+
+impl Vote {
+    /// There is none from a robot that has not practised in the state, or has earned nothing there.
+    pub fn of(row: &[Entry]) -> Option<Self> {
+        let weight = row.iter().map(|entry| u64::from(entry.stays)).sum();
+        let usual = row.iter().max_by_key(|entry| entry.stays)?;
+        let usual_stays = f64::from(usual.stays);
+        let is_stuck = usual.excess > TELLING * usual.value.abs() * usual_stays;
+        // A robot that follows the fleet keeps the value of a taught mistake, which it hardly tests.
+        // Only one that its usual action leaves stuck has cause to name such an action.
+        let judged = |entry: &Entry| {
+            if !is_stuck && f64::from(entry.stays) < TELLING * usual_stays {
+                return Entry::default();
+            }
+            let value = saturate(entry.value - entry.excess / f64::from(entry.stays.max(1)));
+            Entry { value, excess: 0.0, ..*entry }
+        };
+        let row: Box<[Entry]> = row.iter().map(judged).collect();
+        let tried = row.iter().enumerate().filter(|(_, entry)| entry.tried);
+        let (action, _) = tried.rev().max_by(|(_, a), (_, b)| rank(a, b))?;
+        let has_a_say = weight > 0 && row.iter().any(|entry| entry.value != 0.0);
+        has_a_say.then_some(Self { action, weight, row })
+    }
+}
+
+impl<S: Clone + Ord> Table<S> {
+    /// This table with the `fleet`'s row in each state that has one, and elsewhere the row that it
+    /// would vote with.
+    pub fn joined(&self, fleet: Option<&Self>) -> Self {
+        let mut joined = self.clone();
+        for (state, row) in self.rows() {
+            if let Some(vote) = Vote::of(row) {
+                joined.set_row(state, Some(&vote.row));
+            }
+        }
+        for (state, row) in fleet.into_iter().flat_map(Self::rows) {
+            joined.set_row(state, Some(row));
+        }
+        joined
+    }
+}
