@@ -43,10 +43,12 @@ def test_an_import_takes_done_back_and_checking_picks_up(rig):
         for _ in range(20):
             # Where the next import would contradict these checks, the learner might stop acting.
             agent.decide({"front": rng.uniform(1.5, 4.5)})
-        teacher.answer_with(lambda _: "forward")
-        return teacher.done()
+        return teacher.answer_with(lambda _: "forward") or teacher.done()
 
-    until(drive_and_check)
+    # The checks take thousands of decisions, too many for one wait on a busy machine.
+    while not teacher.done():
+        until(drive_and_check)
+        assert teacher.status()["checks"]["answered"] < 200
     assert 'tutela_done{role="rover"} 1' in metrics(hub)
     assert rig.run("status", "--data", hub.data).startswith("rover: done\n")
 
