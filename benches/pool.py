@@ -4,7 +4,6 @@ import re
 import resource
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
@@ -28,37 +27,39 @@ def pooled_trials(hub: tutela.Hub) -> int:
     return int(hub.teacher.request("GET", "/api/pool")["trials"])
 
 
-def measure(task: str, data: Path, robots: int) -> tuple[float, float, float, float]:
-    """Trials a minute, bytes a second each way, and bytes of memory, all for one robot."""
+def measure(task: str, data: Path, robots: int) -> list[float]:
+    """Trials a minute, bytes a second each way, bytes of memory and cores, all for one robot."""
     with serving(task, data) as hub:
         hub.teacher.request("PUT", "/api/stage", {"stage": "practise"})
-        memory = psutil.Process(hub.pid).memory_info
+        process = psutil.Process(hub.pid)
+        memory = process.memory_info
         taught, idle = pooled_trials(hub), memory().rss
         # Each robot has a host of its own, as a real one has an agent.
         options = ["--robots", robots, "--threads", robots, "--speed", SPEED, "--hub", hub.url]
         with running(BINARY, "sim", "soccer", *options, TUTELA_TOKEN=hub.token):
             until(lambda: pooled_trials(hub) >= taught + robots)
             first, before = pooled_trials(hub), traffic(hub)
-            time.sleep(SECONDS)
+            cores = process.cpu_percent(SECONDS) / 100
             trials, after = pooled_trials(hub) - first, traffic(hub)
-            received, sent = (
-                (b - a) / SECONDS / robots for a, b in zip(before, after, strict=True)
-            )
-            return trials * 60 / SECONDS / robots, received, sent, (memory().rss - idle) / robots
+            rates = [(end - start) / SECONDS for start, end in zip(before, after, strict=True)]
+            totals = [trials * 60 / SECONDS, *rates, memory().rss - idle, cores]
+            return [total / robots for total in totals]
 
 
 def main() -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     task = subprocess.check_output([BINARY, "init", "-", "--world=soccer"], text=True)
-    print("| Robots | Trials a minute | To the hub | From the hub | The hub's memory |")
-    print("|---|---|---|---|---|")
+    print("| Robots | Trials a minute | To the hub | From the hub | The hub's memory | Of a core |")
+    print("|---|---|---|---|---|---|")
     for robots in (100, 1000):
         with tempfile.TemporaryDirectory() as data:
             subprocess.check_output([BINARY, "sim", "soccer", "--teacher=script", f"--data={data}"])
-            trials, received, sent, memory = measure(f"{task}pooled = true\n", Path(data), robots)
+            trials, received, sent, memory, cores = measure(
+                f"{task}pooled = true\n", Path(data), robots
+            )
         rates = f"{received / 1e3:.1f} KB/s | {sent / 1e3:.2f} KB/s"
-        print(f"| {robots:,} | {trials:.1f} | {rates} | {memory / 1e3:.0f} KB |")
+        print(f"| {robots:,} | {trials:.1f} | {rates} | {memory / 1e3:.0f} KB | {cores:.3%} |")
 
 
 if __name__ == "__main__":

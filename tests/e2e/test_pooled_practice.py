@@ -139,7 +139,8 @@ def test_a_broken_reward_is_outvoted_and_its_share_can_be_taken_out(fleet):
         practise(agent, robot, "right", 1)
     assert fleet.pool(8) == {"a": "right", "b": "left"}
     fleet.stage("perform")
-    assert [first_action(agent, "r1", state) for state in [A, B]] == ["right", "left"]
+    agent.expect({"do": "right"}, A, "r1")
+    assert first_action(agent, "r1", B) == "left"
 
     fleet.write("DELETE", "robots/broken/share")
     assert agent.decide(B, "r1")["status"] == "waiting"
@@ -170,8 +171,9 @@ def test_an_undone_trial_leaves_every_robot_and_the_rest_of_its_share_stays(flee
     undone = fleet.call("GET", "trials?robot=r1")["trials"][0]["id"]
     fleet.write("DELETE", f"trials/{undone}")
     assert other.decide(A, "r2")["status"] == "waiting"
-    assert fleet.pool(1) == {"b": "right"}
     assert first_action(other, "r2", B) == "right"
+    other.expect({"reason": "new"}, A, "r2")
+    assert fleet.pool(1) == {"b": "right"}
 
     fleet.write("POST", f"trials/{undone}/redo")
     assert first_action(other, "r2") == "left"
@@ -188,6 +190,17 @@ def test_practice_is_each_robots_own_until_the_task_pools_it(rig):
 
     fleet.hub.restart(TASK)
     assert first_action(agent, "r2") == "left"
+
+
+def test_the_vote_is_counted_again_when_the_task_changes(fleet):
+    agent = fleet.agent()
+    for robot, action in [("r1", "left"), ("r2", "left"), ("r3", "right")]:
+        practise(agent, robot, action, 1)
+    assert fleet.pool(3) == {"a": "left"}
+    fleet.stage("perform")
+    agent.expect({"do": "left"}, A, "r4")
+    fleet.hub.restart(TASK.replace('"left", ', ""))
+    agent.expect({"do": "right"}, A, "r4")
 
 
 def test_a_policy_for_each_robot_cannot_be_pooled(rig):

@@ -36,7 +36,7 @@ fn hold(table: &mut Table<char>, action: usize, reward: f64) {
 fn pooled(robots: &[Table<char>]) -> Table<char> {
     let mut pool = Pool::new(3);
     robots.iter().enumerate().for_each(|(robot, table)| pool.set(&robot, table));
-    pool.table().clone()
+    pool.table()
 }
 
 fn choice(robots: &[Table<char>]) -> Option<usize> {
@@ -56,9 +56,11 @@ fn one_robots_find_reaches_those_that_have_not_practised_or_have_earned_nothing(
 fn a_broken_reward_wins_no_vote_and_gives_no_value() {
     for sign in [1.0, -1.0] {
         for (action, reward) in [(0, 1e300), (0, -1e300), (1, 1e300), (1, -1e300)] {
-            let broken = robot(action, reward, 1000);
+            let mut broken = robot(action, reward, 1000);
+            practise(&mut broken, 2, -1e306, 1);
             for sound in 1..5 {
                 let mut robots = vec![robot(1, sign, 3); sound];
+                robots.iter_mut().for_each(|table| practise(table, 2, -5.0, 1));
                 robots.push(broken.clone());
                 let table = pooled(&robots);
                 let expected = (sound > 1 || action == 1).then_some(1);
@@ -67,6 +69,36 @@ fn a_broken_reward_wins_no_vote_and_gives_no_value() {
             }
         }
     }
+}
+
+#[test]
+fn a_lone_vote_gives_no_larger_values_than_another_robot_has() {
+    let mut sound = Table::new(3);
+    let elsewhere = Transition { state: 'b', action: 0, reward: 10.0, next: None };
+    sound.practise(&elsewhere, &mut Traces::default(), &Parameters::default());
+    let table = pooled(&[robot(1, 1e12, 1), sound]);
+    assert_eq!([table.entry(&HERE, 1).value, table.entry(&'b', 0).value], [1.0, 1.0]);
+}
+
+#[test]
+fn one_try_is_enough_to_keep_a_find_or_a_punishment() {
+    let mut finder = robot(0, 1.0, 10);
+    practise(&mut finder, 1, 100.0, 1);
+    assert_eq!(choice(&[finder]), Some(1));
+
+    let mut punished = robot(0, -1.0, 10);
+    practise(&mut punished, 1, -100.0, 1);
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let table = pooled(&[punished]);
+    assert_eq!(table.epsilon_greedy(&HERE, |action| action < 2, 0.0, &mut rng), Some(0));
+}
+
+#[test]
+fn a_teacher_can_guide_a_fleet_out_of_a_habit() {
+    let mut table = robot(0, 1.0, 100);
+    let stay = Transition { state: HERE, action: 2, reward: 100.0, next: None };
+    table.imitate(&[stay], &Parameters::default());
+    assert_eq!(choice(&[table.clone(), table]), Some(2));
 }
 
 #[test]
@@ -115,6 +147,6 @@ fn only_each_robots_last_table_counts() {
         let (action, reward) = (rng.random_range(0..3), rng.random_range(-1.0..1.0));
         robots[number] = robot(action, reward, rng.random_range(0..4));
         pool.set(&number, &robots[number]);
-        assert_eq!(*pool.table(), pooled(&robots));
+        assert_eq!(pool.table(), pooled(&robots));
     }
 }

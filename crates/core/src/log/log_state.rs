@@ -318,7 +318,7 @@ impl LogState {
         for role in task.roles.iter().filter(|role| !alike.contains(&role.id)) {
             self.policies.restart_checks(role.id, mark.revision);
         }
-        self.practice_log.retask(&task);
+        self.practice_log.retask(&task, mark);
         self.close_calls.retask(&task);
         self.saved_checks = SavedChecks::default();
         self.earlier_tasks.end(self.task.clone(), mark.revision);

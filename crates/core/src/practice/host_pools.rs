@@ -11,6 +11,8 @@ use crate::wire::{HEARTBEAT_MS, ToMonitor};
 
 /// How often a host asks whether the fleet has learned anything.
 const ASK_EVERY_MS: u64 = 5000;
+/// How long performing robots wait for a share that is being relearned.
+const PATIENCE_MS: u64 = 2500;
 
 struct Held {
     snapshot: Arc<FleetSnapshot>,
@@ -59,8 +61,10 @@ impl HostPools {
     pub fn awaits(&self, role: &Role, log: &LogState) -> bool {
         let performs = || log.practice_log().stage(role).0 == Stage::Perform;
         self.wanted.contains(&role.name)
-            && self.version(&role.name, log).is_none()
-            && (performs() || !self.tables.contains_key(&role.name))
+            && match self.version(&role.name, log) {
+                None => performs() || !self.tables.contains_key(&role.name),
+                Some(held) => !held.is_whole && performs() && self.since_asked_ms < PATIENCE_MS,
+            }
     }
 
     pub fn take_due(&mut self, log: &LogState, is_heartbeat: bool) -> Option<ToMonitor> {
@@ -80,10 +84,10 @@ impl HostPools {
     }
 
     /// Notes that the monitor has replied about `role`. A reply from before the log's last change,
-    /// or from after it, does not end the asking.
+    /// or from after it, does not end the asking. Nor does a table that lacks a share.
     pub fn note_reply(&mut self, role: &str, log: &LogState) {
-        let changed = self.version(role, log).map(|version| version.changed);
-        let is_answered = changed == Some(log.practice_log().changed());
+        let is_answered = (self.version(role, log))
+            .is_some_and(|held| held.is_whole && held.changed == log.practice_log().changed());
         if self.wanted.pop_if(|asked| asked == role && is_answered).is_some() {
             self.request = Request::default();
         }

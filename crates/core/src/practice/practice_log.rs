@@ -88,6 +88,8 @@ pub struct PracticeLog {
     taken_out: BTreeSet<Name>,
     /// The entries that did anything here, from the last one that took something back.
     standing: Vec<EntryId>,
+    /// The last entry that may have changed a table, as a stage does not.
+    tables_changed: Revision,
 }
 
 fn key(role: &Role, robot: &Name) -> PolicyKey {
@@ -107,6 +109,9 @@ impl PracticeLog {
             self.standing.clear();
         }
         self.standing.push(mark);
+        if !matches!(change, PracticeChange::Stage { .. }) {
+            self.tables_changed = revision;
+        }
         match change {
             PracticeChange::Stage { role, stage } => {
                 self.stages.insert(role.clone(), (*stage, revision));
@@ -118,7 +123,7 @@ impl PracticeLog {
             PracticeChange::Undo(trial) | PracticeChange::Redo(trial) => {
                 self.undos.set(trial, matches!(change, PracticeChange::Undo(_)), revision);
                 if self.guided(trial.id).is_some() {
-                    self.retask(task);
+                    self.teach_again(task);
                 }
             }
             PracticeChange::Restore { robot, table } => {
@@ -140,7 +145,13 @@ impl PracticeLog {
         guided.experience.imitate(Arc::make_mut(table), role);
     }
 
-    pub(crate) fn retask(&mut self, task: &Task) {
+    pub(crate) fn retask(&mut self, task: &Task, mark: EntryId) {
+        self.standing.push(mark);
+        self.tables_changed = mark.revision;
+        self.teach_again(task);
+    }
+
+    fn teach_again(&mut self, task: &Task) {
         self.taught.clear();
         let live: Vec<_> = self.live().map(|(_, guided)| guided.clone()).collect();
         live.iter().for_each(|guided| self.teach(guided, task));
@@ -184,7 +195,11 @@ impl PracticeLog {
         self.last_entry().revision
     }
 
-    /// The same with its stamp.
+    pub(super) fn tables_changed(&self) -> Revision {
+        self.tables_changed
+    }
+
+    /// The last entry that did anything here, with its stamp.
     pub(super) fn last_entry(&self) -> EntryId {
         self.standing.last().copied().unwrap_or(EntryId { revision: Revision(0), stamp: 0 })
     }

@@ -22,7 +22,7 @@ pub struct Row {
 
 impl Row {
     pub(super) fn weight(&self) -> usize {
-        weight(&self.state) + self.entries.keys().map(|name| name.len() + 72).sum::<usize>() + 24
+        weight(&self.state) + self.entries.keys().map(|name| name.len() + 80).sum::<usize>() + 24
     }
 }
 

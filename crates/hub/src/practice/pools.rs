@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::sync::{Mutex, Notify};
 use tokio::task::spawn_blocking;
+use tokio::time::timeout;
 use tutela_core::Name;
 use tutela_core::practice::{FleetTable, PoolVersion, QSnapshot};
 use tutela_core::wire::FromMonitor;
 
-use super::trials::q_role;
+use super::trials::{PATIENCE, q_role};
 use super::{Relearner, Trials};
 use crate::Error;
 use crate::gateway::GatewayHandle;
@@ -20,25 +21,23 @@ struct Counted {
     table: FleetTable,
     /// The number of the last trial that it has seen.
     after: Option<i64>,
-    /// The robots whose tables are being relearned, each with the history that is wanted.
-    relearning: HashMap<Name, QSnapshot>,
-    /// Those that are to be counted again, although they have no new trial.
+    /// The robots that are to be counted again, although they have no new trial.
     uncounted: BTreeSet<Name>,
 }
-
-type Roles = HashMap<String, Counted>;
 
 #[derive(Clone)]
 pub struct Pools {
     trials: Trials,
     gateway: GatewayHandle,
     relearner: Relearner,
-    roles: Arc<Mutex<Roles>>,
+    roles: Arc<Mutex<HashMap<String, Counted>>>,
+    /// Told when a table has all its shares again.
+    relearned: Arc<Notify>,
 }
 
 impl Pools {
     pub fn new(trials: Trials, gateway: GatewayHandle, relearner: Relearner) -> Self {
-        Self { trials, gateway, relearner, roles: Arc::default() }
+        Self { trials, gateway, relearner, roles: Arc::default(), relearned: Arc::default() }
     }
 
     /// The reply to a host that has the `known` version of a role's table.
@@ -60,37 +59,42 @@ impl Pools {
         Ok(view.unwrap_or_else(|| PoolView::not_pooled(role)))
     }
 
-    /// Reads a role's table, if the role is pooled. It holds every trial that is recorded by now.
+    /// Reads a role's table, if the role is pooled. It holds every trial that is recorded by now,
+    /// unless a share takes long to relearn.
     async fn read<T: Send + 'static>(
         &self,
         role: &str,
         read: fn(&mut FleetTable) -> T,
     ) -> Result<Option<T>, Error> {
-        let Some(mut roles) = self.under_present_log(role).await? else { return Ok(None) };
+        let relearned = self.relearned.notified();
+        if self.read_now(role, |table| table.is_provisional()).await? == Some(true) {
+            timeout(PATIENCE, relearned).await.ok();
+        }
+        self.read_now(role, read).await
+    }
+
+    async fn read_now<T: Send + 'static>(
+        &self,
+        role: &str,
+        read: fn(&mut FleetTable) -> T,
+    ) -> Result<Option<T>, Error> {
+        let mut roles = self.roles.clone().lock_owned().await;
+        let (task, practice_log, _) = self.gateway.practice_log().await?;
+        roles.retain(|_, counted| counted.table.follow(&practice_log));
+        let Some(id) = task.role_named(role).ok().filter(|it| it.q.pooled).map(|it| it.id) else {
+            return Ok(None);
+        };
         let (pools, role) = (self.clone(), role.to_owned());
         spawn_blocking(move || {
-            let Some(counted) = roles.get_mut(&role) else { return Ok(None) };
+            let counted = roles.entry(role).or_insert_with(|| Counted {
+                table: FleetTable::new(task, id, practice_log),
+                after: None,
+                uncounted: BTreeSet::new(),
+            });
             pools.count(counted)?;
             Ok(Some(read(&mut counted.table)))
         })
         .await?
-    }
-
-    /// Starts a pooled role's table anew, if the task or the log has outdated it.
-    async fn under_present_log(&self, role: &str) -> Result<Option<OwnedMutexGuard<Roles>>, Error> {
-        let mut roles = self.roles.clone().lock_owned().await;
-        let (task, changed) =
-            self.gateway.read_log(|log| (log.task().clone(), log.practice_log().changed())).await?;
-        roles.retain(|_, counted| counted.table.is_of(&task, changed));
-        if !roles.contains_key(role) {
-            let (task, practice_log, _) = self.gateway.practice_log().await?;
-            let pooled = task.role_named(role).ok().filter(|role| role.q.pooled);
-            let Some(id) = pooled.map(|role| role.id) else { return Ok(None) };
-            let table = FleetTable::new(task, id, practice_log);
-            let (relearning, uncounted) = Default::default();
-            roles.insert(role.into(), Counted { table, after: None, relearning, uncounted });
-        }
-        Ok(Some(roles))
     }
 
     /// Counts the shares that have changed. It takes the file for one robot at a time, so recording
@@ -102,26 +106,23 @@ impl Pools {
         while let Some(robot) = counted.uncounted.first().cloned() {
             let own = self.trials.lock(|file| file.table(&robot))?;
             counted.uncounted.remove(&robot);
-            counted.relearning.remove(&robot);
-            counted.table.count(&robot, own.as_ref());
-            if let Some(wanted) = counted.table.to_relearn(&robot, own.as_ref()) {
-                counted.relearning.insert(robot.clone(), wanted.clone());
-                tokio::spawn(self.clone().count_relearned(robot, wanted));
+            if let Some(wanted) = counted.table.count(&robot, own.as_ref(), last) {
+                tokio::spawn(self.clone().relearn(robot, wanted));
             }
         }
         Ok(())
     }
 
-    async fn count_relearned(self, robot: Name, wanted: QSnapshot) {
+    async fn relearn(self, robot: Name, wanted: QSnapshot) {
         let relearned = self.relearner.table(None, robot.clone(), wanted.clone()).await;
         let mut roles = self.roles.lock().await;
-        let counted = roles.get_mut(&wanted.role);
-        let Some(counted) = counted.filter(|it| it.relearning.get(&robot) == Some(&wanted)) else {
-            return;
-        };
+        let Some(counted) = roles.get_mut(&wanted.role) else { return };
         match relearned {
-            Ok(Some(table)) => counted.table.count(&robot, Some(&table)),
+            Ok(Some(table)) => counted.table.count_relearned(&robot, &wanted, &table),
             Ok(None) | Err(_) => _ = counted.uncounted.insert(robot),
+        }
+        if !counted.table.is_provisional() {
+            self.relearned.notify_waiters();
         }
     }
 }

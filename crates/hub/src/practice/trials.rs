@@ -17,7 +17,7 @@ use crate::gateway::GatewayHandle;
 use crate::views::{TableView, TrialList, TrialQuery};
 
 /// How long a reader waits for a table to be relearned, before it gets the provisional one.
-const PATIENCE: Duration = Duration::from_millis(500);
+pub(super) const PATIENCE: Duration = Duration::from_millis(500);
 
 /// The `q` role with this name, which may be left out if the task has only one.
 pub fn q_role<'a>(task: &'a Task, name: Option<&str>) -> Result<&'a Role, Misfit> {

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::trial::Choice;
 
 /// What a role's robots have learned together.
-#[derive(Serialize, ToSchema)]
+#[derive(Default, Serialize, ToSchema)]
 pub struct PoolView {
     role: String,
     /// Whether the task pools the role's practice. If not, the rest is empty.
@@ -18,6 +18,8 @@ pub struct PoolView {
     robots: usize,
     /// How many practice trials are in those shares.
     trials: u64,
+    /// Whether it lacks a share, because an undo or a redo is still being learned.
+    relearning: bool,
     /// The states in which an action has won the robots' vote.
     q: Vec<Choice>,
     /// The robots whose shares a teacher has taken out.
@@ -34,13 +36,13 @@ impl PoolView {
             pooled: true,
             robots: fleet.robots(),
             trials: snapshot.practised,
+            relearning: snapshot.is_provisional,
             q: Choice::all(role, &snapshot.table(role), taught),
             taken_out: log.taken_out().map(|robot| robot.to_string()).collect(),
         }
     }
 
     pub(crate) fn not_pooled(role: &Role) -> Self {
-        let (q, taken_out) = Default::default();
-        Self { role: role.name.clone(), pooled: false, robots: 0, trials: 0, q, taken_out }
+        Self { role: role.name.clone(), ..Self::default() }
     }
 }

@@ -3,7 +3,7 @@
 //! They vote, state by state. Averaging their values would let one broken reward outweigh all the
 //! rest, and would blur the values of robots that have practised more and less.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::choice::rank;
 use super::vote::Vote;
@@ -12,71 +12,100 @@ use super::{Entry, Table};
 /// The votes of the robots `R`, and the table that they add up to.
 #[derive(Clone, Debug)]
 pub struct Pool<R, S> {
-    votes: BTreeMap<S, BTreeMap<R, Vote>>,
-    /// The states whose votes have changed since they were counted.
-    uncounted: BTreeSet<S>,
-    table: Table<S>,
+    actions: usize,
+    states: BTreeMap<S, Ballot<R>>,
+    /// Each robot's largest value, without its sign.
+    scales: BTreeMap<R, f64>,
+}
+
+/// The votes in one state.
+#[derive(Clone, Debug)]
+struct Ballot<R> {
+    votes: BTreeMap<R, Vote>,
+    /// The row that has won, if any, unless the votes have changed since they were counted.
+    counted: Option<Option<Vec<Entry>>>,
 }
 
 impl<R: Clone + Ord, S: Clone + Ord> Pool<R, S> {
     /// An empty pool for the actions `0..actions`.
     pub fn new(actions: usize) -> Self {
-        Self { votes: BTreeMap::new(), uncounted: BTreeSet::new(), table: Table::new(actions) }
+        Self { actions, states: BTreeMap::new(), scales: BTreeMap::new() }
     }
 
     /// Takes a robot's votes from its `own` table, in place of all its earlier ones.
     pub fn set(&mut self, robot: &R, own: &Table<S>) {
         let cast = own.rows().filter_map(|(state, row)| Some((state, Vote::of(row)?)));
         let mut cast: BTreeMap<_, _> = cast.collect();
-        for (state, votes) in &mut self.votes {
+        self.scales.insert(robot.clone(), cast.values().map(Vote::scale).fold(0.0, f64::max));
+        for (state, Ballot { votes, counted }) in &mut self.states {
             let vote = cast.remove(state);
             if votes.get(robot) != vote.as_ref() {
-                self.uncounted.insert(state.clone());
+                *counted = None;
                 votes.remove(robot);
                 votes.extend(vote.map(|vote| (robot.clone(), vote)));
             }
         }
         for (state, vote) in cast {
-            self.uncounted.insert(state.clone());
-            self.votes.insert(state.clone(), BTreeMap::from([(robot.clone(), vote)]));
+            let votes = BTreeMap::from([(robot.clone(), vote)]);
+            self.states.insert(state.clone(), Ballot { votes, counted: None });
         }
     }
 
     /// The fleet's table. It lacks the states in which no action has won.
-    pub fn table(&mut self) -> &Table<S> {
-        for state in std::mem::take(&mut self.uncounted) {
-            let winners = winners(self.votes[&state].values().collect(), self.table.actions());
-            self.table.set_row(&state, median_row(&winners).as_deref());
+    pub fn table(&mut self) -> Table<S> {
+        // Robots learn from the values of the states that they come to. So where one robot decides
+        // alone, its values must be no larger than another robot has them anywhere.
+        let bound = second_greatest(self.scales.values().copied());
+        let mut table = Table::new(self.actions);
+        for (state, Ballot { votes, counted }) in &mut self.states {
+            let count = || median_row(&winners(votes.values().collect(), self.actions));
+            let Some(mut row) = counted.get_or_insert_with(count).clone() else { continue };
+            let lone = votes.values().next().filter(|_| votes.len() == 1);
+            if let Some(scale) = lone.map(Vote::scale).filter(|&scale| 0.0 < bound && bound < scale)
+            {
+                row.iter_mut().for_each(|entry| entry.value = entry.value / scale * bound);
+            }
+            table.set_row(state, &row);
         }
-        &self.table
+        table
     }
 }
 
 /// The votes for the action that has the most weight, or none if two actions tie.
 fn winners(mut votes: Vec<&Vote>, actions: usize) -> Vec<&Vote> {
     // No robot weighs more than the next, so that none can outvote another by itself.
-    let most = two_greatest(votes.iter().map(|vote| vote.weight)).1.max(1);
+    let most = second_greatest(votes.iter().map(|vote| vote.weight)).max(1);
     let mut totals = vec![0_u64; actions];
     votes.iter().for_each(|vote| totals[vote.action] += vote.weight.min(most));
-    let (first, second) = two_greatest(totals.iter().copied());
-    votes.retain(|vote| first > second && totals[vote.action] == first);
+    let second = second_greatest(totals.iter().copied());
+    votes.retain(|vote| totals[vote.action] > second);
     votes
 }
 
 /// The median entry of each action, over votes that agree. Their action stays the best.
 fn median_row(votes: &[&Vote]) -> Option<Vec<Entry>> {
-    let Vote { action: best, row, .. } = votes.first()?;
-    let sorted = |action: usize| {
+    let Vote { action: winner, row, .. } = votes.first()?;
+    let median = |action: usize| {
         let mut entries: Vec<Entry> = votes.iter().map(|vote| vote.row[action]).collect();
-        entries.sort_by(|a, b| a.tried.cmp(&b.tried).then(rank(a, b)));
-        entries
+        entries.sort_unstable_by(|a, b| a.tried.cmp(&b.tried).then(rank(a, b)));
+        let (lower, upper) = (entries[(entries.len() - 1) / 2], entries[entries.len() / 2]);
+        // Of two middle values it is the one nearer to 0, since a broken reward may be of any size.
+        if lower.value.abs() <= upper.value.abs() { lower } else { upper }
     };
-    // Of two middle values it is the one nearer to 0, since a broken reward may be of any size.
-    let (lower, upper, values) = ((votes.len() - 1) / 2, votes.len() / 2, sorted(*best));
-    let middle = if values[lower].value.abs() <= values[upper].value.abs() { lower } else { upper };
-    Some((0..row.len()).map(|action| sorted(action)[middle]).collect())
+    let mut row: Vec<Entry> = (0..row.len()).map(median).collect();
+    let below_best = row[*winner].value.next_down().max(f64::MIN);
+    for (_, entry) in row.iter_mut().enumerate().filter(|(at, entry)| at != winner && entry.tried) {
+        entry.value = entry.value.min(below_best);
+    }
+    Some(row)
 }
 
-fn two_greatest(numbers: impl Iterator<Item = u64>) -> (u64, u64) {
-    numbers.fold((0, 0), |(first, second), next| (first.max(next), second.max(first.min(next))))
+/// It is 0 if there are fewer than two.
+fn second_greatest<T: Copy + Default + PartialOrd>(numbers: impl Iterator<Item = T>) -> T {
+    let keep_two = |(first, second), next| match next {
+        _ if next > first => (next, first),
+        _ if next > second => (first, next),
+        _ => (first, second),
+    };
+    numbers.fold((T::default(), T::default()), keep_two).1
 }

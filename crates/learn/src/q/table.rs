@@ -13,6 +13,8 @@ pub struct Entry {
     pub tried: bool,
     /// How many stays a teacher guided it through.
     pub taught: u32,
+    /// Whether a teacher guided it after the robot had begun to practise in the state.
+    pub is_retaught: bool,
     /// How many stays the robot has practised.
     pub stays: u32,
     /// Over the stays in which it was stuck, by how much in all the value was above what staying
@@ -62,11 +64,8 @@ impl<S: Clone + Ord> Table<S> {
         self
     }
 
-    pub(super) fn set_row(&mut self, state: &S, row: Option<&[Entry]>) {
-        match row {
-            Some(row) => self.rows.insert(state.clone(), row.into()),
-            None => self.rows.remove(state),
-        };
+    pub(super) fn set_row(&mut self, state: &S, row: &[Entry]) {
+        self.rows.insert(state.clone(), row.into());
     }
 
     pub(super) fn row(&self, state: &S) -> Option<&[Entry]> {

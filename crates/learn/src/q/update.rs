@@ -34,7 +34,10 @@ impl<S: Clone + Ord> Table<S> {
         let mut traces = Traces::default();
         for transition in trial {
             self.update(transition, &mut traces, parameters);
+            let row = self.row(&transition.state).unwrap_or_default();
+            let has_practised = row.iter().any(|entry| entry.stays > 0);
             let entry = self.entry_mut(&transition.state, transition.action);
+            entry.is_retaught = has_practised;
             entry.taught = entry.taught.saturating_add(1);
         }
     }

@@ -23,10 +23,13 @@ impl Vote {
         let usual = row.iter().max_by_key(|entry| entry.stays)?;
         let usual_stays = f64::from(usual.stays);
         let is_stuck = usual.excess > TELLING * usual.value.abs() * usual_stays;
-        // A robot that follows the fleet keeps the value of a taught mistake, which it hardly tests.
-        // Only one that its usual action leaves stuck has cause to name such an action.
         let judged = |entry: &Entry| {
-            if !is_stuck && f64::from(entry.stays) < TELLING * usual_stays {
+            // A robot that follows the fleet keeps the value of a taught mistake, as it hardly tests
+            // it. It has cause to vote for that only if its usual action leaves it stuck.
+            let is_untested = entry.taught > 0
+                && !entry.is_retaught
+                && f64::from(entry.stays) < TELLING * usual_stays;
+            if is_untested && entry.value > 0.0 && !is_stuck {
                 return Entry::default();
             }
             let value = saturate(entry.value - entry.excess / f64::from(entry.stays.max(1)));
@@ -38,6 +41,11 @@ impl Vote {
         let has_a_say = weight > 0 && row.iter().any(|entry| entry.value != 0.0);
         has_a_say.then_some(Self { action, weight, row })
     }
+
+    /// How far its largest value is from 0.
+    pub fn scale(&self) -> f64 {
+        self.row.iter().map(|entry| entry.value.abs()).fold(0.0, f64::max)
+    }
 }
 
 impl<S: Clone + Ord> Table<S> {
@@ -47,11 +55,11 @@ impl<S: Clone + Ord> Table<S> {
         let mut joined = self.clone();
         for (state, row) in self.rows() {
             if let Some(vote) = Vote::of(row) {
-                joined.set_row(state, Some(&vote.row));
+                joined.set_row(state, &vote.row);
             }
         }
         for (state, row) in fleet.into_iter().flat_map(Self::rows) {
-            joined.set_row(state, Some(row));
+            joined.set_row(state, row);
         }
         joined
     }

@@ -105,12 +105,11 @@ impl Folder {
         let role = log.task().role_named(role).ok().filter(|role| role.q.pooled)?;
         let mut fleet = FleetTable::new(log.task().clone(), role.id, log.practice_log().clone());
         for (robot, own) in &self.tables {
-            fleet.count(robot, Some(own));
-            let wanted = fleet.to_relearn(robot, Some(own));
-            if let Some(FromMonitor::Relearned(_, table)) =
-                wanted.and_then(|wanted| self.relearn(robot.clone(), &wanted, log))
+            if let Some(wanted) = fleet.count(robot, Some(own), self.trials.len() as i64)
+                && let Some(FromMonitor::Relearned(_, table)) =
+                    self.relearn(robot.clone(), &wanted, log)
             {
-                fleet.count(robot, Some(&table));
+                fleet.count_relearned(robot, &wanted, &table);
             }
         }
         Some(fleet.snapshot())

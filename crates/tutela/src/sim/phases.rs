@@ -84,8 +84,8 @@ pub(super) async fn play<S: Simulation>(
                 shard.play(Round::Retry).await?;
             }
             if shard.totals.decisions == decisions && is_held_up(&handle.state(), phase) {
-                handle.report().await;
                 tokio::time::sleep(WHILE_PAUSED).await;
+                break;
             }
         }
         handle.sync_practice().await;

@@ -37,15 +37,18 @@ pub struct StoredValue {
     value: f64,
     tried: bool,
     taught: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    retaught: bool,
     #[serde(default)]
     stays: u32,
-    #[serde(default, skip_serializing_if = "is_zero")]
+    #[serde(default, skip_serializing_if = "is_default")]
     excess: f64,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredFleetTable {
     changed: StoredEntryId,
+    last_trial: i64,
     table: StoredTable,
 }
 
@@ -53,17 +56,25 @@ impl Storable for FleetSnapshot {
     type Stored = StoredFleetTable;
 
     fn to_stored(&self) -> StoredFleetTable {
-        let Self { changed, table } = self;
-        StoredFleetTable { changed: changed.to_stored(), table: table.to_stored() }
+        let Self { changed, last_trial, table } = self;
+        StoredFleetTable {
+            changed: changed.to_stored(),
+            last_trial: *last_trial,
+            table: table.to_stored(),
+        }
     }
 
-    fn from_stored(StoredFleetTable { changed, table }: StoredFleetTable) -> Self {
-        Self { changed: Storable::from_stored(changed), table: Storable::from_stored(table) }
+    fn from_stored(StoredFleetTable { changed, last_trial, table }: StoredFleetTable) -> Self {
+        Self {
+            changed: Storable::from_stored(changed),
+            last_trial,
+            table: Storable::from_stored(table),
+        }
     }
 }
 
-fn is_zero(number: &f64) -> bool {
-    *number == 0.0
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Storable for QSnapshot {
@@ -119,11 +130,12 @@ impl Storable for Entry {
     type Stored = StoredValue;
 
     fn to_stored(&self) -> StoredValue {
-        let Self { value, tried, taught, stays, excess } = *self;
-        StoredValue { value, tried, taught, stays, excess }
+        let Self { value, tried, taught, is_retaught, stays, excess } = *self;
+        StoredValue { value, tried, taught, retaught: is_retaught, stays, excess }
     }
 
-    fn from_stored(StoredValue { value, tried, taught, stays, excess }: StoredValue) -> Self {
-        Self { value, tried, taught, stays, excess }
+    fn from_stored(stored: StoredValue) -> Self {
+        let StoredValue { value, tried, taught, retaught, stays, excess } = stored;
+        Self { value, tried, taught, is_retaught: retaught, stays, excess }
     }
 }
