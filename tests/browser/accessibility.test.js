@@ -109,12 +109,25 @@ test("the rule editor and the Rules view have no serious fault of accessibility"
 });
 
 test("the practice view has no serious fault of accessibility", async (t) => {
-  const hub = await simulate(t, "soccer", "--teacher", "script", "--steps", "1000000");
-  await until(async () => (await hub.call("GET", "trials?q=false")).trials.length >= 5);
+  const hub = await simulate(
+    t,
+    "soccer",
+    "--robots",
+    "3",
+    "--teacher",
+    "script",
+    "--steps",
+    "1000000",
+  );
+  await until(async () => (await hub.call("GET", "practice")).ranked === 3);
   await hub.call("PUT", "pause", { paused: true });
   await hub.call("PUT", "stage", { stage: "imitate" });
   const page = await logIn(t, hub);
   await sees(page, "the robot's choice");
   await page.getByRole("button", { name: "Replay" }).first().waitFor();
+  await sees(page, "Worst first");
   await scan(page, "Practice");
+  await goTo(page, "Policy");
+  await sees(page, "the robot's choice");
+  await scan(page, "Policy");
 });

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { finish, offer, READING_MS, show, update } from "../../web/page/js/logic/question-card.js";
 import { assignKeys } from "../../web/page/js/logic/keys.js";
 import { typedNumber } from "../../web/page/js/logic/state.js";
+import { Trajectories } from "../../web/page/js/logic/trajectories.js";
 import { percent, valueWords } from "../../web/page/js/logic/words.js";
 
 const question = (id) => ({
@@ -84,4 +85,18 @@ test("a number has the digits that tell it from its neighbours, and no noise", (
   ]) {
     assert.equal(valueWords(value, feature), words);
   }
+});
+
+test("a map forgets a stray pose or object, and keeps the ground that was really covered", () => {
+  const at = (x) => ({ x, y: 0 });
+  const reach = (...frames) => {
+    const trajectories = new Trajectories();
+    frames.forEach((poses) => trajectories.add(poses));
+    return trajectories.area.right;
+  };
+  const walk = Array.from({ length: 81 }, (_, step) => ({ r: at(40 - Math.abs(40 - step)) }));
+  assert.equal(reach(...walk), 40);
+  assert.equal(reach({ r: at(3) }, { r: at(900) }, { r: at(900) }, {}, { r: at(1) }), 3);
+  assert.equal(reach({ r: at(900) }, { r: at(1) }), 1.5);
+  assert.equal(reach({ r: at(1), glint: at(900) }, { r: at(1) }), 1.5);
 });

@@ -146,6 +146,7 @@ def practise(api, agent):
     until(lambda: api.call("GET /api/pool")["q"])
     api.call("DELETE /api/robots/{name}/share", name="r3")
     api.call("PUT /api/robots/{name}/share", name="r3")
+    api.call("GET /api/practice")
     api.call("PUT /api/robots/{name}/demonstration", {"on": True}, name="r2")
     api.call("GET /api/showings")
     api.call("DELETE /api/robots/{name}", name="r2")

@@ -21,6 +21,7 @@ use crate::lesson_reader::LessonReader;
 use crate::login::Login;
 use crate::pictures::Pictures;
 use crate::practice::monitor::Monitor;
+use crate::practice::results::ResultsReader;
 use crate::practice::writes::SetStage;
 use crate::practice::{Pools, Relearner, Trials, guides};
 use crate::revocations::Revocations;
@@ -53,6 +54,7 @@ pub(crate) struct Parts {
     pub trials: Trials,
     pub relearner: Relearner,
     pub pools: Pools,
+    pub results: ResultsReader,
     pub drives: Drives,
     pub monitor: Addr<Monitor>,
     pub revocations: Revocations,

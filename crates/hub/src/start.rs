@@ -21,6 +21,7 @@ use crate::lesson_reader::LessonReader;
 use crate::log_file::LogFile;
 use crate::pictures::Pictures;
 use crate::practice::monitor::{MAILBOX, Monitor};
+use crate::practice::results::ResultsReader;
 use crate::practice::{Pools, Recorder, Relearner, TrialFile, Trials};
 use crate::revocations::Revocations;
 use crate::shadow::{Scorer, ShadowFile};
@@ -112,6 +113,7 @@ impl Hub {
             threads: [writer_thread, thread.clone()],
             login: listener.as_ref().map(|listener| listener.login.clone()),
             server: OnceLock::new(),
+            results: ResultsReader::new(trials.clone(), gateway.clone()),
             writer,
             pictures,
             trials,

@@ -182,6 +182,13 @@ class Agent {
     lines.forEach((line) => this.#send(line));
   }
 
+  /** Sends one line for a robot that sends no others, and waits for the reply. */
+  decide(line) {
+    const reply = this.untilTold(line.robot, {});
+    this.#send(line);
+    return reply;
+  }
+
   /** The robot's program goes quiet. */
   freeze(robot) {
     this.#lines.delete(robot);

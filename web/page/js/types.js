@@ -38,6 +38,7 @@
  * @property {number} sure_above
  * @property {number} max_error
  * @property {object[]} rewards
+ * @property {{pooled: boolean} | null} q
  */
 
 /**
@@ -45,6 +46,7 @@
  * @property {string} name
  * @property {string | null} description
  * @property {number} revision
+ * @property {number} silent_after_ms
  * @property {Record<string, Role>} roles
  */
 
@@ -239,7 +241,7 @@
 /** @typedef {"imitate" | "practise" | "perform"} Stage */
 /** @typedef {{x: number, y: number, heading?: number}} Pose */
 /** @typedef {Record<string, Pose>} Poses */
-/** @typedef {{poses: Poses, age_ms: number, silent: boolean}} Tracking */
+/** @typedef {{poses: Poses, age_ms: number, silent: boolean, lost: string[]}} Tracking */
 
 /**
  * @typedef {object} RobotDetail
@@ -269,8 +271,30 @@
  * @property {"terminated" | "truncated" | "interrupted"} ending
  * @property {number} steps
  * @property {number} reward
+ * @property {boolean} goal
+ * @property {boolean} undone
+ * @property {boolean} rolled_back
  * @property {boolean} trajectory
  */
+
+/** How some trials went. @typedef {{trials: number, goals: number | null, steps: number, reward: number}} Figures */
+/** @typedef {Figures & {robot: string, rank: number}} RankedRobot */
+
+/**
+ * @typedef {object} Results
+ * @property {boolean} complete
+ * @property {boolean} has_goals
+ * @property {Record<Stage, number>} trials
+ * @property {Figures | null} recent
+ * @property {(Figures & {stage: Stage, upto: number, at: string})[]} curve
+ * @property {number} ranked
+ * @property {RankedRobot[]} robots
+ * @property {RankedRobot | null} worst
+ * @property {RankedRobot | null} robot
+ */
+
+/** @typedef {{robot: string, why: "taken_out" | "disagrees"}} LeftOut */
+/** @typedef {{robots: number, trials: number, q: QRow[], left_out: LeftOut[]}} PoolState */
 
 /**
  * @typedef {object} QRow

@@ -18,6 +18,7 @@ mod pooled_table;
 mod practice_log;
 mod relearning;
 mod request;
+pub mod results;
 mod robot;
 mod stage;
 mod table;

@@ -185,6 +185,11 @@ impl PracticeLog {
         self.undos.was_ever_undone(trial)
     }
 
+    /// The trials that are undone.
+    pub fn undone(&self) -> impl Iterator<Item = Uuid> {
+        self.undos.undone()
+    }
+
     /// A role's stage, and the entry that set it.
     pub fn stage(&self, role: &Role) -> (Stage, Revision) {
         self.stages.get(&role.name).copied().unwrap_or_default()

@@ -20,7 +20,7 @@ pub enum Stage {
 }
 
 impl Stage {
-    const ALL: [Self; 3] = [Self::Imitate, Self::Practise, Self::Perform];
+    pub(super) const ALL: [Self; 3] = [Self::Imitate, Self::Practise, Self::Perform];
 
     /// Its name in the API.
     pub fn word(self) -> &'static str {

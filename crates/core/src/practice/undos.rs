@@ -60,6 +60,10 @@ impl Undos {
         self.turns.get(&trial).filter(|turns| turns.len() % 2 == 1)?.last().copied()
     }
 
+    pub fn undone(&self) -> impl Iterator<Item = Uuid> {
+        self.turns.keys().copied().filter(|trial| self.undone_at(*trial).is_some())
+    }
+
     pub fn was_undone(&self, trial: Uuid, revision: Revision) -> bool {
         let turns = self.turns.get(&trial);
         turns.is_some_and(|turns| turns.partition_point(|at| *at <= revision) % 2 == 1)

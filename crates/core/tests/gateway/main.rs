@@ -12,5 +12,6 @@ mod queue;
 mod recovery;
 mod registry;
 mod relaying;
+mod results;
 mod second_looks;
 mod team_router;

@@ -26,6 +26,7 @@ mod practice;
 mod problem;
 mod questions;
 mod recovery;
+mod results;
 mod robots;
 mod routes;
 mod rules;

@@ -10,8 +10,8 @@ use utoipa::OpenApi;
 use super::access::Reader;
 use super::{
     Problem, close_calls, export, history, imports, lessons, link, live, metrics, openapi, page,
-    pictures, policy, pool, practice, problem, questions, recovery, robots, rules, second_looks,
-    shadow, showing, status, tracking,
+    pictures, policy, pool, practice, problem, questions, recovery, results, robots, rules,
+    second_looks, shadow, showing, status, tracking,
 };
 
 /// Makes both the routes and their description from one list, so that they cannot differ.
@@ -73,6 +73,7 @@ api![
     showing::demonstrate,
     showing::showings,
     recovery::recover,
+    results::results,
     practice::stage,
     practice::trials,
     practice::trajectory,

@@ -25,7 +25,7 @@ pub(super) fn list(
     practice_log: &PracticeLog,
     query: TrialQuery,
 ) -> Result<TrialList, Error> {
-    let TrialQuery { robot, role, stage, after, before, limit, order, all, q } = query;
+    let TrialQuery { robot, role, stage, after, before, limit, order, undone, all, q } = query;
     role.as_deref().map(|role| task.role_named(role)).transpose()?;
     let stage = stage.map(|word| word.parse()).transpose()?;
     let newest_first = order == Some(Order::Newest);
@@ -36,8 +36,8 @@ pub(super) fn list(
     let mut page = Vec::new();
     trials.lock(|file| {
         file.each(&range, |recorded| {
-            let is_hidden =
-                is_undone(&recorded.trial) || recorded.trial.ending == Ending::Interrupted;
+            let is_hidden = (is_undone(&recorded.trial) && undone != Some(true))
+                || recorded.trial.ending == Ending::Interrupted;
             page.extend((all == Some(true) || !is_hidden).then_some(recorded));
             page.len() <= limit
         })

@@ -6,6 +6,7 @@ pub mod monitor;
 mod pools;
 mod recorder;
 mod relearner;
+pub mod results;
 mod trial_file;
 mod trials;
 pub mod writes;

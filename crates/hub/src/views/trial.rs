@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use tutela_core::practice::results::Goals;
 use tutela_core::practice::{
     CompactPose, Ending, Point, Pose, PracticeLog, QSnapshot, QTable, Row, Stage, Trajectory,
 };
@@ -33,6 +34,8 @@ pub struct TrialQuery {
     /// By default, oldest first.
     #[param(inline)]
     pub order: Option<Order>,
+    /// Whether to list undone trials too.
+    pub undone: Option<bool>,
     /// Whether to list interrupted and undone trials too.
     pub all: Option<bool>,
     /// Whether to give each trial's table. By default, yes.
@@ -59,6 +62,8 @@ pub struct TrialView {
     role: String,
     stage: Stage,
     ending: Ending,
+    /// Whether it reached a goal.
+    goal: bool,
     steps: u32,
     /// The observations that the robot met with a question.
     asked: u32,
@@ -106,6 +111,7 @@ impl TrialView {
         rows: Option<Vec<Row>>,
     ) -> Self {
         let Recorded { number, at, trial, has_trajectory } = recorded;
+        let goal = role.is_some_and(|role| Goals::of(role).include(&trial));
         Self {
             id: trial.id,
             number,
@@ -113,6 +119,7 @@ impl TrialView {
             role: trial.table.role,
             stage: trial.stage,
             ending: trial.ending,
+            goal,
             steps: trial.steps,
             asked: trial.asked,
             reward: trial.reward,

@@ -69,6 +69,20 @@ export class Api {
   }
 
   /**
+   * As `send`, for a small request that must arrive even if the page is being closed.
+   * @param {string} method @param {string} path @param {object} body @returns {Promise<any>}
+   */
+  async sendLasting(method, path, body) {
+    const request = {
+      method,
+      body: JSON.stringify(body),
+      signal: timeout(PATIENCE_MS),
+      keepalive: true,
+    };
+    return (await this.#fetch(path, request, "application/json")).json();
+  }
+
+  /**
    * As `send`, for a request that takes as long as a transfer does.
    * @param {string} method @param {string} path @param {object} body @returns {Promise<any>}
    */

@@ -7,30 +7,73 @@
 const MOST_POINTS = 2100;
 /** The least that a map shows, so that a tracker's noise does not fill it. */
 const LEAST_M = 1;
+/** An object that crosses this share of the area between two looks was put there, or misread. */
+const JUMP = 0.25;
+/** After such a jump, what lies this many times the objects' spread from them is forgotten. */
+const REACH = 5;
 
 export class Trajectories {
   /** @type {Map<string, Pose[]>} */
   paths = new Map();
-  /** It only grows, so that the map holds still. @type {Area | undefined} */
+  /** It shrinks only to forget a stray pose, so that the map holds still. @type {Area | undefined} */
   area;
+  /** @type {Poses} */
+  #last = {};
 
   /** @param {Poses} poses */
   add(poses) {
+    const jump = this.area ? JUMP * span(this.area) : Infinity;
+    const hasLeft = (/** @type {[string, Pose]} */ [name, before]) =>
+      !Object.hasOwn(poses, name) || distance(before, poses[name]) > jump;
+    const mayHaveStrayed = Object.entries(this.#last).some(hasLeft);
     for (const [name, pose] of Object.entries(poses)) {
       const path = this.paths.get(name) ?? [];
       const last = path.at(-1);
       if (last?.x !== pose.x || last.y !== pose.y) path.push(pose);
       if (path.length > MOST_POINTS) path.shift();
       this.paths.set(name, path);
-      const { left, right, bottom, top } = this.area ?? around(pose);
-      this.area = {
-        left: Math.min(left, pose.x),
-        right: Math.max(right, pose.x),
-        bottom: Math.min(bottom, pose.y),
-        top: Math.max(top, pose.y),
-      };
+      this.area = widened(this.area, pose);
     }
+    const present = Object.values(poses);
+    if (present.length === 0) return;
+    this.#last = poses;
+    if (mayHaveStrayed) this.#forgetFarFrom(present);
   }
+
+  /** @param {Pose[]} present At least one. */
+  #forgetFarFrom(present) {
+    const near = present.reduce(widened, around(present[0]));
+    const reach = REACH * span(near);
+    if (this.area && span(this.area) <= reach) return;
+    for (const [name, path] of this.paths) {
+      this.paths.set(
+        name,
+        path.filter((pose) => distance(pose, present[0]) <= reach),
+      );
+    }
+    this.area = [...this.paths.values()].flat().reduce(widened, near);
+  }
+}
+
+/** @param {Pose} one @param {Pose} other */
+function distance(one, other) {
+  return Math.hypot(one.x - other.x, one.y - other.y);
+}
+
+/** @param {Area} area */
+function span({ left, right, bottom, top }) {
+  return Math.max(right - left, top - bottom);
+}
+
+/** @param {Area | undefined} area @param {Pose} pose @returns {Area} */
+function widened(area, pose) {
+  const { left, right, bottom, top } = area ?? around(pose);
+  return {
+    left: Math.min(left, pose.x),
+    right: Math.max(right, pose.x),
+    bottom: Math.min(bottom, pose.y),
+    top: Math.max(top, pose.y),
+  };
 }
 
 /** @param {Pose} pose @returns {Area} */

@@ -62,6 +62,11 @@ export function lessonsAndRules(lessons, rules) {
   return `${lessons > 0 ? `${count(lessons, "lesson")} and ` : ""}${count(rules, "rule")}`;
 }
 
+/** As in "r1, r2 and ball". @param {string[]} names */
+export function listed(names) {
+  return list.format(names);
+}
+
 /** As in "3 lessons, 1 rule and 2 confirmations", or "" for none. @param {Record<string, number>} counts */
 export function tally(counts) {
   const kinds = ["lesson", "rule", "confirmation", "trial"];

@@ -2,7 +2,7 @@
 
 /** @import { Session } from "./session.js" */
 
-/** A page that is closed, hidden or cut off leaves the robot running for no longer than this. */
+/** A page that crashes or is cut off leaves the robot running for no longer than this. */
 const FOR_MS = 5000;
 const RENEW_MS = 1000;
 
@@ -49,7 +49,7 @@ export class Guide {
     const request = async () => {
       let holds = false;
       try {
-        holds = (await this.#session.api.send("PUT", path, body)).guide !== null;
+        holds = (await this.#session.api.sendLasting("PUT", path, body)).guide !== null;
       } finally {
         this.#unanswered -= 1;
         if (!holds && this.#unanswered === 0) this.#action = null;

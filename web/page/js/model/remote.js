@@ -15,10 +15,15 @@ export class Remote {
   #last;
   #busy = false;
   #load;
+  #isFinal;
 
-  /** @param {(query: Query) => Promise<Value>} load */
-  constructor(load) {
+  /**
+   * @param {(query: Query) => Promise<Value>} load
+   * @param {(error: HubError) => boolean} [isFinal] Whether an error stands until the version changes.
+   */
+  constructor(load, isFinal = () => false) {
     this.#load = load;
+    this.#isFinal = isFinal;
   }
 
   /**
@@ -30,7 +35,8 @@ export class Remote {
     const asked = JSON.stringify(query);
     const last = this.#last;
     const same = last?.asked === asked ? last : undefined;
-    const retry = same?.error && performance.now() - same.at > RETRY_MS;
+    const retry =
+      same?.error && !this.#isFinal(same.error) && performance.now() - same.at > RETRY_MS;
     if (!this.#busy && (!same || same.version !== version || retry)) {
       this.#fetch(query, asked, version, same?.value);
     }

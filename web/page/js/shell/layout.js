@@ -10,7 +10,7 @@ import { header } from "./header.js";
 import { currentRoute } from "./route.js";
 import { statusBar } from "./status-bar.js";
 
-/** @type {{hash: string, draw: () => Child} | undefined} */
+/** @type {{hash: string, draw: () => Child, left: AbortController} | undefined} */
 let opened;
 
 /** @param {Session} session */
@@ -20,7 +20,9 @@ export function frame(session) {
   const view = views.find(({ path }) => path === route.view) ?? views[0];
   const hash = `${view.path}/${route.argument ?? ""}`;
   if (opened?.hash !== hash) {
-    opened = { hash, draw: view.open(session, route.argument) };
+    opened?.left.abort();
+    const left = new AbortController();
+    opened = { hash, draw: view.open(session, route.argument, left.signal), left };
     scrollTo(0, 0);
     requestAnimationFrame(revealTab);
   }

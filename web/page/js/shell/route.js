@@ -22,12 +22,12 @@ export function currentPlace() {
 
 /**
  * The address of a place in a view. Empty values are left out.
- * @param {string} view @param {Record<string, string | string[]>} place
+ * @param {string} view @param {Record<string, string | string[]>} place @param {string} [argument]
  */
-export function placeAddress(view, place) {
+export function placeAddress(view, place, argument) {
   const pairs = Object.entries(place).flatMap(([name, values]) =>
     [values].flat().map((value) => [name, value]),
   );
   const query = String(new URLSearchParams(pairs.filter(([, value]) => value !== "")));
-  return query ? `${address(view)}?${query}` : address(view);
+  return address(view, argument) + (query && `?${query}`);
 }

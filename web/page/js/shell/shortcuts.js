@@ -1,6 +1,7 @@
 // A key presses the button that names it in `aria-keyshortcuts`.
 
-const TYPING = "select, textarea, input:not([type=checkbox], [type=radio], [type=file])";
+const TYPING =
+  "select:not([data-passes-keys]), textarea, input:not([type=checkbox], [type=radio], [type=file])";
 
 /** @param {KeyboardEvent} event */
 export function pressShortcut(event) {

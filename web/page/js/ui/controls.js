@@ -47,11 +47,17 @@ export function toggle(label, pressed, press) {
  * @param {T} chosen
  * @param {(option: T) => unknown} choose
  * @param {(option: T) => string} [words]
+ * @param {boolean} [passesKeys] Whether the page's keys work while it has the focus.
  */
-export function select(label, options, chosen, choose, words = String) {
+export function select(label, options, chosen, choose, words = String, passesKeys = false) {
   const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) =>
     choose(options[target.selectedIndex]);
-  const list = { value: String(options.indexOf(chosen)), onchange, "aria-label": label };
+  const list = {
+    value: String(options.indexOf(chosen)),
+    onchange,
+    "aria-label": label,
+    "data-passes-keys": passesKeys,
+  };
   return h(
     "label.field",
     {},

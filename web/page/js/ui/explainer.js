@@ -12,6 +12,8 @@ import { icon } from "./icon.js";
 import { evidence } from "./lesson.js";
 import { ruleLink, ruleSentence } from "./rule.js";
 
+/** What the Q table that a robot acts on says to do. @typedef {{robot: string, action: string}} Practised */
+
 /** @param {Session} session */
 export function explainer(session) {
   /** @type {Remote<Situation, Explanation & {seen: number}>} */
@@ -20,7 +22,8 @@ export function explainer(session) {
     return { ...(await session.api.send("POST", "explain", situation)), seen };
   });
 
-  return (/** @type {Situation} */ situation) => {
+  /** @param {Situation} situation @param {Practised} [practised] */
+  return (situation, practised) => {
     const { value, latest, error } = remote.read(situation, session.status.revision);
     const shown = error ? value : latest;
     const teach = (/** @type {string} */ action, /** @type {string[]} */ also) =>
@@ -28,7 +31,7 @@ export function explainer(session) {
     return h(
       "div.stack.explanation",
       { "aria-busy": !value && !error },
-      shown ? verdict(session, shown) : absent(error),
+      shown ? verdict(session, shown, practised) : absent(error),
       shown && bars(session, shown.never),
       session.mayTeach &&
         h(
@@ -57,10 +60,20 @@ function bars(session, ids) {
   );
 }
 
-/** @param {Session} session @param {Explanation} explanation */
-function verdict(session, { action, guess, confidence, reason, rule, sentence }) {
+/** @param {Session} session @param {Explanation} explanation @param {Practised} [practised] */
+function verdict(session, explanation, practised) {
+  const { action: taught, guess, confidence, reason, rule, sentence, never } = explanation;
+  // The table's best action may be one that a rule bars.
+  const byTable = rule || never.length > 0 ? undefined : practised;
+  const action = byTable?.action ?? taught;
   const sure = `${percent(confidence)} sure`;
-  const ground = rule ? ["By ", ruleLink(session, rule), `: ${sentence}`] : sure;
+  const before =
+    taught !== action && ` Before practice, it would ${taught === null ? "ask" : `do ${taught}`}.`;
+  const ground = rule
+    ? ["By ", ruleLink(session, rule), `: ${sentence}`]
+    : byTable
+      ? [`By the table that ${byTable.robot} acts on.`, before]
+      : sure;
   const [sign, lead, rest] =
     action === null
       ? [

@@ -1,11 +1,12 @@
 // A map of tracked objects from above, with their trajectories.
 
 /** @import { Area } from "../logic/trajectories.js" */
+/** @import { Session } from "../model/session.js" */
 /** @import { Pose, Poses, RobotDetail, Tracking } from "../types.js" */
 /** @import { Child } from "./dom.js" */
 
 import { roundLength, Trajectories } from "../logic/trajectories.js";
-import { duration, valueWords } from "../logic/words.js";
+import { duration, listed, valueWords } from "../logic/words.js";
 import { h } from "./dom.js";
 import { icon } from "./icon.js";
 
@@ -33,7 +34,10 @@ export function trackingMap(poses, { paths, area, ground, own }) {
     HEIGHT / 2 - (y - (bottom + top) / 2) * scale,
   ];
   const names = Object.keys(poses);
-  const others = names.filter((name) => name !== own).sort();
+  // With those that are out of sight, so that the rest keep their colours.
+  const others = [...new Set([...names, ...(paths?.keys() ?? [])])]
+    .filter((name) => name !== own)
+    .sort();
   const hue = (/** @type {string} */ name) =>
     name === own ? "own" : `hue-${(others.indexOf(name) + 1) % 8}`;
   // Labels point away from the middle, so that those of a robot and its ball do not meet.
@@ -82,25 +86,36 @@ function trackedObject(name, { x, y, heading }, hue, place, above) {
   );
 }
 
-/** Keeps the trajectories of a team for as long as it is drawn, and of its robot's trial. */
-export function liveMap() {
+/** Keeps the trajectories of a team for as long as it is drawn, and of its robot's trial. @param {Session} session */
+export function liveMap(session) {
   const trajectories = new Trajectories();
   let steps = 0;
   return (
-    /** @type {Tracking} */ { poses, silent, age_ms },
+    /** @type {Tracking} */ tracking,
     /** @type {RobotDetail | undefined} */ detail,
     /** @type {Ground | undefined} */ ground,
   ) => {
     if ((detail?.trial?.steps ?? 0) < steps) trajectories.paths.clear();
     steps = detail?.trial?.steps ?? 0;
-    trajectories.add(poses);
-    const words = [
-      h("strong", {}, "The tracker is silent."),
-      ` Its last frame is ${duration(age_ms)} old.`,
-    ];
-    return [
-      silent && h("p.verdict.warn", { role: "status" }, icon("warning"), h("span", {}, words)),
-      trackingMap(poses, { ...trajectories, ground, own: detail?.robot.name }),
-    ];
+    trajectories.add(tracking.poses);
+    const [lead, rest] = trouble(tracking, session.task.silent_after_ms) ?? [];
+    const words = h("span", {}, h("strong", {}, lead), " ", rest);
+    return h(
+      "div.live-map",
+      {},
+      trackingMap(tracking.poses, { ...trajectories, ground, own: detail?.robot.name }),
+      h("div", { role: "status" }, lead && h("p.verdict.warn", {}, icon("warning"), words)),
+    );
   };
+}
+
+/** What is wrong with a tracker, if anything. @param {Tracking} tracking @param {number} silentAfterMs */
+function trouble({ silent, lost, age_ms }, silentAfterMs) {
+  if (lost.length > 0 && age_ms <= silentAfterMs) {
+    return [
+      `The tracker has lost ${listed(lost)}.`,
+      "Practice waits until everything is in sight.",
+    ];
+  }
+  return silent ? ["The tracker is silent.", `Its last frame is ${duration(age_ms)} old.`] : null;
 }

@@ -12,6 +12,7 @@ import { absent, panel, select, textField, viewHeading } from "../../ui/controls
 import { h } from "../../ui/dom.js";
 import { ACTIVITIES, fleetBar, robotTiles } from "../../ui/fleet.js";
 import { Listing } from "../../ui/listing.js";
+import { practiceAddress } from "../../ui/practice.js";
 
 const PAGE = 48;
 const POLL_MS = 1000;
@@ -32,8 +33,14 @@ export function overview(session) {
     const { status } = session;
     const size = fleetSize(status.robots);
     const offline = session.live.robots.filter((robot) => robot.status === "offline");
-    const roles = Object.entries(status.roles).map(([name, { robots }]) =>
-      panel(`Role ${name}`, count(fleetSize(robots), "robot"), fleetBar(robots)),
+    const roles = Object.entries(status.roles).map(([name, { robots, stage }]) =>
+      panel(
+        `Role ${name}`,
+        count(fleetSize(robots), "robot"),
+        fleetBar(robots),
+        stage &&
+          h("a", { href: practiceAddress(session, name) }, "Its results, and its robots ranked"),
+      ),
     );
     const totals = [
       count(size, "robot"),

@@ -4,13 +4,17 @@
 /** @import { Step } from "../../logic/timeline.js" */
 /** @import { Robot, RobotDetail } from "../../types.js" */
 
+import { Pool } from "../../model/pool.js";
 import { Watch } from "../../model/watch.js";
+import { practising } from "../../logic/practice.js";
 import { interleave, neighbour } from "../../logic/timeline.js";
 import { liveScene } from "../../scenes/index.js";
 import { absent, button, panel, viewHeading } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { explainer } from "../../ui/explainer.js";
 import { activity } from "../../ui/fleet.js";
+import { practiceAddress } from "../../ui/practice.js";
+import { QTable } from "../../ui/q-table.js";
 import { stateInFull } from "../../ui/state.js";
 import { liveMap } from "../../ui/tracking.js";
 import { drivePanel } from "./drive.js";
@@ -23,10 +27,10 @@ const DECISIONS = 64;
 
 /** @param {Session} session @param {string} name */
 export function robotPage(session, name) {
-  const own = new Watch(session.api);
-  const mates = Array.from({ length: TEAMMATES }, () => new Watch(session.api));
+  const own = new Watch(session);
+  const mates = Array.from({ length: TEAMMATES }, () => new Watch(session));
   const explain = explainer(session);
-  const map = liveMap();
+  const map = liveMap(session);
   const drive = drivePanel(session, name);
   const showings = showingsPanel(session, name);
   /** @type {Step[]} */
@@ -36,6 +40,8 @@ export function robotPage(session, name) {
   /** @type {Step | undefined} */
   let chosen;
   let pointing = false;
+  /** @type {Map<string, QTable>} */
+  const tables = new Map();
 
   /** The timeline stands still while the teacher points at it or has chosen a step. @param {RobotDetail} detail */
   function follow(detail) {
@@ -78,8 +84,18 @@ export function robotPage(session, name) {
     );
   }
 
+  /** What the robot's Q table says to do at a step. @param {Step} step */
+  function practised({ robot: { name, role }, moment }) {
+    if (session.role(role)?.learner !== "q") return undefined;
+    const table = tables.get(name) ?? new QTable(session, role, name, new Pool(session, role));
+    tables.set(name, table);
+    return table.choice(moment, moment.age_ms);
+  }
+
   /** @param {Step} step */
-  function correction({ robot, moment: { state, allowed, action, deed } }) {
+  function correction(step) {
+    const { robot, moment } = step;
+    const { state, allowed, action, deed } = moment;
     const role = session.role(robot.role);
     const owner = role?.policy === "own" ? robot.name : null;
     return panel(
@@ -93,7 +109,7 @@ export function robotPage(session, name) {
         " in this state:",
       ),
       stateInFull(state, role),
-      explain({ role: robot.role, robot: owner, state, allowed }),
+      explain({ role: robot.role, robot: owner, state, allowed }, practised(step)),
     );
   }
 
@@ -114,11 +130,20 @@ export function robotPage(session, name) {
   }
 
   return () => {
-    const { value: detail, error } = own.read(name);
+    const { value: detail, error, isGone } = own.read(name);
     const back = h("a", { href: overviewAddress() }, "All robots");
-    if (!detail || error?.status === 404) {
-      const tools = session.mayTeach && isMissed(session, name) && retireButton(session, name);
-      return h("div.stack", {}, viewHeading(name, back, tools), absent(error));
+    const practice = (/** @type {string} */ role, /** @type {string} */ words) => [
+      h("a", { href: practiceAddress(session, role, name) }, words),
+      " · ",
+    ];
+    if (!detail) {
+      const tools = [
+        isGone && button("Look again", () => own.lookAgain()),
+        session.mayTeach && isMissed(session, name) && retireButton(session, name),
+      ];
+      const roles = isGone ? practising(session.task) : [];
+      const trials = roles.map((role) => practice(role, `Its trials as ${role}`));
+      return h("div.stack", {}, viewHeading(name, [trials, back], tools), absent(error));
     }
     follow(detail);
     const { robot } = detail;
@@ -127,6 +152,7 @@ export function robotPage(session, name) {
       ` · role ${robot.role}`,
       robot.team && ` · team ${robot.team}`,
       " · ",
+      session.role(robot.role)?.learner === "q" && practice(robot.role, "Its practice"),
       back,
     ];
     return h(

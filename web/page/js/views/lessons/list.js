@@ -7,6 +7,7 @@
 import { withQuery } from "../../hub/api.js";
 import { every, Remote } from "../../model/remote.js";
 import { undoMany } from "../../model/undo-many.js";
+import { practising } from "../../logic/practice.js";
 import { namedIn } from "../../logic/state.js";
 import { count, either, uses } from "../../logic/words.js";
 import { absent, button, panel, select, textField } from "../../ui/controls.js";
@@ -41,6 +42,8 @@ export function lessonList(session) {
     const lessons = latest?.lessons ?? [];
     pictures.keepOnly(lessons);
     const narrowed = listing.isNarrowed;
+    const hasOtherSources = session.status.rules > 0 || practising(session.task).length > 0;
+    const none = hasOtherSources ? "There are no lessons." : "Nothing has been taught yet.";
     const hint = { type: "search", placeholder: "Any words of a row, or feature=value" };
     const newest = !narrowed && !listing.cursor ? lessons[0] : undefined;
     const first = (/** @type {Lesson} */ { id, state }) => [
@@ -70,8 +73,7 @@ export function lessonList(session) {
       !latest && absent(error),
       latest?.pictures_full &&
         h("p.muted", {}, "The room for pictures is used up, so new lessons keep none."),
-      latest?.lessons.length === 0 &&
-        h("p.muted", {}, narrowed ? "No lesson matches." : "Nothing has been taught yet."),
+      latest?.lessons.length === 0 && h("p.muted", {}, narrowed ? "No lesson matches." : none),
       h(
         "ul.divided",
         { "aria-busy": !value },

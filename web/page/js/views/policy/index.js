@@ -10,6 +10,7 @@ import { robotNameWarning } from "../../ui/robot-name.js";
 import { lessonPicker } from "./arrays.js";
 import { StateForm } from "./form.js";
 import { policyMap } from "./map.js";
+import { PractisedPolicy } from "./practised.js";
 import { policyTable } from "./table.js";
 
 /** @type {View} */
@@ -23,11 +24,15 @@ export const policy = {
     const picker = lessonPicker(session);
     let [name, typedRobot, revision] = ["", /** @type {string | undefined} */ (undefined), -1];
     let [form, map] = [new StateForm(), policyMap(session)];
+    /** @type {PractisedPolicy | undefined} */
+    let practised;
 
     /** @param {string} role */
     function start(role) {
       [name, typedRobot, revision] = [role, undefined, session.task.revision];
       [form, map] = [new StateForm(), policyMap(session)];
+      const isPractised = session.role(role)?.learner === "q";
+      practised = isPractised ? new PractisedPolicy(session, role) : undefined;
     }
 
     return () => {
@@ -37,19 +42,22 @@ export const policy = {
       const robots = session.live.robots
         .filter((robot) => robot.role === name)
         .map((robot) => robot.name);
-      const robot = role.policy === "own" ? (typedRobot ?? robots[0] ?? "") : null;
+      const robot =
+        role.policy === "own" ? practised?.robot || (typedRobot ?? robots[0] ?? "") : null;
       const heading = viewHeading(
         "Policy",
         "What a robot would do in any state, and why.",
         roles.length > 1 && select("Role", roles, name, start),
-        robot !== null && [
-          textField("Robot", robot, (to) => (typedRobot = to), { list: "robots" }),
-          h(
-            "datalist",
-            { id: "robots" },
-            robots.map((name) => h("option", {}, name)),
-          ),
-        ],
+        practised?.chooser(),
+        robot !== null &&
+          !practised?.robot && [
+            textField("Robot", robot, (to) => (typedRobot = to), { list: "robots" }),
+            h(
+              "datalist",
+              { id: "robots" },
+              robots.map((name) => h("option", {}, name)),
+            ),
+          ],
       );
       if (robot === "") {
         return h(
@@ -75,6 +83,7 @@ export const policy = {
         {},
         heading,
         robot !== null && warning(robot, name),
+        practised?.table((state) => form.enter(state)),
         h(
           "div.columns.even",
           {},
@@ -84,7 +93,7 @@ export const policy = {
             null,
             form.draw(role),
             state
-              ? explain({ ...whose, state })
+              ? explain({ ...whose, state }, practised?.choice(state))
               : h("p.muted", {}, "Mend the marked value to see what the robot would do."),
           ),
         ),

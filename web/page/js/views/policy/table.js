@@ -23,7 +23,8 @@ export function policyTable(session) {
     /** @type {StateForm} */ form,
   ) => {
     const { value, error } = remote.read(whose, session.status.revision);
-    if (!value) return panel("Table", null, absent(error));
+    const title = role.learner === "q" ? "Before practice" : "Table";
+    if (!value) return panel(title, null, absent(error));
     const taught = value.rows.filter(
       ({ action, reason }) => action !== null || reason === "disputed",
     );
@@ -54,7 +55,7 @@ export function policyTable(session) {
       onchange: () => (withUntaught = !withUntaught),
     };
     return panel(
-      "Table",
+      title,
       h("label.row", {}, h("input", toggle), "Untaught states too"),
       h(
         "div.scrolls",

@@ -1,8 +1,9 @@
-// What the monitor tracks, whether or not a robot of that team is connected.
+// What the monitor tracks, for when no robot's host says so.
 
 /** @import { Session } from "../../model/session.js" */
 /** @import { Tracking } from "../../types.js" */
 
+import { withQuery } from "../../hub/api.js";
 import { every, Remote } from "../../model/remote.js";
 import { panel, select } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
@@ -12,29 +13,37 @@ const POLL_MS = 200;
 
 /** @param {Session} session */
 export function trackedTeams(session) {
-  /** @type {Remote<null, {teams: (Tracking & {team: string})[]}>} */
-  const remote = new Remote(() => session.api.get("tracking"));
-  let [chosen, map] = ["", liveMap()];
+  /** @type {Remote<string | undefined, {teams: (Tracking & {team: string})[]}>} */
+  const remote = new Remote((team) => session.api.get(withQuery("tracking", { team })));
+  let [chosen, map] = ["", liveMap(session)];
 
   /** @param {string} team */
   function choose(team) {
-    [chosen, map] = [team, liveMap()];
+    [chosen, map] = [team, liveMap(session)];
   }
 
-  return () => {
-    const teams = remote.read(null, document.hidden ? 0 : every(POLL_MS)).value?.teams ?? [];
-    const names = teams.map(({ team }) => team);
+  /** @param {string} [only] The one team to show. By default, the teacher chooses. */
+  return (only) => {
+    const teams = remote.read(only, document.hidden ? 0 : every(POLL_MS)).value?.teams;
+    const names = teams?.map(({ team }) => team) ?? [];
     if (names.length > 0 && !names.includes(chosen)) choose(names[0]);
-    const shown = teams.find(({ team }) => team === chosen);
-    const none = [
-      "No frames have come. A tracker sends them to ",
-      h("code", {}, "POST /api/tracking"),
-      ", under the robot's team.",
-    ];
+    const shown = teams?.find(({ team }) => team === chosen);
     return panel(
       "Map",
       names.length > 1 ? select("Team", names, chosen, choose) : shown && `Team ${chosen}`,
-      shown ? map(shown, undefined, undefined) : h("p.muted", {}, none),
+      shown ? map(shown, undefined, undefined) : teams && noFrames(only),
     );
   };
+}
+
+/** @param {string | undefined} team */
+function noFrames(team) {
+  return h(
+    "p",
+    { role: "status" },
+    h("strong", {}, team === undefined ? "No frames have come." : `No frames for ${team}.`),
+    " A tracker sends them to ",
+    h("code", {}, "POST /api/tracking"),
+    ", under the name of the robot's team.",
+  );
 }

@@ -4,6 +4,7 @@
 /** @import { Child } from "../../ui/dom.js" */
 
 import { prefer, preference } from "../../model/preferences.js";
+import { practising } from "../../logic/practice.js";
 import { neededAnswers } from "../../logic/progress.js";
 import { count } from "../../logic/words.js";
 import { address } from "../../shell/route.js";
@@ -37,7 +38,7 @@ function optionalWork({ status: { optional } }) {
 }
 
 /** @param {Session} session @returns {[string, Child]} */
-function situation({ status, live }) {
+function situation({ status, live, task }) {
   const { robots, paused, questions, lessons } = status;
   const isPassedOver = isWatching()
     ? neededAnswers(status) > 0
@@ -60,8 +61,13 @@ function situation({ status, live }) {
   }
   const done = h("a", { href: address("progress") }, "Is it done?");
   const looks = questions > 0 && !isWatching() && "The second looks in the queue are optional. ";
+  const trials = practising(task).length > 0 ? " and their trials" : "";
   return [
     isWatching() ? "No robot waits" : "No questions",
-    [`${count(robots.acting, "robot")} at work, on ${count(lessons, "lesson")}. `, looks, done],
+    [
+      `${count(robots.acting, "robot")} at work, on ${count(lessons, "lesson")}${trials}. `,
+      looks,
+      done,
+    ],
   ];
 }

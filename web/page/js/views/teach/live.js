@@ -11,7 +11,7 @@ import { outcomeList } from "../../ui/outcomes.js";
 
 /** @param {Session} session */
 export function livePanel(session) {
-  const watch = new Watch(session.api);
+  const watch = new Watch(session);
   /** A robot that has no scene, and so is not asked for again. @type {string | undefined} */
   let sceneless;
 

@@ -12,7 +12,7 @@ import { photoFrame } from "../../ui/photo.js";
 
 /** @param {Session} session */
 export function pictures(session) {
-  const watch = new Watch(session.api);
+  const watch = new Watch(session);
   const frame = photoFrame();
   let url = "";
   /** @type {Remote<string, string>} */
