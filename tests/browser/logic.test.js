@@ -96,7 +96,8 @@ test("a map forgets a stray pose or object, and keeps the ground that was really
   };
   const walk = Array.from({ length: 81 }, (_, step) => ({ r: at(40 - Math.abs(40 - step)) }));
   assert.equal(reach(...walk), 40);
-  assert.equal(reach({ r: at(3) }, { r: at(900) }, { r: at(900) }, {}, { r: at(1) }), 3);
+  assert.equal(reach(...walk, { r: at(900) }, { r: at(901) }, {}, { r: at(1) }), 40);
+  assert.equal(reach(...walk.map((poses) => ({ ...poses, ball: at(30) })), { r: at(0) }), 40);
   assert.equal(reach({ r: at(900) }, { r: at(1) }), 1.5);
   assert.equal(reach({ r: at(1), glint: at(900) }, { r: at(1) }), 1.5);
 });

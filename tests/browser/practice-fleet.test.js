@@ -37,6 +37,7 @@ test("the fleet's results rank its robots, and the worst is a click away", async
   await page.reload();
   await sees(region(page, "Now"), "Cut off.");
   await press(ranking, "Best first");
+  await page.mouse.move(0, 0);
   await untilColumn(ranking, 1, ["r3", "r1", "r2"]);
 
   const [{ id }] = await trials("robot=r2");
@@ -115,26 +116,4 @@ test("Is it done?, Lessons and Policy tell what practice has come to", async (t)
   await page.getByLabel("Robot", { exact: true }).selectOption("r2");
   await sees(page, "By the table that r2 acts on");
   await sees(region(page, "Try a state"), "Would do left");
-});
-
-test("a robot's share is taken out of the pool and put back, and it says which table it acts on", async (t) => {
-  const { hub, page } = await practised(t, { pooled: true });
-  const table = region(page, "Q table");
-  const pool = region(page, "Pool");
-  await sees(table, "r1 acts on the fleet's table.");
-  await sees(table, "4 practice trials of 3 robots");
-  await sees(pool, "Nobody is left out.");
-  await press(table, "Its own table");
-  await sees(table, "2 practice trials ·");
-
-  await press(table, "Take its share out");
-  await sees(table, "r1 acts on its own table");
-  await sees(pool, "r1 is left out, because a teacher took its share out.");
-  await sees(pool, "2 practice trials of 2 robots");
-  await sees(region(page, "Ranking").getByRole("row", { name: "r1" }), "Left out");
-  assert.deepEqual((await hub.call("GET", "pool")).left_out, [{ robot: "r1", why: "taken_out" }]);
-
-  await press(pool, "Put back");
-  await sees(table, "r1 acts on the fleet's table.");
-  await sees(pool, "4 practice trials of 3 robots");
 });

@@ -9,8 +9,8 @@ const MOST_POINTS = 2100;
 const LEAST_M = 1;
 /** An object that crosses this share of the area between two looks was put there, or misread. */
 const JUMP = 0.25;
-/** After such a jump, what lies this many times the objects' spread from them is forgotten. */
-const REACH = 5;
+/** A stray pose is one without which the area is this many times smaller. */
+const STRAY = 5;
 
 export class Trajectories {
   /** @type {Map<string, Pose[]>} */
@@ -22,10 +22,11 @@ export class Trajectories {
 
   /** @param {Poses} poses */
   add(poses) {
+    if (Object.keys(poses).length === 0) return;
     const jump = this.area ? JUMP * span(this.area) : Infinity;
     const hasLeft = (/** @type {[string, Pose]} */ [name, before]) =>
       !Object.hasOwn(poses, name) || distance(before, poses[name]) > jump;
-    const mayHaveStrayed = Object.entries(this.#last).some(hasLeft);
+    const left = Object.entries(this.#last).filter(hasLeft);
     for (const [name, pose] of Object.entries(poses)) {
       const path = this.paths.get(name) ?? [];
       const last = path.at(-1);
@@ -34,24 +35,27 @@ export class Trajectories {
       this.paths.set(name, path);
       this.area = widened(this.area, pose);
     }
-    const present = Object.values(poses);
-    if (present.length === 0) return;
     this.#last = poses;
-    if (mayHaveStrayed) this.#forgetFarFrom(present);
+    if (left.length > 0) this.#forgetIfStray(left.map(([, pose]) => pose));
   }
 
-  /** @param {Pose[]} present At least one. */
-  #forgetFarFrom(present) {
-    const near = present.reduce(widened, around(present[0]));
-    const reach = REACH * span(near);
-    if (this.area && span(this.area) <= reach) return;
-    for (const [name, path] of this.paths) {
-      this.paths.set(
-        name,
-        path.filter((pose) => distance(pose, present[0]) <= reach),
-      );
-    }
-    this.area = [...this.paths.values()].flat().reduce(widened, near);
+  /** @param {Pose[]} places Where objects were until now. */
+  #forgetIfStray(places) {
+    const all = [...this.paths.values()].flat();
+    const size = this.area ? span(this.area) / STRAY : 0;
+    const present = Object.values(this.#last);
+    const suspects = places.filter((place) =>
+      present.every((pose) => distance(place, pose) > size),
+    );
+    const stays = (/** @type {Pose} */ pose) =>
+      suspects.every((place) => distance(place, pose) > size);
+    const kept = all.filter(stays);
+    // If most points were there, it is the present pose that may be stray.
+    if (kept.length === 0 || kept.length * 2 < all.length) return;
+    const area = kept.reduce(widened, around(kept[0]));
+    if (span(area) > size) return;
+    for (const [name, path] of this.paths) this.paths.set(name, path.filter(stays));
+    this.area = area;
   }
 }
 

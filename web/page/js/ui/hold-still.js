@@ -1,5 +1,7 @@
 // Keeps a live list from moving while the teacher aims at one of its rows.
 
+import { h } from "./dom.js";
+
 /**
  * Whether the pointer or the keyboard is in a list. If so, the list also keeps its place on the
  * screen through this drawing, whatever grows above it.
@@ -15,4 +17,10 @@ export function holdsStill(selector) {
     if (moved !== 0) scrollBy(0, moved);
   });
   return true;
+}
+
+/** It always takes up its line, so that nothing moves when it appears. @param {boolean} isHeld */
+export function heldNote(isHeld) {
+  const style = { visibility: isHeld ? "visible" : "hidden" };
+  return h("small.muted", { style }, "The list holds still while you are in it.");
 }

@@ -8,7 +8,7 @@ import { REWARD, STEPS } from "../../logic/practice.js";
 import { count, number } from "../../logic/words.js";
 import { button, panel, table, toggle } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
-import { holdsStill } from "../../ui/hold-still.js";
+import { heldNote, holdsStill } from "../../ui/hold-still.js";
 import { practiceAddress } from "../../ui/practice.js";
 
 const PAGE = 8;
@@ -65,7 +65,8 @@ export function ranking(session, role, pool) {
         const none = "A robot gets a rank once it has ended a trial without a guide.";
         return panel("Ranking", null, h("p.muted", {}, none));
       }
-      if (!holdsStill(".ranking")) shown = robots;
+      const isHeld = holdsStill(".ranking");
+      if (!isHeld) shown = robots;
       const headings = ["Rank", "Robot", has_goals ? "Goals" : "Trials", "Steps", "Reward"];
       const rows = shown.map((robot) => row(robot, chosen));
       return panel(
@@ -73,6 +74,7 @@ export function ranking(session, role, pool) {
         [orderToggle("Worst first", "worst"), orderToggle("Best first", "best")],
         h("div.scrolls.ranking", {}, table(headings, rows)),
         (ranked > PAGE || place.skip > 0) && pager(ranked),
+        heldNote(isHeld),
       );
     },
   };

@@ -9,7 +9,7 @@ import { rewardWords } from "../../logic/practice.js";
 import { number, STAGES } from "../../logic/words.js";
 import { absent, button, panel, select, table } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
-import { holdsStill } from "../../ui/hold-still.js";
+import { heldNote, holdsStill } from "../../ui/hold-still.js";
 
 /** @typedef {{trials: Trial[], more: boolean}} TrialPage */
 
@@ -84,7 +84,7 @@ export function trialList(session, role, robot, replay) {
         ? h("div.scrolls.trials", { key: JSON.stringify(place) }, table(headings, rows))
         : none,
       pager(shown, Boolean(value)),
-      isHeld && h("small.muted", {}, "The list holds still while you are in it."),
+      heldNote(isHeld),
     );
   };
 }
