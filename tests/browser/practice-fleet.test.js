@@ -117,3 +117,29 @@ test("Is it done?, Lessons and Policy tell what practice has come to", async (t)
   await sees(page, "By the table that r2 acts on");
   await sees(region(page, "Try a state"), "Would do left");
 });
+
+test("a pooled robot chooses from the fleet's table, and its share is taken out and put back", async (t) => {
+  const { hub, page } = await practised(t, { pooled: true });
+  const table = region(page, "Q table");
+  const pool = region(page, "Pool");
+  await sees(table, "r1 chooses from the fleet's table");
+  await sees(table, "4 practice trials of 3 robots");
+  await sees(pool, "Nobody is left out.");
+  await press(table, "Its own table");
+  await sees(table, "2 practice trials ·");
+
+  await press(table, "Take its share out");
+  await sees(table, "Its share is taken out.");
+  await sees(pool, "r1 is left out, because a teacher took its share out.");
+  await sees(pool, "2 practice trials of 2 robots");
+  await sees(region(page, "Ranking").getByRole("row", { name: "r1" }), "Taken out");
+  assert.deepEqual((await hub.call("GET", "pool")).taken_out, ["r1"]);
+  await press(pool, "Put back");
+  await sees(pool, "4 practice trials of 3 robots");
+
+  // Its own table says left.
+  await goTo(page, "Policy");
+  await page.getByLabel("Robot", { exact: true }).selectOption("r2");
+  await sees(page, "By the table that r2 acts on");
+  await sees(region(page, "Try a state"), "Would do right");
+});

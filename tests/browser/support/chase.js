@@ -20,7 +20,7 @@ learner = "q"
 observes = { near = "bool" }
 rewards.caught = { event = "caught", value = 10, ends_trial = true }
 rewards.approach = { closer_to = "mouse", per_metre = 0 }
-q = { explore = 0${pooled ? ", pooled = true" : ""} }
+q = { explore = 0, pooled = ${pooled} }
 `;
 }
 

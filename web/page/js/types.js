@@ -293,8 +293,7 @@
  * @property {RankedRobot | null} robot
  */
 
-/** @typedef {{robot: string, why: "taken_out" | "disagrees"}} LeftOut */
-/** @typedef {{robots: number, trials: number, q: QRow[], left_out: LeftOut[]}} PoolState */
+/** @typedef {{robots: number, trials: number, relearning: boolean, q: QRow[], taken_out: string[]}} PoolState */
 
 /**
  * @typedef {object} QRow

@@ -1,14 +1,8 @@
 // What several views need to know of roles that learn from rewards.
 
-/** @import { Figures, LeftOut, Task, Trial } from "../types.js" */
+/** @import { Figures, Task, Trial } from "../types.js" */
 
 import { count, number, percent, valueWords } from "./words.js";
-
-/** Why a robot's share is not in the pool. @type {Record<LeftOut["why"], string>} */
-export const LEFT_OUT = {
-  taken_out: "a teacher took its share out",
-  disagrees: "its trials disagree with the fleet's",
-};
 
 /** The names of the roles that learn from rewards. @param {Task} task */
 export function practising({ roles }) {

@@ -31,15 +31,15 @@ export class Pool {
     return this.isUsed ? this.#remote.read(null, version) : {};
   }
 
-  /** Why a robot's share is left out, if it is. @param {string} name */
-  whyLeftOut(name) {
-    return this.read().value?.left_out.find(({ robot }) => robot === name)?.why;
+  /** @param {string} robot */
+  isTakenOut(robot) {
+    return this.read().value?.taken_out.includes(robot) ?? false;
   }
 
   /** @param {string} robot @returns {Promise<void>} */
   takeOut(robot) {
     return this.#session.attempt(`The share of ${robot} was not taken out`, async () => {
-      await this.#session.api.send("DELETE", this.#share(robot));
+      await this.#session.api.send("DELETE", share(robot));
       const offer = { label: "Put it back", run: () => this.putBack(robot) };
       return { text: `The share of ${robot} is out of the pool.`, offer };
     });
@@ -48,13 +48,13 @@ export class Pool {
   /** @param {string} robot @returns {Promise<void>} */
   putBack(robot) {
     return this.#session.attempt(`The share of ${robot} was not put back`, async () => {
-      await this.#session.api.send("PUT", this.#share(robot));
-      return { text: `The share of ${robot} counts again, if it agrees with the fleet's.` };
+      await this.#session.api.send("PUT", share(robot));
+      return { text: `The share of ${robot} is back in the pool.` };
     });
   }
+}
 
-  /** @param {string} robot */
-  #share(robot) {
-    return withQuery(`robots/${encodeURIComponent(robot)}/share`, { role: this.#role });
-  }
+/** @param {string} robot */
+function share(robot) {
+  return `robots/${encodeURIComponent(robot)}/share`;
 }

@@ -6,7 +6,6 @@
 
 import { withQuery } from "../hub/api.js";
 import { every, Remote } from "../model/remote.js";
-import { LEFT_OUT } from "../logic/practice.js";
 import { sameState } from "../logic/state.js";
 import { count } from "../logic/words.js";
 import { absent, button, panel, toggle } from "./controls.js";
@@ -19,7 +18,7 @@ export class QTable {
   /** @type {Remote<null, {practised: number, relearning: boolean, q: QRow[]}>} */
   #own;
   #isRelearning = false;
-  /** Unless the teacher chooses, the table on show is the one that is acted on. @type {boolean | undefined} */
+  /** Unless the teacher chooses, the fleet's table is on show once it has a state. @type {boolean | undefined} */
   #showsFleet;
   #session;
   #role;
@@ -39,17 +38,13 @@ export class QTable {
     );
   }
 
-  get #actsOnFleet() {
-    return this.#pool.isUsed && !this.#pool.whyLeftOut(this.#robot);
-  }
-
   /**
    * What the table that is acted on says to do, if that is known and allowed.
    * @param {Pick<Situation, "state" | "allowed">} situation @param {unknown} version Changes when the robot ends a trial.
    */
   choice({ state, allowed }, version) {
-    const { rows } = this.#read(this.#actsOnFleet, version);
-    const action = rows?.find((row) => sameState(row.state, state))?.best;
+    const rows = [true, false].flatMap((ofFleet) => this.#read(ofFleet, version).rows ?? []);
+    const action = rows.find((row) => sameState(row.state, state))?.best;
     return action && allowed?.includes(action) !== false
       ? { robot: this.#robot, action }
       : undefined;
@@ -57,16 +52,22 @@ export class QTable {
 
   /** @param {unknown} version As above. @param {(state: State) => unknown} [choose] Takes a row that is clicked. */
   draw(version, choose) {
-    const showsFleet = this.#pool.isUsed && (this.#showsFleet ?? this.#actsOnFleet);
-    const { rows, source, error } = this.#read(showsFleet, version);
+    const showsFleet =
+      this.#pool.isUsed && (this.#showsFleet ?? Boolean(this.#pool.read().value?.q.length));
+    const { rows, source, relearning, error } = this.#read(showsFleet, version);
     const overruled = rows && count(rows.filter(isOverruled).length, "state");
-    const empty = h("p.muted", {}, "It is empty until the first trial has ended.");
+    const empty = h(
+      "p.muted",
+      {},
+      showsFleet
+        ? "It is empty until a robot has practised."
+        : "It is empty until the first trial has ended.",
+    );
     return panel(
       "Q table",
       rows && rows.length > 0 && `${source} · the teacher is overruled in ${overruled}`,
       this.#pool.read().value && this.#pooling(showsFleet),
-      !showsFleet &&
-        this.#isRelearning &&
+      relearning &&
         h(
           "p.muted",
           { role: "status" },
@@ -83,22 +84,29 @@ export class QTable {
       const { value, error } = this.#pool.read();
       const source =
         value && `${count(value.trials, "practice trial")} of ${count(value.robots, "robot")}`;
-      return { rows: value?.q, source, error };
+      return { rows: value?.q, source, relearning: value?.relearning, error };
     }
     const again = this.#isRelearning && every(RELEARNING_POLL_MS);
     const { revision } = this.#session.status;
     const { value, error } = this.#own.read(null, `${revision} ${version} ${again}`);
     this.#isRelearning = value?.relearning ?? false;
-    return { rows: value?.q, source: value && count(value.practised, "practice trial"), error };
+    return {
+      rows: value?.q,
+      source: value && count(value.practised, "practice trial"),
+      relearning: this.#isRelearning,
+      error,
+    };
   }
 
   /** @param {boolean} showsFleet */
   #pooling(showsFleet) {
     const robot = this.#robot;
-    const why = this.#pool.whyLeftOut(robot);
-    const actsOn = why
-      ? [h("strong", {}, `${robot} acts on its own table`), `, because ${LEFT_OUT[why]}.`]
-      : h("strong", {}, `${robot} acts on the fleet's table.`);
+    const isOut = this.#pool.isTakenOut(robot);
+    const actsOn = [
+      h("strong", {}, `${robot} chooses from the fleet's table`),
+      ", and from its own in states that the fleet's lacks.",
+      isOut && " Its share is taken out.",
+    ];
     return h(
       "div.row",
       {},
@@ -106,7 +114,7 @@ export class QTable {
       toggle("The fleet's table", showsFleet, () => (this.#showsFleet = true)),
       toggle("Its own table", !showsFleet, () => (this.#showsFleet = false)),
       this.#session.mayTeach &&
-        (why === "taken_out"
+        (isOut
           ? button("Put its share back", () => this.#pool.putBack(robot))
           : button("Take its share out", () => this.#pool.takeOut(robot))),
     );

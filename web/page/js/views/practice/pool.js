@@ -1,10 +1,8 @@
-// Whose practice is in a pooled role's table, and who is left out.
+// Whose practice is in a pooled role's table, and whose is taken out.
 
 /** @import { Pool } from "../../model/pool.js" */
 /** @import { Session } from "../../model/session.js" */
-/** @import { LeftOut } from "../../types.js" */
 
-import { LEFT_OUT } from "../../logic/practice.js";
 import { count } from "../../logic/words.js";
 import { absent, button, panel } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
@@ -15,8 +13,8 @@ export function poolPanel(session, role, pool) {
   if (!pool.isUsed) return null;
   const { value, error } = pool.read();
   if (!value) return panel("Pool", null, absent(error));
-  const { robots, trials, left_out } = value;
-  const entry = (/** @type {LeftOut} */ { robot, why }) =>
+  const { robots, trials, taken_out } = value;
+  const entry = (/** @type {string} */ robot) =>
     h(
       "li.lesson",
       { key: robot },
@@ -24,9 +22,9 @@ export function poolPanel(session, role, pool) {
         "p.grow",
         {},
         h("a", { href: practiceAddress(session, role, robot) }, robot),
-        ` is left out, because ${LEFT_OUT[why]}. It acts on its own table.`,
+        " is left out, because a teacher took its share out. Its practice counts for nobody else.",
       ),
-      session.mayTeach && why === "taken_out" && button("Put back", () => pool.putBack(robot)),
+      session.mayTeach && button("Put back", () => pool.putBack(robot)),
     );
   return panel(
     "Pool",
@@ -34,9 +32,9 @@ export function poolPanel(session, role, pool) {
     h(
       "p.muted",
       {},
-      `The robots act on one table, which holds ${count(trials, "practice trial")} of ${count(robots, "robot")}. `,
-      left_out.length === 0 && "Nobody is left out.",
+      `The robots choose from the fleet's table, which holds ${count(trials, "practice trial")} of ${count(robots, "robot")}. `,
+      taken_out.length === 0 && "Nobody is left out.",
     ),
-    left_out.length > 0 && h("ul.divided.scrolls.left-out", {}, left_out.map(entry)),
+    taken_out.length > 0 && h("ul.divided.scrolls.left-out", {}, taken_out.map(entry)),
   );
 }

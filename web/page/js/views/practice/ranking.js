@@ -33,7 +33,13 @@ export function ranking(session, role, pool) {
       "tr",
       { key: robot, class: robot === chosen && "chosen" },
       h("td.muted", {}, number(rank)),
-      h("td", {}, h("a", link, robot), " ", pool.whyLeftOut(robot) && leftOut()),
+      h(
+        "td",
+        {},
+        h("a", link, robot),
+        " ",
+        pool.isTakenOut(robot) && h("span.tag.warn", {}, "Taken out"),
+      ),
       h("td", {}, goals === null ? trials : `${goals} of ${trials}`),
       [STEPS, REWARD].map(({ of, words }) => h("td", {}, words(of(ranked)))),
     );
@@ -78,8 +84,4 @@ export function ranking(session, role, pool) {
       );
     },
   };
-}
-
-function leftOut() {
-  return h("span.tag.warn", {}, "Left out");
 }
