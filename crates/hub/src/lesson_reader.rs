@@ -44,8 +44,9 @@ struct PolicyVersion {
 impl PolicyVersion {
     fn of(key: &PolicyKey, log_state: &LogState) -> Self {
         let policy = log_state.policy(key);
-        let is_guided = log_state.practice_log().taught(key).is_some();
-        let changed = if is_guided { log_state.head().revision } else { log_state.changed(key) };
+        // Guided trials and stages bear on a `q` role too.
+        let is_q = log_state.task().role(key.role).learns_from_rewards();
+        let changed = if is_q { log_state.head().revision } else { log_state.changed(key) };
         Self { task_version: log_state.task_version(), changed, is_empty: policy.count() == 0 }
     }
 }

@@ -63,9 +63,8 @@ impl Decider {
     fn choose(&mut self, view: &View, situation: &Situation, seen: &Observation) -> Choice {
         let wait = |outcome| (view.role.while_waiting, outcome);
         let mut trial = self.trial.as_deref_mut().filter(|_| view.trial.is_some());
-        let best_tried = trial.as_mut().and_then(|trial| trial.find_best(view.role, situation));
-        let is_ruled = trial.is_some() && view.log.ruled(situation).is_some();
-        let verdict = || match best_tried.filter(|_| !is_ruled) {
+        let best_tried = trial.as_mut().and_then(|trial| trial.find_best(view.log, situation));
+        let verdict = || match best_tried {
             _ if view.is_outdated => Verdict::Refitting,
             Some(action) => Verdict::Sure(Guess { action, confidence: 1.0 }),
             None => view.judge(situation),
@@ -95,7 +94,7 @@ impl Decider {
         if view.is_outdated {
             return wait(Outcome::Waits(Reason::Unsure));
         }
-        // 5. A guide, or exploration where no rule decides, as the stage of practice has it.
+        // 5. A guide, or exploration where no correction holds, as the stage of practice has it.
         if let (Some(trial), Some(TrialView::Running { awaits_table, tracker })) =
             (trial, view.trial)
         {
@@ -110,14 +109,19 @@ impl Decider {
                 Stage::Practise if tracker != Tracker::Sound => {
                     return wait(Outcome::Waits(Reason::Untracked));
                 }
-                Stage::Practise if !is_ruled => {
+                Stage::Practise if !trial.is_corrected() => {
                     let explored =
                         trial.explore(view.role, situation, seen.feedback, &mut self.rng);
                     if let Some(action) = explored {
                         return (action, Outcome::Alone { check: None });
                     }
                 }
-                Stage::Practise | Stage::Perform => {}
+                // What practice has found is not the teacher's to check.
+                Stage::Practise | Stage::Perform => {
+                    if let Some(action) = trial.overruling() {
+                        return (action, Outcome::Alone { check: None });
+                    }
+                }
             }
         }
         // 6. A rule, then the policy if it is sure or may guess, and otherwise the teacher.

@@ -398,12 +398,11 @@ impl HostState {
         self.questions.keep(role, &step.situation, Reason::Unsure, shown, now);
     }
 
-    /// A role that practises is not taught by answers, so its questions are not kept.
     fn keep_if_moved_on(&mut self, robot: RobotId, step: &Step, now: Moment) {
         let role = self.robots.role(robot);
         let is_moving_on = matches!(step.outcome, Outcome::Guided)
             || !self.questions.asks_in(robot, role, &step.situation.state);
-        if is_moving_on && !role.learns_from_rewards() {
+        if is_moving_on {
             self.questions.move_on(robot, role, now);
             self.reports.hurry();
         }
@@ -672,7 +671,7 @@ impl HostState {
         self.practice.reward(robot, reward);
     }
 
-    /// The best action that a practising robot had tried in its last state.
+    /// The best action that a practising robot had tried or been advised in its last state.
     pub fn best_tried(&self, robot: RobotId) -> Option<ActionId> {
         self.practice.progress(robot).best
     }

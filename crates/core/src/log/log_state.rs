@@ -11,7 +11,7 @@ use super::saved_checks::SavedChecks;
 use super::task_history::TaskHistory;
 use super::{Change, CloseCalls, Confirmation, Entry, EntryId, Pauses, Revision, Withdrawn};
 use crate::policy::{CheckRecord, Effect, Fit, Fitted, Guess, Policies, Policy, Score, Verdict};
-use crate::practice::{PracticeChange, PracticeLog};
+use crate::practice::{Advice, PracticeChange, PracticeLog};
 use crate::rules::{RuleChange, RuleLog, TaughtRule};
 use crate::showing::{ShowingRecord, Showings};
 use crate::task::{Checks, Misfit, Remap, Role, RoleId, Task, TaskChangeError};
@@ -501,7 +501,11 @@ impl LogState {
     /// What the rules and the policy make of a situation.
     pub fn judge(&self, situation: &Situation) -> Verdict {
         let bound = self.rules.bind(situation);
-        self.judge_by_rules(&bound, || self.judge_by_policy(&bound)).0
+        if let Some(action) = self.taught_to_practise(&bound) {
+            return Verdict::Sure(Guess { action, confidence: 1.0 });
+        }
+        let role = self.task.role(bound.policy.role);
+        self.judge_by_rules(&bound, || self.policy(&bound.policy).judge(role, &bound)).0
     }
 
     /// The verdict in a [bound](RuleLog::bind) situation, and the rule behind it, if there is one.
@@ -523,20 +527,21 @@ impl LogState {
 
     /// The rule that decides in a bound situation.
     pub fn deciding_rule(&self, bound: &Situation) -> Option<&TaughtRule> {
+        if self.task.role(bound.policy.role).learns_from_rewards() {
+            return self.rules.get(Advice::of(self, bound)?.id).map(|(rule, _)| &**rule);
+        }
         self.judge_by_rules(bound, || Verdict::Refitting).1
     }
 
-    /// Guided trials come before lessons, and practice is not the log state's to know.
-    fn judge_by_policy(&self, situation: &Situation) -> Verdict {
-        let Situation { policy, state, barred } = situation;
-        let role = self.task.role(policy.role);
+    /// What advice, or else guided trials, have a `q` role do in a bound situation. Practice is not
+    /// the log state's to know.
+    pub fn taught_to_practise(&self, bound: &Situation) -> Option<ActionId> {
+        let Situation { policy, state, barred } = bound;
+        let role = Some(self.task.role(policy.role)).filter(|role| role.learns_from_rewards())?;
         let allows = |action: usize| role.allows(ActionId(action as u16), state, barred);
-        match self.practice_log.taught(policy).and_then(|table| table.greedy(state, allows)) {
-            Some(action) => {
-                Verdict::Sure(Guess { action: ActionId(action as u16), confidence: 1.0 })
-            }
-            None => self.policy(policy).judge(role, situation),
-        }
+        let guided = || self.practice_log.taught(policy)?.greedy(state, allows);
+        let advised = Advice::of(self, bound).map(|advice| advice.actions[0]);
+        advised.or_else(|| guided().map(|action| ActionId(action as u16)))
     }
 
     /// The newest revision up to which a policy is fully fitted.

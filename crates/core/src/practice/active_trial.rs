@@ -11,9 +11,10 @@ use super::experience::{Stretch, parameters, replay};
 use super::fleet_snapshot::PoolVersion;
 use super::pooled_table::PooledTable;
 use super::{
-    Ending, Experience, Feedback, QSnapshot, QTable, RobotContext, Stage, Tracker, TrackingState,
-    Trajectory, Trial,
+    Advice, AdvisedTable, Ending, Experience, Feedback, QSnapshot, QTable, RobotContext, Stage,
+    Tracker, TrackingState, Trajectory, Trial,
 };
+use crate::log::LogState;
 use crate::task::{Role, RoleId, Task};
 use crate::{ActionId, Name, Revision, Situation, State};
 
@@ -66,7 +67,9 @@ pub(crate) struct ActiveTrial {
     trajectory: Trajectory,
     /// The id that came with its first guide.
     pub guided_id: Option<Uuid>,
-    /// The best action that the robot has tried in its latest state.
+    /// What lessons and rules say in its latest state.
+    advice: Option<Advice>,
+    /// The best action that the robot has tried or been advised there.
     pub best: Option<ActionId>,
     pub steps: u32,
     pub asked: u32,
@@ -96,6 +99,7 @@ impl ActiveTrial {
             frame: None,
             trajectory: Trajectory::default(),
             guided_id: None,
+            advice: None,
             best: None,
             steps: 0,
             asked: 0,
@@ -178,13 +182,33 @@ impl ActiveTrial {
         }
     }
 
-    fn chosen_from(&self) -> &QTable {
-        self.pooled.as_ref().map_or(&self.table, PooledTable::table)
+    /// What the robot chooses from.
+    fn advised_table(&self) -> AdvisedTable<'_> {
+        let pooled = self.pooled.as_ref();
+        AdvisedTable {
+            table: pooled.map_or(&self.table, PooledTable::table),
+            practised: pooled.map_or(0, PooledTable::fleet_trials).max(self.history.practised),
+            advice: self.advice.as_ref(),
+        }
     }
 
-    /// Looks up the best action that the robot has tried in `situation`, and may take.
-    pub fn find_best(&mut self, role: &Role, situation: &Situation) -> Option<ActionId> {
-        let best = self.chosen_from().greedy(&situation.state, allowed(role, situation));
+    /// Whether a teacher's correction holds in the latest state.
+    pub fn is_corrected(&self) -> bool {
+        self.advice.as_ref().is_some_and(|advice| advice.is_correction)
+    }
+
+    /// The best action in the latest state, if practice prefers it to what was advised.
+    pub fn overruling(&self) -> Option<ActionId> {
+        let advice = self.advice.as_ref()?;
+        self.best.filter(|best| !advice.actions.contains(best))
+    }
+
+    /// Looks up the best action that the robot has tried or been advised in `situation`, and may
+    /// take.
+    pub fn find_best(&mut self, log: &LogState, situation: &Situation) -> Option<ActionId> {
+        let role = log.task().role(situation.policy.role);
+        self.advice = Advice::of(log, situation);
+        let best = self.advised_table().greedy(&situation.state, allowed(role, situation));
         self.best = best.map(|action| ActionId(action as u16));
         self.best
     }
@@ -207,7 +231,7 @@ impl ActiveTrial {
         let action = self.stays.ongoing(state).filter(|&action| may_try(action)).or_else(|| {
             let ended = self.stays.end(Some(state.clone()));
             self.learn(ended);
-            self.chosen_from().epsilon_greedy(state, may_try, self.role().q.explore, rng)
+            self.advised_table().epsilon_greedy(state, may_try, self.role().q.explore, rng)
         });
         action.map(|action| ActionId(action as u16))
     }

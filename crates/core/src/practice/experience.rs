@@ -81,6 +81,11 @@ impl Experience {
             .collect()
     }
 
+    /// The states in which something was done, in `role`'s positions.
+    pub(super) fn acted_in(&self, role: &Role) -> impl Iterator<Item = State> {
+        self.placed(role).into_iter().flatten().map(|step| step.state)
+    }
+
     /// Teaches `table` as a guided trial does.
     pub fn imitate(&self, table: &mut QTable, role: &Role) {
         self.placed(role).iter().for_each(|stretch| table.imitate(stretch, &parameters(role)));

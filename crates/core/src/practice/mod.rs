@@ -6,6 +6,7 @@
 //! pooled role, the hub also works out one table from all of them, which robots choose from.
 
 mod active_trial;
+mod advice;
 mod experience;
 mod fleet_snapshot;
 mod fleet_table;
@@ -28,6 +29,7 @@ mod undos;
 
 pub(crate) use active_trial::ActiveTrial;
 pub use active_trial::TrialView;
+pub use advice::{Advice, AdviceSource, AdvisedTable, START_TRIALS};
 pub use experience::Experience;
 pub use fleet_snapshot::{FleetSnapshot, PoolVersion};
 pub use fleet_table::FleetTable;

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
+use super::stage::StageHistory;
 use super::undos::{Drift, Undos};
 use super::{Experience, FleetSnapshot, Lineage, QSnapshot, QTable, Stage, Trial, TrialRef};
 use crate::task::{Role, Scope, Task};
-use crate::{EntryId, Name, PolicyKey, Revision};
+use crate::{EntryId, Name, PolicyKey, Revision, State};
 
 /// What an entry of the log does for `q` roles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,13 +79,14 @@ impl Guided {
 /// The part of the log that `q` roles use.
 #[derive(Clone, Default)]
 pub struct PracticeLog {
-    /// Each with the entry that set it.
-    stages: BTreeMap<String, (Stage, Revision)>,
+    stages: BTreeMap<String, StageHistory>,
     guided: Vec<(Revision, Arc<Guided>)>,
     undos: Undos,
     restored: HashMap<Name, Arc<QSnapshot>>,
     /// What the live guided trials add up to. Robots that have not practised share these.
     taught: HashMap<PolicyKey, Arc<QTable>>,
+    /// The newest of them in each state.
+    guided_at: HashMap<PolicyKey, Arc<HashMap<State, Revision>>>,
     taken_out: BTreeSet<Name>,
     /// The entries that did anything here, from the last one that took something back.
     standing: Vec<EntryId>,
@@ -114,10 +116,10 @@ impl PracticeLog {
         }
         match change {
             PracticeChange::Stage { role, stage } => {
-                self.stages.insert(role.clone(), (*stage, revision));
+                self.stages.entry(role.clone()).or_default().add(*stage, revision);
             }
             PracticeChange::Guided(guided) => {
-                self.teach(guided, task);
+                self.teach(guided, task, revision);
                 self.guided.push((revision, Arc::new(guided.clone())));
             }
             PracticeChange::Undo(trial) | PracticeChange::Redo(trial) => {
@@ -137,12 +139,14 @@ impl PracticeLog {
         }
     }
 
-    fn teach(&mut self, guided: &Guided, task: &Task) {
+    fn teach(&mut self, guided: &Guided, task: &Task, revision: Revision) {
         let role = task.role_named(&guided.role).ok();
         let Some(role) = role.filter(|role| role.learns_from_rewards()) else { return };
         let blank = || Arc::new(QTable::new(role.actions.len()));
         let table = self.taught.entry(key(role, &guided.robot)).or_insert_with(blank);
         guided.experience.imitate(Arc::make_mut(table), role);
+        let guided_at = Arc::make_mut(self.guided_at.entry(key(role, &guided.robot)).or_default());
+        guided_at.extend(guided.experience.acted_in(role).map(|state| (state, revision)));
     }
 
     pub(crate) fn retask(&mut self, task: &Task, mark: EntryId) {
@@ -153,8 +157,9 @@ impl PracticeLog {
 
     fn teach_again(&mut self, task: &Task) {
         self.taught.clear();
-        let live: Vec<_> = self.live().map(|(_, guided)| guided.clone()).collect();
-        live.iter().for_each(|guided| self.teach(guided, task));
+        self.guided_at.clear();
+        let live: Vec<_> = self.live().cloned().collect();
+        live.iter().for_each(|(revision, guided)| self.teach(guided, task, *revision));
     }
 
     /// The guided trials that are not undone, oldest first.
@@ -192,7 +197,16 @@ impl PracticeLog {
 
     /// A role's stage, and the entry that set it.
     pub fn stage(&self, role: &Role) -> (Stage, Revision) {
-        self.stages.get(&role.name).copied().unwrap_or_default()
+        self.stage_history(role).map(StageHistory::current).unwrap_or_default()
+    }
+
+    pub(super) fn stage_history(&self, role: &Role) -> Option<&StageHistory> {
+        self.stages.get(&role.name)
+    }
+
+    /// The newest live guided trial that has taught a policy in `state`, or else revision 0.
+    pub(super) fn guided_at(&self, policy: &PolicyKey, state: &State) -> Revision {
+        self.guided_at.get(policy).and_then(|at| at.get(state)).copied().unwrap_or_default()
     }
 
     /// The last entry that did anything here.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::Revision;
 use crate::name::unknown;
 use crate::task::Misfit;
 
@@ -25,6 +26,39 @@ impl Stage {
     /// Its name in the API.
     pub fn word(self) -> &'static str {
         ["imitate", "practise", "perform"][self as usize]
+    }
+}
+
+/// The stages that a role has been set to.
+#[derive(Clone, Default)]
+pub(super) struct StageHistory {
+    /// Oldest first, each with the entry that set it.
+    changes: Vec<(Stage, Revision)>,
+    /// The first and the last entry that set `practise`.
+    practice: Option<(Revision, Revision)>,
+}
+
+impl StageHistory {
+    pub fn add(&mut self, stage: Stage, revision: Revision) {
+        self.changes.push((stage, revision));
+        if stage == Stage::Practise {
+            self.practice.get_or_insert((revision, revision)).1 = revision;
+        }
+    }
+
+    pub fn current(&self) -> (Stage, Revision) {
+        self.changes.last().copied().unwrap_or_default()
+    }
+
+    /// Whether what was taught at `revision` came after practice had begun, and not in `imitate`.
+    pub fn is_correction(&self, revision: Revision) -> bool {
+        let before = &self.changes[..self.changes.partition_point(|(_, at)| *at < revision)];
+        self.practice.is_some_and(|(first, _)| first < revision)
+            && before.last().is_some_and(|(stage, _)| *stage != Stage::Imitate)
+    }
+
+    pub fn has_practised_since(&self, revision: Revision) -> bool {
+        self.practice.is_some_and(|(_, last)| last > revision)
     }
 }
 

@@ -51,7 +51,9 @@ impl HostActivity {
         if list.rules().is_empty() {
             return false;
         }
-        let deciding = log.deciding_rule(situation);
+        // Practice may have overruled it.
+        let deciding =
+            log.deciding_rule(situation).filter(|rule| rule.meaning.actions.contains(&action));
         for rule in list.barring(situation).chain(deciding) {
             self.unreported.uses.add(rule.age, 1);
         }

@@ -174,6 +174,15 @@ impl RuleList {
         doubting.first().map_or(otherwise, |(first, _)| Ruling::Doubts(first))
     }
 
+    /// Whether all that keeps a rule in doubt is a value that it has not met, against which no answer
+    /// has spoken.
+    pub(crate) fn may_presume(&self, rule: &TaughtRule, situation: &Situation) -> bool {
+        let state = &situation.state;
+        rule.meaning.holds(situation) == Truth::Yes
+            && rule.meaning.region.accepts_unknowns(state)
+            && !self.answers.get(&rule.age).is_some_and(|answers| answers.opposes(state))
+    }
+
     /// What to do in a bound situation, and the rule that says so, if one does. `otherwise` gives
     /// the verdict of the lessons and the learner, for where no rule decides.
     pub fn judge(

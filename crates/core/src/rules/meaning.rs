@@ -73,8 +73,12 @@ impl Meaning {
 
     /// The first of its actions that may be done.
     pub(super) fn choice(&self, role: &Role, situation: &Situation) -> Option<ActionId> {
-        let mut actions = self.actions.iter().copied();
-        actions.find(|&action| role.allows(action, &situation.state, &situation.barred))
+        self.choices(role, situation).next()
+    }
+
+    /// All of its actions that may be done.
+    pub(crate) fn choices(&self, role: &Role, at: &Situation) -> impl Iterator<Item = ActionId> {
+        self.actions.iter().copied().filter(|&action| role.allows(action, &at.state, &at.barred))
     }
 
     /// Whether it leaves the robot one of the lesson's actions.

@@ -161,6 +161,11 @@ impl LaterAnswers {
         self.agrees(level) && !self.opposing.iter().any(opposes)
     }
 
+    /// Whether an answer keeps the rule from `state`.
+    pub fn opposes(&self, state: &[Value]) -> bool {
+        self.opposing.iter().any(|(_, new)| new.iter().all(|level| level.is_in(state)))
+    }
+
     /// The values that answers let the rule cover in every state.
     pub fn admitted(&self) -> impl Iterator<Item = Level> {
         self.agreeing.keys().copied().filter(|&level| self.opposed().all(|other| other != level))

@@ -88,8 +88,8 @@ impl<'a> Reply<'a> {
         let policy = &step.situation.policy;
         let tried = host_state.best_tried(*id).map(|action| Guess { action, confidence: 1.0 });
         let ruled = host_state.log().ruled(&step.situation).and_then(Verdict::guess);
-        let guess = ruled
-            .or(tried)
+        let guess = tried
+            .or(ruled)
             .or_else(|| host_state.log().policy(policy).guess(role, &step.situation));
         Ok(Self::Decided {
             robot,

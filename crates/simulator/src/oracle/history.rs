@@ -237,6 +237,22 @@ impl<'a> Log<'a> {
         successors(Some(self.head), |node| node.parent.map(|parent| &self.history.nodes[parent]))
     }
 
+    /// Whether practice may have overruled a rule of the player's: one that was taught in `imitate`
+    /// or before any practice, and has been practised since.
+    pub fn has_practised_start(self) -> bool {
+        let practice = self.entries().filter(|node| node.stage == Stage::Practise);
+        let numbers = Vec::from_iter(practice.map(|node| node.number));
+        let (Some(&last), Some(&first)) = (numbers.first(), numbers.last()) else { return false };
+        let rules = self.head.rules.live();
+        let mut choosing = rules.filter(|placed| {
+            placed.rule.content.kind == Kind::Player && !placed.rule.content.is_never
+        });
+        choosing.any(|placed| {
+            let is_in_imitate = self.history.nodes[placed.age].stage == Stage::Imitate;
+            placed.age < first || is_in_imitate && placed.age < last
+        })
+    }
+
     pub fn has_entry(self, number: usize) -> bool {
         self.entries().find(|node| node.number <= number).is_some_and(|node| node.number == number)
     }
