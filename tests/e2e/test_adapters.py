@@ -104,6 +104,18 @@ def test_each_episode_is_one_trial_with_its_own_rewards(tmp_path):
         assert [trial["reward"] for trial in trials()] == [episode.reward for episode in episodes]
 
 
+@pytest.mark.parametrize(("stage", "lessons"), [("imitate", 0), ("perform", 3)])
+def test_a_function_gives_practice_its_start_by_guiding_or_answering(tmp_path, stage, lessons):
+    env = Line()
+    with Adapter(env, settings={"learner": "q", "q": {"explore": 0}}, data=tmp_path) as adapter:
+        adapter.stage(stage)
+        adapter.teach(lambda place: 1, episodes=2)
+        adapter.stage("practise")
+        adapter.run(range(2))
+        assert adapter.hub.teacher.status()["lessons"] == lessons
+    assert env.calls == ["reset", 1, 1, 1] * 4
+
+
 def test_a_person_sees_the_frame_while_the_environment_stands_still(tmp_path):
     env = Line()
     with ThreadPoolExecutor(1) as thread, Adapter(env, data=tmp_path) as adapter:

@@ -17,6 +17,22 @@ SWEEPERS = [
     f"--task={EXAMPLES / 'sweepers.toml'}",
     f"--world-command={shlex.join([sys.executable, str(EXAMPLES / 'sweepers.py')])}",
 ]
+COURIERS = [
+    f"--task={EXAMPLES / 'couriers.toml'}",
+    f"--world-command={shlex.join([sys.executable, str(EXAMPLES / 'couriers.py')])}",
+]
+PRACTISING = """
+name = "porters"
+
+[roles.porter]
+actions = ["wait", "open"]
+while_waiting = "wait"
+learner = "q"
+observes = { visitor = "bool", light = { type = "choice", values = ["red", "green"] } }
+rewards.in = { event = "in", value = 100, ends_trial = true }
+rewards.approach = { closer_to = "door", per_metre = 2 }
+q.max_steps = 5
+"""
 PORTERS = """
 import os, signal, subprocess, sys
 from pathlib import Path
@@ -131,6 +147,104 @@ def test_a_person_teaches_a_world_that_has_no_teacher(rig):
     summary = json.loads(sim.popen.communicate(timeout=PATIENCE)[0])
     assert (summary["lessons"], summary["decisions"]) == (1, 12)
     assert set(summary["world"]) == {"0 ring", "1 ring", "2 ring"}
+
+
+def test_the_manuals_couriers_start_from_answers_and_improve_by_practice(rig):
+    summary = scripted(rig, *COURIERS, "--robots=4")
+    assert summary == scripted(rig, *COURIERS, "--robots=4")
+    before, practice, after = summary["phases"]
+    assert summary["lessons"] == 7
+    assert [phase["trials"] for phase in (before, practice, after)] == [80, 800, 80]
+    assert before["reward"] == after["reward"] == 800
+    # Clockwise, a trial takes 4 steps on average, and by the shorter ways 2.3.
+    assert after["steps"] / 80 < 3 < before["steps"] / 80
+
+
+def test_frames_pay_their_own_team_and_a_busy_robots_rewards_add_up(rig):
+    changes = """
+    robots = {"porter": Robots(3, names="abc", teams=[1, 1, 2])}
+    phases = [Phase("imitate", 2), Phase("perform", 1)]
+    x, busy = np.zeros(3), np.zeros(3, bool)
+
+    def observe(self):
+        state = {"visitor": True, "light": "green"}
+        return {"porter": Batch(state, busy=self.busy, reward=0.25)}
+
+    def frames(self):
+        a, b, c = ((x, 0) for x in self.x)
+        yield Frame(1, {"a": a, "b": b, "door": (9, 0)}, ["in"] if self.x[0] == 3 else [])
+        yield Frame(2, {"c": c, "door": (-9, 0, 0)})
+
+    def step(self, actions):
+        self.busy = actions["porter"]["open"] & [False, False, True]
+        self.x = np.where(actions["porter"].restart, 0, self.x + actions["porter"]["open"])
+    """
+    guided, performed = scripted(rig, *porters(rig, changes, PRACTISING))["phases"]
+    # Team 1 gets in after three steps. The third porter walks away until `max_steps`, and each
+    # of its steps takes two ticks.
+    getting_in, walking_away = 100 + 3 * (2 + 0.25), 5 * (-2 + 2 * 0.25)
+    assert guided == {"stage": "imitate", "trials": 4, "steps": 12, "reward": 4 * getting_in}
+    assert (performed["steps"], performed["reward"]) == (11, 2 * getting_in + walking_away)
+
+
+def test_a_role_that_is_answered_works_beside_one_that_practises(rig):
+    task = f"""{PRACTISING}
+[roles.clerk]
+actions = ["wait", "open"]
+while_waiting = "wait"
+observes = {{ visitor = "bool" }}
+"""
+    changes = """
+    robots = {"clerk": 2, "porter": 3}
+    phases = [Phase("practise", 2)]
+
+    def observe(self):
+        return {**super().observe(), "clerk": Batch({"visitor": [True, False]}, reward=1)}
+    """
+    summary = scripted(rig, *porters(rig, changes, task))
+    assert summary["lessons_by_role"] == {"porter": 0, "clerk": 2}
+    assert [(it["trials"], it["steps"]) for it in summary["phases"]] == [(6, 30)]
+
+
+def test_a_person_starts_a_worlds_practice_with_a_rule(rig):
+    options = ["--robots=2", "--speed=100", "--data=hub", "--listen=127.0.0.1:0", "--no-open"]
+    sim = rig.spawn(rig.binary, "sim", *COURIERS, *options, stdout=subprocess.PIPE)
+    contact = rig.folder / "hub/hub.json"
+    until(lambda: sim.check_running() or contact.exists())
+    written = json.loads(contact.read_text())
+    teacher = tutela.Teacher(written["url"], written["token"])
+    stops = [{"feature": "stop", "in": list("1234567")}]
+    teacher.rules.add(tutela.Rule(stops, "anticlockwise"))
+    teacher.stage("courier", "perform")
+
+    def trials():
+        listed = teacher.request("GET", "/api/trials", robot="courier-2", limit=5)["trials"]
+        return len(listed) == 5 and listed
+
+    assert {(it["ending"], it["reward"]) for it in until(trials)} == {("terminated", 10)}
+
+
+def batch(more):
+    return f"def observe(self): return dict(porter=Batch(dict(visitor=1, light=0), {more}))"
+
+
+@pytest.mark.parametrize(
+    ("changes", "causes"),
+    [
+        ("phases = []", ["needs the world's `phases`"]),
+        ("phases = [Phase('practice', 1)]", ["unknown variant `practice`"]),
+        ("teach = World.teach", ["no `teach` function"]),
+        (batch("reward=[0, np.nan, 0]"), ["robot `porter-2`", "finite"]),
+        (batch("reward=[0, 1]"), ["`reward`", "each of 3 robots"]),
+        (batch("busy=True, truncated=True"), ["robot `porter-1` is busy"]),
+        ("def frames(self): return [Frame('t')]", ["team `t`", "no robot is in it"]),
+        ("def frames(self): return [Frame('t', {'a': [1]})]", ["the pose of `a`"]),
+    ],
+)
+def test_a_faulty_world_that_practises_is_named_with_the_cause(rig, changes, causes):
+    changes = f"phases = [Phase('imitate', 1)]\n{changes}"
+    error = rig.run("sim", *porters(rig, changes, PRACTISING), "--teacher=script", status=1)
+    assert all(cause in error for cause in causes), error
 
 
 def observing(state):

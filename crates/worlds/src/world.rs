@@ -48,7 +48,7 @@ pub trait Simulation: Send + Sync + 'static {
         Ok(self.script(question).ok_or("this world has no scripted teacher")?)
     }
 
-    /// What the scripted teacher puts the robots through, if the task has one `q` role.
+    /// What the scripted teacher puts the robots through, if the task has a `q` role.
     fn phases(&self) -> &[Phase] {
         &[]
     }
@@ -60,11 +60,13 @@ pub trait Simulation: Send + Sync + 'static {
 }
 
 /// A part of a scripted run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Phase {
-    /// The role's stage.
+    /// The stage of every `q` role.
     pub stage: Stage,
-    /// How many trials each world plays. In `imitate`, only the first world plays any.
+    /// How many trials each of their robots plays. In `imitate`, only a role's first robot and its
+    /// teammates play any, unless each robot has a policy of its own.
     pub trials: u32,
 }
 
@@ -88,28 +90,32 @@ pub trait World: 'static {
     fn member(&self, robot: usize) -> Member;
 
     /// What a robot senses, or `None` while it is busy. A waiting robot may be asked again before
-    /// the next tick.
+    /// the next tick, so give each reward in its `feedback` only once.
     fn observe(&mut self, robot: usize) -> Option<Observation>;
 
     /// Starts a robot on one of its own actions. Tutela carries out messages itself.
     fn act(&mut self, robot: usize, action: ActionId);
 
-    /// Hears why a robot has no action, and says whether it is left waiting. After
-    /// [`Outcome::Ends`], a world sets up the next trial.
-    fn waits(&mut self, _robot: usize, _outcome: Outcome) -> bool {
-        true
+    /// Hears why a robot has no action, and says whether it is left waiting.
+    fn waits(&mut self, _robot: usize, outcome: Outcome) -> bool {
+        !matches!(outcome, Outcome::Ends { .. })
     }
 
-    /// Takes the tracking frames made since the last call, oldest first. They are of the first
-    /// robot's team, and call each robot by the `name` for its number.
-    fn frames(&mut self, _name: &dyn Fn(usize) -> Name) -> Vec<Frame> {
+    /// Sets up the next trial of a robot that learns from rewards, after its last has ended or
+    /// been interrupted, and when a phase begins.
+    fn restart(&mut self, _robot: usize) {}
+
+    /// Takes the tracking frames made since the last call, oldest first. Each comes with a robot
+    /// of the team that it pays, and calls robots by the `name` for their numbers.
+    fn frames(&mut self, _name: &dyn Fn(usize) -> Name) -> Vec<(usize, Frame)> {
         Vec::new()
     }
 
-    /// Starts on one of the phases. The world [is busy](Self::is_busy) until it has played it.
+    /// Hears that one of the phases begins.
     fn begin(&mut self, _phase: Phase) {}
 
-    /// The action that the scripted teacher guides a robot to in its next step.
+    /// The action that the scripted teacher guides a robot to in its next step, if that depends on
+    /// more than its state. By default it is the simulation's [`answer`](Simulation::answer).
     fn guide(&mut self, _robot: usize) -> Option<ActionId> {
         None
     }

@@ -71,8 +71,8 @@ impl Decider {
         };
 
         // 1. The end of a trial, and a pause.
-        if let Some(TrialView::Ended { is_unannounced, result_in }) = view.trial {
-            return wait(Outcome::Ends { is_unannounced, result_in, is_paused: view.is_paused });
+        if let Some(TrialView::Ended { is_unannounced, result }) = view.trial {
+            return wait(Outcome::Ends { is_unannounced, result, is_paused: view.is_paused });
         }
         if view.is_paused {
             return wait(Outcome::Paused);

@@ -2,7 +2,7 @@
 
 use super::Shown;
 use crate::policy::Reason;
-use crate::practice::{Feedback, Stage};
+use crate::practice::{Feedback, TrialResult};
 use crate::wire::Status;
 use crate::{ActionId, ActionSet, Situation, State};
 
@@ -75,8 +75,8 @@ pub enum Outcome {
     Ends {
         /// Whether Tutela ended it, rather than the robot's own program.
         is_unannounced: bool,
-        /// Its stage, if it counts as a result.
-        result_in: Option<Stage>,
+        /// What came of it, unless it was interrupted.
+        result: Option<TrialResult>,
         /// Whether it is paused too.
         is_paused: bool,
     },

@@ -12,7 +12,7 @@ use super::fleet_snapshot::PoolVersion;
 use super::pooled_table::PooledTable;
 use super::{
     Advice, AdvisedTable, Ending, Experience, Feedback, QSnapshot, QTable, RobotContext, Stage,
-    Tracker, TrackingState, Trajectory, Trial,
+    Tracker, TrackingState, Trajectory, Trial, TrialResult,
 };
 use crate::log::LogState;
 use crate::task::{Role, RoleId, Task};
@@ -32,8 +32,8 @@ pub enum TrialView {
     Ended {
         /// Whether Tutela ended it, rather than the robot's own program.
         is_unannounced: bool,
-        /// Its stage, if it counts as a result.
-        result_in: Option<Stage>,
+        /// What came of it, unless it was interrupted.
+        result: Option<TrialResult>,
     },
 }
 

@@ -11,7 +11,8 @@ use super::outbox::{TrialOutbox, carried};
 use super::pooled_table::PooledTable;
 use super::robot::{PracticeRobot, Tracker, TrialProgress};
 use super::{
-    ActiveGuide, ActiveTrial, Ending, Feedback, PracticeLog, RobotContext, Stage, TrialView,
+    ActiveGuide, ActiveTrial, Ending, Feedback, PracticeLog, RobotContext, Stage, TrialResult,
+    TrialView,
 };
 use crate::log::LogState;
 use crate::robot_id::RobotId;
@@ -28,7 +29,7 @@ enum Settled {
     /// It was interrupted, and its play goes on.
     MidPlay,
     /// It has ended.
-    Ended { is_unannounced: bool, result_in: Option<Stage> },
+    Ended { is_unannounced: bool, result: Option<TrialResult> },
 }
 
 #[derive(Default)]
@@ -142,13 +143,13 @@ impl HostPractice {
             self.entry(robot).guide = None;
         }
         let began_mid_play = match self.settle(robot, slot, state, feedback, tracker) {
-            Settled::Ended { is_unannounced, result_in } => {
+            Settled::Ended { is_unannounced, result } => {
                 self.entry(robot).clear_trial();
-                return TrialView::Ended { is_unannounced, result_in };
+                return TrialView::Ended { is_unannounced, result };
             }
             // A world sets up another play. A guide that has come meanwhile is for that one.
             Settled::MidPlay if robot.is_simulated => {
-                return TrialView::Ended { is_unannounced: true, result_in: None };
+                return TrialView::Ended { is_unannounced: true, result: None };
             }
             Settled::MidPlay => true,
             Settled::Running => false,
@@ -221,7 +222,7 @@ impl HostPractice {
     ) -> Settled {
         let pending = take(&mut self.entry(robot).pending);
         let Some(mut trial) = slot.take() else {
-            let ended = Settled::Ended { is_unannounced: false, result_in: None };
+            let ended = Settled::Ended { is_unannounced: false, result: None };
             return if feedback.end.is_some() { ended } else { Settled::Running };
         };
         let is_current = self.refresh(robot, &mut trial);
@@ -254,10 +255,10 @@ impl HostPractice {
             }
         };
         let is_mid_play = (trial.steps > 0 || trial.began_mid_play) && !has_crashed;
-        let result_in = self.end(robot, *trial, ending, state);
+        let result = self.end(robot, *trial, ending, state);
         let is_unannounced = has_ended || is_spent;
         if is_unannounced || feedback.end.is_some() {
-            return Settled::Ended { is_unannounced, result_in };
+            return Settled::Ended { is_unannounced, result };
         }
         if is_mid_play { Settled::MidPlay } else { Settled::Running }
     }
@@ -289,7 +290,7 @@ impl HostPractice {
         true
     }
 
-    /// Ends a trial, and gives its stage if it is a result. One that was last current under another
+    /// Ends a trial, and gives its result if it has one. One that was last current under another
     /// log counts only if that log was taken back.
     fn end(
         &mut self,
@@ -297,7 +298,7 @@ impl HostPractice {
         mut active: ActiveTrial,
         ending: Ending,
         state: &State,
-    ) -> Option<Stage> {
+    ) -> Option<TrialResult> {
         let is_same_task = Arc::ptr_eq(&active.task, robot.log.task());
         let ending = if is_same_task { ending } else { Ending::Interrupted };
         if !active.is_worth_keeping(ending) {
@@ -314,8 +315,8 @@ impl HostPractice {
             let table = old.and_then(|(_, old)| carried(old, robot.log, robot.name, &trial.table));
             trial.table = table?;
         }
-        let result_in = (trial.ending != Ending::Interrupted).then_some(trial.stage);
+        let result = trial.result();
         self.outbox.add(trial);
-        result_in
+        result
     }
 }

@@ -43,5 +43,5 @@ pub use robot::{ActiveGuide, Tracker};
 pub use stage::Stage;
 pub use table::{QSnapshot, QTable, Row};
 pub use trajectory::{CompactPose, Point, Trajectory};
-pub use trial::{End, Ending, Feedback, MAX_TRIAL_BYTES, Trial};
+pub use trial::{End, Ending, Feedback, MAX_TRIAL_BYTES, Trial, TrialResult};
 pub use undos::TrialRef;

@@ -52,6 +52,17 @@ impl From<End> for Ending {
     }
 }
 
+/// What a world is told of a trial that was not interrupted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TrialResult {
+    /// In which stage it was.
+    pub stage: Stage,
+    /// The robot's actions.
+    pub steps: u32,
+    /// The sum of its rewards. It is narrow, since every decision has room for it.
+    pub reward: f32,
+}
+
 /// One run from a start to an end, as a host gives it to the monitor.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Trial {
@@ -80,6 +91,15 @@ pub struct Trial {
 }
 
 impl Trial {
+    pub(super) fn result(&self) -> Option<TrialResult> {
+        let Self { stage, steps, reward, ending, .. } = *self;
+        (ending != Ending::Interrupted).then_some(TrialResult {
+            stage,
+            steps,
+            reward: reward as f32,
+        })
+    }
+
     /// At least its size on the wire, in bytes.
     pub fn weight(&self) -> usize {
         self.table.weight() + self.experience.weight() + self.trail.weight() + 512

@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::Context;
 use tutela::Stop;
 use tutela::external::{External, Launch};
-use tutela_core::task::Learner;
 use tutela_worlds::Simulation;
 
 use crate::failure::require;
@@ -35,20 +34,14 @@ impl OwnWorld {
         let timeout = Duration::from_secs(self.world_timeout.into());
         let launch =
             Launch { command, robots: run.robots, seed: run.seed, timeout, stop: stop.clone() };
-        let task = files::task(task)?;
-        require!(
-            task.roles.iter().all(|role| role.learner != Learner::Q),
-            "a world's batches carry no rewards; for `learner = \"q\"`, use `tutela serve` and \
-             `tutela agent`"
-        );
-        let world = External::start(task, launch);
+        let world = External::start(files::task(task)?, launch);
         let world = world.with_context(|| format!("the world `{command}` failed to start"))?;
         let made = world.robots_per_world();
         let wanted = run.robots.map_or(made, |robots| robots as usize);
         require!(made == wanted, "--robots asks for {wanted}, and the world has made {made}");
         memory::require_room(made)?;
         require!(
-            world.teaches() || run.teacher != Teacher::Script,
+            world.teaches() || !world.phases().is_empty() || run.teacher != Teacher::Script,
             "this world has no `teach` function; leave out `--teacher script` to teach it yourself"
         );
         Ok(world)

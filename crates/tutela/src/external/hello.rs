@@ -4,7 +4,7 @@ use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
 use tutela_core::name::check_name;
 use tutela_core::task::{RoleId, Task};
-use tutela_worlds::Member;
+use tutela_worlds::{Member, Phase};
 
 pub(super) const PROTOCOL: u32 = 1;
 const MOST_TICK_MS: u64 = 86_400_000;
@@ -17,6 +17,8 @@ pub(super) struct Hello {
     pub tick_ms: u64,
     #[serde(default)]
     pub teaches: bool,
+    #[serde(default)]
+    pub phases: Vec<Phase>,
     groups: Vec<DeclaredGroup>,
 }
 

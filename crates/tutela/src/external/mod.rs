@@ -2,6 +2,7 @@
 //! protocol.
 
 mod batch;
+mod frames;
 mod hello;
 mod process;
 mod world;
@@ -9,13 +10,13 @@ mod world;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use serde::Deserialize;
 use serde_json::json;
 use tutela_core::limits::MAX_INPUT_BYTES;
 use tutela_core::task::{Task, TaskView};
 use tutela_core::{ActionId, Lesson, Situation};
-use tutela_worlds::{Simulation, WorldError};
+use tutela_worlds::{Phase, Simulation, WorldError};
 pub use world::ExternalWorld;
 
 use self::hello::{Hello, PROTOCOL};
@@ -23,8 +24,8 @@ use self::process::Process;
 use self::world::Shared;
 use crate::Stop;
 
-/// Room for the names and teams of a million robots.
-const MAX_HELLO_BYTES: usize = 64 << 20;
+/// Room for the names and teams of a million robots, or the frames of a hundred thousand.
+const MAX_LINE_BYTES: usize = 64 << 20;
 
 /// How to start a world.
 pub struct Launch<'a> {
@@ -45,6 +46,7 @@ pub struct External {
     shared: Arc<Shared>,
     tick_ms: u64,
     teaches: bool,
+    phases: Vec<Phase>,
 }
 
 #[derive(Deserialize)]
@@ -61,10 +63,11 @@ impl External {
         let view = TaskView::from(&task);
         let start = json!({"protocol": PROTOCOL, "task": view, "robots": robots, "seed": seed});
         process.send(&start, &[])?;
-        let hello: Hello = process.receive(MAX_HELLO_BYTES)?;
+        let hello: Hello = process.receive(MAX_LINE_BYTES)?;
+        let phases = hello.phases.clone();
         let (tick_ms, teaches, groups) = (hello.tick_ms, hello.teaches, hello.groups(&task)?);
         let shared = Arc::new(Shared { task, groups, process: Mutex::new(process) });
-        Ok(Self { shared, tick_ms, teaches })
+        Ok(Self { shared, tick_ms, teaches, phases })
     }
 
     /// Whether the world has a function that answers questions.
@@ -73,6 +76,10 @@ impl External {
     }
 
     fn ask(&self, question: &Situation) -> anyhow::Result<ActionId> {
+        ensure!(
+            self.teaches,
+            "a robot needs an answer or a guide, and there is no `teach` function"
+        );
         let (task, mut process) = (self.task(), self.shared.process());
         let role = task.role(question.policy.role);
         let lesson = question.lesson(task, role.while_waiting);
@@ -110,6 +117,10 @@ impl Simulation for External {
 
     fn answer(&self, question: &Situation) -> Result<ActionId, WorldError> {
         Ok(self.ask(question).context("the world's teacher failed")?)
+    }
+
+    fn phases(&self) -> &[Phase] {
+        &self.phases
     }
 }
 

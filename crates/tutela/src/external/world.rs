@@ -7,17 +7,21 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 use serde_json::json;
-use tutela_core::limits::MAX_INPUT_BYTES;
+use tutela_core::practice::Frame;
 use tutela_core::task::Task;
-use tutela_core::{ActionId, Observation};
+use tutela_core::{ActionId, Name, Observation};
 use tutela_worlds::{Counts, Member, World, WorldError};
 
+use super::MAX_LINE_BYTES;
 use super::batch::Batch;
+use super::frames::{Frames, TeamFrame};
 use super::hello::Group;
 use super::process::Process;
 
 /// In place of an action, for a robot that starts none.
 const NONE: [u8; 2] = (-1_i16).to_le_bytes();
+/// The same, for one whose next trial is to be set up.
+const RESTART: [u8; 2] = (-2_i16).to_le_bytes();
 
 /// What the simulation and its one world both use.
 pub(super) struct Shared {
@@ -43,6 +47,8 @@ struct Header {
     bytes: usize,
     #[serde(default)]
     counts: BTreeMap<String, u64>,
+    #[serde(default)]
+    frames: Vec<TeamFrame>,
 }
 
 /// The one world of an [`External`](super::External) simulation.
@@ -50,6 +56,7 @@ pub struct ExternalWorld {
     shared: Arc<Shared>,
     batches: Vec<Batch>,
     actions: Vec<[u8; 2]>,
+    frames: Frames,
     counts: BTreeMap<String, u64>,
     /// The names that [`Counts`] has been given, which live for good.
     leaked_names: RefCell<BTreeSet<&'static str>>,
@@ -61,9 +68,16 @@ impl ExternalWorld {
         let groups = shared.groups.iter();
         let batches = groups.map(|it| Batch::new(shared.task.role(it.role), it.count)).collect();
         let (actions, counts) = (vec![NONE; shared.robots()], BTreeMap::new());
-        let leaked_names = RefCell::default();
-        let mut world =
-            Self { shared: shared.clone(), batches, actions, counts, leaked_names, ticks: 0 };
+        let (frames, leaked_names) = Default::default();
+        let mut world = Self {
+            shared: shared.clone(),
+            batches,
+            actions,
+            frames,
+            counts,
+            leaked_names,
+            ticks: 0,
+        };
         let mut process = shared.process();
         let observed = process.send(&json!({"do": "observe"}), &[]);
         let observed = observed.and_then(|()| world.receive(&mut process));
@@ -72,7 +86,7 @@ impl ExternalWorld {
     }
 
     fn receive(&mut self, process: &mut Process) -> anyhow::Result<()> {
-        let Header { bytes, counts } = process.receive(MAX_INPUT_BYTES)?;
+        let Header { bytes, counts, frames } = process.receive(MAX_LINE_BYTES)?;
         let expected: usize = self.batches.iter().map(|batch| batch.bytes.len()).sum();
         ensure!(
             bytes == expected,
@@ -81,9 +95,10 @@ impl ExternalWorld {
         for (batch, group) in self.batches.iter_mut().zip(&self.shared.groups) {
             process.receive_bytes(&mut batch.bytes)?;
             batch.check(self.shared.task.role(group.role), group)?;
+            batch.earn(group)?;
         }
         self.counts = counts;
-        Ok(())
+        frames.into_iter().try_for_each(|frame| self.frames.add(frame, &self.shared.groups))
     }
 
     /// A robot's group, and its row there.
@@ -106,6 +121,14 @@ impl World for ExternalWorld {
 
     fn act(&mut self, robot: usize, action: ActionId) {
         self.actions[robot] = action.0.to_le_bytes();
+    }
+
+    fn restart(&mut self, robot: usize) {
+        self.actions[robot] = RESTART;
+    }
+
+    fn frames(&mut self, name: &dyn Fn(usize) -> Name) -> Vec<(usize, Frame)> {
+        self.frames.take(name)
     }
 
     fn tick(&mut self) -> Result<(), WorldError> {

@@ -3,6 +3,7 @@
 mod hosts;
 mod live;
 mod lockstep;
+mod phase_progress;
 mod phases;
 mod plan;
 mod script;
@@ -15,13 +16,13 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use futures_util::future::try_join_all;
 pub(crate) use lockstep::{QUIET_DECISIONS, WIND_DOWN_TICKS};
 pub use plan::Plan;
 pub(crate) use shard::launch_host;
 pub use stepped::Stepped;
-pub use summary::Summary;
+pub use summary::{PhaseSummary, Summary};
 use tokio::sync::oneshot;
 use tutela_core::Mode;
 use tutela_hub::Hub;
@@ -59,6 +60,12 @@ pub async fn run<S: Simulation>(
     let shares = plan.shares(simulation.robots_per_world());
     let hosts = Arc::new(Hosts::new(shares.len()));
     let has_phases = !simulation.phases().is_empty();
+    let practises = simulation.task().roles.iter().any(|role| role.learns_from_rewards());
+    ensure!(practises || !has_phases, "the world has `phases`, and no role has `learner = \"q\"`");
+    ensure!(
+        has_phases || !practises || !matches!(teaching, Teaching::Script(_)),
+        "a script needs the world's `phases` to teach a role with `learner = \"q\"`"
+    );
     for worlds in shares {
         let drive = match &teaching {
             Teaching::Script(hub) if has_phases => Drive::Phases(hub.clone(), hosts.clone()),
@@ -108,7 +115,6 @@ async fn host<S: Simulation>(
     drive: Drive,
 ) -> anyhow::Result<Totals> {
     let mode = if matches!(drive, Drive::Live) { Mode::Simulated } else { Mode::Lockstep };
-    let is_first = worlds.start == 0;
     let (news, identity) = match teaching {
         Teaching::Script(hub) | Teaching::Here(hub) => (Link::in_memory(hub.connect()), None),
         Teaching::OnBus(client) => (Link::on_bus(client.clone()), None),
@@ -124,7 +130,7 @@ async fn host<S: Simulation>(
     let mut shard = Shard::new(simulation, handle, plan, worlds, &prefix).await?;
     match drive {
         Drive::Lockstep(commands) => lockstep::follow(&mut shard, plan, commands).await?,
-        Drive::Phases(hub, hosts) => phases::run(&mut shard, &hub, &hosts, is_first, plan).await?,
+        Drive::Phases(hub, hosts) => phases::run(&mut shard, &hub, &hosts, plan).await?,
         Drive::Live => live::run(&mut shard, plan).await?,
     }
     Ok(shard.finish().await)

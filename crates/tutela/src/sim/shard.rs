@@ -13,9 +13,10 @@ use tutela_core::wire::Status;
 use tutela_core::{ActionId, EntryId, Mode, Observation, Outcome, Revision, Step};
 use tutela_runtime::link::LinkEvent;
 use tutela_runtime::{Decided, Host, HostGuard, HostHandle};
-use tutela_worlds::{Counts, Member, Simulation, World};
+use tutela_worlds::{Counts, Member, Phase, Simulation, World};
 
 use super::Plan;
+use super::phase_progress::PhaseProgress;
 use super::summary::Totals;
 
 /// The robots that decide in one turn. Their data stays in the cache, and the hub is heard between
@@ -54,6 +55,8 @@ pub(super) struct Shard<S: Simulation> {
     pub simulation: Arc<S>,
     pub handle: Rc<HostHandle>,
     pub worlds: Rc<RefCell<Vec<S::World>>>,
+    /// Whether it has the fleet's first world.
+    is_first: bool,
     activities: Vec<Activity>,
     /// How many worlds are in each activity.
     activity_counts: [usize; 4],
@@ -64,6 +67,8 @@ pub(super) struct Shard<S: Simulation> {
     began_at: Revision,
     progress: indicatif::ProgressBar,
     pub totals: Totals,
+    /// The phase of a scripted run that is under way, or was the last.
+    pub phase: Option<PhaseProgress>,
     /// The decisions so far, if someone watches them.
     pub watched: Option<Vec<(RobotId, Step)>>,
 }
@@ -110,6 +115,7 @@ impl<S: Simulation> Shard<S> {
         let began_at = handle.state().log().head().revision;
         let mut shard = Self {
             worlds: Rc::new(RefCell::new(Vec::with_capacity(numbers.len()))),
+            is_first: numbers.start == 0,
             activities: vec![Activity::Held; numbers.len()],
             activity_counts: [0, 0, numbers.len(), 0],
             robots: vec![status; numbers.len() * size],
@@ -118,6 +124,7 @@ impl<S: Simulation> Shard<S> {
             began_at,
             progress: plan.progress.clone(),
             totals: Totals::default(),
+            phase: None,
             watched: None,
             handle: handle.clone(),
             simulation,
@@ -157,9 +164,29 @@ impl<S: Simulation> Shard<S> {
         self.activity_counts[Activity::Done as usize] == self.activities.len()
     }
 
-    /// Whether every robot of one world has.
-    pub fn has_finished(&self, world: usize) -> bool {
-        self.activities[world] == Activity::Done
+    /// Begins a phase for so many `worlds`, and a new trial for each robot that learns from rewards.
+    pub async fn begin(&mut self, phase: Phase, worlds: usize) -> anyhow::Result<()> {
+        // With nothing to play, no world is left holding still for a robot that waits.
+        let rest = PhaseProgress::new(phase, 0, &self.handle.state(), self.is_first);
+        let last = self.phase.replace(rest);
+        self.totals.phases.extend(last.map(|last| last.summary));
+        self.play(Round::Retry).await?;
+
+        let (host_state, size) = (self.handle.state(), self.simulation.robots_per_world());
+        let players = worlds.saturating_mul(size);
+        self.phase = Some(PhaseProgress::new(phase, players, &host_state, self.is_first));
+        for (number, world) in self.worlds.borrow_mut().iter_mut().enumerate() {
+            world.begin(phase);
+            let role = |member| host_state.role(RobotId((number * size + member) as u32));
+            (0..size).filter(|&it| role(it).learns_from_rewards()).for_each(|it| world.restart(it));
+        }
+        Ok(())
+    }
+
+    /// The robots that have trials to play in this phase, and steps left to do so.
+    pub fn playing(&self) -> impl Iterator<Item = RobotId> {
+        let playing = self.phase.iter().flat_map(PhaseProgress::playing);
+        playing.filter(|robot| self.robots[robot.index()].steps_left > 0)
     }
 
     /// Winds the worlds down, and says whether any still has work in hand.
@@ -227,11 +254,17 @@ impl<S: Simulation> Shard<S> {
             world.tick().map_err(|error| anyhow!(error))?;
         }
         let id = |member| RobotId((number * size + member) as u32);
-        for frame in world.frames(&|member| self.handle.state().name(id(member)).clone()) {
-            guard.track(id(0), &frame);
+        for (member, frame) in world.frames(&|member| self.handle.state().name(id(member)).clone())
+        {
+            ensure!(member < size, "a frame is of robot {member}, and a world has {size}");
+            guard.track(id(member), &frame);
         }
         for (member, status) in self.robots[number * size..][..size].iter_mut().enumerate() {
             let robot = id(member);
+            if self.phase.as_ref().is_some_and(|phase| phase.is_resting(robot)) {
+                status.is_waiting = false;
+                continue;
+            }
             let is_due = ticks || status.is_waiting && !self.handle.state().is_asking(robot);
             if is_due && status.steps_left > 0 {
                 status.is_waiting = false;
@@ -254,8 +287,14 @@ impl<S: Simulation> Shard<S> {
                 continue;
             };
             if outcome.status() != Status::Acting {
-                status.is_waiting =
-                    worlds[robot.index() / size].waits(robot.index() % size, outcome);
+                let (world, member) = (&mut worlds[robot.index() / size], robot.index() % size);
+                status.is_waiting = world.waits(member, outcome);
+                if matches!(outcome, Outcome::Ends { .. }) {
+                    world.restart(member);
+                }
+                if let Some(phase) = &mut self.phase {
+                    phase.note(robot, Step { situation, action, outcome }, status.is_waiting);
+                }
                 continue;
             }
             status.steps_left -= u32::from(status.steps_left != u32::MAX);
@@ -317,6 +356,7 @@ impl<S: Simulation> Shard<S> {
 
     pub async fn finish(mut self) -> Totals {
         self.worlds.borrow().iter().for_each(|world| world.count(&mut self.totals.counts));
+        self.totals.phases.extend(self.phase.take().map(|last| last.summary));
         self.totals.robots = self.robots.len();
         self.totals.read(&self.handle.state(), self.began_at, self.handle.now());
         self.handle.hand_in_trials().await;

@@ -8,7 +8,6 @@ use anyhow::ensure;
 use tempfile::TempDir;
 use tutela_core::gateway::Question;
 use tutela_core::host::{HostState, RobotId};
-use tutela_core::practice::Stage;
 use tutela_core::{ActionId, Lesson, Mode, Moment, Revision, Step};
 use tutela_hub::{Config, Hub};
 use tutela_runtime::link::Link;
@@ -95,9 +94,9 @@ impl<S: Simulation> Stepped<S> {
         self.shard.steer(robot, action);
     }
 
-    /// Plays one phase, until the monitor has recorded its trials. Only the first world is guided.
+    /// Plays one phase, until the monitor has recorded its trials.
     pub async fn play(&mut self, phase: Phase) -> anyhow::Result<()> {
-        self.play_in(if phase.stage == Stage::Imitate { 1 } else { usize::MAX }, phase).await
+        self.play_in(usize::MAX, phase).await
     }
 
     /// The same in only so many `worlds`.

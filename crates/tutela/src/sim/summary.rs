@@ -6,6 +6,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::Serialize;
 use tutela_core::host::HostState;
+use tutela_core::practice::{Stage, TrialResult};
 use tutela_core::{Moment, Revision};
 use tutela_worlds::{Counts, Simulation};
 
@@ -18,6 +19,7 @@ pub(super) struct Totals {
     pub is_judged: bool,
     pub panicked: u64,
     pub counts: Counts,
+    pub phases: Vec<PhaseSummary>,
     messages: u64,
     waited_ms: u64,
     lessons_by_role: IndexMap<String, usize>,
@@ -37,6 +39,47 @@ impl Totals {
         for lesson in log_state.live_after(began_at) {
             self.lessons_by_role[lesson.situation.policy.role.index()] += 1;
         }
+    }
+}
+
+/// What one phase of a scripted run came to, over all robots.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct PhaseSummary {
+    /// Its stage.
+    pub stage: Stage,
+    /// The trials that were played to their end.
+    pub trials: u64,
+    /// Their steps, added up.
+    pub steps: u64,
+    /// Their rewards, added up.
+    pub reward: f64,
+}
+
+impl PhaseSummary {
+    pub(super) fn new(stage: Stage) -> Self {
+        Self { stage, trials: 0, steps: 0, reward: 0.0 }
+    }
+
+    pub(super) fn count(&mut self, TrialResult { stage, steps, reward }: TrialResult) {
+        self.add(&Self { stage, trials: 1, steps: steps.into(), reward: reward.into() });
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.trials += other.trials;
+        self.steps += other.steps;
+        self.reward += other.reward;
+    }
+}
+
+impl fmt::Display for PhaseSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { stage, trials, steps, reward } = *self;
+        let [steps, reward] = [steps as f64, reward].map(|sum| sum / trials.max(1) as f64);
+        let stage = stage.word();
+        write!(
+            f,
+            "{stage:10} {trials} trials, with {steps:.1} steps and a reward of {reward:.1} each"
+        )
     }
 }
 
@@ -61,6 +104,9 @@ pub struct Summary {
     pub waited_ms: u64,
     /// The robots that stopped because of a fault in Tutela.
     pub panicked: u64,
+    /// The phases of a scripted run with a `q` role.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub phases: Vec<PhaseSummary>,
     /// How long the run took.
     pub seconds: f64,
     /// The worlds' own totals, under the simulation's name for them.
@@ -76,7 +122,12 @@ impl Summary {
         for (name, count) in hosts.iter().flat_map(|host| &host.counts) {
             *counts.entry(name).or_default() += count;
         }
+        let mut phases = hosts[0].phases.clone();
+        for host in &hosts[1..] {
+            phases.iter_mut().zip(&host.phases).for_each(|(all, one)| all.add(one));
+        }
         Self {
+            phases,
             robots: hosts.iter().map(|host| host.robots).sum(),
             decisions: sum(|host| host.decisions),
             lessons: hosts[0].lessons_by_role.values().sum(),
@@ -107,6 +158,7 @@ impl fmt::Display for Summary {
         for (name, counts) in self.counts.iter().filter(|(_, counts)| !counts.is_empty()) {
             writeln!(f, "{name:10} {}", listed(counts))?;
         }
+        self.phases.iter().try_for_each(|phase| writeln!(f, "{phase}"))?;
         write!(f, "seconds    {:.2}", self.seconds)
     }
 }

@@ -127,10 +127,6 @@ impl Pitch {
         self.frames.extend(step.frames);
         (self.key, self.steps, self.reward) = (None, self.steps + 1, self.reward + step.reward);
     }
-
-    fn is_resting(&self) -> bool {
-        self.phase.is_some_and(|phase| self.trial >= phase.trials)
-    }
 }
 
 impl World for Pitch {
@@ -147,7 +143,7 @@ impl World for Pitch {
             true => Some(End::Terminated),
             false => (self.steps >= self.max_steps).then_some(End::Truncated),
         };
-        (!self.is_resting()).then(|| Observation {
+        Some(Observation {
             observed: self.soccer.features().values().into_iter().map(Value::from).collect(),
             barred: [STAND].into_iter().collect(),
             feedback: Feedback {
@@ -166,13 +162,12 @@ impl World for Pitch {
     fn waits(&mut self, _: usize, outcome: Outcome) -> bool {
         match outcome {
             // An interrupted play is played again.
-            Outcome::Ends { result_in: None, .. } => self.set_up(),
-            Outcome::Ends { result_in: Some(stage), .. } => {
+            Outcome::Ends { result: None, .. } => {}
+            Outcome::Ends { result: Some(result), .. } => {
                 self.played[0] += 1;
                 self.played[1] += u64::from(self.soccer.scored());
-                self.played[2] += u64::from(stage == Stage::Imitate);
+                self.played[2] += u64::from(result.stage == Stage::Imitate);
                 self.trial = self.trial.wrapping_add(1);
-                self.set_up();
             }
             // Nobody helps in a scripted evaluation, and the clock runs on.
             Outcome::Asks(_) if self.phase.is_some() => self.step(Behaviour::Stand),
@@ -181,34 +176,34 @@ impl World for Pitch {
         false
     }
 
+    fn restart(&mut self, _: usize) {
+        self.set_up();
+    }
+
     fn tick(&mut self) -> Result<(), WorldError> {
         Ok(())
     }
 
-    fn frames(&mut self, name: &dyn Fn(usize) -> Name) -> Vec<practice::Frame> {
+    fn frames(&mut self, name: &dyn Fn(usize) -> Name) -> Vec<(usize, practice::Frame)> {
         let tracked = |Frame { robot, ball, goal }| {
             let (x, y) = robot.position.into();
             let robot = practice::Pose { x, y, heading: Some(robot.heading_rad) };
             let ball = practice::Pose { x: ball.x, y: ball.y, heading: None };
             let events = Vec::from_iter(goal.then(|| GOAL.into()));
-            practice::Frame { poses: vec![(name(0), robot), (self.ball.clone(), ball)], events }
+            let poses = vec![(name(0), robot), (self.ball.clone(), ball)];
+            (0, practice::Frame { poses, events })
         };
         self.frames.drain(..).map(tracked).collect()
     }
 
     fn begin(&mut self, phase: Phase) {
         (self.phase, self.trial) = (Some(phase), 0);
-        self.set_up();
     }
 
     fn guide(&mut self, _: usize) -> Option<ActionId> {
         let (features, frame) = (self.soccer.features(), self.soccer.frame());
         let key = *self.key.get_or_insert_with(|| self.teacher.guide(features, &frame));
-        (!self.is_resting()).then_some(ActionId(key as u16))
-    }
-
-    fn is_busy(&self) -> bool {
-        !self.is_resting()
+        Some(ActionId(key as u16))
     }
 
     fn count(&self, counts: &mut Counts) {

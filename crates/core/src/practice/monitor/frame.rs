@@ -40,7 +40,8 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub(super) fn check(&self) -> Result<(), Misfit> {
+    /// Refuses a frame that is too large, or has a bad name or pose.
+    pub fn check(&self) -> Result<(), Misfit> {
         if self.poses.len().max(self.events.len()) > MAX_THINGS {
             return Err(Misfit(format!(
                 "a frame has at most {MAX_THINGS} poses, and as many events"

@@ -26,6 +26,8 @@ Self = TypeVar("Self", bound="BaseAdapter")
 
 _HOLD_SECONDS = 0.02
 _FUNCTION_EPISODES = 100
+# How often a robot looks for the guided trial that it has just played, before it goes on without.
+_TABLE_TRIES = 250
 
 
 @dataclass(frozen=True)
@@ -127,7 +129,7 @@ class BaseAdapter(ABC):
         Without `teacher` a person answers in the dashboard, until Ctrl-C or for `episodes`. A
         function answers questions and checks, for `episodes` (by default 100) or until it has
         given `lessons`. With `corrections` it watches every step in place of checks, and teaches
-        wherever it disagrees.
+        wherever it disagrees. In the stage `imitate` it guides, and each episode is a guided trial.
 
         Neighbouring steps teach much the same, so two options spread lessons further. `steps` cuts
         episodes short. With `gap`, a function gives at most one lesson in that many steps, and
@@ -160,6 +162,14 @@ class BaseAdapter(ABC):
         self._catch_up()
         return [self._play(seed, _Assistance(guess=guess), steps) for seed in seeds]
 
+    def stage(self, stage: Literal["imitate", "practise", "perform"]) -> None:
+        """Sets the stage of every role that learns from rewards."""
+        roles = [name for name, role in self._roles.items() if role.takes_rewards]
+        if not roles:
+            raise ValueError('no role learns from rewards; add `"learner": "q"` to its `settings`')
+        for role in roles:
+            self.hub.teacher.stage(role, stage)
+
     def close(self) -> None:
         """Stops the hub and the agent. The environment stays open."""
         self._stack.close()
@@ -180,6 +190,8 @@ class BaseAdapter(ABC):
                 episode.rewards[name] = episode.rewards.get(name, 0.0) + (result.reward or 0.0)
                 if result.end or is_cut:
                     self._end_trial(name, results.pop(name))
+                    if help.function:
+                        help.function.end_trial(name)
             if not results:
                 return episode
             results = self._step(self._choose(results, help, episode))
@@ -201,9 +213,14 @@ class BaseAdapter(ABC):
         if help.person:
             context = f"Episode {episode.seed}, step {episode.steps + 1}"
             shown = {"context": context, "picture": picture(self._frame())}
+        if help.function:
+            for view in views.values():
+                help.function.guide(view)
         decisions = {
             name: self._decide(views[name], results[name].reward, shown) for name in results
         }
+        if episode.steps == 0:
+            decisions = {name: self._await_table(views[name], it) for name, it in decisions.items()}
         episode.decisions += len(decisions)
         episode.unsure += sum(decision.status == "waiting" for decision in decisions.values())
         if help.function:
@@ -220,6 +237,15 @@ class BaseAdapter(ABC):
                 if decision.status in holds or self._robots[name].alive().paused:
                     decisions[name] = self._decide(views[name], None, shown)
         return {name: self._action(views[name], decisions[name], help.guess) for name in results}
+
+    def _await_table(self, view: RobotView, decision: Decision) -> Decision:
+        """A robot is `unsure` until its table holds the trials that it was guided through."""
+        for _ in range(_TABLE_TRIES if self._roles[view.role].takes_rewards else 0):
+            if decision.reason != "unsure":
+                break
+            time.sleep(_HOLD_SECONDS)
+            decision = self._decide(view, None, {})
+        return decision
 
     def _catch_up(self) -> None:
         """Waits until every lesson so far is fitted, so that a fast environment outruns none."""

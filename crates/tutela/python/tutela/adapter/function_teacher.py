@@ -18,6 +18,8 @@ from .spaces import MASK
 # An agent reports its checks four times a second.
 _CHECK_SECONDS = 0.1
 _FIT_SECONDS = 0.002
+# The function guides again whenever it changes its mind, and the end of a trial lifts the guide.
+_GUIDE_MS = 3_600_000
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,9 @@ class FunctionTeacher:
         self._left = math.inf if lessons is None else lessons
         self._corrections, self._looked = corrections, clock.now()
         self._gap, self._resting, self._revision = gap, 0, 0
+        statuses = client.status()["roles"]
+        self._imitating = {role for role in roles if statuses[role].get("stage") == "imitate"}
+        self._guides: dict[str, str] = {}
 
     @property
     def is_done(self) -> bool:
@@ -58,10 +63,25 @@ class FunctionTeacher:
     def _is_listening(self) -> bool:
         return not self.is_done and self._resting == 0
 
+    def guide(self, view: RobotView) -> None:
+        """Tells a robot in the stage `imitate` what to do next."""
+        if view.role in self._imitating:
+            action = self._choice(view)
+            if self._guides.get(view.robot) != action:
+                self._client.guide(view.robot, action, for_ms=_GUIDE_MS)
+                self._guides[view.robot] = action
+
+    def end_trial(self, robot: str) -> None:
+        self._guides.pop(robot, None)
+
     def attend(
         self, view: RobotView, decision: Decision, again: Callable[[], Decision]
     ) -> Decision:
         """Teaches if the robot asks or errs, and returns the decision to go by."""
+        if view.role in self._imitating:
+            if not decision.acting:
+                self.end_trial(view.robot)
+            return decision
         if self._left < math.inf and self._is_needed(view, decision):
             # Lessons are scarce, and the last one may settle this state too, once it is fitted.
             decision = self._await_fit(decision, again, lambda it: self._is_needed(view, it))

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from .model import Actions, Batch, Robots
 
-_BUSY, _FAILED = 1, 2
+_BUSY, _FAILED, _TERMINATED, _TRUNCATED = 1, 2, 4, 8
+_RESTART = -2
 
 
 def refuse_unknown(what: str, given: Iterable[str], known: Collection[str]) -> None:
@@ -28,6 +29,7 @@ class Columns:
         self._accepted = [*self._features, *role["retired"]]
         self._actions = [it["name"] for it in role["actions"] if not it["message"]]
         self._while_waiting = self._actions.index(role["while_waiting"])
+        self._takes_rewards = role["learner"] == "q"
 
     def declare(self) -> dict[str, Any]:
         group: dict[str, Any] = {"role": self._name, "count": self.count}
@@ -44,7 +46,11 @@ class Columns:
         refuse_unknown("observed feature", batch.state, self._accepted)
         refuse_unknown("action", batch.allowed, self._actions)
         busy, failed = self._mask(batch.busy, "`busy`"), self._mask(batch.failed, "`failed`")
-        columns: list[NDArray[Any]] = [(busy * _BUSY + failed * _FAILED).astype(np.uint8)]
+        flags = busy * _BUSY + failed * _FAILED
+        if self._takes_rewards:
+            flags += self._mask(batch.terminated, "`terminated`") * _TERMINATED
+            flags += self._mask(batch.truncated, "`truncated`") * _TRUNCATED
+        columns: list[NDArray[Any]] = [flags.astype(np.uint8)]
         for name, feature in self._features.items():
             try:
                 numbers = _numbers(batch.state[name], feature)
@@ -59,12 +65,14 @@ class Columns:
             )
         for name in self._actions:
             columns.append(self._mask(batch.allowed.get(name, True), f"the mask of `{name}`"))
+        if self._takes_rewards:
+            columns.append(self._rows(np.asarray(batch.reward, "<f8"), "`reward`"))
         return b"".join(column.tobytes() for column in columns)
 
     def decode(self, data: bytes) -> Actions:
         chosen = np.frombuffer(data, "<i2")
         index = np.where(chosen < 0, self._while_waiting, chosen).astype(np.int16)
-        return Actions(self._actions, index, chosen >= 0)
+        return Actions(self._actions, index, chosen >= 0, chosen == _RESTART)
 
     def _mask(self, values: Any, place: str) -> NDArray[np.bool_]:
         return self._rows(np.asarray(values) != 0, place)

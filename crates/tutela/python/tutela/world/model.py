@@ -1,9 +1,9 @@
 """What a world gives Tutela, and what it gets back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,6 +49,32 @@ class Batch:
     """Who is in the middle of an action, and makes no decision."""
     failed: ArrayLike = False
     """Whose last action failed."""
+    reward: ArrayLike = 0.0
+    """What each has earned in the last tick. Only a role with `learner = "q"` reads this."""
+    terminated: ArrayLike = False
+    """Whose trial has come to its end, in this state."""
+    truncated: ArrayLike = False
+    """Whose trial is cut short, in this state."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What a tracker sees of one team. It pays the task's `rewards`."""
+
+    team: str | int
+    poses: Mapping[str, ArrayLike] = field(default_factory=dict)
+    """Robots and other things by name, each as x and y, and perhaps a heading."""
+    events: Sequence[str] = ()
+    """What has happened in the last tick."""
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A part of a scripted run, for the roles that learn from rewards."""
+
+    stage: Literal["imitate", "practise", "perform"]
+    trials: int
+    """How many each robot plays. In `imitate`, only a role's first robot and its team do."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +87,8 @@ class Actions:
     """Each robot's position in `names`: that of `while_waiting`, unless it is acting."""
     acting: NDArray[np.bool_]
     """Who starts an action. The others are busy, waiting, paused or finished."""
+    restart: NDArray[np.bool_]
+    """Whose next trial is to be set up in this tick, in a role that learns from rewards."""
 
     def __getitem__(self, name: str) -> NDArray[np.bool_]:
         if name not in self.names:
@@ -88,6 +116,8 @@ class World(ABC):
     """The robots of each role."""
     tick_ms: int = 100
     """The time from one tick to the next, on the world's clock."""
+    phases: Sequence[Phase] = ()
+    """What `--teacher script` puts the roles that learn from rewards through."""
 
     @abstractmethod
     def observe(self) -> Mapping[str, Batch]:
@@ -100,6 +130,10 @@ class World(ABC):
     def teach(self, question: Question) -> str:
         """The name of the right action. Only `--teacher script` needs this."""
         raise NotImplementedError
+
+    def frames(self) -> Iterable[Frame]:
+        """What trackers see now. Only a role with a `rewards` table needs this."""
+        return ()
 
     def counts(self) -> Mapping[str, int]:
         """The world's own totals so far, for the run's summary. None may be negative."""

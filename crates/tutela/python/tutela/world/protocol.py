@@ -7,9 +7,11 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from ..values import encode, plain
 from .columns import Columns, refuse_unknown
-from .model import Question, Setup, World
+from .model import Frame, Question, Setup, World
 
 _PROTOCOL = 1
 
@@ -62,9 +64,9 @@ def _serve(make: Callable[[Setup], World], connection: _Connection) -> None:
     layout = {name: Columns(name, roles[name], robots) for name, robots in world.robots.items()}
     hello = {"protocol": _PROTOCOL, "tick_ms": plain(world.tick_ms, "`tick_ms`")}
     teaches = getattr(world.teach, "__func__", None) is not World.teach
-    connection.send(
-        {**hello, "teaches": teaches, "groups": [it.declare() for it in layout.values()]}
-    )
+    phases = [{"stage": it.stage, "trials": plain(it.trials, "`trials`")} for it in world.phases]
+    groups = [it.declare() for it in layout.values()]
+    connection.send({**hello, "teaches": teaches, "phases": phases, "groups": groups})
     while True:
         order = connection.receive()
         if order["do"] == "teach":
@@ -80,7 +82,21 @@ def _serve(make: Callable[[Setup], World], connection: _Connection) -> None:
             )
         data = _observe(world, layout)
         counts = {name: int(count) for name, count in world.counts().items()}
-        connection.send({"bytes": len(data), "counts": counts}, data)
+        frames = [_frame(frame) for frame in world.frames()]
+        connection.send({"bytes": len(data), "counts": counts, "frames": frames}, data)
+
+
+def _frame(frame: Frame) -> dict[str, Any]:
+    poses = {}
+    for name, pose in frame.poses.items():
+        parts = np.asarray(pose, np.float64)
+        if parts.shape not in ((2,), (3,)) or not np.isfinite(parts).all():
+            cause = f"expected x and y, and perhaps a heading, found {pose!r}"
+            raise ValueError(f"team `{frame.team}`, the pose of `{name}`: {cause}")
+        poses[name] = dict(zip(("x", "y", "heading"), parts.tolist(), strict=False))
+    if isinstance(frame.events, str):
+        raise TypeError(f"team `{frame.team}`: `events` is a list, such as [{frame.events!r}]")
+    return {"team": str(frame.team), "poses": poses, "events": [str(it) for it in frame.events]}
 
 
 def _answer(world: World, question: Question) -> str:
