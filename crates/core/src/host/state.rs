@@ -249,7 +249,7 @@ impl HostState {
         for _ in 0..most {
             let step = self.next_step(decider, &observation, now);
             let is_message = self.role(decider.robot()).action(step.action).is_message();
-            self.carry_out(decider.robot(), &step, observation.shown.as_deref(), now);
+            self.carry_out(decider.robot(), &step, &observation, now);
             if matches!(step.outcome, Outcome::Shadow { .. }) && !is_message {
                 self.keep_sighting(decider.robot(), &step, &observation);
             }
@@ -354,7 +354,7 @@ impl HostState {
     }
 
     /// Remembers a step, and sends its question or check.
-    fn carry_out(&mut self, robot: RobotId, step: &Step, shown: Option<&Shown>, now: Moment) {
+    fn carry_out(&mut self, robot: RobotId, step: &Step, seen: &Observation, now: Moment) {
         if self.questions.is_asking(robot) {
             self.keep_if_moved_on(robot, step, now);
         }
@@ -363,7 +363,7 @@ impl HostState {
             self.team_outbox.send_soon(&self.robots, robot);
         }
         match step.outcome {
-            Outcome::Asks(_) | Outcome::Waits(_) => self.wait(robot, step, shown),
+            Outcome::Asks(_) | Outcome::Waits(_) => self.wait(robot, step, seen),
             Outcome::Ends { .. } => self.questions.withdraw(robot),
             Outcome::Alone { .. } | Outcome::Taught => {
                 let is_by_rule = self.activity.note(&step.situation, step.action, &self.log);
@@ -372,13 +372,13 @@ impl HostState {
                 }
             }
             Outcome::Guessed { .. } => {
-                self.keep_question(step, shown, now);
+                self.keep_question(step, seen, now);
                 self.activity.note(&step.situation, step.action, &self.log);
             }
             _ => {}
         }
         if let Some(rank) = step.outcome.check().filter(|&rank| self.reports.wants_check(rank)) {
-            let Shown { context, picture } = shown.cloned().unwrap_or_default();
+            let Shown { context, picture } = seen.shown.as_deref().cloned().unwrap_or_default();
             self.reports.add_check(Check {
                 situation: step.situation.clone(),
                 robot: self.name(robot).clone(),
@@ -393,9 +393,11 @@ impl HostState {
     }
 
     /// Keeps a question about a step that a robot has taken although it was unsure.
-    fn keep_question(&mut self, step: &Step, shown: Option<&Shown>, now: Moment) {
+    fn keep_question(&mut self, step: &Step, seen: &Observation, now: Moment) {
         let role = self.log.task().role(step.situation.policy.role);
-        self.questions.keep(role, &step.situation, Reason::Unsure, shown, now);
+        let ruled_out = self.log.rules().ruled_out(&step.situation, &seen.barred);
+        let shown = seen.shown.as_deref();
+        self.questions.keep(role, (&step.situation, ruled_out), Reason::Unsure, shown, now);
     }
 
     fn keep_if_moved_on(&mut self, robot: RobotId, step: &Step, now: Moment) {
@@ -408,7 +410,7 @@ impl HostState {
         }
     }
 
-    fn wait(&mut self, robot: RobotId, step: &Step, shown: Option<&Shown>) {
+    fn wait(&mut self, robot: RobotId, step: &Step, seen: &Observation) {
         let role = self.robots.role(robot);
         let is_untracked = step.outcome.reason() == Some(Reason::Untracked);
         if !is_untracked && self.questions.asks_about(robot, role, &step.situation) {
@@ -421,8 +423,9 @@ impl HostState {
         if let Outcome::Asks(reason) = step.outcome {
             let since = self.robots[robot].since;
             let question = self.questions.ask(robot, role, &step.situation, reason, since);
+            question.ruled_out = self.log.rules().ruled_out(&step.situation, &seen.barred);
             if question.shown.is_none() {
-                question.shown = shown.cloned().map(Box::new);
+                question.shown = seen.shown.clone();
             }
             self.reports.hurry();
         }

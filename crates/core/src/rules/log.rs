@@ -13,7 +13,7 @@ use super::met::{Level, LevelCounts, Levels};
 use super::{Meaning, Rule, RuleChange, RuleList, TaughtRule};
 use crate::log::{Entry, Standing};
 use crate::task::{Misfit, RoleId, Task, TaskChangeError};
-use crate::{Revision, Situation, Taught};
+use crate::{ActionSet, Revision, Situation, Taught};
 
 #[derive(Clone, Default)]
 struct OfRole {
@@ -52,6 +52,17 @@ impl RuleLog {
     /// The situation, with what `never` rules forbid among its barred actions.
     pub fn bind<'a>(&self, situation: &'a Situation) -> Cow<'a, Situation> {
         self.list(situation.policy.role).bind(situation)
+    }
+
+    /// The actions that `never` rules have barred in a bound situation, apart from those that the
+    /// robot itself could not do.
+    pub(crate) fn ruled_out(&self, bound: &Situation, own: &ActionSet) -> ActionSet {
+        if bound.barred == *own {
+            return ActionSet::default();
+        }
+        let nevers = self.list(bound.policy.role).barring(bound);
+        let actions = nevers.flat_map(|never| never.meaning.actions.iter().copied());
+        actions.filter(|&action| !own.contains(action)).collect()
     }
 
     /// Whether a lesson goes against an older rule that covers it.

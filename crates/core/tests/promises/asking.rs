@@ -4,7 +4,7 @@ use serde_json::json;
 use tutela_core::gateway::{Gateway, Question};
 use tutela_core::host::MOST_KEPT;
 use tutela_core::routing::{ConnectionId, Peer};
-use tutela_core::wire::{Report, Up};
+use tutela_core::wire::{Asked, Report, Up};
 use tutela_core::{ActionId, Mode, Moment, Situation};
 
 use crate::rig::{Host, Log, does, task};
@@ -122,6 +122,29 @@ fn a_question_outlives_its_robots_moving_on_until_lessons_cover_it() {
     (1..5).for_each(|x| _ = log.teach(json!({"x": x}), "left"));
     host.follow(&log);
     assert_eq!(asked(&mut host), [(80.0, 1)]);
+}
+
+#[test]
+fn a_kept_question_gets_back_the_action_of_a_never_that_is_undone() {
+    let mut log = Log::new(&task("learner = 'table'", X));
+    log.teach(json!({"x": 3}), "left");
+    let never = log.rule(json!({"when": [], "never": ["left"]}));
+    let mut host = log.host();
+    host.observe(json!({"x": 1}));
+    host.line(json!({"state": {"x": 2}, "allowed": ["right"]}));
+    host.observe(json!({"x": 3}));
+    host.observe(json!({"x": 4}));
+    log.undo(never);
+    host.follow(&log);
+    host.observe(json!({"x": 3}));
+
+    let barred =
+        |asked: &Asked| (x_of(&asked.situation) as u8, asked.situation.barred.iter().len());
+    let mut kept = Vec::from_iter(report(&mut host).questions.iter().map(barred));
+    kept.sort_unstable();
+    assert_eq!(kept, [(1, 0), (2, 1), (4, 0)]);
+    host.observe(json!({"x": 1}));
+    assert_eq!(report(&mut host).question_count, 3);
 }
 
 #[test]

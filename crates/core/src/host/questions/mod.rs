@@ -32,6 +32,8 @@ const MOST_NAMED: usize = 3;
 
 pub(super) struct Question {
     pub situation: Situation,
+    /// The actions that only `never` rules bar there.
+    pub ruled_out: ActionSet,
     reason: Reason,
     /// When the first of its robots began to wait, or it was first kept.
     since: Moment,
@@ -173,6 +175,7 @@ impl Questions {
         let slot = self.questions.insert(Question {
             lot: foldhash::quality::FixedState::default().hash_one(situation),
             situation: situation.clone(),
+            ruled_out: ActionSet::default(),
             reason,
             since,
             robots: SmallVec::new(),
@@ -191,7 +194,7 @@ impl Questions {
     pub fn keep(
         &mut self,
         role: &Role,
-        situation: &Situation,
+        (situation, ruled_out): (&Situation, ActionSet),
         reason: Reason,
         shown: Option<&Shown>,
         now: Moment,
@@ -199,7 +202,40 @@ impl Questions {
         if self.kept.has_room(now) && self.find(role, situation).is_none() {
             let slot = self.insert(role, situation, reason, now);
             self.questions[slot].shown = shown.cloned().map(Box::new);
+            self.questions[slot].ruled_out = ruled_out;
             self.add_kept(slot, now);
+        }
+    }
+
+    /// Gives kept questions back the actions that no `never` bars any more. Robots that wait do
+    /// that themselves, by asking anew.
+    fn lift_bars(&mut self, log: &LogState) {
+        let is_ruled = |slot: &usize| !self.questions[*slot].ruled_out.is_empty();
+        for slot in Vec::from_iter(self.kept.slots().filter(is_ruled)) {
+            let Question { situation, ruled_out, .. } = &self.questions[slot];
+            let own = situation.barred.iter().filter(|&action| !ruled_out.contains(action));
+            let unbound = Situation { barred: own.collect(), ..situation.clone() };
+            let lifted = log.rules().bind(&unbound).into_owned();
+            if ruled_out.iter().all(|action| lifted.barred.contains(action)) {
+                continue;
+            }
+            self.close(slot);
+            let role = log.task().role(lifted.policy.role);
+            let verdict = log.judge(&lifted);
+            if matches!(verdict, Verdict::Sure(_)) || self.find(role, &lifted).is_some() {
+                self.kept.remove(slot);
+                self.remove(slot);
+                continue;
+            }
+            *self.index.entry(group(&lifted)).or_default().entry(role, &lifted.state) = slot as u32;
+            let question = &mut self.questions[slot];
+            if let Verdict::Unsure(reason, _) = verdict {
+                question.reason = reason;
+            }
+            question.ruled_out = log.rules().ruled_out(&lifted, &unbound.barred);
+            question.situation = lifted;
+            (question.freed, question.is_overtaken, question.picture_sent) = (false, false, false);
+            question.benefit = None;
         }
     }
 
@@ -327,6 +363,7 @@ impl Questions {
         log: &LogState,
         hearing: &Hearing,
     ) -> (Vec<Asked>, Vec<(Region, u32)>) {
+        self.lift_bars(log);
         let assessor = &mut Assessor::new(log);
         let (mut slots, crowds) = selection::waiting(&mut self.questions, limit, assessor);
         let kept = self.kept.slots().collect();
