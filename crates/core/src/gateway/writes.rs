@@ -165,7 +165,9 @@ impl Gateway {
                 }
             }
             Change::Rule(RuleChange::Add(rule)) if rule.import.is_none() => {
-                self.questions.watch_rule(entry.mark.revision, now);
+                if let Some((rule, _)) = log.rules().get(rule.id.unwrap_or_default()) {
+                    self.questions.learn_rule(rule, log, now);
+                }
             }
             Change::Task(_) => {
                 self.questions.retask(self.mode, log);

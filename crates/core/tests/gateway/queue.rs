@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use serde_json::json;
 use tutela_core::gateway::{ANSWERS_PER_KEPT, ANSWERS_PER_OLDEST, HOLD_MS, Tab};
 use tutela_core::log::Plan;
 use tutela_core::routing::Peer;
@@ -56,6 +57,27 @@ fn crowds_go_first_but_every_fourth_question_is_the_oldest() {
             assert_eq!(first.situation, lone.remove(0).situation);
         }
         bench.answer(&first, LEFT);
+    }
+}
+
+#[test]
+fn a_rule_that_frees_robots_counts_towards_the_oldest_questions_turn() {
+    let mut bench = Bench::new();
+    let mut host = bench.join(1);
+    let teach_rule = |bench: &mut Bench, front: f64| {
+        let when = json!([{"feature": "front", "from": front}, {"feature": "red", "is": true}]);
+        let rule: Rule = serde_json::from_value(json!({"when": when, "action": "left"})).unwrap();
+        bench.ids += 1;
+        let plan = bench.gateway.plan_rule(Uuid::from_u128(bench.ids), &rule).unwrap();
+        let Plan::Write(change) = plan else { panic!("the rule is new") };
+        bench.write(vec![change]);
+    };
+    for turn in 1..=ANSWERS_PER_OLDEST {
+        let front = 100.0 - turn as f64;
+        bench.ask(&mut host, vec![asked(1.0, 1, 60_000), asked(front, 1000, 0)]);
+        teach_rule(&mut bench, 1000.0 * turn as f64);
+        assert_eq!(bench.questions()[0].waiting == 1, turn == ANSWERS_PER_OLDEST);
+        teach_rule(&mut bench, front);
     }
 }
 

@@ -15,6 +15,7 @@ use super::second_looks::{Doubt, SecondLooks};
 use super::{Question, QuestionId, Tab};
 use crate::gateway::connections::HostId;
 use crate::log::LogState;
+use crate::rules::TaughtRule;
 use crate::task::{Feature, Role, RoleId, Task};
 use crate::wire::{Report, Status};
 use crate::{Lesson, Mode, Moment, Name, Revision, Situation, Taught};
@@ -226,8 +227,9 @@ impl OpenQuestions {
     }
 
     /// Takes a rule that is in the log.
-    pub fn watch_rule(&mut self, revision: Revision, now: Moment) {
-        self.effects.watch(revision, None, now);
+    pub fn learn_rule(&mut self, rule: &TaughtRule, log: &LogState, now: Moment) {
+        self.queue.count_rule(rule, log);
+        self.effects.watch(rule.revision, None, now);
     }
 
     /// Takes a confirmation that is in the log, with the question that it answers.

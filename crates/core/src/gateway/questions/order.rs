@@ -43,7 +43,7 @@ pub struct Order {
 }
 
 impl Order {
-    /// Notes that the lesson with this `revision` answers a question.
+    /// Notes that the lesson or rule with this `revision` answers a question.
     pub fn count_answer(&mut self, revision: Revision, answered: &Standing, has_kept: bool) {
         let had_waiting = answered.waiting > 0;
         self.answers += usize::from(had_waiting);

@@ -12,6 +12,7 @@ use crate::gateway::connections::HostId;
 use crate::log::LogState;
 use crate::name::check_name;
 use crate::ranking::{Crowds, MOST_REGIONS, Region};
+use crate::rules::TaughtRule;
 use crate::task::RoleId;
 use crate::wire::{Asked, Picture, Report};
 use crate::{Mode, Moment, Revision, Situation, Taught};
@@ -173,6 +174,20 @@ impl Queue {
         if let Some(standing) = answered.and_then(Merged::standing_as_reported) {
             let has_kept = self.open.values().any(Merged::is_kept);
             self.order.count_answer(lesson.revision, &standing, has_kept);
+        }
+    }
+
+    /// The same for a rule, which counts as one answer however many questions it covers.
+    pub fn count_rule(&mut self, rule: &TaughtRule, log_state: &LogState) {
+        let covered = self.open.values().filter(|open| {
+            let deciding = log_state.deciding_rule(&log_state.rules().bind(&open.situation));
+            deciding.is_some_and(|deciding| deciding.id == rule.id)
+        });
+        let standings = covered.filter_map(|open| Some((open.standing_as_reported()?, open)));
+        let largest = standings.max_by_key(|(standing, open)| (standing.waiting, &open.situation));
+        if let Some((standing, _)) = largest {
+            let has_kept = self.open.values().any(Merged::is_kept);
+            self.order.count_answer(rule.revision, &standing, has_kept);
         }
     }
 
