@@ -102,8 +102,8 @@ pub struct History {
     events: Vec<Event>,
     /// The newest event's, if more entries may belong to it.
     run: Option<Run>,
-    /// The entry that brought back each id that has not been undone again.
-    redone: HashMap<Uuid, Revision>,
+    /// The entries that have brought each id back. Undoing any of them undoes it again.
+    redone: HashMap<Uuid, Vec<Revision>>,
 }
 
 impl History {
@@ -123,16 +123,15 @@ impl History {
             Change::Confirm(_) => counts.confirmations += 1,
             Change::Undo(ids) => {
                 for &id in ids.iter().filter(|&&id| log.undone_at(id).is_none()) {
-                    let sources = [counts.add(id, log), self.redone.remove(&id)];
-                    sources.into_iter().flatten().for_each(|at| self.count_reversed(at, 1));
+                    self.count_in_sources(id, counts.add(id, log), 1);
                 }
             }
             Change::Redo(ids) => {
                 for &id in ids {
                     let Some(undone) = log.undone_at(id) else { continue };
                     self.count_reversed(undone, 1);
-                    counts.add(id, log).into_iter().for_each(|at| self.count_reversed(at, -1));
-                    self.redone.insert(id, revision);
+                    self.count_in_sources(id, counts.add(id, log), -1);
+                    self.redone.entry(id).or_default().push(revision);
                 }
             }
             Change::Practice(change) => {
@@ -155,18 +154,23 @@ impl History {
         match change {
             PracticeChange::Guided(_) => {}
             PracticeChange::Undo(trial) if log.undone_at(trial.id).is_none() => {
-                let sources = [guided_at(trial.id), self.redone.remove(&trial.id)];
-                sources.into_iter().flatten().for_each(|at| self.count_reversed(at, 1));
+                self.count_in_sources(trial.id, guided_at(trial.id), 1);
             }
             PracticeChange::Redo(trial) => {
                 let Some(undone) = log.undone_at(trial.id) else { return false };
                 self.count_reversed(undone, 1);
-                guided_at(trial.id).into_iter().for_each(|at| self.count_reversed(at, -1));
-                self.redone.insert(trial.id, revision);
+                self.count_in_sources(trial.id, guided_at(trial.id), -1);
+                self.redone.entry(trial.id).or_default().push(revision);
             }
             _ => return false,
         }
         true
+    }
+
+    /// Counts a change to `id` in the event that `taught` it, and in each that brought it back.
+    fn count_in_sources(&mut self, id: Uuid, taught: Option<Revision>, change: isize) {
+        let redone = self.redone.get(&id).cloned().unwrap_or_default();
+        taught.into_iter().chain(redone).for_each(|at| self.count_reversed(at, change));
     }
 
     fn count_reversed(&mut self, revision: Revision, change: isize) {

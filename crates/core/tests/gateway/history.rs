@@ -41,6 +41,20 @@ fn an_import_or_an_undo_of_many_entries_is_one_event() {
 }
 
 #[test]
+fn every_event_that_brought_a_lesson_back_can_be_undone_while_that_is_live() {
+    let mut bench = Bench::new();
+    let id = bench.teach(bench.lesson(1.0, LEFT));
+    for _ in 0..2 {
+        bench.write(vec![Change::Undo(vec![id])]);
+        bench.write(vec![Change::Redo(vec![id])]);
+    }
+    let reversed = |bench: &Bench| Vec::from_iter(events(bench).iter().map(|it| it.reversed));
+    assert_eq!(reversed(&bench), [0, 1, 0, 1, 0, 0]);
+    bench.write(vec![Change::Undo(vec![id])]);
+    assert_eq!(reversed(&bench), [0, 1, 1, 1, 1, 1, 0]);
+}
+
+#[test]
 fn a_pause_is_its_teachers_whichever_write_stores_it() {
     let mut bench = Bench::new();
     bench.gateway.pause(None, "ann").unwrap();
