@@ -157,6 +157,30 @@ def test_an_export_keeps_order_age_and_what_rules_have_met(rig):
     assert rig.run("lessons", "export", "--format", "jsonl", "--data", hub.data).encode() == file
 
 
+def test_a_rule_that_is_live_already_still_overrules_the_lessons_before_it_in_a_file(rig):
+    teacher = rig.hub(ROVER).teacher
+    near = teacher.rules.add(NEAR)
+    otherwise = teacher.rules.add(OTHERWISE)
+    teacher.teach(at(0.3), "stop")
+    lines = [
+        {"state": at(0.1), "action": "forward"},
+        {"when": NEAR.when, "action": "spin"},
+        {"state": at(0.2), "action": "forward"},
+    ]
+    file = "\n".join(map(json.dumps, lines)).encode()
+
+    def actions():
+        return [teacher.explain(at(front)).action for front in (0.1, 0.2, 0.3, 0.4, 2)]
+
+    imported = teacher.import_lessons(file)
+    assert (imported["added"], imported["rules"], imported["skipped"]) == (2, 0, 1)
+    assert actions() == ["spin", "forward", "stop", "spin", "forward"]
+    assert teacher.import_lessons(file)["revision"] == imported["revision"]
+    teacher.request("POST", "/api/undo", {"import": imported["import"]})
+    assert actions() == ["spin", "spin", "stop", "spin", "forward"]
+    assert [listed.id for listed in teacher.rules.live()] == [near.id, otherwise.id]
+
+
 def test_a_bad_rule_in_a_file_names_its_line_and_imports_nothing(rig):
     hub = rig.hub(DOOR)
     lines = [

@@ -5,16 +5,16 @@ use uuid::Uuid;
 
 use super::{Change, LogState, Refusal};
 use crate::limits::MAX_LESSONS;
-use crate::rules::{ImportedRules, Rule};
+use crate::rules::{ImportedRule, ImportedRules, Rule, TaughtRule};
 use crate::task::Misfit;
-use crate::{Answer, Lesson, PolicyKey, Situation, State};
+use crate::{ActionSet, Answer, Lesson, PolicyKey, Situation, State};
 
 /// What an import would write. Unlike a teacher's answer, it may contradict other lessons.
 #[derive(Debug, Default)]
 pub struct Import {
     /// What its lessons name as their `import`.
     pub id: Uuid,
-    /// One change for each lesson and rule that is new.
+    /// One change for each lesson and rule that is new, or is written again to keep its age.
     pub changes: Vec<Change>,
     /// How many lessons were already live.
     pub skipped: usize,
@@ -24,6 +24,8 @@ pub struct Import {
     pub keeps_repeats: bool,
     /// What has become of its rules.
     pub rules: ImportedRules,
+    /// How many of the changes write something again.
+    rewritten: usize,
     ids: HashSet<Uuid>,
     answers: Answers,
     added: HashMap<PolicyKey, usize>,
@@ -37,6 +39,20 @@ impl Import {
     pub fn new(id: Uuid) -> Self {
         Self { id, ..Self::default() }
     }
+
+    /// How many lessons are new.
+    pub fn added(&self) -> usize {
+        self.changes.len() - self.rules.added() - self.rewritten
+    }
+
+    /// Whether `rule` would overrule one of the new lessons, if it came after them.
+    fn goes_against(&self, rule: &TaughtRule) -> bool {
+        self.answers.iter().any(|((policy, state), answers)| {
+            let (policy, state) = (policy.clone(), state.clone());
+            let situation = Situation { policy, state, barred: ActionSet::default() };
+            answers.iter().any(|answer| rule.meaning.may_overrule(&situation, answer.action))
+        })
+    }
 }
 
 impl LogState {
@@ -48,7 +64,7 @@ impl LogState {
         lesson: Lesson,
         new_id: impl FnOnce() -> Uuid,
     ) -> Result<Option<Uuid>, Refusal> {
-        let position = plan.changes.len() - plan.rules.added() + plan.skipped;
+        let position = plan.added() + plan.skipped;
         let placed = |misfit| Misfit(format!("lesson {}: {misfit}", position + 1));
         let (situation, answer) = lesson.meaning(self.task()).map_err(placed)?;
         let role = self.task().role(situation.policy.role);
@@ -82,16 +98,41 @@ impl LogState {
         Ok(id)
     }
 
-    /// Adds the next rule to `plan`, with its own id if that is free, or else with `new_id`.
+    /// Adds the next rule to `plan`, with its own id if that is free, or else one from `new_id`.
     pub fn plan_imported_rule(
         &self,
         plan: &mut Import,
         rule: &Rule,
-        new_id: Uuid,
+        mut new_id: impl FnMut() -> Uuid,
     ) -> Result<(), Refusal> {
         let own_id = rule.id.filter(|&id| !self.is_taken(id) && plan.ids.insert(id));
-        let change = plan.rules.plan(self.rules(), rule, own_id.unwrap_or(new_id), plan.id)?;
-        plan.changes.extend(change);
+        match plan.rules.plan(self.rules(), rule, own_id.unwrap_or_else(&mut new_id), plan.id)? {
+            ImportedRule::New(change) => plan.changes.push(change),
+            ImportedRule::Live(known) if plan.goes_against(known) => {
+                self.renew(plan, known, new_id)?
+            }
+            ImportedRule::Live(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Writes a live rule again after the import's lessons, which are older in their file, and then
+    /// the exceptions that it already has.
+    fn renew(
+        &self,
+        plan: &mut Import,
+        rule: &TaughtRule,
+        mut new_id: impl FnMut() -> Uuid,
+    ) -> Result<(), Refusal> {
+        let planned = plan.changes.len();
+        plan.changes.push(plan.rules.renew(self.rules(), rule, new_id(), plan.id)?);
+        let newer = self.live_after(rule.age);
+        for exception in newer.filter(|it| rule.meaning.may_overrule(&it.situation, it.action)) {
+            let meant = exception.situation.answered(self.task(), &exception.answer());
+            let (id, import, replaces) = (Some(new_id()), Some(plan.id), vec![exception.id]);
+            plan.changes.push(Change::Teach(Box::new(Lesson { id, import, replaces, ..meant })));
+        }
+        plan.rewritten += plan.changes.len() - planned;
         Ok(())
     }
 }

@@ -10,8 +10,7 @@ use uuid::Uuid;
 
 use super::met::{Level, Levels};
 use super::plan::addition;
-use super::region::Truth;
-use super::{Meaning, Rule, RuleList, RuleLog, RuleRefusal};
+use super::{Meaning, Rule, RuleList, RuleLog, RuleRefusal, TaughtRule};
 use crate::limits::MAX_RULES;
 use crate::log::{Change, Refusal};
 use crate::task::{Misfit, Role, RoleId};
@@ -30,6 +29,14 @@ impl RuleList {
         });
         lines.collect()
     }
+}
+
+/// What a file's rule is to this log.
+pub(crate) enum ImportedRule<'a> {
+    /// It is new, and this adds it.
+    New(Change),
+    /// It says the same as this live one.
+    Live(&'a TaughtRule),
 }
 
 /// What an import has planned so far that bears on its rules.
@@ -66,19 +73,19 @@ impl ImportedRules {
 
     /// Whether a new rule may overrule this answer, which must then be written again to stay newer.
     pub(crate) fn may_overrule(&self, situation: &Situation, action: ActionId) -> bool {
-        let added = self.roles.get(&situation.policy.role).into_iter().flat_map(|role| &role.added);
-        let mut choosing = added.filter(|rule| !rule.is_never);
-        choosing.any(|rule| rule.actions[0] != action && rule.holds(situation) == Truth::Yes)
+        let mut added =
+            self.roles.get(&situation.policy.role).into_iter().flat_map(|role| &role.added);
+        added.any(|rule| rule.may_overrule(situation, action))
     }
 
-    /// The change that adds `rule` under `id`, unless a live rule says the same.
-    pub(crate) fn plan(
+    /// Plans to add `rule` under `id`, unless a live rule says the same.
+    pub(crate) fn plan<'a>(
         &mut self,
-        log: &RuleLog,
+        log: &'a RuleLog,
         rule: &Rule,
         id: Uuid,
         import: Uuid,
-    ) -> Result<Option<Change>, Refusal> {
+    ) -> Result<ImportedRule<'a>, Refusal> {
         let mut meaning = Meaning::new(rule, log.task())?;
         let role = log.task().role(meaning.role);
         let live = log.list(role.id).rules();
@@ -86,7 +93,7 @@ impl ImportedRules {
         if let Some(known) = unmatched.find(|known| known.meaning.says_same_as(&meaning)) {
             self.repeated.insert(known.id);
             self.ids.extend(rule.id.map(|in_file| (in_file, (role.id, known.id))));
-            return Ok(None);
+            return Ok(ImportedRule::Live(known));
         }
         let before = rule.before.map(|before| self.find(before, role.id, log)).transpose()?;
         let of_role = self.roles.entry(role.id).or_default();
@@ -102,7 +109,28 @@ impl ImportedRules {
         of_role.met.0.extend(meaning.named_levels(role));
         of_role.added.push(meaning);
         self.ids.extend(rule.id.map(|in_file| (in_file, (role.id, id))));
-        Ok(Some(addition(written)?))
+        Ok(ImportedRule::New(addition(written)?))
+    }
+
+    /// The change that replaces a live rule by a newer copy, which covers the same states.
+    pub(crate) fn renew(
+        &mut self,
+        log: &RuleLog,
+        known: &TaughtRule,
+        id: Uuid,
+        import: Uuid,
+    ) -> Result<Change, Refusal> {
+        let role = log.task().role(known.meaning.role);
+        let meaning =
+            Meaning { met: log.list(role.id).covered_levels(known), ..known.meaning.clone() };
+        self.ids.values_mut().filter(|(_, it)| *it == known.id).for_each(|(_, it)| *it = id);
+        let content = meaning.written(&known.written, role);
+        Ok(addition(Rule {
+            id: Some(id),
+            replaces: vec![known.id],
+            import: Some(import),
+            ..content
+        })?)
     }
 
     fn find(&self, before: Uuid, role: RoleId, log: &RuleLog) -> Result<Uuid, Misfit> {

@@ -150,7 +150,8 @@ impl RuleLog {
         let mut age = revision;
         for &id in &rule.replaces {
             let replaced = self.neighbour(id, meaning.role, "replaces")?;
-            if replaced.meaning.says_same_as(&meaning) {
+            // An import replaces a rule only to make it newer.
+            if replaced.meaning.says_same_as(&meaning) && rule.import.is_none() {
                 age = replaced.age;
             }
         }

@@ -81,6 +81,14 @@ impl Meaning {
         self.actions.iter().copied().filter(|&action| role.allows(action, &at.state, &at.barred))
     }
 
+    /// Whether it would have a robot do something other than `action`, were it the newer of the two.
+    pub(crate) fn may_overrule(&self, situation: &Situation, action: ActionId) -> bool {
+        !self.is_never
+            && self.role == situation.policy.role
+            && self.actions[0] != action
+            && self.holds(situation) == Truth::Yes
+    }
+
     /// Whether it leaves the robot one of the lesson's actions.
     pub(super) fn agrees_with(&self, lesson: &Taught) -> bool {
         lesson.answer().actions().any(|action| self.actions.contains(&action) != self.is_never)

@@ -28,6 +28,7 @@ mod suggest;
 pub(crate) use activity::HostActivity;
 pub use activity::{Activity, FleetActivity, RuleUses};
 pub use covering::covered_by;
+pub(crate) use import::ImportedRule;
 pub use import::ImportedRules;
 pub use list::{RuleList, Ruling, TaughtRule};
 pub use log::RuleLog;

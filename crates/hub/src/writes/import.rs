@@ -100,7 +100,7 @@ impl Write for ImportLessons {
         let noted = plan.contradictions.iter().take(MOST_NOTED).filter_map(|&at| lines.get(at));
         let imported = Imported {
             import: plan.id,
-            added: plan.changes.len() - plan.rules.added(),
+            added: plan.added(),
             rules: plan.rules.added(),
             skipped: plan.skipped + plan.rules.skipped(),
             contradictions: plan.contradictions.len(),
@@ -112,7 +112,7 @@ impl Write for ImportLessons {
 }
 
 fn plan_rule(mut plan: Import, rule: FileRule, log: &LogState) -> Result<Import, Refusal> {
-    match log.plan_imported_rule(&mut plan, &rule.rule, Uuid::new_v4()) {
+    match log.plan_imported_rule(&mut plan, &rule.rule, Uuid::new_v4) {
         Err(Refusal::Misfit(cause)) => Err(Misfit(format!("{}: {cause}", rule.line)).into()),
         planned => planned.map(|()| plan),
     }
