@@ -181,6 +181,39 @@ def test_where_nothing_was_tried_a_performing_robot_asks_and_a_lesson_settles_it
     taught.agent.expect({"do": "right"}, C)
 
 
+def test_a_lesson_file_and_a_rule_start_practice_and_the_table_shows_them(field):
+    def advice():
+        rows = field.call("GET", "robots/r1/q")["q"]
+        return {
+            row["state"]["room"]: (row["taught"], row["best"], it["from"], it["correction"])
+            for row in rows
+            if (it := row["advice"])
+        }
+
+    teacher = field.hub.teacher
+    teacher.import_lessons(b"room,action\na,left\n")
+    rule = teacher.rules.add(tutela.Rule([{"feature": "room", "is": "b"}], "right"))
+    assert advice() == {
+        "a": ("left", "left", "lesson", False),
+        "b": ("right", "right", "rule", False),
+    }
+    field.stage("practise")
+    for _ in range(5):
+        assert field.agent.decide(A)["do"] == "left"
+        assert field.agent.decide(B, reward=-9)["do"] == "right"
+        field.agent.decide(C, reward=1, end="terminated")
+    field.practise("right", 8)
+    field.trials(6)
+    assert advice()["a"] == ("left", "right", "lesson", False)
+    reply = field.agent.decide(A)
+    assert (reply["do"], reply["guess"]) == ("right", "right")
+
+    field.hear({"revision": teacher.teach(A, "left").revision})
+    assert field.agent.decide(A)["do"] == "left"
+    teacher.rules.undo(rule.id)
+    assert advice() == {"a": ("left", "left", "lesson", True)}
+
+
 def test_exploration_keeps_to_what_is_allowed(rig):
     field = Field(rig, TASK.replace("explore = 0", "explore = 1").replace("= 50", "= 500"))
     assert field.agent.decide(A)["status"] == "waiting"

@@ -2,56 +2,79 @@
 
 #![allow(clippy::unwrap_used)]
 
-use serde_json::{from_value, json};
-use tutela::core::practice::{Ending, Stage};
-use tutela::hub::views::TrialQuery;
+use serde_json::{Value, from_value, json};
+use tutela::core::practice::Stage;
 use tutela::sim::{Plan, Stepped};
 use tutela::worlds::Phase;
-use tutela::worlds::soccer::Strikers;
+use tutela::worlds::soccer::{Features, Strikers};
 use uuid::Uuid;
 
-async fn play(fleet: &mut Stepped<Strikers>, stage: Stage, trials: u32) -> Vec<u32> {
-    fleet.play(Phase { stage, trials }).await.unwrap();
-    let query = TrialQuery { q: Some(false), ..TrialQuery::default() };
-    let listed = fleet.hub().trials(query).await.unwrap().trials;
-    let mut steps = Vec::new();
-    for listed in &listed[listed.len() - trials as usize..] {
-        let trial = fleet.hub().trial(listed.id).await.unwrap();
-        steps.push(if trial.ending == Ending::Terminated { trial.steps } else { 2000 });
+async fn striker(seed: u64) -> Stepped<Strikers> {
+    Stepped::start(Strikers::default(), &Plan { seed, ..Plan::default() }).await.unwrap()
+}
+
+/// Plays the phases, and gives the goals and the steps of each.
+async fn play(mut fleet: Stepped<Strikers>, phases: &[(Stage, u32)]) -> Vec<(u64, u64)> {
+    let mut goals = vec![0];
+    for &(stage, trials) in phases {
+        fleet.play(Phase { stage, trials }).await.unwrap();
+        goals.push(fleet.counts()["scored"]);
     }
-    steps
+    let steps = fleet.finish().await.phases.into_iter().map(|phase| phase.steps);
+    goals.windows(2).map(|goals| goals[1] - goals[0]).zip(steps).collect()
 }
 
 #[actix::test]
-async fn experiment() {
-    let var = |name| std::env::var(name).unwrap();
-    for last in var("LAST").split(',') {
-        for seed in 1..=var("SEEDS").parse().unwrap() {
-            let plan = Plan { seed, ..Plan::default() };
-            let mut fleet = Stepped::start(Strikers::default(), &plan).await.unwrap();
-            let rules = [
-                ("ball_found", "find_ball"),
-                ("ball_near", "chase_ball"),
-                ("behind_ball", "chase_ball"),
-                (
-                    "aligned_with_goal",
-                    if last == "skip" { "dribble_ball" } else { "align_with_goal" },
-                ),
-            ];
-            let rules = rules.map(|(name, action)| json!({"when": [{"feature": name, "is": false}], "action": action}));
-            let end =
-                json!({"when": [], "action": if last == "skip" { "dribble_ball" } else { last }});
-            for rule in rules.into_iter().chain([end]).filter(|_| last != "none") {
-                fleet.hub().add_rule("t", Uuid::new_v4(), from_value(rule).unwrap()).await.unwrap();
-            }
-            let steps = play(&mut fleet, Stage::Practise, 30).await;
-            let after = play(&mut fleet, Stage::Perform, 10).await;
-            let means = steps
-                .chunks(5)
-                .chain(after.chunks(10))
-                .map(|it| it.iter().sum::<u32>() / it.len() as u32);
-            println!("{last} {seed} {:?} {:?}", &steps[..5], Vec::from_iter(means));
-            fleet.finish().await;
+async fn five_rules_make_a_striker_score_in_each_of_its_first_trials() {
+    let unless =
+        |feature, action| json!({"when": [{"feature": feature, "is": false}], "action": action});
+    let rules = [
+        unless("ball_found", "find_ball"),
+        unless("ball_near", "chase_ball"),
+        unless("behind_ball", "chase_ball"),
+        unless("aligned_with_goal", "align_with_goal"),
+        json!({"when": [], "action": "kick_ball"}),
+    ];
+    let (mut taught_steps, mut untaught_steps) = (0, 0);
+    for seed in 1..=3 {
+        let fleet = striker(seed).await;
+        for rule in rules.clone() {
+            fleet.hub().add_rule("ann", Uuid::new_v4(), from_value(rule).unwrap()).await.unwrap();
         }
+        let (goals, steps) = play(fleet, &[(Stage::Practise, 5)]).await[0];
+        assert_eq!(goals, 5);
+        taught_steps += steps;
+        untaught_steps += play(striker(seed).await, &[(Stage::Practise, 5)]).await[0].1;
     }
+    assert!(2 * taught_steps < untaught_steps, "{taught_steps} against {untaught_steps}");
+}
+
+/// Its teacher forgets that the ball must be near for a kick.
+fn careless_lesson(bits: u8) -> Value {
+    let values = [8, 4, 2, 1].map(|bit| bits & bit != 0);
+    let action = match Features::from(values) {
+        Features { ball_found: false, .. } => "find_ball",
+        Features { behind_ball: true, aligned_with_goal: true, .. } => "kick_ball",
+        Features { behind_ball: true, ball_near: true, .. } => "align_with_goal",
+        _ => "chase_ball",
+    };
+    json!({"state": Value::from_iter(Features::NAMES.into_iter().zip(values)), "action": action})
+}
+
+#[actix::test]
+async fn practice_mends_the_mistake_of_the_lessons_that_it_started_from() {
+    let (mut goals_before, mut goals_after) = (0, 0);
+    for seed in 1..=3 {
+        let fleet = striker(seed).await;
+        let lessons = (0..16).map(|bits| from_value(careless_lesson(bits)).unwrap());
+        fleet.hub().import("ann", lessons.collect()).await.unwrap();
+        let phases = [(Stage::Perform, 5), (Stage::Practise, 20), (Stage::Perform, 5)];
+        let played = play(fleet, &phases).await;
+        goals_before += played[0].0;
+        goals_after += played[2].0;
+    }
+    assert!(
+        (1..=goals_after / 2).contains(&goals_before),
+        "{goals_before}, then {goals_after} of 15"
+    );
 }

@@ -12,7 +12,7 @@ use super::counts::Counts;
 use super::task_change::TaskChange;
 use super::teams::TeamId;
 use crate::decide::History;
-use crate::task::{Role, RoleId, Scope, Task};
+use crate::task::{Role, RoleId, Task};
 use crate::wire::{Status, Tally};
 use crate::{Mode, Moment, Name, PolicyKey, State, Step, Value};
 
@@ -118,9 +118,7 @@ impl Robots {
     }
 
     pub fn policy_key(&self, id: RobotId) -> PolicyKey {
-        let role = self.role(id);
-        let owner = (role.policy == Scope::Own).then(|| self[id].name.clone());
-        PolicyKey { role: role.id, owner }
+        self.role(id).policy_of(&self[id].name)
     }
 
     pub fn tallies(&self, now: Moment) -> Vec<Tally> {

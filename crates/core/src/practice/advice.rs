@@ -17,7 +17,7 @@ use crate::task::Role;
 use crate::{ActionId, Revision, Situation, State};
 
 /// For how many practice trials a start goes before the table, as the paper has five guided ones.
-/// A goal pays only at a trial's end, so the values of the first steps are mostly noise.
+/// Until a goal has paid, any small cost would make an action that was never tried look better.
 pub const START_TRIALS: u64 = 5;
 
 /// What gives a piece of advice.

@@ -94,10 +94,6 @@ pub struct PracticeLog {
     tables_changed: Revision,
 }
 
-fn key(role: &Role, robot: &Name) -> PolicyKey {
-    PolicyKey { role: role.id, owner: (role.policy == Scope::Own).then(|| robot.clone()) }
-}
-
 impl PracticeLog {
     pub(crate) fn apply(&mut self, change: &PracticeChange, task: &Task, mark: EntryId) {
         let revision = mark.revision;
@@ -143,9 +139,10 @@ impl PracticeLog {
         let role = task.role_named(&guided.role).ok();
         let Some(role) = role.filter(|role| role.learns_from_rewards()) else { return };
         let blank = || Arc::new(QTable::new(role.actions.len()));
-        let table = self.taught.entry(key(role, &guided.robot)).or_insert_with(blank);
+        let table = self.taught.entry(role.policy_of(&guided.robot)).or_insert_with(blank);
         guided.experience.imitate(Arc::make_mut(table), role);
-        let guided_at = Arc::make_mut(self.guided_at.entry(key(role, &guided.robot)).or_default());
+        let guided_at =
+            Arc::make_mut(self.guided_at.entry(role.policy_of(&guided.robot)).or_default());
         guided_at.extend(guided.experience.acted_in(role).map(|state| (state, revision)));
     }
 
@@ -336,7 +333,7 @@ impl PracticeLog {
     ) -> (Arc<QTable>, QSnapshot) {
         let Some(base) = self.base(role, robot, own) else {
             let blank = || Arc::new(QTable::new(role.actions.len()));
-            let taught = self.taught(&key(role, robot)).cloned().unwrap_or_else(blank);
+            let taught = self.taught(&role.policy_of(robot)).cloned().unwrap_or_else(blank);
             return (taught, QSnapshot { upto: head, ..QSnapshot::default() });
         };
         let drift = self.drift(role, robot, base, self.undos.of_robot(robot));

@@ -5,7 +5,7 @@ use tutela_learn::Method;
 use utoipa::ToSchema;
 
 use super::{Feature, FeatureId, FeatureValue, Packed, QSettings, Reward, RoleId, Source};
-use crate::{ActionId, ActionSet, State, Value};
+use crate::{ActionId, ActionSet, Name, PolicyKey, State, Value};
 
 /// A kind of robot within a task.
 #[derive(Clone, Debug, PartialEq)]
@@ -137,6 +137,11 @@ impl Role {
     pub fn is_blind(&self, state: &[Value]) -> bool {
         let mut values = self.features.iter().zip(state);
         values.any(|(feature, value)| feature.kind.is_array() && value.is_null())
+    }
+
+    /// The policy that one of its robots follows.
+    pub fn policy_of(&self, robot: &Name) -> PolicyKey {
+        PolicyKey { role: self.id, owner: (self.policy == Scope::Own).then(|| robot.clone()) }
     }
 
     /// Whether its robots practise, with a Q table.

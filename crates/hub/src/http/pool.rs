@@ -14,7 +14,7 @@ use crate::views::PoolView;
 #[utoipa::path(params(TableQuery), responses((status = 200, body = PoolView)))]
 #[get("/api/pool")]
 pub async fn pool(_reader: Reader, hub: Data<Hub>, query: Query<TableQuery>) -> Reply<PoolView> {
-    Ok(Json(hub.parts.pools.view(query.role.as_deref()).await?))
+    Ok(Json(hub.parts.pools.view(query.role.as_deref(), &hub.parts.lessons).await?))
 }
 
 /// Takes a robot's practice out of its role's table, with all that it practises from now on.

@@ -12,6 +12,7 @@ use super::access::{Reader, Teacher};
 use super::body::Body;
 use super::{Problem, Reply};
 use crate::Hub;
+use crate::hub::Parts;
 use crate::practice::writes::{RollBack, SetUndone};
 use crate::views::{TableView, TrajectoryView, TrialList, TrialQuery};
 
@@ -89,7 +90,8 @@ pub async fn table(
     query: Query<TableQuery>,
 ) -> Reply<TableView> {
     let role = query.role.as_deref();
-    Ok(Json(hub.parts.trials.table(name.as_str().into(), role, &hub.parts.relearner).await?))
+    let Parts { trials: recorded, relearner, lessons, .. } = &*hub.parts;
+    Ok(Json(recorded.table(name.as_str().into(), role, relearner, lessons).await?))
 }
 
 #[derive(Deserialize, ToSchema)]

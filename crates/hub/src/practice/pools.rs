@@ -7,6 +7,8 @@ use tokio::sync::{Mutex, Notify};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tutela_core::Name;
+use tutela_core::PolicyKey;
+use tutela_core::log::LogState;
 use tutela_core::practice::{FleetTable, PoolVersion, QSnapshot};
 use tutela_core::wire::FromMonitor;
 
@@ -14,6 +16,7 @@ use super::trials::{PATIENCE, q_role};
 use super::{Relearner, Trials};
 use crate::Error;
 use crate::gateway::GatewayHandle;
+use crate::lesson_reader::LessonReader;
 use crate::views::PoolView;
 
 /// A role's table, and how far it has followed the recorded trials.
@@ -52,11 +55,20 @@ impl Pools {
     }
 
     /// The table of the `q` role with this name, or of the only one.
-    pub async fn view(&self, role: Option<&str>) -> Result<PoolView, Error> {
+    pub async fn view(
+        &self,
+        role: Option<&str>,
+        lessons: &LessonReader,
+    ) -> Result<PoolView, Error> {
         let task = self.gateway.read_log(|log| log.task().clone()).await?;
         let role = q_role(&task, role)?;
-        let view = self.read(&role.name, PoolView::new).await?;
-        Ok(view.unwrap_or_else(|| PoolView::not_pooled(role)))
+        let read = self.read(&role.name, |fleet| (fleet.snapshot(), fleet.robots())).await?;
+        let Some((fleet, robots)) = read else { return Ok(PoolView::not_pooled(role)) };
+        let view = move |log: &LogState| {
+            let role = q_role(log.task(), Some(&fleet.table.role))?;
+            Ok(PoolView::new(role, &fleet.table, robots, log))
+        };
+        lessons.with_fitted(PolicyKey { role: role.id, owner: None }, view).await?
     }
 
     /// Reads a role's table, if the role is pooled. It holds every trial that is recorded by now,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tutela_core::Name;
+use tutela_core::log::LogState;
 use tutela_core::practice::{Trajectory, Trial};
 use tutela_core::task::{Learner, Misfit, Role, Task};
 use uuid::Uuid;
@@ -14,6 +15,7 @@ use super::trial_file::{Recorded, TrialFile};
 use super::{Relearner, listing};
 use crate::Error;
 use crate::gateway::GatewayHandle;
+use crate::lesson_reader::LessonReader;
 use crate::views::{TableView, TrialList, TrialQuery};
 
 /// How long a reader waits for a table to be relearned, before it gets the provisional one.
@@ -90,6 +92,7 @@ impl Trials {
         robot: Name,
         role: Option<&str>,
         relearner: &Relearner,
+        lessons: &LessonReader,
     ) -> Result<TableView, Error> {
         let name = robot.clone();
         let mut own = self.with_file(move |file| file.table(&name)).await?;
@@ -102,6 +105,10 @@ impl Trials {
         {
             own = relearned?.or(own);
         }
-        Ok(TableView::new(role, robot, own.as_ref(), &practice_log, head))
+        let (policy, role) = (role.policy_of(&robot), role.name.clone());
+        let view = move |log: &LogState| {
+            Ok(TableView::new(q_role(log.task(), Some(&role))?, robot, own.as_ref(), log))
+        };
+        lessons.with_fitted(policy, view).await?
     }
 }

@@ -1,5 +1,6 @@
 //! What the API shows: the gateway's positions, by name.
 
+mod advice;
 mod dispute;
 mod doubts;
 mod history;

@@ -250,7 +250,7 @@ impl Painter<'_> {
 }
 
 /// The state with this number, counting with the last feature fastest.
-fn nth_state(mut number: usize, levels: &[usize]) -> State {
+pub(super) fn nth_state(mut number: usize, levels: &[usize]) -> State {
     let mut state = State::from_elem(Value::NULL, levels.len());
     for (value, level) in state.iter_mut().zip(levels).rev() {
         (*value, number) = ((number % level).into(), number / level);

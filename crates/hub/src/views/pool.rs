@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 use tutela_core::PolicyKey;
-use tutela_core::practice::FleetTable;
+use tutela_core::log::LogState;
+use tutela_core::practice::QSnapshot;
 use tutela_core::task::Role;
 use utoipa::ToSchema;
 
@@ -20,25 +21,24 @@ pub struct PoolView {
     trials: u64,
     /// Whether it lacks a share, because an undo or a redo is still being learned.
     relearning: bool,
-    /// The states in which an action has won the robots' vote.
+    /// The states in which an action has won the robots' vote, or that have advice.
     q: Vec<Choice>,
     /// The robots whose shares a teacher has taken out.
     taken_out: Vec<String>,
 }
 
 impl PoolView {
-    pub(crate) fn new(fleet: &mut FleetTable) -> Self {
-        let snapshot = &fleet.snapshot().table;
-        let (role, log) = (fleet.role(), fleet.log());
-        let taught = log.taught(&PolicyKey { role: role.id, owner: None });
+    /// The table of so many `robots`. `log` has the role's lessons.
+    pub(crate) fn new(role: &Role, snapshot: &QSnapshot, robots: usize, log: &LogState) -> Self {
+        let policy = PolicyKey { role: role.id, owner: None };
         Self {
             role: role.name.clone(),
             pooled: true,
-            robots: fleet.robots(),
+            robots,
             trials: snapshot.practised,
             relearning: snapshot.is_provisional,
-            q: Choice::all(role, &snapshot.table(role), taught),
-            taken_out: log.taken_out().map(|robot| robot.to_string()).collect(),
+            q: Choice::rows(&snapshot.table(role), snapshot.practised, &policy, log),
+            taken_out: log.practice_log().taken_out().map(|robot| robot.to_string()).collect(),
         }
     }
 

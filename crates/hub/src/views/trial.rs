@@ -1,19 +1,20 @@
 //! Trials, their trajectories and Q tables, by name.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
+use tutela_core::log::LogState;
 use tutela_core::practice::results::Goals;
 use tutela_core::practice::{
-    CompactPose, Ending, Point, Pose, PracticeLog, QSnapshot, QTable, Row, Stage, Trajectory,
+    Advice, AdvisedTable, CompactPose, Ending, Point, Pose, QSnapshot, QTable, Row, Stage,
+    Trajectory,
 };
-use tutela_core::task::{Role, Scope};
-use tutela_core::{Name, PolicyKey, Readings, Revision, State};
+use tutela_core::task::Role;
+use tutela_core::{ActionId, ActionSet, Name, PolicyKey, Readings, Situation, State};
 use utoipa::{IntoParams, ToSchema};
 use uuid::Uuid;
 
 use super::Order;
+use super::advice::{AdviceView, advised_states};
 use crate::practice::Recorded;
 
 /// Which trials to list.
@@ -181,45 +182,55 @@ pub struct TableView {
 pub(super) struct Choice {
     #[serde(flatten)]
     values: Values,
-    /// The best action that it has tried.
+    /// What it does in `perform`, unless it asks.
     best: Option<String>,
-    /// The same by guided trials alone.
+    /// The same by teaching alone.
     taught: Option<String>,
+    /// The lesson or rule that speaks here, if one does.
+    advice: Option<AdviceView>,
 }
 
 impl Choice {
-    /// One for each state of `table`. `taught` is the table of guided trials alone.
-    pub fn all(role: &Role, table: &QTable, taught: Option<&Arc<QTable>>) -> Vec<Self> {
-        let best = |table: &QTable, state: &State| {
-            table.greedy(state, |_| true).map(|action| role.actions[action].name.clone())
+    /// A row for each state that `table` holds or a policy has advice for. The table comes from
+    /// `practised` trials.
+    pub fn rows(table: &QTable, practised: u64, policy: &PolicyKey, log: &LogState) -> Vec<Self> {
+        let role = log.task().role(policy.role);
+        let name = |action: usize| role.actions[action].name.clone();
+        let row = |state: State| {
+            let situation =
+                Situation { policy: policy.clone(), state, barred: ActionSet::default() };
+            let bound = &*log.rules().bind(&situation);
+            let Situation { state, barred, .. } = bound;
+            let advice = Advice::of(log, bound);
+            let entries = (0..table.actions()).map(|action| (action, table.entry(state, action)));
+            let tried = entries.filter(|(_, entry)| entry.tried);
+            let entries = IndexMap::from_iter(tried.map(|(action, entry)| (name(action), entry)));
+            let allows = |action: usize| !barred.contains(ActionId(action as u16));
+            let advised = AdvisedTable { table, practised, advice: advice.as_ref() };
+            (advice.is_some() || !entries.is_empty()).then(|| Self {
+                values: Values::new(Row { state: role.readings(state), entries }, Some(role)),
+                best: advised.greedy(state, allows).map(name),
+                taught: log.taught_to_practise(bound).map(|action| name(action.index())),
+                advice: advice.as_ref().map(|advice| AdviceView::new(advice, role)),
+            })
         };
-        let rows = QSnapshot::default().holding(role, table).rows;
-        let choices = rows.into_iter().zip(table.rows()).map(|(row, (state, _))| Self {
-            values: Values::new(row, Some(role)),
-            best: best(table, state),
-            taught: taught.and_then(|taught| best(taught, state)),
-        });
-        choices.collect()
+        let mut states = advised_states(policy, log);
+        states.extend(table.rows().map(|(state, _)| state.clone()));
+        states.into_iter().filter_map(row).collect()
     }
 }
 
 impl TableView {
-    /// The table of `robot`, whose last recorded one is `own`, as of the revision `head`.
-    pub fn new(
-        role: &Role,
-        robot: Name,
-        own: Option<&QSnapshot>,
-        log: &PracticeLog,
-        head: Revision,
-    ) -> Self {
-        let (table, history) = log.table(role, &robot, own, head);
-        let owner = (role.policy == Scope::Own).then_some(robot);
-        let taught = log.taught(&PolicyKey { role: role.id, owner });
+    /// The table of `robot`, whose last recorded one is `own`. `log` has the lessons of its policy.
+    pub fn new(role: &Role, robot: Name, own: Option<&QSnapshot>, log: &LogState) -> Self {
+        let (table, history) = log.practice_log().table(role, &robot, own, log.head().revision);
+        let policy = role.policy_of(&robot);
+        let q = Choice::rows(&table, history.practised, &policy, log);
         Self {
             role: role.name.clone(),
             practised: history.practised,
             relearning: history.is_provisional,
-            q: Choice::all(role, &table, taught),
+            q,
         }
     }
 }
