@@ -87,6 +87,22 @@ def test_a_newcomer_at_a_relay_starts_with_what_a_lone_robot_has_learned(rig):
     assert [values["right"] for values in own] == [5, 2]
 
 
+def test_a_newcomer_skips_a_start_that_the_fleet_has_overruled_but_not_a_correction(fleet):
+    fleet.stage("imitate")
+    fleet.hub.teacher.teach(A, "left")
+    fleet.stage("practise")
+    agent = fleet.agent()
+    assert fleet.pool(0) == {"a": "left"}
+    for action, reward in [("left", -1)] * 3 + [("right", 10)] * 3:
+        practise(agent, "r1", action, reward)
+    assert fleet.pool(6) == {"a": "right"}
+    far = fleet.agent()
+    assert first_action(far, "newcomer") == "right"
+
+    far.follow(fleet.hub.teacher.teach(A, "left").revision, B, "idler-1", did="stand")
+    assert first_action(far, "newcomer") == "left"
+
+
 def test_a_robot_that_is_asking_learns_from_anothers_later_trial(fleet):
     near, far = fleet.agent(), fleet.agent()
     fleet.hub.kill()

@@ -44,14 +44,8 @@ impl FleetTable {
         holds
     }
 
-    /// Its role.
-    pub fn role(&self) -> &Role {
+    fn role(&self) -> &Role {
         self.task.role(self.role)
-    }
-
-    /// The log that it holds under.
-    pub fn log(&self) -> &PracticeLog {
-        &self.log
     }
 
     /// Counts a robot's share anew, from the table that it had by the trial with the number

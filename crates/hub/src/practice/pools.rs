@@ -6,11 +6,10 @@ use std::sync::Arc;
 use tokio::sync::{Mutex, Notify};
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
-use tutela_core::Name;
-use tutela_core::PolicyKey;
 use tutela_core::log::LogState;
 use tutela_core::practice::{FleetTable, PoolVersion, QSnapshot};
 use tutela_core::wire::FromMonitor;
+use tutela_core::{Name, PolicyKey};
 
 use super::trials::{PATIENCE, q_role};
 use super::{Relearner, Trials};
