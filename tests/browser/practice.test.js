@@ -75,6 +75,14 @@ test("the heat map shows where practice has overruled the teacher, until a rollb
   await sees(region(page, "Q table"), "overruled in 0 states");
 });
 
+test("the heat map shows the start that a lesson gives, before anything is tried", async (t) => {
+  const { hub, page } = await chase(t);
+  await hub.call("PUT", `lessons/${randomUUID()}`, { state: HERE, action: "right" });
+  const row = region(page, "Q table").getByRole("row", { name: "From a lesson" });
+  await row.getByRole("cell", { name: "taught – best" }).waitFor();
+  await region(page, "Q table").getByRole("columnheader", { name: "right" }).waitFor();
+});
+
 test("a silent tracker is shown, and the practising robot waits for it", async (t) => {
   const { agent, page, stopTracker } = await chase(t);
   await press(page, "Practise");

@@ -302,6 +302,7 @@
  * @property {string[]} tried
  * @property {string | null} best
  * @property {string | null} taught
+ * @property {{from: "lesson" | "rule", also: string[], correction: boolean} | null} advice
  */
 
 /** @typedef {{lessons: number, autonomy: number}} CurvePoint */

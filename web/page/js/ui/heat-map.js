@@ -17,8 +17,16 @@ const digits = new Intl.NumberFormat("en", {
 });
 
 /** @param {QRow} row */
-export function isOverruled({ taught, best }) {
-  return taught !== null && taught !== best;
+export function isOverruled({ taught, best, advice }) {
+  return taught !== null && taught !== best && !advice?.also.some((action) => action === best);
+}
+
+/** @param {QRow} row */
+function verdict(row) {
+  if (isOverruled(row)) return h("span.tag.taught", {}, "Overruled");
+  if (!row.advice) return null;
+  const { correction, from } = row.advice;
+  return h("span.tag", {}, `${correction ? "Corrected by" : "From"} a ${from}`);
 }
 
 /** @param {QRow[]} all At least one. @param {Role | undefined} role @param {(state: State) => unknown} [choose] */
@@ -27,8 +35,8 @@ export function heatMap(all, role, choose) {
     all.length > MOST_ROWS
       ? [...new Set([...all.filter(isOverruled), ...all])].slice(0, MOST_ROWS)
       : all;
-  const tried = new Set(rows.flatMap((row) => row.tried));
-  const actions = Object.keys(rows[0].values).filter((action) => tried.has(action));
+  const shown = new Set(rows.flatMap((row) => [...row.tried, row.taught, row.best]));
+  const actions = Object.keys(rows[0].values).filter((action) => shown.has(action));
   const largest = Math.max(
     ...rows.map((row) => Math.max(...Object.values(row.values).map(Math.abs))),
   );
@@ -39,7 +47,7 @@ export function heatMap(all, role, choose) {
       {},
       h("td", {}, choose ? h("button.link", { onclick: () => choose(row.state) }, words) : words),
       actions.map((action) => cell(row, action, largest)),
-      h("td", {}, isOverruled(row) && h("span.tag.taught", {}, "Overruled")),
+      h("td", {}, verdict(row)),
     );
   };
   return [
@@ -62,7 +70,10 @@ export function heatMap(all, role, choose) {
 
 /** @param {QRow} row @param {string} action @param {number} largest */
 function cell({ values, tried, best, taught }, action, largest) {
-  if (!tried.includes(action)) return h("td", {}, h("span.value.muted", {}, "–"));
+  const isTried = tried.includes(action);
+  if (!isTried && action !== taught && action !== best) {
+    return h("td", {}, h("span.value.muted", {}, "–"));
+  }
   const value = values[action];
   // By the root, since values fall off steeply with the distance from a goal.
   const heat = `${Math.round(45 * Math.sqrt(Math.abs(value) / (largest || 1)))}%`;
@@ -74,7 +85,7 @@ function cell({ values, tried, best, taught }, action, largest) {
       "span.value",
       { class: look, style: { "--heat": heat } },
       action === taught && [icon("lesson"), h("span.unseen", {}, "taught")],
-      digits.format(value),
+      isTried ? digits.format(value) : "–",
       action === best && h("span.unseen", {}, "best"),
     ),
   );
