@@ -55,6 +55,8 @@ pub(crate) struct ActiveTrial {
     first_table: Arc<QTable>,
     /// What a robot of a pooled role chooses from.
     pooled: Option<PooledTable>,
+    /// How many of the fleet's practice trials that holds.
+    pub fleet_trials: u64,
     stays: Stays<State>,
     traces: Traces<State>,
     /// The stretches that a silent tracker has ended.
@@ -91,6 +93,7 @@ impl ActiveTrial {
             first_table: table.clone(),
             table,
             pooled: None,
+            fleet_trials: 0,
             stays: Stays::default(),
             traces: Traces::default(),
             earlier: Vec::new(),
@@ -184,10 +187,9 @@ impl ActiveTrial {
 
     /// What the robot chooses from.
     fn advised_table(&self) -> AdvisedTable<'_> {
-        let pooled = self.pooled.as_ref();
         AdvisedTable {
-            table: pooled.map_or(&self.table, PooledTable::table),
-            practised: pooled.map_or(0, PooledTable::fleet_trials).max(self.history.practised),
+            table: self.pooled.as_ref().map_or(&self.table, PooledTable::table),
+            practised: self.fleet_trials.max(self.history.practised),
             advice: self.advice.as_ref(),
         }
     }

@@ -99,6 +99,11 @@ impl HostPools {
         log.practice_log().stands(snapshot).then(|| snapshot.version())
     }
 
+    /// How many practice trials that table counts.
+    pub fn trials(&self, role: &str, log: &LogState) -> u64 {
+        self.version(role, log).map_or(0, |_| self.tables[role].snapshot.table.practised)
+    }
+
     /// That table.
     pub fn table(&mut self, role: &Role, log: &LogState) -> Option<Arc<QTable>> {
         self.version(&role.name, log)?;

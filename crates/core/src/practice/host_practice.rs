@@ -177,6 +177,7 @@ impl HostPractice {
         }
         let epoch = trial.epoch;
         let last = self.entry(robot).pooled.take().filter(|last| last.is_of(version, epoch));
+        trial.fleet_trials = self.pools.trials(&robot.role.name, robot.log);
         trial.set_pooled(|own| {
             last.unwrap_or_else(|| {
                 let fleet = version.zip(self.pools.table(robot.role, robot.log));

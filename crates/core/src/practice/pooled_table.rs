@@ -57,11 +57,6 @@ impl PooledTable {
         &self.table
     }
 
-    /// How many practice trials the fleet's table counts.
-    pub fn fleet_trials(&self) -> u64 {
-        self.version.map_or(0, |version| version.trials)
-    }
-
     /// Readies it for another trial.
     pub fn carried_on(self) -> Self {
         Self { first_table: self.table.clone(), traces: Traces::default(), ..self }
