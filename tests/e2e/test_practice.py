@@ -199,7 +199,7 @@ def test_a_lesson_file_and_a_rule_start_practice_and_the_table_shows_them(field)
     }
     field.stage("practise")
     for _ in range(5):
-        assert field.agent.decide(A)["do"] == "left"
+        assert field.agent.expect({"status": "acting"}, A)["do"] == "left"
         assert field.agent.decide(B, reward=-9)["do"] == "right"
         field.agent.decide(C, reward=1, end="terminated")
     field.practise("right", 8)

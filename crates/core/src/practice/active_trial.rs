@@ -58,6 +58,8 @@ pub(crate) struct ActiveTrial {
     /// How many of the fleet's practice trials that holds.
     pub fleet_trials: u64,
     stays: Stays<State>,
+    /// Whether the table or the advice behind the open stay has changed, so that it must not go on.
+    must_choose: bool,
     traces: Traces<State>,
     /// The stretches that a silent tracker has ended.
     earlier: Vec<Stretch>,
@@ -95,6 +97,7 @@ impl ActiveTrial {
             pooled: None,
             fleet_trials: 0,
             stays: Stays::default(),
+            must_choose: false,
             traces: Traces::default(),
             earlier: Vec::new(),
             stretch: Vec::new(),
@@ -148,6 +151,7 @@ impl ActiveTrial {
     pub fn rebase(&mut self, table: Arc<QTable>, history: QSnapshot) {
         self.first_table = table;
         self.history = history;
+        self.must_choose = true;
         self.learn_again();
     }
 
@@ -172,6 +176,7 @@ impl ActiveTrial {
     pub fn set_pooled(&mut self, make: impl FnOnce(&QTable) -> PooledTable) {
         if self.stage == Stage::Practise {
             self.pooled = Some(make(&self.first_table));
+            self.must_choose = true;
             self.learn_pooled_again();
         } else {
             self.pooled = Some(make(&self.table));
@@ -209,7 +214,10 @@ impl ActiveTrial {
     /// take.
     pub fn find_best(&mut self, log: &LogState, situation: &Situation) -> Option<ActionId> {
         let role = log.task().role(situation.policy.role);
-        self.advice = Advice::of(log, situation);
+        let advice = Advice::of(log, situation);
+        let id = |advice: &Option<Advice>| advice.as_ref().map(|advice| advice.id);
+        self.must_choose |= id(&advice) != id(&self.advice);
+        self.advice = advice;
         let best = self.advised_table().greedy(&situation.state, allowed(role, situation));
         self.best = best.map(|action| ActionId(action as u16));
         self.best
@@ -230,7 +238,9 @@ impl ActiveTrial {
         }
         let shunned = feedback.shuns_waiting.then_some(role.while_waiting.index());
         let may_try = |action| allowed(role, situation)(action) && Some(action) != shunned;
-        let action = self.stays.ongoing(state).filter(|&action| may_try(action)).or_else(|| {
+        let must_choose = take(&mut self.must_choose);
+        let ongoing = self.stays.ongoing(state).filter(|&action| may_try(action) && !must_choose);
+        let action = ongoing.or_else(|| {
             let ended = self.stays.end(Some(state.clone()));
             self.learn(ended);
             self.advised_table().epsilon_greedy(state, may_try, self.role().q.explore, rng)

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use super::{QTable, Stage};
+use super::QTable;
 use crate::log::LogState;
 use crate::policy::Verdict;
 use crate::rules::{Ruling, TaughtRule};
@@ -47,14 +47,14 @@ pub struct Advice {
 
 impl Advice {
     /// The advice in a situation that `never` rules have bound. There is none where a later guided
-    /// trial has been.
+    /// trial has done something else.
     pub fn of(log: &LogState, bound: &Situation) -> Option<Self> {
         let role = log.task().role(bound.policy.role);
         let rule = covering_rule(log, role, bound);
         let by_rule =
             || rule.map(|rule| (rule.meaning.choices(role, bound).collect(), rule.id, rule.age));
         let age = rule.map_or(Revision(0), |rule| rule.age);
-        let (source, (actions, id, given)) =
+        let (source, (actions, id, given)): (_, (SmallVec<_>, _, _)) =
             match log.policy(&bound.policy).judge_after(age, role, bound) {
                 Some(Verdict::Sure(best)) => {
                     (AdviceSource::Lesson, by_lessons(log, role, bound, best.action, age)?)
@@ -64,7 +64,9 @@ impl Advice {
             };
         let practice_log = log.practice_log();
         let stages = practice_log.stage_history(role);
-        (practice_log.guided_at(&bound.policy, &bound.state) < given).then(|| Self {
+        let is_displaced =
+            practice_log.guided_in(bound).any(|(action, at)| *at > given && !actions.contains(action));
+        (!is_displaced).then(|| Self {
             actions,
             source,
             id,
@@ -74,13 +76,18 @@ impl Advice {
     }
 }
 
-/// A practising robot would explore rather than ask about a value that a rule has not met, so
-/// there the rule is the better guess.
+/// A robot that has practised, or was guided in the state, would go by its table rather than ask
+/// about a value that a rule has not met. There the rule is the better guess.
 fn covering_rule<'a>(log: &'a LogState, role: &Role, bound: &Situation) -> Option<&'a TaughtRule> {
     let list = log.rules().list(role.id);
+    let practice_log = log.practice_log();
+    let has_table = || {
+        practice_log.stage_history(role).is_some_and(|it| it.has_practised_since(Revision(0)))
+            || practice_log.guided_in(bound).next().is_some()
+    };
     match list.ruling(role, bound) {
         Ruling::Decides(rule, _) => Some(rule),
-        Ruling::Doubts(rule) if log.practice_log().stage(role).0 == Stage::Practise => {
+        Ruling::Doubts(rule) if has_table() => {
             list.may_presume(rule, bound).then_some(rule)
         }
         _ => None,

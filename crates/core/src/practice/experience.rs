@@ -8,7 +8,7 @@ use tutela_learn::q::{Parameters, Traces, Transition};
 use super::QTable;
 use super::table::{is_discrete, placed, weight};
 use crate::task::Role;
-use crate::{Readings, State};
+use crate::{ActionId, Readings, State};
 
 /// Transitions that follow each other without a gap.
 pub(super) type Stretch = Vec<Transition<State>>;
@@ -81,9 +81,10 @@ impl Experience {
             .collect()
     }
 
-    /// The states in which something was done, in `role`'s positions.
-    pub(super) fn acted_in(&self, role: &Role) -> impl Iterator<Item = State> {
-        self.placed(role).into_iter().flatten().map(|step| step.state)
+    /// What was done, and in which state, in `role`'s positions.
+    pub(super) fn choices(&self, role: &Role) -> impl Iterator<Item = (State, ActionId)> {
+        let steps = self.placed(role).into_iter().flatten();
+        steps.map(|step| (step.state, ActionId(step.action as u16)))
     }
 
     /// Teaches `table` as a guided trial does.

@@ -11,7 +11,7 @@ use super::stage::StageHistory;
 use super::undos::{Drift, Undos};
 use super::{Experience, FleetSnapshot, Lineage, QSnapshot, QTable, Stage, Trial, TrialRef};
 use crate::task::{Role, Scope, Task};
-use crate::{EntryId, Name, PolicyKey, Revision, State};
+use crate::{ActionId, Situation, EntryId, Name, PolicyKey, Revision, State};
 
 /// What an entry of the log does for `q` roles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,6 +76,9 @@ impl Guided {
     }
 }
 
+/// For each state, the newest live guided trial that took each action there.
+type GuidedAt = HashMap<State, HashMap<ActionId, Revision>>;
+
 /// The part of the log that `q` roles use.
 #[derive(Clone, Default)]
 pub struct PracticeLog {
@@ -85,8 +88,7 @@ pub struct PracticeLog {
     restored: HashMap<Name, Arc<QSnapshot>>,
     /// What the live guided trials add up to. Robots that have not practised share these.
     taught: HashMap<PolicyKey, Arc<QTable>>,
-    /// The newest of them in each state.
-    guided_at: HashMap<PolicyKey, Arc<HashMap<State, Revision>>>,
+    guided_at: HashMap<PolicyKey, Arc<GuidedAt>>,
     taken_out: BTreeSet<Name>,
     /// The entries that did anything here, from the last one that took something back.
     standing: Vec<EntryId>,
@@ -143,7 +145,9 @@ impl PracticeLog {
         guided.experience.imitate(Arc::make_mut(table), role);
         let guided_at =
             Arc::make_mut(self.guided_at.entry(role.policy_of(&guided.robot)).or_default());
-        guided_at.extend(guided.experience.acted_in(role).map(|state| (state, revision)));
+        for (state, action) in guided.experience.choices(role) {
+            guided_at.entry(state).or_default().insert(action, revision);
+        }
     }
 
     pub(crate) fn retask(&mut self, task: &Task, mark: EntryId) {
@@ -201,9 +205,9 @@ impl PracticeLog {
         self.stages.get(&role.name)
     }
 
-    /// The newest live guided trial that has taught a policy in `state`, or else revision 0.
-    pub(super) fn guided_at(&self, policy: &PolicyKey, state: &State) -> Revision {
-        self.guided_at.get(policy).and_then(|at| at.get(state)).copied().unwrap_or_default()
+    /// The actions that live guided trials took in a situation, each with the newest such trial.
+    pub(super) fn guided_in(&self, at: &Situation) -> impl Iterator<Item = (&ActionId, &Revision)> {
+        self.guided_at.get(&at.policy).and_then(|states| states.get(&at.state)).into_iter().flatten()
     }
 
     /// The last entry that did anything here.

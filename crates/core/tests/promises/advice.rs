@@ -157,6 +157,49 @@ fn of_a_guided_trial_and_an_answer_the_newer_holds() {
 }
 
 #[test]
+fn a_guided_trial_that_agrees_leaves_a_correction_in_force() {
+    let mut robot = Learner::new(1.0);
+    robot.log.stage(Stage::Practise);
+    robot.trials(30);
+    robot.lesson("left");
+    robot.guide("left");
+    robot.log.stage(Stage::Perform);
+    assert_eq!(robot.trial(), does("left"));
+}
+
+#[test]
+fn a_rule_that_has_not_met_a_value_goes_before_a_table() {
+    for is_guided in [false, true] {
+        let mut robot = Learner::new(1.0);
+        if is_guided {
+            robot.guide("right");
+        } else {
+            robot.log.stage(Stage::Practise);
+            robot.trials(30);
+        }
+        robot.log.stage(Stage::Perform);
+        assert_eq!(robot.trial(), does("right"));
+        robot.log.rule(json!({"when": [], "action": "left"}));
+        assert_eq!(robot.trial(), does("left"));
+    }
+}
+
+#[test]
+fn an_undone_correction_is_not_followed_to_the_end_of_its_stay() {
+    for teach in WAYS {
+        let mut robot = Learner::new(0.0);
+        robot.log.stage(Stage::Practise);
+        robot.trials(30);
+        let correction = teach(&mut robot, "left");
+        robot.host.follow(&robot.log);
+        assert_eq!(robot.host.observe(dark()), does("left"));
+        robot.log.undo(correction);
+        robot.host.follow(&robot.log);
+        assert_eq!(robot.host.observe(dark()), does("right"));
+    }
+}
+
+#[test]
 fn a_start_for_a_robot_that_has_practised_holds_until_it_practises_again() {
     let mut robot = Learner::new(1.0);
     robot.log.stage(Stage::Practise);
