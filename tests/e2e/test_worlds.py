@@ -160,6 +160,15 @@ def test_the_manuals_couriers_start_from_answers_and_improve_by_practice(rig):
     assert after["steps"] / 80 < 3 < before["steps"] / 80
 
 
+def test_a_world_that_ignores_restart_is_stopped(rig):
+    source = (EXAMPLES / "couriers.py").read_text().splitlines()
+    world = rig.path("world", ".py")
+    world.write_text("\n".join(line for line in source if "restart" not in line))
+    command = f"--world-command={shlex.join([sys.executable, str(world)])}"
+    said = rig.run("sim", COURIERS[0], command, "--teacher=script", "--robots=1", status=1)
+    assert "keep ending before it acts; on `restart`" in said
+
+
 def test_frames_pay_their_own_team_and_a_busy_robots_rewards_add_up(rig):
     changes = """
     robots = {"porter": Robots(3, names="abc", teams=[1, 1, 2])}

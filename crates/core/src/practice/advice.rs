@@ -64,8 +64,9 @@ impl Advice {
             };
         let practice_log = log.practice_log();
         let stages = practice_log.stage_history(role);
-        let is_displaced =
-            practice_log.guided_in(bound).any(|(action, at)| *at > given && !actions.contains(action));
+        let is_displaced = practice_log
+            .guided_in(bound)
+            .any(|(action, at)| *at > given && !actions.contains(action));
         (!is_displaced).then(|| Self {
             actions,
             source,
@@ -87,9 +88,7 @@ fn covering_rule<'a>(log: &'a LogState, role: &Role, bound: &Situation) -> Optio
     };
     match list.ruling(role, bound) {
         Ruling::Decides(rule, _) => Some(rule),
-        Ruling::Doubts(rule) if has_table() => {
-            list.may_presume(rule, bound).then_some(rule)
-        }
+        Ruling::Doubts(rule) if has_table() => list.may_presume(rule, bound).then_some(rule),
         _ => None,
     }
 }

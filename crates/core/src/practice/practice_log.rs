@@ -11,7 +11,7 @@ use super::stage::StageHistory;
 use super::undos::{Drift, Undos};
 use super::{Experience, FleetSnapshot, Lineage, QSnapshot, QTable, Stage, Trial, TrialRef};
 use crate::task::{Role, Scope, Task};
-use crate::{ActionId, Situation, EntryId, Name, PolicyKey, Revision, State};
+use crate::{ActionId, EntryId, Name, PolicyKey, Revision, Situation, State};
 
 /// What an entry of the log does for `q` roles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -207,7 +207,11 @@ impl PracticeLog {
 
     /// The actions that live guided trials took in a situation, each with the newest such trial.
     pub(super) fn guided_in(&self, at: &Situation) -> impl Iterator<Item = (&ActionId, &Revision)> {
-        self.guided_at.get(&at.policy).and_then(|states| states.get(&at.state)).into_iter().flatten()
+        self.guided_at
+            .get(&at.policy)
+            .and_then(|states| states.get(&at.state))
+            .into_iter()
+            .flatten()
     }
 
     /// The last entry that did anything here.

@@ -9,9 +9,14 @@ use tutela_worlds::Phase;
 
 use super::summary::PhaseSummary;
 
+/// After so many ends in a row with no result, a robot's world is taken never to restart it.
+const MOST_EMPTY_ENDS: u8 = 100;
+
 pub(super) struct PhaseProgress {
     /// By robot. One that does not learn from rewards has no trials, and plays on.
     trials_left: Vec<Option<u32>>,
+    /// By robot, the ends since its last result.
+    empty_ends: Vec<u8>,
     /// The robots that wait for the script's answer or guide, each with its last step.
     stuck: Vec<(RobotId, Step)>,
     pub summary: PhaseSummary,
@@ -43,7 +48,8 @@ impl PhaseProgress {
             })
         };
         let summary = PhaseSummary::new(phase.stage);
-        Self { trials_left: robots().map(trials).collect(), stuck: Vec::new(), summary }
+        let empty_ends = vec![0; host_state.count()];
+        Self { trials_left: robots().map(trials).collect(), empty_ends, stuck: Vec::new(), summary }
     }
 
     /// The robots that have trials to play.
@@ -64,7 +70,12 @@ impl PhaseProgress {
             Outcome::Ends { result: Some(result), .. } => {
                 let left = &mut self.trials_left[robot.index()];
                 *left = left.map(|left| left.saturating_sub(1));
+                self.empty_ends[robot.index()] = 0;
                 self.summary.count(result);
+            }
+            Outcome::Ends { result: None, is_paused: false, .. } => {
+                let ends = &mut self.empty_ends[robot.index()];
+                *ends = ends.saturating_add(1);
             }
             Outcome::Asks(_) if is_waiting => self.stuck.push((robot, step)),
             Outcome::Waits(Reason::Unguided | Reason::NotAllowed) if is_waiting && is_guiding => {
@@ -72,6 +83,11 @@ impl PhaseProgress {
             }
             _ => {}
         }
+    }
+
+    /// A robot whose trials keep ending before their first step, if there is one.
+    pub fn never_restarted(&self) -> Option<RobotId> {
+        self.playing().find(|robot| self.empty_ends[robot.index()] >= MOST_EMPTY_ENDS)
     }
 
     pub fn take_stuck(&mut self) -> Vec<(RobotId, Step)> {

@@ -89,6 +89,12 @@ pub(super) async fn play<S: Simulation>(
                 break;
             }
         }
+        if let Some(robot) = shard.phase.as_ref().and_then(PhaseProgress::never_restarted) {
+            let name = handle.state().name(robot).clone();
+            bail!(
+                "the trials of `{name}` keep ending before it acts; on `restart`, set up a new one"
+            );
+        }
         handle.sync_practice().await;
     }
     Ok(())
