@@ -15,6 +15,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
+import psutil
 from agent import echo
 from rules import milliseconds
 
@@ -82,19 +83,27 @@ class Walker:
 
 
 def storage(folder: Path, trials: int) -> None:
-    print("| Steps a trial, at 1,024 states | Stored for each trial | The whole table | Ratio |")
-    print("|---|---|---|---|")
+    print("At 1,024 states:\n")
+    print(
+        "| Steps | Stored a trial | The whole table | Ratio | A default list | The hub grows by |"
+    )
+    print("|---|---|---|---|---|---|")
     for steps in (20, 200):
         with ExitStack() as stack:
             walker = Walker(stack, folder / f"steps-{steps}", side=32)
             walker.trial(walker.states)
             walker.practise(trials, steps)
+            memory = psutil.Process(walker.hub.pid).memory_info
+            before = memory().rss
+            page = len(json.dumps(walker.get("trials"), separators=(",", ":")))
+            grown = memory().rss - before
         file = walker.hub.data / "trials.sqlite"
         with closing(sqlite3.connect(file)) as database:
             # The robot's latest table is kept in the form that 0.1.0 gave every trial's.
             [whole] = database.execute("SELECT length(kept) FROM tables").fetchone()
         each = file.stat().st_size / walker.trials
-        print(f"| {steps} | {each / 1000:.1f} KB | {whole / 1000:.0f} KB | {each / whole:.3f} |")
+        stored = f"{each / 1000:.1f} KB | {whole / 1000:.0f} KB | {each / whole:.3f}"
+        print(f"| {steps} | {stored} | {page / 1e6:.1f} MB | {grown / 1e6:.0f} MB |")
 
 
 def undo_oldest(walker: Walker) -> list[float]:

@@ -162,6 +162,18 @@ def test_the_practice_of_a_robot_that_was_cut_off_from_an_undo_counts_once(field
     await_relearning(field)
 
 
+def test_undoing_a_guided_trial_is_one_entry_however_many_tables_hold_it(field):
+    robots = [f"r{number}" for number in range(1, 21)]
+    for robot in robots:
+        field.practise("right", 40, robot)
+    field.trials(1, robots[-1])
+    before = field.hub.teacher.status()["revision"]
+    guided = field.trials(1, query="&stage=imitate")[0]["id"]
+    assert field.call("DELETE", f"trials/{guided}")["revision"] == before + 1
+    assert [field.table(robot) for robot in robots] == [{("a", "right"): 20}] * len(robots)
+    assert field.hub.teacher.status()["revision"] == before + 1
+
+
 def test_the_trial_under_way_goes_on_through_an_undo(field):
     _, bad = practise(field, 40, -1000)
     field.agent.decide(B, allowed=["left"])

@@ -83,3 +83,42 @@ impl Lineage {
         (Start::Blank, &self.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Trials are named by numbers. A table's `last` is its own trial.
+    fn table(last: u128, generation: u64) -> QSnapshot {
+        QSnapshot { last: Some(Uuid::from_u128(last)), generation, ..QSnapshot::default() }
+    }
+
+    /// Each recorded trial is its id, the one that it follows or else 0, and its generation.
+    fn lineage(of: &QSnapshot, recorded: &[(u128, u128, u64)]) -> Vec<u128> {
+        let trial = |&(id, follows, generation)| Trial {
+            follows: (follows > 0).then(|| Uuid::from_u128(follows)),
+            ..Trial::practice(id, table(id, generation))
+        };
+        let lineage = Lineage::new(of, recorded.iter().map(trial).collect());
+        lineage.ids().map(|id| id.as_u128()).collect()
+    }
+
+    #[test]
+    fn trials_that_a_rollback_left_behind_are_passed_over() {
+        let recorded = [(1, 0, 1), (2, 1, 2), (3, 2, 3), (4, 1, 2), (5, 4, 3)];
+        assert_eq!(lineage(&table(5, 3), &recorded), [1, 4, 5]);
+        assert_eq!(lineage(&table(3, 3), &recorded), [1, 2, 3]);
+    }
+
+    #[test]
+    fn a_trial_that_was_never_recorded_does_not_hide_those_before_it() {
+        let recorded = [(1, 0, 1), (2, 1, 2), (5, 4, 5)];
+        assert_eq!(lineage(&table(5, 5), &recorded), [1, 2, 5]);
+        assert_eq!(lineage(&table(6, 6), &recorded), [1, 2, 5]);
+    }
+
+    #[test]
+    fn a_table_from_before_the_oldest_trial_that_is_kept_has_none() {
+        assert!(lineage(&table(2, 2), &[(3, 2, 3), (4, 3, 4)]).is_empty());
+    }
+}

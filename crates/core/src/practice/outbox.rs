@@ -285,26 +285,14 @@ pub(super) fn carried(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::practice::{Ending, Row};
+    use crate::practice::Row;
     use crate::{Reading, Readings};
 
     /// A practice trial whose table weighs a mebibyte.
     fn heavy_trial(number: u128) -> Trial {
         let state = Readings([("room".to_owned(), Reading::Text("a".repeat(1 << 20)))].into());
         let rows = vec![Row { state, entries: Default::default() }];
-        Trial {
-            id: Uuid::from_u128(number),
-            robot: "r1".into(),
-            stage: Stage::Practise,
-            ending: Ending::Terminated,
-            steps: 1,
-            asked: 0,
-            reward: 0.0,
-            follows: None,
-            table: QSnapshot { rows, ..QSnapshot::default() },
-            experience: Default::default(),
-            trail: Default::default(),
-        }
+        Trial::practice(number, QSnapshot { rows, ..QSnapshot::default() })
     }
 
     #[test]

@@ -113,3 +113,23 @@ impl Trial {
             && self.weight() <= MAX_TRIAL_BYTES
     }
 }
+
+#[cfg(test)]
+impl Trial {
+    /// A practice trial of `r1` that left this table.
+    pub(super) fn practice(id: u128, table: QSnapshot) -> Self {
+        Self {
+            id: Uuid::from_u128(id),
+            robot: "r1".into(),
+            stage: Stage::Practise,
+            ending: Ending::Terminated,
+            steps: 1,
+            asked: 0,
+            reward: 0.0,
+            follows: None,
+            table,
+            experience: Experience::default(),
+            trail: Trajectory::default(),
+        }
+    }
+}

@@ -51,9 +51,9 @@ pub(super) fn list(
         numbers.sort_unstable();
         let mut reader = TableReader::default();
         for number in numbers {
-            tables.extend(
-                trials.lock(|file| file.rows(&mut reader, number))?.map(|rows| (number, rows)),
-            );
+            if let Some(rows) = trials.lock(|file| file.rows(&mut reader, number))? {
+                tables.insert(number, rows);
+            }
         }
     }
 

@@ -105,10 +105,8 @@ impl Monitor {
         let relearner = self.recorder.relearner.clone();
         actix::spawn(async move {
             let table = relearner.table(Some(connection), robot.clone(), wanted).await;
-            reply(
-                &sender,
-                table.map(|table| table.map(|table| FromMonitor::Relearned(robot, table.into()))),
-            );
+            let relearned = |table| FromMonitor::Relearned(robot, Box::new(table));
+            reply(&sender, table.map(|table| table.map(relearned)));
         });
     }
 }

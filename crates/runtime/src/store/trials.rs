@@ -149,3 +149,53 @@ pub(super) fn split_all(database: &Connection) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use tutela_core::Readings;
+    use tutela_core::practice::Ending;
+    use tutela_learn::q::Entry;
+    use uuid::Uuid;
+
+    use super::*;
+    use crate::store::formats::TRIALS;
+
+    /// Its table has one value, which is its number.
+    fn trial(number: i64) -> Trial {
+        let entry = Entry { value: number as f64, tried: true, taught: 0 };
+        let row = Row { state: Readings::default(), entries: [("left".into(), entry)].into() };
+        Trial {
+            id: Uuid::from_u128(number as u128),
+            robot: format!("r{}", number % 2).into(),
+            stage: Stage::Practise,
+            ending: Ending::Terminated,
+            steps: 1,
+            asked: 0,
+            reward: 0.0,
+            follows: None,
+            table: QSnapshot { rows: vec![row], ..QSnapshot::default() },
+            experience: Experience::default(),
+            trail: Default::default(),
+        }
+    }
+
+    #[test]
+    fn old_trials_go_and_the_tables_of_the_others_can_still_be_read() -> Result<()> {
+        const KEPT: i64 = 10;
+        let mut database = Connection::open_in_memory()?;
+        TRIALS.migrate(&mut database, TRIALS.newest())?;
+        let count = |table: &str| -> Result<i64> {
+            database.query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))
+        };
+        for number in 1..=5 * WHOLE_EVERY {
+            insert(&database, number, "", trial(number), None)?;
+            trim(&database, &trial(number).robot, Stage::Practise, KEPT as usize)?;
+            let oldest = 1.max(number - 2 * KEPT + 1);
+            let rows = TableReader::default().rows(&database, oldest)?;
+            assert_eq!(rows, Some(trial(oldest).table.rows));
+            assert_eq!(count("trials")?, number.min(2 * KEPT));
+            assert!(count("details")? < 2 * (KEPT + WHOLE_EVERY));
+        }
+        Ok(())
+    }
+}
