@@ -6,12 +6,11 @@ TUTELA_BIN=target/release/tutela PYTHONPATH=crates/tutela/python python benches/
 import argparse
 import json
 import random
-import sqlite3
 import statistics
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -82,11 +81,22 @@ class Walker:
         return self.hub.teacher.request("GET", f"/api/{path}", **query)
 
 
+def bytes_in_format_1(row: dict[str, Any]) -> int:
+    """A table's row as 0.1.0 stored it with every trial: MessagePack, with its fields' names."""
+
+    def texts(*words: str) -> int:
+        return sum(1 + len(word) for word in words)
+
+    # A map, a bool and a small count each take a byte, and a value takes nine.
+    entry = 1 + texts("value", "tried", "taught") + 9 + 1 + 1
+    state = 1 + texts(*row["state"], *row["state"].values())
+    entries = 1 + texts(*row["tried"]) + entry * len(row["tried"])
+    return 1 + texts("state", "entries") + state + entries
+
+
 def storage(folder: Path, trials: int) -> None:
     print("At 1,024 states:\n")
-    print(
-        "| Steps | Stored a trial | The whole table | Ratio | A default list | The hub grows by |"
-    )
+    print("| Steps | Stored a trial | 0.1.0's table | Ratio | A default list | The hub grows by |")
     print("|---|---|---|---|---|---|")
     for steps in (20, 200):
         with ExitStack() as stack:
@@ -97,11 +107,8 @@ def storage(folder: Path, trials: int) -> None:
             before = memory().rss
             page = len(json.dumps(walker.get("trials"), separators=(",", ":")))
             grown = memory().rss - before
-        file = walker.hub.data / "trials.sqlite"
-        with closing(sqlite3.connect(file)) as database:
-            # The robot's latest table is kept in the form that 0.1.0 gave every trial's.
-            [whole] = database.execute("SELECT length(kept) FROM tables").fetchone()
-        each = file.stat().st_size / walker.trials
+            whole = sum(map(bytes_in_format_1, walker.get("robots/r1/q")["q"]))
+        each = (walker.hub.data / "trials.sqlite").stat().st_size / walker.trials
         stored = f"{each / 1000:.1f} KB | {whole / 1000:.0f} KB | {each / whole:.3f}"
         print(f"| {steps} | {stored} | {page / 1e6:.1f} MB | {grown / 1e6:.0f} MB |")
 
@@ -126,7 +133,7 @@ def undo_oldest(walker: Walker) -> list[float]:
 
 def undos(folder: Path, counts: list[int], repeats: int) -> None:
     with ExitStack() as stack:
-        walkers = [Walker(stack, folder / f"trials-{count}", side=8) for count in counts]
+        walkers = [Walker(stack, folder / name, side=8) for name in ("few", "many")]
         for walker, count in zip(walkers, counts, strict=True):
             walker.practise(count, steps=30)
         rounds = [[undo_oldest(walker) for walker in walkers] for _ in range(repeats)]

@@ -18,6 +18,7 @@ use tutela_core::{EntryId, Moment, Name};
 use tutela_runtime::Clock;
 use uuid::Uuid;
 
+use super::relearner::Asker;
 use super::{Pools, Recorder};
 use crate::Error;
 use crate::gateway::ForMonitor;
@@ -104,7 +105,7 @@ impl Monitor {
     ) {
         let relearner = self.recorder.relearner.clone();
         actix::spawn(async move {
-            let table = relearner.table(Some(connection), robot.clone(), wanted).await;
+            let table = relearner.table(Asker::Host(connection), robot.clone(), wanted).await;
             let relearned = |table| FromMonitor::Relearned(robot, Box::new(table));
             reply(&sender, table.map(|table| table.map(relearned)));
         });

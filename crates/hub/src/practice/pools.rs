@@ -11,6 +11,7 @@ use tutela_core::practice::{FleetTable, PoolVersion, QSnapshot};
 use tutela_core::wire::FromMonitor;
 use tutela_core::{Name, PolicyKey};
 
+use super::relearner::Asker;
 use super::trials::{PATIENCE, q_role};
 use super::{Relearner, Trials};
 use crate::Error;
@@ -125,7 +126,7 @@ impl Pools {
     }
 
     async fn relearn(self, robot: Name, wanted: QSnapshot) {
-        let relearned = self.relearner.table(None, robot.clone(), wanted.clone()).await;
+        let relearned = self.relearner.table(Asker::Pool, robot.clone(), wanted.clone()).await;
         let mut roles = self.roles.lock().await;
         let Some(counted) = roles.get_mut(&wanted.role) else { return };
         match relearned {

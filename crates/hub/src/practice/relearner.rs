@@ -20,8 +20,17 @@ use crate::gateway::GatewayHandle;
 /// The most requests that wait. Those past it are asked again.
 const MOST_WAITING: usize = 10_000;
 
-/// Who asks, which is a host or else a reader, and for which table of which robot.
-type Asked = (Option<ConnectionId>, Name, Option<Uuid>, Revision);
+/// Who waits for a table.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Asker {
+    Host(ConnectionId),
+    /// Anyone who reads a robot's table through the API.
+    Reader,
+    Pool,
+}
+
+/// Who asks for which table of which robot.
+type Asked = (Asker, Name, Option<Uuid>, Revision);
 
 #[derive(Clone)]
 pub struct Relearner {
@@ -41,7 +50,7 @@ impl Relearner {
     /// meanwhile, or if `asker` is waiting for it already. The work goes on if the caller goes away.
     pub async fn table(
         &self,
-        asker: Option<ConnectionId>,
+        asker: Asker,
         robot: Name,
         wanted: QSnapshot,
     ) -> Result<Option<QSnapshot>, Error> {

@@ -11,6 +11,7 @@ use tutela_core::practice::{Trajectory, Trial};
 use tutela_core::task::{Learner, Misfit, Role, Task};
 use uuid::Uuid;
 
+use super::relearner::Asker;
 use super::trial_file::{Recorded, TrialFile};
 use super::{Relearner, listing};
 use crate::Error;
@@ -101,7 +102,7 @@ impl Trials {
         let role = practised.filter(|_| role.is_none()).map_or_else(|| q_role(&task, role), Ok)?;
         if let Some(wanted) = practice_log.to_relearn(role, &robot, own.as_ref(), head)
             && let Ok(relearned) =
-                timeout(PATIENCE, relearner.table(None, robot.clone(), wanted)).await
+                timeout(PATIENCE, relearner.table(Asker::Reader, robot.clone(), wanted)).await
         {
             own = relearned?.or(own);
         }

@@ -162,7 +162,7 @@ mod tests {
 
     /// Its table has one value, which is its number.
     fn trial(number: i64) -> Trial {
-        let entry = Entry { value: number as f64, tried: true, taught: 0 };
+        let entry = Entry { value: number as f64, tried: true, ..Entry::default() };
         let row = Row { state: Readings::default(), entries: [("left".into(), entry)].into() };
         Trial {
             id: Uuid::from_u128(number as u128),
