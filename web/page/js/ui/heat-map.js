@@ -61,7 +61,7 @@ export function heatMap(all, role, choose) {
       {},
       h("li", {}, h("span.value.best", {}, "1.0"), "the robot's choice"),
       h("li", {}, icon("lesson"), "its choice by teaching alone"),
-      h("li", {}, "– never tried"),
+      h("li", {}, "– no value"),
       rows.length < all.length &&
         h("li", {}, `${number(rows.length)} of ${count(all.length, "state")}`),
     ),

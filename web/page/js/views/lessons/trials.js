@@ -16,7 +16,7 @@ export function trialCounts(session) {
   function line(role) {
     const { results, error } = readResults({ role, limit: 0 });
     if (!results) return absent(error);
-    const link = h("a", { href: practiceAddress(session, role) }, "See them in Practice");
+    const link = h("a", { href: practiceAddress(session, role) }, "See them");
     return h(
       "p",
       {},

@@ -103,7 +103,7 @@ export function robotPractice(session, role, name, pool) {
             ? gone(last !== undefined)
             : absent(isGone ? undefined : error),
         table.draw(last?.id),
-        latest && h("div.columns.even", {}, trials(last?.id), learningCurves(latest)),
+        latest && h("div.columns.even.level", {}, trials(last?.id), learningCurves(latest)),
       ];
     },
   };

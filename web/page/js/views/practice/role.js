@@ -53,6 +53,7 @@ export function rolePractice(session, role, named) {
         {},
         worst && worst !== robot && link(practiceAddress(session, role, worst), `Worst: ${worst}`),
         link(address("fleet", robot), "Its decisions"),
+        named !== undefined && link(practiceAddress(session, role), "All robots"),
       ),
     );
   }
