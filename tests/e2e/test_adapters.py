@@ -110,6 +110,7 @@ def test_a_function_gives_practice_its_start_by_guiding_or_answering(tmp_path, s
     with Adapter(env, settings={"learner": "q", "q": {"explore": 0}}, data=tmp_path) as adapter:
         adapter.stage(stage)
         adapter.teach(lambda place: 1, episodes=2)
+        until(lambda: len(adapter.hub.teacher.request("GET", "/api/trials")["trials"]) == 2)
         adapter.stage("practise")
         adapter.run(range(2))
         assert adapter.hub.teacher.status()["lessons"] == lessons

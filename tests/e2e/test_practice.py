@@ -328,6 +328,8 @@ def test_a_tracker_that_has_lost_the_ball_is_silent_and_names_it(rig):
         return reply.get("tracking", {}).get("lost") and reply
 
     until(lambda: reply_after("r1", "ball")["status"] == "acting")
+    until(lambda: has_lost("r1"))
+    # From the next frame on, the ball stays lost even if the frames are held up.
     reply = until(lambda: has_lost("r1"))
     field.hub.await_robots("r1")
     assert reply["reason"] == "untracked"
@@ -368,11 +370,10 @@ def test_a_simulated_play_starts_again_with_a_new_stage_and_a_persons_trials_are
 
     until(lambda: turn(20) and teacher.request("GET", "/api/robots/striker-1")["trial"]["steps"])
     turn(0)
-    teacher.pause()
     teacher.stage("striker", "perform")
     teacher.stage("striker", "imitate")
-    teacher.resume()
-    until(lambda: teacher.request("GET", "/api/robots/striker-1")["robot"]["status"] == "waiting")
+    revision = teacher.status()["revision"]
+    until(lambda: teacher.request("GET", "/api/robots/striker-1")["robot"]["revision"] == revision)
     turn(600_000)
     trials = until(lambda: teacher.request("GET", "/api/trials?q=false")["trials"])
     assert [(trial["stage"], trial["steps"]) for trial in trials] == [("imitate", 2000)]

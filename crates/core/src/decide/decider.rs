@@ -63,8 +63,8 @@ impl Decider {
     fn choose(&mut self, view: &View, situation: &Situation, seen: &Observation) -> Choice {
         let wait = |outcome| (view.role.while_waiting, outcome);
         let mut trial = self.trial.as_deref_mut().filter(|_| view.trial.is_some());
-        let best_tried = trial.as_mut().and_then(|trial| trial.find_best(view.log, situation));
-        let verdict = || match best_tried {
+        let best = trial.as_mut().and_then(|trial| trial.find_best(view.log, situation));
+        let verdict = || match best {
             _ if view.is_outdated => Verdict::Refitting,
             Some(action) => Verdict::Sure(Guess { action, confidence: 1.0 }),
             None => view.judge(situation),

@@ -41,11 +41,8 @@ impl PhaseProgress {
         let trials = |robot: RobotId| {
             let plays =
                 robot.index() < players && (phase.stage != Stage::Imitate || is_guided(robot));
-            host_state.role(robot).learns_from_rewards().then_some(if plays {
-                phase.trials
-            } else {
-                0
-            })
+            let trials = if plays { phase.trials } else { 0 };
+            host_state.role(robot).learns_from_rewards().then_some(trials)
         };
         let summary = PhaseSummary::new(phase.stage);
         let empty_ends = vec![0; host_state.count()];
