@@ -22,7 +22,7 @@ pub struct Row {
 
 impl Row {
     pub(super) fn weight(&self) -> usize {
-        weight(&self.state) + self.entries.keys().map(|name| name.len() + 80).sum::<usize>() + 24
+        weight(&self.state) + self.entries.keys().map(|name| name.len() + 88).sum::<usize>() + 24
     }
 }
 
@@ -99,7 +99,7 @@ impl QSnapshot {
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        let is_finite = |entry: &Entry| entry.value.is_finite() && entry.excess.is_finite();
+        let is_finite = |entry: &Entry| entry.value.is_finite() && entry.stuck_value.is_finite();
         self.rows.iter().all(|row| is_discrete(&row.state) && row.entries.values().all(is_finite))
     }
 

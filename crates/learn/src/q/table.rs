@@ -17,9 +17,10 @@ pub struct Entry {
     pub is_retaught: bool,
     /// How many stays the robot has practised.
     pub stays: u32,
-    /// Over the stays in which it was stuck, by how much in all the value was above what staying
-    /// for ever would earn.
-    pub excess: f64,
+    /// In how many of those it was stuck.
+    pub stuck: u32,
+    /// What staying for ever would earn, by the rewards of those stays.
+    pub stuck_value: f64,
 }
 
 /// A Q table. Every value starts at 0, and only states in which something was tried take room.

@@ -59,8 +59,9 @@ impl<S: Clone + Ord> Table<S> {
         let entry = self.entry_mut(state, *action);
         entry.stays = entry.stays.saturating_add(1);
         if is_stuck {
-            let excess = saturate(entry.value - reward / (1.0 - discount));
-            entry.excess = saturate(entry.excess + excess);
+            entry.stuck = entry.stuck.saturating_add(1);
+            let error = saturate(reward / (1.0 - discount) - entry.stuck_value);
+            entry.stuck_value = saturate(entry.stuck_value + error / f64::from(entry.stuck));
         }
         self.update(transition, traces, parameters);
     }

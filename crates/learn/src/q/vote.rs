@@ -1,10 +1,10 @@
 //! What one robot's practice says about one state.
 
 use super::choice::rank;
-use super::{Entry, Table, saturate};
+use super::{Entry, Table};
 
-/// The part of the usual action's stays, or of its value, that is too much to be overlooked.
-const TELLING: f64 = 0.25;
+/// An action has been put to the test once it has this part of the stays of the most practised one.
+const TESTED: f64 = 0.25;
 
 /// A robot's best action in a state, by its own practice.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,19 +21,18 @@ impl Vote {
     pub fn of(row: &[Entry]) -> Option<Self> {
         let weight = row.iter().map(|entry| u64::from(entry.stays)).sum();
         let usual = row.iter().max_by_key(|entry| entry.stays)?;
-        let usual_stays = f64::from(usual.stays);
-        let is_stuck = usual.excess > TELLING * usual.value.abs() * usual_stays;
+        let is_stuck = |entry: &Entry| entry.stuck > entry.stays / 2;
         let judged = |entry: &Entry| {
             // A robot that follows the fleet keeps the value of a taught mistake, as it hardly tests
             // it. It has cause to vote for that only if its usual action leaves it stuck.
             let is_untested = entry.taught > 0
                 && !entry.is_retaught
-                && f64::from(entry.stays) < TELLING * usual_stays;
-            if is_untested && entry.value > 0.0 && !is_stuck {
+                && f64::from(entry.stays) < TESTED * f64::from(usual.stays);
+            if is_untested && entry.value > 0.0 && !is_stuck(usual) {
                 return Entry::default();
             }
-            let value = saturate(entry.value - entry.excess / f64::from(entry.stays.max(1)));
-            Entry { value, excess: 0.0, ..*entry }
+            let value = if is_stuck(entry) { entry.stuck_value } else { entry.value };
+            Entry { value, stuck: 0, stuck_value: 0.0, ..*entry }
         };
         let row: Box<[Entry]> = row.iter().map(judged).collect();
         let tried = row.iter().enumerate().filter(|(_, entry)| entry.tried);

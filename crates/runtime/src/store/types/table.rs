@@ -42,7 +42,9 @@ pub struct StoredValue {
     #[serde(default)]
     stays: u32,
     #[serde(default, skip_serializing_if = "is_default")]
-    excess: f64,
+    stuck: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    stuck_value: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -130,12 +132,12 @@ impl Storable for Entry {
     type Stored = StoredValue;
 
     fn to_stored(&self) -> StoredValue {
-        let Self { value, tried, taught, is_retaught, stays, excess } = *self;
-        StoredValue { value, tried, taught, retaught: is_retaught, stays, excess }
+        let Self { value, tried, taught, is_retaught, stays, stuck, stuck_value } = *self;
+        StoredValue { value, tried, taught, retaught: is_retaught, stays, stuck, stuck_value }
     }
 
     fn from_stored(stored: StoredValue) -> Self {
-        let StoredValue { value, tried, taught, retaught, stays, excess } = stored;
-        Self { value, tried, taught, is_retaught: retaught, stays, excess }
+        let StoredValue { value, tried, taught, retaught, stays, stuck, stuck_value } = stored;
+        Self { value, tried, taught, is_retaught: retaught, stays, stuck, stuck_value }
     }
 }
