@@ -340,6 +340,19 @@ def test_a_tracker_that_has_lost_the_ball_is_silent_and_names_it(rig):
     assert field.call("GET", "tracking")["teams"][0]["lost"] == []
 
 
+def test_a_guided_trial_teaches_while_the_tracker_has_lost_the_ball(rig):
+    field = Field(rig, TASK.replace("60000", "3000"))
+
+    def has_lost():
+        frame = {"team": "t", "frame": str(uuid.uuid4()), "poses": {"r1": {"x": 1, "y": 0}}}
+        field.call("POST", "tracking", frame)
+        return field.agent.decide(A, team="t").get("tracking", {}).get("lost")
+
+    until(has_lost)
+    field.show()
+    assert values(field.trials(1)[0]) == pytest.approx(TAUGHT)
+
+
 def test_a_robot_whose_team_has_no_frames_takes_no_guide(field):
     field.agent.decide(A, team="pitch-3")
     field.hub.await_robots("r1")

@@ -52,6 +52,16 @@ def test_a_hubs_trials_of_format_1_open(rig):
     assert rig.agent(hub).expect({"do": "right"}, {"room": "a"}, "r1", role="runner")
 
 
+def test_an_unreadable_trial_of_format_1_costs_no_other(rig):
+    data = shutil.copytree(FORMAT_1 / "hub", rig.path("hub"))
+    sql(data / "trials.sqlite", "UPDATE trials SET trial = x'00' WHERE stage = 'practise'")
+    hub = rig.hub((FORMAT_1 / "task.toml").read_text(), data=data)
+    [guided] = hub.teacher.request("GET", "/api/trials", robot="r1")["trials"]
+    assert "is damaged, and is left out" in hub.process.log
+    hub.teacher.request("DELETE", f"/api/trials/{guided['id']}")
+    until(lambda: not hub.teacher.request("GET", "/api/robots/r1/q")["relearning"])
+
+
 @pytest.mark.parametrize("file", sorted(path.name for path in FORMAT_1.glob("agent/*.sqlite")))
 def test_an_agents_folder_of_a_newer_format_is_refused(rig, no_hub, file):
     data = shutil.copytree(FORMAT_1 / "agent", rig.path("agent"))

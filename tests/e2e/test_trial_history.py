@@ -267,8 +267,140 @@ def test_a_table_that_is_lost_to_damage_costs_no_other_part_of_the_history(rig, 
     with_table = [trial["id"] for trial in field.trials(5)[1:] if "q" in trial]
     assert with_table == [first, fourth]
     assert "lost to damage" in str(field.refusal("PUT", "robots/r1/q", {"trial": third}))
-    field.call("DELETE", f"trials/{second}")
-    assert field.table() == with_right(20)
+    field.call("DELETE", f"trials/{fourth}")
+    assert field.table() == with_right(40)
+    assert field.call("GET", "robots/r1/q")["practised"] == 2
+    assert f"without the lost trial {second}" in field.hub.process.log
+
+
+def trim(field, count):
+    """Deletes the oldest practice trials, as 10,000 later ones would."""
+    assert field.hub.process.stop() == 0
+    oldest = "SELECT number FROM trials WHERE stage = 'practise' ORDER BY number LIMIT ?"
+    sql(field.hub.data / "trials.sqlite", f"DELETE FROM trials WHERE number IN ({oldest})", count)
+    field.hub.start()
+
+
+def test_relearning_starts_from_an_earlier_table_if_the_latest_is_lost(rig, field):
+    *_, last = practise(field, 1000, 100, -1000, 60)
+    trim(field, 1)
+    assert field.hub.process.stop() == 0
+    sql(field.hub.data / "trials.sqlite", "UPDATE details SET edits = x'00' WHERE number = 4")
+    rig.run("repair", "--data", field.hub.data)
+    field.hub.start()
+    field.call("DELETE", f"trials/{last}")
+    assert field.table() == with_right(300)
+
+
+def test_a_rollback_does_not_bring_back_an_undone_trial_that_is_no_longer_kept(field):
+    bad, _, last = practise(field, -1000, 40, 60)
+    field.call("DELETE", f"trials/{bad}")
+    assert field.table() == with_right(40)
+    trim(field, 1)
+    field.call("PUT", "robots/r1/q", {"trial": last})
+    assert field.table() == with_right(40)
+
+
+def test_relearning_starts_from_the_table_of_a_rollback_whose_trial_is_no_longer_kept(field):
+    _, good, left_out = practise(field, 1000, 100, 0)
+    field.hear(field.call("PUT", "robots/r1/q", {"trial": good}))
+    bad, _ = practise(field, -1000, 60)
+    trim(field, 2)
+    field.call("DELETE", f"trials/{left_out}")
+    field.call("DELETE", f"trials/{bad}")
+    assert field.table() == with_right(180)
+
+
+def test_the_undo_of_a_trial_that_is_rolled_back_leaves_the_table_alone(field):
+    good, bad, last = practise(field, 40, -1000, 60)
+    field.call("PUT", "robots/r1/q", {"trial": good})
+    field.stage("perform")
+    assert field.agent.process.stop() == 0
+    undo = field.call("DELETE", f"trials/{bad}")
+    field.hub.restart()
+    field.agent.start()
+    field.hear(undo)
+    field.hub.kill()
+    assert field.agent.expect({"status": "acting"}, A)["do"] == "right"
+
+    field.hub.start()
+    field.call("PUT", "robots/r1/q", {"trial": last})
+    assert field.table() == with_right(40)
+    field.hub.teacher.undo_event(undo["revision"])
+    assert field.table() == with_right(-215)
+
+
+def test_a_rollback_leaves_out_a_later_guided_trial_that_is_undone_at_the_time(field):
+    [practised] = practise(field, 40)
+    field.stage("imitate")
+    field.agent.decide(C, end="terminated")
+    field.show()
+    guided = field.trials(2, query="&stage=imitate")[1]["id"]
+    field.call("DELETE", f"trials/{guided}")
+    field.call("PUT", "robots/r1/q", {"trial": practised})
+    field.call("POST", f"trials/{guided}/redo")
+    assert (field.table(), marked(field, "rolled_back")) == (with_right(20), [guided])
+
+
+def test_a_trial_that_its_agent_lost_in_a_crash_is_marked_and_can_be_rolled_to(field):
+    practise(field, 40)
+    file = field.agent.data / "practice.sqlite"
+    until(lambda: file.exists() and sql(file, "SELECT robot FROM tables"))
+    with closing(sqlite3.connect(file, timeout=60)) as blocker:
+        blocker.execute("BEGIN IMMEDIATE")
+        [orphan] = practise(field, 1000)
+        field.agent.process.kill()
+    field.hub.kill()
+    field.agent.start()
+    field.practise("right", 60)
+    field.practise("right", 0)
+    field.hub.start()
+    field.trials(5)
+    assert (field.table(), marked(field, "rolled_back")) == (with_right(20), [orphan])
+    field.call("PUT", "robots/r1/q", {"trial": orphan})
+    assert field.table() == with_right(510)
+
+
+def test_an_undo_relearns_from_more_trials_than_are_read_at_once(field):
+    [first, *_] = practise(field, *[8] * 300)
+    field.call("DELETE", f"trials/{first}")
+    assert field.table() == with_right(8)
+    assert field.call("GET", "robots/r1/q")["practised"] == 299
+
+
+@pytest.mark.slow
+def test_an_undo_keeps_the_practice_of_a_table_that_is_too_large_to_record_or_send(rig):
+    names, words = [f"f{bit}".ljust(60, "x") for bit in range(30)], ["a" * 60, "b" * 60]
+    observes = (f'observes.{name} = {{ type = "choice", values = {words} }}\n' for name in names)
+    task = "".join(line for line in GRID.splitlines(keepends=True) if "observes" not in line)
+    field = Field(rig, task + "".join(observes))
+
+    def state(number):
+        return {name: words[number >> bit & 1] for bit, name in enumerate(names)}
+
+    def stage(stage):
+        revision = field.call("PUT", "stage", {"stage": stage})["revision"]
+        field.agent.follow(revision, state(0), "idler", did="stand")
+
+    def trial(numbers, action):
+        for number in numbers:
+            field.agent.decide(state(number), allowed=[action], reward=1)
+        field.agent.decide(state(0), reward=1, end="terminated")
+
+    stage("practise")
+    field.agent.expect({"status": "acting"}, state(0), "idler")
+    trial([0], "left")
+    # Each state weighs about 4 kB.
+    for first in range(1, 1200, 200):
+        trial(range(first, first + 200), "left")
+    trial([0], "right")
+    trial([0], "right")
+    listed = field.trials(9, query="&q=false")
+    stage("perform")
+    revision = field.call("DELETE", f"trials/{listed[0]['id']}")["revision"]
+    field.agent.follow(revision, state(0), "idler", did="stand")
+    field.agent.expect({"do": "right"}, state(0))
+    assert "loses its least practised states" in field.hub.process.log
 
 
 def test_no_decision_waits_for_a_blocked_store_and_an_orderly_exit_loses_nothing(field):

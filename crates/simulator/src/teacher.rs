@@ -159,7 +159,8 @@ fn regret_trial(hub: &Hub, env: &mut Environment) -> Option<Request> {
     if env.rng.percent(25) {
         return Some(Request::Share(trial.robot.clone(), !env.oracle.hubs_log().is_share_out()));
     }
-    let trial = TrialRef { id: trial.id, practised_by: Some(trial.robot.clone()) };
+    let trial =
+        TrialRef { id: trial.id, practised_by: Some(trial.robot.clone()), left_out_at: None };
     Some(Request::UndoTrial(trial, !is_redo))
 }
 

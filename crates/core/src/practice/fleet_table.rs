@@ -1,12 +1,11 @@
 //! The hub's side of pooled practice: one table for a role, from those of its robots.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tutela_learn::q::Pool;
 
-use super::{FleetSnapshot, MAX_TRIAL_BYTES, PracticeLog, QSnapshot, Row};
+use super::{FleetSnapshot, MAX_TRIAL_BYTES, PracticeLog, QSnapshot};
 use crate::task::{Role, RoleId, Task};
 use crate::{Name, State};
 
@@ -100,7 +99,7 @@ impl FleetTable {
             let practised = self.practised.values().fold(0, |sum, &it| it.saturating_add(sum));
             let is_provisional = self.is_provisional();
             let history = QSnapshot { practised, is_provisional, ..QSnapshot::default() };
-            let table = fitted(history.holding(self.role(), &table));
+            let table = history.holding(self.role(), &table).fitted(MAX_TRIAL_BYTES);
             Arc::new(FleetSnapshot {
                 changed: self.log.last_entry(),
                 last_trial: self.last_trial,
@@ -109,18 +108,4 @@ impl FleetTable {
         });
         self.snapshot.insert(snapshot).clone()
     }
-}
-
-/// Leaves out the least practised states of a table that is too large to send.
-fn fitted(mut table: QSnapshot) -> QSnapshot {
-    if table.weight() > MAX_TRIAL_BYTES {
-        let stays = |row: &Row| row.entries.values().map(|it| u64::from(it.stays)).sum::<u64>();
-        table.rows.sort_by_cached_key(|row| Reverse(stays(row)));
-        let mut bytes = table.history().weight();
-        table.rows.retain(|row| {
-            bytes += row.weight();
-            bytes <= MAX_TRIAL_BYTES
-        });
-    }
-    table
 }

@@ -237,7 +237,9 @@ impl HostPractice {
         if let Some(poses) = robot.poses() {
             trial.see(poses);
         }
-        if !has_ended && matches!(tracker, Tracker::Stopped | Tracker::Lost) {
+        // A teacher still sees what the tracker has lost, and its events still come.
+        let is_lost = tracker == Tracker::Lost && trial.stage != Stage::Imitate;
+        if !has_ended && (is_lost || tracker == Tracker::Stopped) {
             trial.lose_tracker();
         }
         // The play may end before the robot has taken another step in it.

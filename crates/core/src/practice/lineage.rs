@@ -10,17 +10,19 @@ use crate::task::Role;
 /// The recorded practice trials that a table has come through, undone or not. It needs neither
 /// their rows nor their experience.
 #[derive(Default)]
-pub struct Lineage(Vec<Trial>);
+pub struct Lineage {
+    trials: Vec<Trial>,
+    /// All of the robot's recorded practice.
+    recorded: HashSet<Uuid>,
+}
 
-/// The table from which relearning starts.
+/// A table from which relearning can start.
 #[derive(Debug, PartialEq)]
-pub enum Start {
-    /// One that has learned nothing.
-    Blank,
+pub enum Start<'a> {
     /// The one that this trial left.
     Recorded(Uuid),
-    /// The one that was last relearned.
-    Relearned,
+    /// The one that was last relearned, or that a rollback put back.
+    Known(&'a QSnapshot),
 }
 
 impl Lineage {
@@ -40,47 +42,66 @@ impl Lineage {
             }
         }
         trials.reverse();
-        Self(trials)
+        Self { trials, recorded: ids }
     }
 
     /// Oldest first.
     pub fn trials(&self) -> &[Trial] {
-        &self.0
+        &self.trials
     }
 
     /// Their ids.
     pub fn ids(&self) -> impl Iterator<Item = Uuid> {
-        self.0.iter().map(|trial| trial.id)
+        self.trials.iter().map(|trial| trial.id)
     }
 
-    /// The latest table on the way to `wanted` that no undo or redo has outdated, and the trials
-    /// after it. `relearned` is the robot's table that was last relearned.
-    pub fn start(
+    /// Those of `trials` that are undone and no longer recorded. Any table may have come through them.
+    pub(super) fn deleted(
         &self,
         practice_log: &PracticeLog,
-        role: &Role,
-        wanted: &QSnapshot,
-        relearned: Option<&QSnapshot>,
-    ) -> (Start, &[Trial]) {
-        let is_revised = |(_, id): &(usize, Uuid)| practice_log.was_ever_undone(*id);
-        let revised = Vec::from_iter(self.ids().enumerate().filter(is_revised));
-        for (position, trial) in self.0.iter().enumerate().rev() {
+        trials: impl Iterator<Item = Uuid>,
+    ) -> impl Iterator<Item = Uuid> {
+        trials.filter(|id| !self.recorded.contains(id) && practice_log.undone_at(*id).is_some())
+    }
+
+    /// The tables on the way to `wanted` that no undo or redo has outdated, latest first, each with
+    /// the trials after it. `relearned` is the robot's table that was last relearned.
+    pub fn starts<'a>(
+        &'a self,
+        practice_log: &'a PracticeLog,
+        role: &'a Role,
+        robot: &'a str,
+        wanted: &'a QSnapshot,
+        relearned: Option<&'a QSnapshot>,
+    ) -> impl Iterator<Item = (Start<'a>, &'a [Trial])> {
+        // Each with how many of the recorded trials a table needs to have come through it.
+        let deleted = self.deleted(practice_log, practice_log.revised(robot)).map(|id| (0, id));
+        let recorded = (1..).zip(self.ids()).filter(|(_, id)| practice_log.was_ever_undone(*id));
+        let revised = Vec::from_iter(deleted.chain(recorded));
+        (0..=self.trials.len()).rev().flat_map(move |count| {
+            let (before, after) = self.trials.split_at(count);
             let holds = |table: &QSnapshot| {
-                let practice = revised.iter().filter(|(at, _)| *at <= position).map(|(_, id)| *id);
+                let practice = revised.iter().filter(|(at, _)| *at <= count).map(|(_, id)| *id);
                 !table.is_provisional
                     && table.upto <= wanted.upto
-                    && practice_log.drift(role, &trial.robot, table, practice) == Drift::None
+                    && practice_log.drift(role, robot, table, practice) == Drift::None
             };
-            let is_here =
-                |table: &&QSnapshot| table.last == Some(trial.id) && table.lacks == wanted.lacks;
-            if relearned.filter(is_here).is_some_and(holds) {
-                return (Start::Relearned, &self.0[position + 1..]);
-            }
-            if holds(&trial.table) {
-                return (Start::Recorded(trial.id), &self.0[position + 1..]);
-            }
-        }
-        (Start::Blank, &self.0)
+            // The second differs from the first where a trial is not recorded.
+            let lasts = [
+                before.last().map(|trial| trial.id),
+                after.first().map_or(wanted.last, |next| next.follows),
+            ];
+            let is_here = |table: &QSnapshot| {
+                table.last.is_some()
+                    && lasts.contains(&table.last)
+                    && (&table.role, &table.lacks) == (&wanted.role, &wanted.lacks)
+            };
+            let mut known = relearned.into_iter().chain(practice_log.restored(robot));
+            let known = known.find(|table| is_here(table) && holds(table)).map(Start::Known);
+            let recorded = before.last().filter(|trial| holds(&trial.table));
+            let recorded = recorded.map(|trial| Start::Recorded(trial.id));
+            known.into_iter().chain(recorded).map(move |start| (start, after))
+        })
     }
 }
 

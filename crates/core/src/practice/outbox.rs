@@ -165,6 +165,9 @@ impl TrialOutbox {
                 trial.table = trial.table.left_out();
             }
         }
+        if trial.weight() > MAX_TRIAL_BYTES && trial.table.last.is_some() {
+            trial.table = trial.table.left_out();
+        }
         if trial.weight() > MAX_TRIAL_BYTES {
             return self.store_ops.push(StoreOp::Complain(trial.robot));
         }
@@ -306,5 +309,16 @@ mod tests {
             Vec::from_iter(outbox.unsent.iter().map(|trial| !trial.table.is_left_out()));
         assert_eq!(has_table, Vec::from_iter((0..200).map(|number| number < 64)));
         assert_eq!(outbox.tables["r1"].rows.len(), 1);
+    }
+
+    #[test]
+    fn a_trial_whose_table_is_too_large_is_recorded_without_it() {
+        let mut trial = heavy_trial(1);
+        trial.table.last = Some(trial.id);
+        trial.table.rows = vec![trial.table.rows[0].clone(); 3];
+        let mut outbox = TrialOutbox::default();
+        outbox.add(trial);
+        assert!(outbox.batch()[0].table.is_left_out());
+        assert_eq!(outbox.tables["r1"].rows.len(), 3);
     }
 }

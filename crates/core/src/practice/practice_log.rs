@@ -187,6 +187,31 @@ impl PracticeLog {
         }
     }
 
+    /// How an undo or a redo names a recorded trial.
+    pub fn reference(&self, Trial { id, robot, stage, table, .. }: &Trial) -> TrialRef {
+        let practised_by = (*stage == Stage::Practise).then(|| robot.clone());
+        let is_before = |restored: &&QSnapshot| {
+            restored.role == table.role
+                && restored.upto > table.upto
+                && restored.generation < table.generation
+        };
+        let left_out_at = self.restored(robot).filter(is_before).map(|restored| restored.upto);
+        TrialRef { id: *id, practised_by, left_out_at }
+    }
+
+    /// The table that a robot's last rollback put back.
+    pub(super) fn restored(&self, robot: &str) -> Option<&QSnapshot> {
+        self.restored.get(robot).map(|table| &**table)
+    }
+
+    /// The robot's practice trials that were ever undone, and that its present table may have come
+    /// through.
+    pub(super) fn revised(&self, robot: &str) -> impl Iterator<Item = Uuid> {
+        let rollback = self.restored(robot).map(|table| table.upto);
+        let is_left_out = move |id| rollback.is_some_and(|at| self.undos.is_left_out_at(id, at));
+        self.undos.of_robot(robot).filter(move |id| !is_left_out(*id))
+    }
+
     pub(super) fn was_ever_undone(&self, trial: Uuid) -> bool {
         self.undos.was_ever_undone(trial)
     }
@@ -261,7 +286,7 @@ impl PracticeLog {
     /// Whether no rollback, undo or redo can have outdated a robot's table.
     pub fn is_current(&self, role: &Role, robot: &str, table: &QSnapshot) -> bool {
         !self.is_replaced(role, robot, table.upto)
-            && self.drift(role, robot, table, self.undos.of_robot(robot)) == Drift::None
+            && self.drift(role, robot, table, self.revised(robot)) == Drift::None
     }
 
     /// What has become of the guided trials in a table, and of these `practice` trials.
@@ -327,7 +352,7 @@ impl PracticeLog {
         robot: &str,
         own: Option<&'a QSnapshot>,
     ) -> Option<&'a QSnapshot> {
-        let mut tables = own.into_iter().chain(self.restored.get(robot).map(|table| &**table));
+        let mut tables = own.into_iter().chain(self.restored(robot));
         tables.find(|table| table.role == role.name && !self.is_replaced(role, robot, table.upto))
     }
 
@@ -344,7 +369,7 @@ impl PracticeLog {
             let taught = self.taught(&role.policy_of(robot)).cloned().unwrap_or_else(blank);
             return (taught, QSnapshot { upto: head, ..QSnapshot::default() });
         };
-        let drift = self.drift(role, robot, base, self.undos.of_robot(robot));
+        let drift = self.drift(role, robot, base, self.revised(robot));
         let stand_in =
             (drift != Drift::None).then(|| self.stand_in(role, robot, base.clone(), drift));
         let base = stand_in.as_ref().unwrap_or(base);
@@ -372,9 +397,11 @@ impl PracticeLog {
         mut table: QSnapshot,
         lineage: &Lineage,
     ) -> QSnapshot {
-        let later = self.teaching(role, robot).filter(|(at, _)| *at > table.upto);
-        table.lacks.extend(later.map(|(_, guided)| guided.id).collect::<Vec<_>>());
-        let drift = self.drift(role, robot, &table, lineage.ids());
+        let upto = table.upto;
+        let later = self.guided.iter().filter(|(at, it)| *at > upto && it.teaches(role, robot));
+        table.lacks.extend(later.map(|(_, guided)| guided.id));
+        let deleted = lineage.deleted(self, self.undos.of_robot(robot));
+        let drift = self.drift(role, robot, &table, lineage.ids().chain(deleted));
         self.stand_in(role, robot, table, drift)
     }
 

@@ -1,5 +1,7 @@
 //! A Q table as it is stored and sent: by name, so that it outlives a change of task.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use tutela_learn::q::{Entry, Table};
@@ -91,6 +93,20 @@ impl QSnapshot {
     /// What is recorded in its place if there is no room for its rows.
     pub(super) fn left_out(&self) -> Self {
         Self { practised: 0, is_provisional: true, ..self.history() }
+    }
+
+    /// Leaves out the least practised states, if it weighs more than `most_bytes`.
+    pub fn fitted(mut self, most_bytes: usize) -> Self {
+        if self.weight() > most_bytes {
+            let stays = |row: &Row| row.entries.values().map(|it| u64::from(it.stays)).sum::<u64>();
+            self.rows.sort_by_cached_key(|row| Reverse(stays(row)));
+            let mut bytes = self.history().weight();
+            self.rows.retain(|row| {
+                bytes += row.weight();
+                bytes <= most_bytes
+            });
+        }
+        self
     }
 
     /// Whether it has no rows until it is relearned.

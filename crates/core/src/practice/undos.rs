@@ -14,6 +14,8 @@ pub struct TrialRef {
     /// Its robot, if it is practice. Hosts do not know which trials are in their tables, and this
     /// tells them whose table may hold it.
     pub practised_by: Option<Name>,
+    /// A rollback that is known to have left it out. No table holds it until the robot's next one.
+    pub left_out_at: Option<Revision>,
 }
 
 /// How the trials in a table differ from those that should be. The worst is the greatest.
@@ -41,6 +43,7 @@ pub(super) struct Undos {
     turns: HashMap<Uuid, Vec<Revision>>,
     /// The practice trials among them.
     by_robot: HashMap<Name, Vec<Uuid>>,
+    left_out_at: HashMap<Uuid, Revision>,
 }
 
 impl Undos {
@@ -49,6 +52,7 @@ impl Undos {
             return;
         }
         self.turns.entry(trial.id).or_default().push(revision);
+        self.left_out_at.extend(trial.left_out_at.map(|rollback| (trial.id, rollback)));
         if let Some(robot) = &trial.practised_by
             && !self.of_robot(robot).any(|id| id == trial.id)
         {
@@ -71,6 +75,10 @@ impl Undos {
 
     pub fn was_ever_undone(&self, trial: Uuid) -> bool {
         self.turns.contains_key(&trial)
+    }
+
+    pub fn is_left_out_at(&self, trial: Uuid, rollback: Revision) -> bool {
+        self.left_out_at.get(&trial) == Some(&rollback)
     }
 
     /// The robot's practice trials that were ever undone.

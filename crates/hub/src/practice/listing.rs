@@ -84,15 +84,14 @@ fn count_fitting(file: &mut TrialFile, page: &[Recorded]) -> Result<usize, Error
     Ok(page.len())
 }
 
-/// Finds the trials that rollbacks have left out of their robots' present tables.
+/// Finds the trials that robots' present tables have left out, after a rollback or a crash.
 struct Rollbacks<'a> {
     trials: &'a Trials,
     practice_log: &'a PracticeLog,
-    /// For the robots so far.
-    present: HashMap<Name, PresentTable>,
+    /// For the robots so far. There is none for a robot whose table leaves nothing out.
+    present: HashMap<Name, Option<PresentTable>>,
 }
 
-#[derive(Default)]
 struct PresentTable {
     practice: HashSet<Uuid>,
     lacks: Vec<Uuid>,
@@ -104,23 +103,27 @@ impl Rollbacks<'_> {
         role: &Role,
         Trial { id, robot, stage, .. }: &Trial,
     ) -> Result<bool, Error> {
-        if *stage == Stage::Perform || !self.practice_log.was_rolled_back(role, robot) {
+        if *stage == Stage::Perform {
             return Ok(false);
         }
         if !self.present.contains_key(robot) {
-            let present = self.trials.lock(|file| self.read(file, role, robot))?;
+            let present = self.read(role, robot)?;
             self.present.insert(robot.clone(), present);
         }
-        let PresentTable { practice, lacks } = &self.present[robot];
+        let Some(PresentTable { practice, lacks }) = &self.present[robot] else { return Ok(false) };
         Ok(if *stage == Stage::Practise { !practice.contains(id) } else { lacks.contains(id) })
     }
 
-    fn read(&self, file: &mut TrialFile, role: &Role, robot: &str) -> Result<PresentTable, Error> {
-        let own = file.table(robot)?;
-        let Some(table) = self.practice_log.base(role, robot, own.as_ref()) else {
-            return Ok(PresentTable::default());
-        };
-        let practice = file.lineage(robot, table)?.ids().collect();
-        Ok(PresentTable { practice, lacks: table.lacks.clone() })
+    fn read(&self, role: &Role, robot: &str) -> Result<Option<PresentTable>, Error> {
+        let Self { trials, practice_log, .. } = self;
+        if !practice_log.was_rolled_back(role, robot)
+            && trials.lock(|file| file.is_unbranched(robot))?
+        {
+            return Ok(None);
+        }
+        let own = trials.lock(|file| file.table(robot))?;
+        let Some(table) = practice_log.base(role, robot, own.as_ref()) else { return Ok(None) };
+        let practice = trials.lineage(robot, table)?.ids().collect();
+        Ok(Some(PresentTable { practice, lacks: table.lacks.clone() }))
     }
 }

@@ -16,6 +16,7 @@ use tutela_core::task::{Misfit, Task};
 use tutela_core::wire::{Down, FromMonitor, ToMonitor};
 use tutela_core::{EntryId, Moment, Name};
 use tutela_runtime::Clock;
+use tutela_runtime::bus::MAX_MESSAGE_BYTES;
 use uuid::Uuid;
 
 use super::relearner::Asker;
@@ -28,6 +29,8 @@ use crate::write::new_stamp;
 /// Hosts repeat at each heartbeat which teams they watch.
 const WATCH_MS: u64 = 5000;
 const MOST_WATCHED: usize = 100_000;
+/// The room for a relearned table in its message.
+const MOST_TABLE_BYTES: usize = MAX_MESSAGE_BYTES - 4096;
 const TRACKING_STATES_PER_MESSAGE: usize = 32;
 /// The most messages of hosts that wait for the monitor.
 pub const MAILBOX: usize = 4096;
@@ -106,7 +109,12 @@ impl Monitor {
         let relearner = self.recorder.relearner.clone();
         actix::spawn(async move {
             let table = relearner.table(Asker::Host(connection), robot.clone(), wanted).await;
-            let relearned = |table| FromMonitor::Relearned(robot, Box::new(table));
+            let relearned = |table: QSnapshot| {
+                if table.weight() > MOST_TABLE_BYTES {
+                    tracing::warn!(?robot, "a relearned table loses its least practised states");
+                }
+                FromMonitor::Relearned(robot, Box::new(table.fitted(MOST_TABLE_BYTES)))
+            };
             reply(&sender, table.map(|table| table.map(relearned)));
         });
     }

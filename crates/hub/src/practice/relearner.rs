@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::task::spawn_blocking;
-use tutela_core::practice::{PracticeLog, QSnapshot, Start, Trial};
+use tutela_core::practice::{Lineage, PracticeLog, QSnapshot, Start, Trial};
 use tutela_core::routing::ConnectionId;
 use tutela_core::task::Role;
 use tutela_core::{Name, Revision};
@@ -122,29 +122,46 @@ impl Job {
         Ok(known.map(|known| practice_log.relearned(role, robot, &known, [], wanted)))
     }
 
+    /// The latest table that is still right and can be read, and the trials after it.
+    fn start<'a>(
+        &'a self,
+        lineage: &'a Lineage,
+        relearned: Option<&'a QSnapshot>,
+    ) -> Result<(QSnapshot, &'a [Trial]), Error> {
+        let Self { trials, practice_log, role, robot, wanted } = self;
+        for (start, rest) in lineage.starts(practice_log, role, robot, wanted, relearned) {
+            let table = match start {
+                Start::Recorded(id) => trials.lock(|file| file.table_after(id))?,
+                Start::Known(table) => Some(table.clone()),
+            };
+            if let Some(table) = table {
+                return Ok((table, rest));
+            }
+        }
+        Ok((QSnapshot::default(), lineage.trials()))
+    }
+
     fn relearn(&self) -> Result<Option<QSnapshot>, Error> {
         let Self { trials, practice_log, role, robot, wanted } = self;
         if let Some(table) = self.look_up()? {
             return Ok(Some(table));
         }
-        let lineage = trials.lock(|file| file.lineage(robot, wanted))?;
+        let lineage = trials.lineage(robot, wanted)?;
         let relearned = trials.lock(|file| file.relearned(robot))?;
-        let (start, rest) = lineage.start(practice_log, role, wanted, relearned.as_ref());
-        let start = match start {
-            Start::Blank => None,
-            Start::Recorded(id) => trials.lock(|file| file.table_after(id))?,
-            Start::Relearned => relearned,
-        };
-        let rest = if start.is_some() { rest } else { lineage.trials() };
+        let (start, rest) = self.start(&lineage, relearned.as_ref())?;
 
         let mut failure = None;
-        let practice = rest.iter().map_while(|trial| {
+        let read = rest.iter().map_while(|trial| {
             let experience = trials.lock(|file| file.experience(trial.id));
-            let experience = experience.map_err(|error| failure = Some(error)).ok()?;
-            Some(Trial { experience, ..trial.clone() })
+            Some((trial, experience.map_err(|error| failure = Some(error)).ok()?))
         });
-        let table =
-            practice_log.relearned(role, robot, &start.unwrap_or_default(), practice, wanted);
+        let practice = read.filter_map(|(trial, experience)| {
+            if experience.is_none() {
+                tracing::warn!(?robot, "a table is relearned without the lost trial {}", trial.id);
+            }
+            Some(Trial { experience: experience?, ..trial.clone() })
+        });
+        let table = practice_log.relearned(role, robot, &start, practice, wanted);
         failure.map_or(Ok(()), Err)?;
         if let Err(error) = trials.lock(|file| file.put_relearned(robot, &table)) {
             tracing::warn!(?robot, "a relearned table is not stored: {error}");

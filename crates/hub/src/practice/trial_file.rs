@@ -2,8 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension, named_params, params};
 use tutela_core::practice::{
-    Ending, Experience, Lineage, QSnapshot, REMEMBERED_FRAMES, Row, Stage, Tracks, Trajectory,
-    Trial,
+    Ending, Experience, QSnapshot, REMEMBERED_FRAMES, Row, Stage, Tracks, Trajectory, Trial,
 };
 use tutela_core::{Name, Revision};
 use tutela_runtime::store::trials::{self, TableReader};
@@ -171,10 +170,10 @@ impl TrialFile {
         self.get(id)?.ok_or_else(|| Error::NotFound(format!("there is no trial {id}")))
     }
 
-    /// What was learned from in a trial. It is empty if the trial is not recorded.
-    pub fn experience(&mut self, id: Uuid) -> Result<Experience, Error> {
-        let Some(Recorded { number, .. }) = self.get(id)? else { return Ok(Experience::default()) };
-        Ok(self.read(|database| trials::experience(database, number))?.unwrap_or_default())
+    /// What was learned from in a trial, unless that is no longer recorded.
+    pub fn experience(&mut self, id: Uuid) -> Result<Option<Experience>, Error> {
+        let Some(Recorded { number, .. }) = self.get(id)? else { return Ok(None) };
+        self.read(|database| trials::experience(database, number))
     }
 
     /// The rows of a trial's table, unless damage has lost them.
@@ -203,18 +202,24 @@ impl TrialFile {
         let mut recorded = self.require(id)?;
         let lost = || Error::NotFound(format!("the table of trial {id} was lost to damage"));
         recorded.trial.table = self.table_after(id)?.ok_or_else(lost)?;
-        recorded.trial.experience = self.experience(id)?;
+        recorded.trial.experience = self.experience(id)?.ok_or_else(lost)?;
         Ok(recorded)
     }
 
-    /// The practice trials that a robot's `table` has come through.
-    pub fn lineage(&mut self, robot: &str, table: &QSnapshot) -> Result<Lineage, Error> {
-        let select = "SELECT trial FROM trials WHERE robot = ? AND stage = ? ORDER BY number";
+    /// Whether each of a robot's practice trials went on from the one before it.
+    pub fn is_unbranched(&mut self, robot: &str) -> Result<bool, Error> {
+        const PRACTICE: &str = "FROM trials WHERE robot = ? AND stage = 'practise'";
         self.read(|database| {
-            let mut select = database.prepare_cached(select)?;
-            let recorded =
-                select.query_map((robot, Stage::Practise.word()), |row| from_blob(row, 0))?;
-            Ok(Lineage::new(table, recorded.collect::<Result<_, _>>()?))
+            let generation = |order: &str| {
+                let select = format!("SELECT trial {PRACTICE} ORDER BY number {order} LIMIT 1");
+                let read = |row: &rusqlite::Row| from_blob::<Trial>(row, 0);
+                let trial = database.prepare_cached(&select)?.query_row([robot], read).optional();
+                trial.map(|trial| trial.map_or(0, |trial| trial.table.generation))
+            };
+            let mut count = database.prepare_cached(&format!("SELECT count(*) {PRACTICE}"))?;
+            let count: u32 = count.query_row([robot], |row| row.get(0))?;
+            Ok(generation("DESC")?.checked_sub(generation("ASC")?)
+                == Some(count.saturating_sub(1).into()))
         })
     }
 

@@ -1,18 +1,19 @@
 //! The recorded trials and tables, shared by all that read or add to them.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tutela_core::Name;
 use tutela_core::log::LogState;
-use tutela_core::practice::{Trajectory, Trial};
+use tutela_core::practice::{Lineage, QSnapshot, Stage, Trajectory, Trial};
 use tutela_core::task::{Learner, Misfit, Role, Task};
 use uuid::Uuid;
 
 use super::relearner::Asker;
-use super::trial_file::{Recorded, TrialFile};
+use super::trial_file::{Range, Recorded, TrialFile};
 use super::{Relearner, listing};
 use crate::Error;
 use crate::gateway::GatewayHandle;
@@ -21,6 +22,8 @@ use crate::views::{TableView, TrialList, TrialQuery};
 
 /// How long a reader waits for a table to be relearned, before it gets the provisional one.
 pub(super) const PATIENCE: Duration = Duration::from_millis(500);
+/// How many summaries of trials are read before others get their turn at the file.
+const SUMMARIES_PER_TURN: usize = 256;
 
 /// The `q` role with this name, which may be left out if the task has only one.
 pub fn q_role<'a>(task: &'a Task, name: Option<&str>) -> Result<&'a Role, Misfit> {
@@ -34,7 +37,7 @@ pub fn q_role<'a>(task: &'a Task, name: Option<&str>) -> Result<&'a Role, Misfit
 
 #[derive(Clone)]
 pub struct Trials {
-    /// `None` once the hub has stopped.
+    /// `None` once the hub has stopped. The lock is fair, so one who lets go of it lets others in.
     file: Arc<Mutex<Option<TrialFile>>>,
     gateway: GatewayHandle,
 }
@@ -58,13 +61,32 @@ impl Trials {
         &self,
         work: impl FnOnce(&mut TrialFile) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = self.file.blocking_lock();
         work(file.as_mut().ok_or(Error::Stopped)?)
+    }
+
+    /// The practice trials that a robot's `table` has come through. It may block.
+    pub fn lineage(&self, robot: &str, table: &QSnapshot) -> Result<Lineage, Error> {
+        let mut range =
+            Range { robot: Some(robot.into()), stage: Some(Stage::Practise), ..Range::default() };
+        let mut recorded = Vec::new();
+        loop {
+            let mut page = Vec::new();
+            self.lock(|file| {
+                file.each(&range, |summary| {
+                    page.push(summary);
+                    page.len() < SUMMARIES_PER_TURN
+                })
+            })?;
+            let Some(last) = page.last() else { return Ok(Lineage::new(table, recorded)) };
+            range.after = Some(last.number);
+            recorded.extend(page.into_iter().map(|summary| summary.trial));
+        }
     }
 
     pub async fn close(&self) {
         let file = self.file.clone();
-        spawn_blocking(move || file.lock().map(|mut file| drop(file.take())).is_ok()).await.ok();
+        spawn_blocking(move || drop(file.blocking_lock().take())).await.ok();
     }
 
     pub async fn list(&self, query: TrialQuery) -> Result<TrialList, Error> {

@@ -1,5 +1,6 @@
 //! The writes of `q` roles: stages, guided trials, undo, redo and rollback.
 
+use tokio::task::spawn_blocking;
 use tutela_core::Name;
 use tutela_core::log::Change;
 use tutela_core::practice::{Guided, PracticeChange, Stage, TrialRef};
@@ -59,11 +60,11 @@ impl Write for SetUndone {
         if let Some(revision) = practice_log.undone_at(id).filter(|_| is_undone) {
             return Ok((Planned::Done(revision), ()));
         }
-        let mut trial = TrialRef { id, practised_by: None };
-        if practice_log.guided(id).is_none() {
-            let recorded = trials.with_file(move |file| file.require(id)).await?.trial;
-            trial.practised_by = (recorded.stage == Stage::Practise).then_some(recorded.robot);
-        }
+        let trial = if practice_log.guided(id).is_some() {
+            TrialRef { id, practised_by: None, left_out_at: None }
+        } else {
+            practice_log.reference(&trials.with_file(move |file| file.require(id)).await?.trial)
+        };
         Ok(planned(practice_log.plan_undone(trial, is_undone)))
     }
 }
@@ -77,11 +78,11 @@ impl Write for RollBack {
     async fn plan(self, turn: &mut Turn) -> Result<(Planned, ()), Error> {
         let Self(trials, robot, id) = self;
         let (task, practice_log, _) = turn.gateway.practice_log().await?;
-        let read = trials.with_file(move |file| {
-            let trial = file.whole(id)?.trial;
-            Ok((file.lineage(&trial.robot, &trial.table)?, trial))
+        let read = spawn_blocking(move || {
+            let trial = trials.lock(|file| file.whole(id))?.trial;
+            Ok::<_, Error>((trials.lineage(&trial.robot, &trial.table)?, trial))
         });
-        let (lineage, trial) = read.await?;
+        let (lineage, trial) = read.await??;
         if trial.robot != robot {
             return Err(Error::Invalid(format!("trial {id} is of robot `{}`", trial.robot)));
         }

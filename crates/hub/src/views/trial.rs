@@ -71,7 +71,7 @@ pub struct TrialView {
     reward: f64,
     at: String,
     undone: bool,
-    /// Whether a rollback has left it out of its robot's present table.
+    /// Whether a rollback, or a crash of its agent, has left it out of its robot's present table.
     rolled_back: bool,
     /// Whether its trajectories are kept.
     trajectory: bool,

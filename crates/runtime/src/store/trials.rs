@@ -133,7 +133,8 @@ impl TableReader {
     }
 }
 
-/// Moves the details out of trials that format 1 stored whole. An unreadable one stays as it is.
+/// Moves the details out of trials that format 1 stored whole. An unreadable one is deleted, and so
+/// stays only in the old file, which is set aside.
 pub(super) fn split_all(database: &Connection) -> Result<()> {
     let mut numbers =
         database.prepare("SELECT number FROM trials ORDER BY robot, stage, number")?;
@@ -145,6 +146,10 @@ pub(super) fn split_all(database: &Connection) -> Result<()> {
             select.query_row([number], |row| Ok((row.get(0)?, from_blob(row, 1))))?;
         if let Ok(trial) = trial {
             latest = Some(insert(database, number, &at, trial, latest)?);
+        } else {
+            tracing::warn!("trial {number} is damaged, and is left out of the upgraded file");
+            database.execute("DELETE FROM trials WHERE number = ?", [number])?;
+            database.execute("DELETE FROM trails WHERE number = ?", [number])?;
         }
     }
     Ok(())

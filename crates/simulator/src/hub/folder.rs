@@ -91,10 +91,10 @@ impl Folder {
         }
         let recorded = self.practice().filter(|trial| trial.robot == robot);
         let lineage = Lineage::new(wanted, recorded.cloned().collect());
-        let (start, rest) = lineage.start(practice_log, role, wanted, None);
-        let start = match start {
-            Start::Recorded(id) => self.trial(id)?.table.clone(),
-            Start::Blank | Start::Relearned => QSnapshot::default(),
+        let (start, rest) = match lineage.starts(practice_log, role, &robot, wanted, None).next() {
+            Some((Start::Recorded(id), rest)) => (self.trial(id)?.table.clone(), rest),
+            Some((Start::Known(table), rest)) => (table.clone(), rest),
+            None => (QSnapshot::default(), lineage.trials()),
         };
         let table = practice_log.relearned(role, &robot, &start, rest.to_vec(), wanted);
         Some(FromMonitor::Relearned(robot, table.into()))

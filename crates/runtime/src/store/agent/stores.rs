@@ -31,7 +31,7 @@ impl AgentStores {
         for store_op in &store_ops {
             if let StoreOp::Complain(robot) = store_op {
                 tracing::error!(
-                    "a trial of `{robot}` is not recorded: with its table it is over {} MiB; use fewer \
+                    "a trial of `{robot}` is not recorded: it is over {} MiB; use fewer \
                  states or a lower max_steps",
                     MAX_TRIAL_BYTES >> 20
                 );

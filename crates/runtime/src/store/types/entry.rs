@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tutela_core::log::{Change, Confirmation, Entry};
 use tutela_core::practice::{Guided, PracticeChange, TrialRef};
-use tutela_core::{EntryId, Name};
+use tutela_core::{EntryId, Name, Revision};
 use uuid::Uuid;
 
 use super::Storable;
@@ -46,7 +46,7 @@ pub enum StoredPracticeChange {
     Stage { role: String, stage: StoredStage },
     Guided { id: Uuid, role: String, robot: Name, experience: StoredExperience },
     Undo(Uuid),
-    UndoPractice { id: Uuid, robot: Name },
+    UndoPractice { id: Uuid, robot: Name, left_out_at: Option<u64> },
     Redo { id: Uuid, practised_by: Option<Name> },
     Restore { robot: Name, table: StoredTable },
     Share { robot: Name, out: bool },
@@ -132,11 +132,12 @@ impl Storable for PracticeChange {
                 robot: robot.clone(),
                 experience: experience.to_stored(),
             },
-            Self::Undo(TrialRef { id, practised_by: None }) => StoredPracticeChange::Undo(*id),
-            Self::Undo(TrialRef { id, practised_by: Some(robot) }) => {
-                StoredPracticeChange::UndoPractice { id: *id, robot: robot.clone() }
+            Self::Undo(TrialRef { id, practised_by: None, .. }) => StoredPracticeChange::Undo(*id),
+            Self::Undo(TrialRef { id, practised_by: Some(robot), left_out_at }) => {
+                let left_out_at = left_out_at.map(|revision| revision.0);
+                StoredPracticeChange::UndoPractice { id: *id, robot: robot.clone(), left_out_at }
             }
-            Self::Redo(TrialRef { id, practised_by }) => {
+            Self::Redo(TrialRef { id, practised_by, .. }) => {
                 StoredPracticeChange::Redo { id: *id, practised_by: practised_by.clone() }
             }
             Self::Restore { robot, table } => {
@@ -157,12 +158,15 @@ impl Storable for PracticeChange {
                 let experience = Storable::from_stored(experience);
                 Self::Guided(Guided { id, role, robot, experience })
             }
-            StoredPracticeChange::Undo(id) => Self::Undo(TrialRef { id, practised_by: None }),
-            StoredPracticeChange::UndoPractice { id, robot } => {
-                Self::Undo(TrialRef { id, practised_by: Some(robot) })
+            StoredPracticeChange::Undo(id) => {
+                Self::Undo(TrialRef { id, practised_by: None, left_out_at: None })
+            }
+            StoredPracticeChange::UndoPractice { id, robot, left_out_at } => {
+                let left_out_at = left_out_at.map(Revision);
+                Self::Undo(TrialRef { id, practised_by: Some(robot), left_out_at })
             }
             StoredPracticeChange::Redo { id, practised_by } => {
-                Self::Redo(TrialRef { id, practised_by })
+                Self::Redo(TrialRef { id, practised_by, left_out_at: None })
             }
             StoredPracticeChange::Restore { robot, table } => {
                 Self::Restore { robot, table: Storable::from_stored(table) }
