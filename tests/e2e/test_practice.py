@@ -343,13 +343,17 @@ def test_a_tracker_that_has_lost_the_ball_is_silent_and_names_it(rig):
 def test_a_guided_trial_teaches_while_the_tracker_has_lost_the_ball(rig):
     field = Field(rig, TASK.replace("60000", "3000"))
 
-    def has_lost():
+    def decide(state, **more):
         frame = {"team": "t", "frame": str(uuid.uuid4()), "poses": {"r1": {"x": 1, "y": 0}}}
         field.call("POST", "tracking", frame)
-        return field.agent.decide(A, team="t").get("tracking", {}).get("lost")
+        return field.agent.decide(state, team="t", **more)
 
-    until(has_lost)
-    field.show()
+    until(lambda: decide(A).get("tracking", {}).get("lost"))
+    field.guide("left")
+    assert decide(A)["do"] == "left"
+    field.guide("right")
+    assert decide(B, reward=2)["do"] == "right"
+    decide(A, reward=10, end="terminated")
     assert values(field.trials(1)[0]) == pytest.approx(TAUGHT)
 
 
