@@ -154,7 +154,7 @@ impl DecisionCheck<'_> {
             let is_ruled =
                 support.ruled == support.told && !support.is_open && !support.is_disputed;
             let is_ruled = is_ruled && !log.has_practised_start();
-            require!(Support, !is_ruled || support.told >> chosen & 1 == 1, "has {support:?}");
+            require!(Support, !is_ruled || support.as_good >> chosen & 1 == 1, "has {support:?}");
             return Ok("decisions by a q role");
         }
         let is_guess = matches!(decision.outcome, Outcome::Guessed { .. });

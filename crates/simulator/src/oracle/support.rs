@@ -15,6 +15,8 @@ pub struct Support {
     pub told: Actions,
     /// Those of them that a rule told it.
     pub ruled: Actions,
+    /// Those with all that the rule calls as good, among which a `q` role goes by its values.
+    pub as_good: Actions,
     /// Whether it may ask because its lessons disagree.
     pub is_disputed: bool,
     /// Whether it may ask because it was not told, or leave the state to its learner.
@@ -24,7 +26,8 @@ pub struct Support {
 }
 
 impl Support {
-    const OPEN: Self = Self { told: 0, ruled: 0, is_disputed: false, is_open: true, undecided: 0 };
+    const OPEN: Self =
+        Self { told: 0, ruled: 0, as_good: 0, is_disputed: false, is_open: true, undecided: 0 };
 
     /// The first rule that covers the state decides, unless a newer lesson matches there. Where it
     /// may not have met a value, what comes after it may decide too.
@@ -49,7 +52,8 @@ impl Support {
             if content.lacks_a_value(facts, edition) {
                 break;
             }
-            let ruled = Self { told: 1 << choice, ruled: 1 << choice, ..Self::default() };
+            let as_good = content.actions.iter().fold(0, |all, action| all | 1 << action) & !barred;
+            let ruled = Self { told: 1 << choice, ruled: 1 << choice, as_good, ..Self::default() };
             let decided = of_lessons_after(*age).unwrap_or(ruled);
             if support == Self::default() && rule.has_met(facts, edition) {
                 return decided;
@@ -63,6 +67,7 @@ impl Support {
         Self {
             told: self.told | other.told,
             ruled: self.ruled | other.ruled,
+            as_good: self.as_good | other.as_good,
             is_disputed: self.is_disputed || other.is_disputed,
             is_open: self.is_open || other.is_open,
             undecided: self.undecided | other.undecided,
