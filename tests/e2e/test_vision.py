@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import tutela
-from harness import python_with
+from harness import python_with, until
 from tutela.pictures import jpeg, rgb
 from tutela.vision.lessons import Reembedding
 
@@ -55,9 +55,16 @@ def lesson(picture, look=(1, 0), **more):
 def test_a_hubs_lessons_are_embedded_again_without_teaching_again(rig):
     hub = rig.hub(TASK)
     with tutela.Agent(hub.url, hub.token, rig.path("agent"), timeout=None) as agent:
-        for picture, look, action in [(RED, [1, 0], "keep"), (BLUE, [0, 1], "drop")]:
-            agent.robot(action).decide({"heavy": False, "look": look}, picture=picture)
-            hub.teacher.answer(hub.question(robots=[action], picture=True), action)
+
+        def answer(picture, look, action):
+            robot, state = agent.robot(action), {"heavy": False, "look": look}
+            robot.decide(state, picture=picture)
+            receipt = hub.teacher.answer(hub.question(robots=[action], picture=True), action)
+            # Until the agent has fitted the answer, the next robot may wait without asking.
+            until(lambda: robot.decide(state).revision >= receipt.revision)
+
+        answer(RED, [1, 0], "keep")
+        answer(BLUE, [0, 1], "drop")
     hub.teacher.rules.add(tutela.Rule([{"feature": "heavy", "is": True}], never=["keep"]))
 
     export = rig.run("lessons", "export", "--format", "jsonl", "--data", hub.data).encode()
