@@ -13,6 +13,8 @@ import tutela
 
 SPEED = 2
 SECONDS = 30
+# The hosts grow with the fleet, as agents do. A thread for each robot would starve the hub.
+ROBOTS_PER_HOST = 10
 
 
 def traffic(hub: tutela.Hub) -> tuple[int, int]:
@@ -34,8 +36,8 @@ def measure(task: str, data: Path, robots: int) -> list[float]:
         process = psutil.Process(hub.pid)
         memory = process.memory_info
         taught, idle = pooled_trials(hub), memory().rss
-        # Each robot has a host of its own, as a real one has an agent.
-        options = ["--robots", robots, "--threads", robots, "--speed", SPEED, "--hub", hub.url]
+        hosts = robots // ROBOTS_PER_HOST
+        options = ["--robots", robots, "--threads", hosts, "--speed", SPEED, "--hub", hub.url]
         with running(BINARY, "sim", "soccer", *options, TUTELA_TOKEN=hub.token):
             until(lambda: pooled_trials(hub) >= taught + robots)
             first, before = pooled_trials(hub), traffic(hub)
