@@ -13,6 +13,7 @@ pub mod limits;
 pub mod log;
 mod mode;
 pub mod name;
+mod offset;
 pub mod outcomes;
 pub mod policy;
 pub mod practice;

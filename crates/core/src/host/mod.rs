@@ -16,6 +16,6 @@ mod usage;
 pub use questions::MOST_KEPT;
 pub use reach::Reach;
 pub use state::HostState;
-pub use teams::{SILENCE_SLACK_MS, TeamChange};
+pub use teams::TeamChange;
 
 pub use crate::robot_id::RobotId;

@@ -862,9 +862,10 @@ impl HostState {
             head: Head {
                 run: self.run,
                 sequence: self.reports.next_sequence(),
+                clock_ms: now.0,
                 task_version: self.log.task_version(),
                 revision: self.log.head().revision,
-                paused: self.pauses.as_of(None),
+                paused: self.pauses.stored_as_of(None),
                 simulated: !self.robots.are_real(),
             },
             tallies: self.tallies(now),
@@ -997,11 +998,12 @@ impl HostState {
             team: self.team(id).cloned(),
             status: robot.status,
             paused: self.is_paused(id),
-            paused_by_name: self.pauses.as_of(Some(&robot.name)),
+            paused_by_name: self.pauses.stored_as_of(Some(&robot.name)),
             state,
             action,
             revision: self.log.fitted_to(&self.robots.policy_key(id)),
             age_ms: now.since(robot.joined),
+            quiet_ms: now.since(robot.seen),
         }
     }
 }

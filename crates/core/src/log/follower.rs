@@ -33,7 +33,6 @@ pub struct Follower {
     pauses: Pauses,
     /// The last entry that was stored and used.
     kept: Option<EntryId>,
-    has_unstored_pauses: bool,
     /// A log being read from its start. Nothing uses it until it is whole, because its early part
     /// holds lessons that are undone later.
     gathering: Option<Vec<Arc<Entry>>>,
@@ -91,9 +90,8 @@ impl Follower {
     }
 
     /// Takes pauses that came by no entry. If they are not stored yet, the next batch stores them.
-    pub(crate) fn set_pauses(&mut self, pauses: Pauses, are_stored: bool) {
+    pub(crate) fn set_pauses(&mut self, pauses: Pauses) {
         self.pauses = pauses;
-        self.has_unstored_pauses = !are_stored;
     }
 
     /// Whether a log is being read from its start.
@@ -151,18 +149,18 @@ impl Follower {
         let caught_up = self.mark == Some(batch.head);
 
         let mut learned = self.usable(next, caught_up);
-        if !learned.entries.is_empty() || learned.pauses != before || self.has_unstored_pauses {
+        if !learned.entries.is_empty() || learned.pauses != before {
             if let Err(error) = store(&learned) {
                 // A pause waits for no disk. A resume does, or it would overtake the lessons that
                 // were mended during the pause.
-                (self.mark, self.gathering, self.has_unstored_pauses) = (self.kept, None, true);
+                (self.mark, self.gathering, self.pauses.is_unstored) = (self.kept, None, true);
                 self.catch_up.drop_entries();
                 learned = Learned { anew: false, entries: Vec::new(), pauses: self.pauses.clone() };
                 let (learned, unstored) = (Some(learned), Some(error));
                 return Followed { learned, unstored, fetch: false, connects: false };
             }
             self.kept = learned.entries.last().map(|entry| entry.mark).or(self.kept);
-            (self.pauses, self.has_unstored_pauses) = (learned.pauses.clone(), false);
+            self.pauses = learned.pauses.clone();
         }
         if caught_up {
             self.timeouts = 0;
@@ -238,7 +236,7 @@ impl Follower {
                 (caught_up, self.gathering.take_if(|_| caught_up).unwrap_or_default())
             }
         };
-        let mut pauses = self.pauses.clone();
+        let mut pauses = Pauses { is_unstored: false, ..self.pauses.clone() };
         if let Some(last) = entries.last() {
             let hub = &self.line.announcement;
             pauses.carry_over(&entries, self.line.met.unwrap_or(hub.revision()));

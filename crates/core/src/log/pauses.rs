@@ -34,6 +34,9 @@ pub struct Pauses {
     /// Only a host has these.
     #[serde(default, skip_serializing_if = "ForeignPauses::is_empty")]
     pub foreign: ForeignPauses,
+    /// Whether a host has failed to store these, and so would forget them in a restart.
+    #[serde(skip)]
+    pub is_unstored: bool,
 }
 
 /// When a pause began.
@@ -66,11 +69,11 @@ impl Pauses {
     }
 
     /// The entry as of which the pause of exactly `robot`, or else of the fleet, holds. Only a later
-    /// resume lifts it.
-    pub fn as_of(&self, robot: Option<&str>) -> Option<Revision> {
+    /// resume lifts it. A pause that a restart would lift does not count.
+    pub fn stored_as_of(&self, robot: Option<&str>) -> Option<Revision> {
         let own = robot.map_or(self.fleet.as_ref(), |robot| self.robots.get(robot));
         let foreign = self.foreign.since(robot).map(|mark| mark.revision);
-        own.map(|since| since.revision).max(foreign)
+        own.map(|since| since.revision).max(foreign).filter(|_| !self.is_unstored)
     }
 
     /// Whom this log's pauses are for.

@@ -262,7 +262,7 @@ impl Replica {
                 pauses.adopt(scope, since);
             }
         }
-        self.follower.set_pauses(pauses, false);
+        self.follower.set_pauses(Pauses { is_unstored: true, ..pauses });
     }
 
     fn search<S: LogStore>(&mut self, head: EntryId, store: &mut S) -> Result<(), S::Error> {
@@ -412,6 +412,7 @@ impl Replica {
         received.send.push(Up::Fetch(self.follower.open(now)));
     }
 
+    /// Stores the pauses if `change` alters them, or if that has failed before.
     fn change_pauses<S: LogStore>(
         &mut self,
         store: &mut S,
@@ -420,12 +421,19 @@ impl Replica {
     ) {
         let mut pauses = self.follower.pauses().clone();
         change(&mut pauses);
-        if pauses == *self.follower.pauses() {
+        let is_changed = pauses != *self.follower.pauses();
+        if !is_changed && !pauses.is_unstored {
             return;
         }
-        let learned = Learned { anew: false, entries: Vec::new(), pauses };
+        pauses.is_unstored = false;
+        let mut learned = Learned { anew: false, entries: Vec::new(), pauses };
         let stored = store.store(&learned);
-        self.follower.set_pauses(learned.pauses.clone(), stored.is_ok());
+        if stored.is_err() && !is_changed {
+            // The line stays open, so that a host with a full disk can still offer its entries.
+            return;
+        }
+        learned.pauses.is_unstored = stored.is_err();
+        self.follower.set_pauses(learned.pauses.clone());
         received.learned = Some(learned);
         received.failed = received.failed.take().or(stored.err());
     }

@@ -81,11 +81,13 @@ pub struct Head {
     pub run: Run,
     /// Grows with each report of the run.
     pub sequence: u64,
+    /// The host's monotonic clock, by which the hub tells how late this came.
+    pub clock_ms: i64,
     /// What the positions refer to.
     pub task_version: EntryId,
     /// The newest entry that the host has.
     pub revision: Revision,
-    /// If it has the whole fleet paused, the entry as of which that holds.
+    /// If it has stored a pause of the whole fleet, the entry as of which that holds.
     pub paused: Option<Revision>,
     /// Whether its robots live in a simulation, and so go when it goes.
     pub simulated: bool,
@@ -226,7 +228,7 @@ pub struct RobotView {
     pub status: Status,
     /// Whether its host has it paused, even if it is offline.
     pub paused: bool,
-    /// If it is paused by name, the entry as of which that holds.
+    /// If its host has stored a pause of it by name, the entry as of which that holds.
     pub paused_by_name: Option<Revision>,
     /// The state of its last decision.
     pub state: State,
@@ -236,6 +238,8 @@ pub struct RobotView {
     pub revision: Revision,
     /// How long its host has had it.
     pub age_ms: u64,
+    /// How long ago it last observed.
+    pub quiet_ms: u64,
 }
 
 impl RobotView {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Run;
 use crate::name::check_name;
 use crate::task::{RoleId, Task};
-use crate::{EntryId, Name, State};
+use crate::{EntryId, Moment, Name, State};
 
 /// The most teams in one message.
 pub const MOST_TEAMS_ASKED: usize = 64;
@@ -113,6 +113,11 @@ pub struct TeamUpdate {
 }
 
 impl TeamUpdate {
+    /// When the robot last observed, by the sender's clock.
+    pub(crate) fn observed(&self) -> Moment {
+        Moment(self.clock_ms).ago(self.quiet_ms)
+    }
+
     /// Whether `task` has its role, and admits what it says.
     pub(crate) fn fits(&self, task: &Task) -> bool {
         let Some(role) = task.roles.get(self.role.index()) else { return false };

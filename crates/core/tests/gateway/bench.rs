@@ -72,6 +72,7 @@ pub fn has(name: &str, age_ms: u64) -> impl Fn(&mut Report) {
             action: LEFT,
             revision: Revision(report.head.run.0),
             age_ms,
+            quiet_ms: 0,
         }];
     }
 }
@@ -98,6 +99,7 @@ impl Bench {
         let head = Head {
             run: Run(run),
             sequence: 0,
+            clock_ms: 0,
             task_version,
             revision,
             paused: None,
@@ -108,6 +110,7 @@ impl Bench {
 
     pub fn report(&mut self, host: &mut Host, fill: impl FnOnce(&mut Report)) {
         host.head.sequence += 1;
+        host.head.clock_ms = self.now.0;
         let (questions, checks, robots, left, freed, uses) = Default::default();
         let (head, tallies) = (host.head, vec![Tally::default()]);
         let mut report = Report {

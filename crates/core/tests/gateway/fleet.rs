@@ -1,8 +1,8 @@
 use tutela_core::Revision;
-use tutela_core::gateway::Output;
+use tutela_core::gateway::{Output, Presence, RegistryChange};
 use tutela_core::log::Change;
 use tutela_core::routing::Peer;
-use tutela_core::wire::{Down, Query, Reply, Report, RobotSearch, Status, Up};
+use tutela_core::wire::{Down, Leaver, Query, Reply, Report, RobotSearch, Status, Up};
 
 use crate::bench::{Bench, Host, LEFT, asked, has};
 
@@ -88,6 +88,55 @@ fn of_two_live_agents_with_one_name_the_younger_is_refused_until_the_older_goes(
 }
 
 #[test]
+fn a_robot_that_moves_without_a_word_is_not_refused_and_is_stored_where_it_went() {
+    for old_reports_first in [true, false] {
+        let mut bench = Bench::new();
+        let (mut old, mut new) = (bench.join(1), bench.join(2));
+        let has_been_quiet = |quiet_ms| {
+            move |report: &mut Report| {
+                has("r1", 60_000 + quiet_ms)(report);
+                report.robots[0].quiet_ms = quiet_ms;
+            }
+        };
+        if old_reports_first {
+            bench.report(&mut old, has_been_quiet(100));
+        }
+        for beat in 0..3 {
+            bench.report(&mut new, has("r1", beat * 500));
+            bench.report(&mut old, has_been_quiet(100 + beat * 500));
+            assert!(!is_refused(&mut bench, &new) && !is_refused(&mut bench, &old));
+            assert_eq!((bench.robots(), shown(&bench)), ([1, 0, 0, 0], vec![2]));
+        }
+        let stored = bench.gateway.take_registry_changes().pop();
+        let Some(RegistryChange::Robot(_, Some(Presence::Registered(robot)))) = stored else {
+            panic!("{stored:?}");
+        };
+        assert_eq!(robot.run, new.head.run);
+    }
+}
+
+#[test]
+fn a_late_report_that_a_robot_has_left_does_not_take_it_from_its_next_agent() {
+    let mut bench = Bench::new();
+    let (mut old, mut new) = (bench.join(1), bench.join(2));
+    let has_left = |report: &mut Report| {
+        report.left = vec![Leaver { robot: "r1".into(), quiet_ms: 0 }];
+    };
+    bench.report(&mut old, has("r1", 60_000));
+    bench.report(&mut old, has_left);
+    let sent = bench.now;
+    bench.pass(500);
+    bench.report(&mut new, has("r1", 0));
+    bench.gateway.close(new.line);
+    bench.pass(500);
+    bench.report(&mut old, |report| {
+        has_left(report);
+        report.head.clock_ms = sent.0;
+    });
+    assert_eq!((bench.robots(), shown(&bench)), ([0, 0, 0, 1], vec![2]));
+}
+
+#[test]
 fn a_robot_token_neither_shows_nor_displaces_another_robot() {
     let mut bench = Bench::new();
     let mut r1 = bench.join_as(Peer::Robot("r1".into()), 1);
@@ -95,7 +144,7 @@ fn a_robot_token_neither_shows_nor_displaces_another_robot() {
     bench.report(&mut r1, has("r1/arm", 0));
     r2.head.sequence = 99;
     bench.report(&mut r2, has("r1", 0));
-    let leaver = tutela_core::wire::Leaver { robot: "r1/arm".into(), quiet_ms: 0 };
+    let leaver = Leaver { robot: "r1/arm".into(), quiet_ms: 0 };
     bench.report(&mut r2, |report| report.left = vec![leaver]);
     bench.send(&r2, Up::Bye(r1.head.run));
     let names: Vec<_> =

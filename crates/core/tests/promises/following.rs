@@ -62,6 +62,16 @@ fn a_full_disk_holds_back_a_resume_but_no_pause() {
 }
 
 #[test]
+fn a_pause_counts_as_having_arrived_only_once_it_is_stored() {
+    let mut follower = follower_of(&log(&[]));
+    let paused = batch(&log(&[true]), 1..2);
+    let pauses = follower.follow(&paused, Moment(0), |_| Err(())).learned.unwrap().pauses;
+    assert_eq!((pauses.fleet(), pauses.stored_as_of(None)), (true, None));
+    let pauses = follow(&mut follower, &paused).learned.unwrap().pauses;
+    assert_eq!(pauses.stored_as_of(None), Some(paused.head.revision));
+}
+
+#[test]
 fn a_pause_from_a_longer_log_lasts_until_the_next_resume() {
     let mut follower = follower_of(&log(&[false, false, false, false, true]));
     let mut other = Batch { unknown: follower.mark(), ..batch(&log(&[true, false]), 0..3) };

@@ -493,3 +493,16 @@ fn an_agent_forgets_the_oldest_teams_that_it_has_left() {
     });
     assert_eq!(rows.sum::<i32>(), 1024);
 }
+
+#[test]
+fn a_teammate_that_is_back_just_after_the_hub_said_that_it_had_gone_is_heard() {
+    let mut fleet = Fleet::with_far_scout_lost();
+    fleet.retire("far");
+    fleet.now = fleet.now + 1;
+    fleet.agents[HOME].host.host_state.set_reach(Reach::Hub, fleet.now);
+    fleet.pass(50);
+    assert_eq!(fleet.carrier(), does("left"));
+    fleet.connect(AWAY);
+    fleet.pass(50);
+    assert_eq!(fleet.carrier(), does("right"));
+}

@@ -45,11 +45,13 @@ fn waiting(first: &Down, sequence: u64, front: f64) -> Report {
         action,
         revision,
         age_ms: 0,
+        quiet_ms: 0,
     };
     Report {
         head: Head {
             run: Run(1),
             sequence,
+            clock_ms: 0,
             task_version,
             revision,
             paused: None,

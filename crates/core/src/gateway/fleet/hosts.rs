@@ -12,6 +12,7 @@ use crate::gateway::Found;
 use crate::gateway::connections::HostId;
 use crate::log::Pauses;
 use crate::name::check_name;
+use crate::offset::Offset;
 use crate::outcomes::Outcomes;
 use crate::recovery::LogIndex;
 use crate::routing::{ConnectionId, Peer};
@@ -50,6 +51,7 @@ struct Host {
     connection: ConnectionId,
     head: Head,
     heard: Moment,
+    offset: Offset,
     tallies: Vec<Tally>,
     outcomes: Outcomes,
     /// A few of a simulation's robots. An agent's are in [`NameClaims`].
@@ -102,6 +104,20 @@ impl Hosts {
         self.host(id).is_none_or(|host| head.sequence > host.head.sequence)
     }
 
+    /// Adds to the ages in a report the time for which it was held up on the way.
+    pub fn add_lateness(&mut self, id: &HostId, report: &mut Report, now: Moment) {
+        let Some(host) = self.alive.get_mut(id).or_else(|| self.lost.get_mut(id)) else { return };
+        let clock_ms = report.head.clock_ms;
+        host.offset.note(clock_ms, now);
+        host.offset.watch_for_stall(clock_ms, now);
+        let late_ms = now.since(host.offset.ours(clock_ms));
+        let views =
+            report.robots.iter_mut().flat_map(|view| [&mut view.age_ms, &mut view.quiet_ms]);
+        for ms in views.chain(report.left.iter_mut().map(|leaver| &mut leaver.quiet_ms)) {
+            *ms = ms.saturating_add(late_ms);
+        }
+    }
+
     /// Takes a report, and returns what each role has done since the last.
     pub fn report(
         &mut self,
@@ -118,7 +134,8 @@ impl Hosts {
         let before = returned.or_else(|| self.remove_alive(id));
         let outcomes = outcomes.iter().map(|(name, total)| (name.clone(), total)).collect();
         self.outcomes.report(before.as_ref().map(|host| &host.outcomes), &outcomes, now);
-        let before = before.map(|host| host.tallies);
+        let (before, offset) = before.map(|host| (host.tallies, host.offset)).unzip();
+        let offset = offset.unwrap_or_else(|| Offset::new(head.clock_ms, now));
         let before = before.into_iter().flatten().chain(std::iter::repeat(Tally::default()));
         tallies.resize(task.roles.len(), Tally::default());
         let growth: Vec<_> =
@@ -135,7 +152,7 @@ impl Hosts {
             let notice_ms = task.silent_after_ms.saturating_add(2 * HEARTBEAT_MS);
             self.claims.report(id, std::mem::take(&mut sample), notice_ms, now);
         }
-        let host = Host { connection, head, heard: now, tallies, outcomes, sample };
+        let host = Host { connection, head, heard: now, offset, tallies, outcomes, sample };
         self.alive.insert(id.clone(), host);
         growth
     }
@@ -201,9 +218,9 @@ impl Hosts {
         self.claims.remove(robot);
     }
 
-    /// Whether `host` has the right to a robot's name.
-    pub fn holds(&self, robot: &Name, host: &HostId) -> bool {
-        self.claims.holders.get(robot).is_some_and(|holder| holder.host == *host)
+    /// Whether `host` has the right to a robot's name, or the robot may just have moved there.
+    pub fn has(&self, robot: &Name, host: &HostId) -> bool {
+        self.claims.holders.get(robot).is_some_and(|holder| self.claims.shown(holder).host == *host)
     }
 
     /// Whether a robot of this name is at work on another host, in another team.
@@ -243,7 +260,7 @@ impl Hosts {
         }
         // Two hosts count a robot that both claim.
         for ((name, _), rival) in &self.claims.rivals {
-            let holder = self.claims.holders.get(name).filter(|_| !rival.is_refused);
+            let holder = self.claims.holders.get(name).filter(|holder| rival.may_succeed(holder));
             let hidden = &holder.unwrap_or(&rival.claim).view;
             let count = &mut tallies[hidden.role.index()].robots[hidden.status as usize];
             *count = count.saturating_sub(1);

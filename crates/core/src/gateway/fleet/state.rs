@@ -114,6 +114,7 @@ impl Fleet {
         connections: &mut Connections,
     ) {
         drop_unsound_robots(&mut report, &host.peer, task);
+        self.hosts.add_lateness(host, &mut report, now);
         let agent = connections.agent(from);
         let registration = |view: &RobotView| Registration {
             role: task.role(view.role).name.as_str().into(),
@@ -148,10 +149,10 @@ impl Fleet {
         }
         let growth = self.hosts.report(host, from, report, task, now);
         self.autonomy.add(&growth, now);
-        // Only an active robot that holds its name changes team, so a forgotten twin moves nobody.
+        // Only an active robot that is not refused changes team, so a forgotten twin moves nobody.
         for view in robots.iter().filter(|view| view.status != Status::Offline) {
-            if self.hosts.holds(&view.name, host) {
-                self.registry.register(&view.name, registration(view), now);
+            if self.hosts.has(&view.name, host) {
+                self.registry.register(&view.name, registration(view), now.ago(view.quiet_ms));
             }
         }
         for Leaver { robot: name, .. } in &left {

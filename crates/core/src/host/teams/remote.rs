@@ -1,6 +1,6 @@
 //! A teammate on another host, as its team updates tell of it.
 
-use super::offset::{Offset, SILENCE_SLACK_MS};
+use crate::offset::{Offset, SILENCE_SLACK_MS};
 use crate::wire::{Run, TeamUpdate};
 use crate::{Moment, Value};
 
@@ -74,6 +74,9 @@ impl Remote {
             self.offset.note(update.clock_ms, now);
             if update.sequence > self.update.sequence {
                 self.offset.watch_for_stall(update.clock_ms, now);
+                if update.observed() > self.update.observed() {
+                    self.dismissed = None;
+                }
                 self.update = update;
             }
             return;

@@ -59,6 +59,7 @@ impl Storable for Pauses {
             announced: announced.into_iter().map(Storable::from_stored).collect(),
             is_incomplete,
             foreign: Storable::from_stored(foreign),
+            is_unstored: false,
         }
     }
 }
