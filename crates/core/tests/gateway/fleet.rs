@@ -107,12 +107,26 @@ fn a_robot_that_moves_without_a_word_is_not_refused_and_is_stored_where_it_went(
             assert!(!is_refused(&mut bench, &new) && !is_refused(&mut bench, &old));
             assert_eq!((bench.robots(), shown(&bench)), ([1, 0, 0, 0], vec![2]));
         }
+        bench.gateway.close(new.line);
+        bench.report(&mut old, has_been_quiet(1600));
         let stored = bench.gateway.take_registry_changes().pop();
         let Some(RegistryChange::Robot(_, Some(Presence::Registered(robot)))) = stored else {
             panic!("{stored:?}");
         };
         assert_eq!(robot.run, new.head.run);
     }
+}
+
+#[test]
+fn a_paused_twin_does_not_hide_that_a_pause_has_not_reached_the_holder_of_its_name() {
+    let mut bench = Bench::new();
+    let (mut holder, mut twin) = (bench.join(1), bench.join(2));
+    bench.report(&mut holder, has("r1", 60_000));
+    bench.gateway.pause(None, "t").unwrap();
+    bench.pass(250);
+    twin.head.paused = Some(twin.head.revision);
+    bench.report(&mut twin, has("r1", 0));
+    assert_eq!(bench.gateway.unreached().robots, ["r1".into()]);
 }
 
 #[test]

@@ -17,7 +17,7 @@ use crate::outcomes::Outcomes;
 use crate::recovery::LogIndex;
 use crate::routing::{ConnectionId, Peer};
 use crate::task::Task;
-use crate::wire::{HEARTBEAT_MS, Head, Query, Report, RobotView, Status, Tally};
+use crate::wire::{HEARTBEAT_MS, Head, Query, Report, RobotView, Run, Status, Tally};
 use crate::{Mode, Moment, Name};
 
 /// The most hosts that are remembered while lost.
@@ -219,8 +219,14 @@ impl Hosts {
     }
 
     /// Whether `host` has the right to a robot's name, or the robot may just have moved there.
-    pub fn has(&self, robot: &Name, host: &HostId) -> bool {
+    pub fn is_shown_on(&self, robot: &Name, host: &HostId) -> bool {
         self.claims.holders.get(robot).is_some_and(|holder| self.claims.shown(holder).host == *host)
+    }
+
+    /// The run and the team of the robot that holds a name, if it is at work.
+    pub fn active_holder(&self, robot: &Name) -> Option<(Run, &Option<Name>)> {
+        let holder = self.claims.holders.get(robot).filter(|holder| holder.is_active())?;
+        Some((holder.host.run, &holder.view.team))
     }
 
     /// Whether a robot of this name is at work on another host, in another team.
@@ -332,7 +338,7 @@ impl Hosts {
                 Some(last) => !self.is_paused(Some(&last), index),
                 None => is_unpaused(claim),
             };
-            is_running || self.claims.others(&view.name).any(is_unpaused)
+            is_running || self.claims.at_work(&view.name).any(is_unpaused)
         };
         if pauses.fleet() {
             let running = self.claims.after(None).filter(|claim| runs_on(claim));

@@ -200,10 +200,11 @@ impl NameClaims {
         rivals.map(|(_, rival)| rival)
     }
 
-    /// The claims to a name besides its holder's, by which its robot may be at work.
-    pub fn others<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = &'a Claim> {
+    /// The claims to a name by which a robot may be at work.
+    pub fn at_work<'a>(&'a self, name: &'a Name) -> impl Iterator<Item = &'a Claim> {
         let rivals = self.rivals_for(name).map(|rival| &rival.claim);
-        rivals.filter(|claim| claim.is_active()).chain(self.lost_rivals.get(name))
+        let claims = rivals.chain(self.holders.get(name));
+        claims.filter(|claim| claim.is_active()).chain(self.lost_rivals.get(name))
     }
 
     /// The claim to show for a name: a rival's, as long as its robot may be the holder's.

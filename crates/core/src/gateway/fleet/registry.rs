@@ -142,23 +142,16 @@ impl Registry {
         std::mem::take(&mut self.changes)
     }
 
-    /// Notes that a robot is active, if its token has room for it. Says whether it has.
-    pub fn register(&mut self, name: &Name, registration: Registration, now: Moment) -> bool {
+    /// Notes where a robot was when it `observed`, unless it has been seen since. Says whether it
+    /// is registered, for which its token must have room.
+    pub fn register(&mut self, name: &Name, robot: Registration, observed: Moment) -> bool {
         match self.robots.get_mut(name) {
-            Some((known, seen)) if *known == registration => *seen = now,
-            None if !self.shares.has_room(&registration.peer) => return false,
-            _ => self.set(name, Some(Presence::Registered(registration)), now),
+            Some((_, seen)) if observed < *seen => {}
+            Some((known, seen)) if *known == robot => *seen = observed,
+            None if !self.shares.has_room(&robot.peer) => return false,
+            _ => self.set(name, Some(Presence::Registered(robot)), observed),
         }
         true
-    }
-
-    /// Notes a robot that is offline, and so is known to have been active only when it `joined`.
-    /// It has moved if that is later than the last word of it. Says whether it is registered.
-    pub fn register_offline(&mut self, name: &Name, robot: Registration, joined: Moment) -> bool {
-        match self.robots.get(name) {
-            Some((known, seen)) if *known == robot || joined <= *seen => true,
-            _ => self.register(name, robot, joined),
-        }
     }
 
     /// Notes that a robot has left `host`.

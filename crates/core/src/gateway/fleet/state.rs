@@ -123,6 +123,7 @@ impl Fleet {
             peer: host.peer.clone(),
             run: host.run,
         };
+        let observed = |view: &RobotView| now.ago(view.quiet_ms);
         let mut robots = Vec::new();
         let mut left = Vec::new();
         if !report.head.simulated {
@@ -137,22 +138,21 @@ impl Fleet {
                     connections.send(from, Down::Retired(view.name.clone()));
                     return false;
                 }
-                if view.status == Status::Offline {
-                    let joined = now.ago(view.age_ms);
-                    return self.registry.register_offline(&view.name, registration(view), joined);
-                }
-                self.registry.robot(&view.name).is_some()
-                    || self.registry.register(&view.name, registration(view), now)
+                let may_be_twin =
+                    view.status != Status::Offline && self.registry.robot(&view.name).is_some();
+                may_be_twin
+                    || self.registry.register(&view.name, registration(view), observed(view))
             });
             robots = report.robots.clone();
             left = report.left.clone();
         }
         let growth = self.hosts.report(host, from, report, task, now);
         self.autonomy.add(&growth, now);
-        // Only an active robot that is not refused changes team, so a forgotten twin moves nobody.
+        // A robot that may have moved is stored at once, as its new agent may soon be cut off. If it
+        // is a twin, the holder's next observation puts that right.
         for view in robots.iter().filter(|view| view.status != Status::Offline) {
-            if self.hosts.has(&view.name, host) {
-                self.registry.register(&view.name, registration(view), now.ago(view.quiet_ms));
+            if self.hosts.is_shown_on(&view.name, host) {
+                self.registry.register(&view.name, registration(view), observed(view));
             }
         }
         for Leaver { robot: name, .. } in &left {
@@ -216,10 +216,10 @@ impl Fleet {
 
     /// Whether an update says that a robot has left, though it is in that team on another agent.
     fn is_from_former_agent(&self, update: &TeamUpdate) -> bool {
-        let has_moved = |robot: &Registration| {
-            robot.run != update.run && robot.team.as_ref() == Some(&update.team)
-        };
-        update.said.is_none() && self.registry.robot(&update.robot).is_some_and(has_moved)
+        let registered = self.registry.robot(&update.robot).map(|robot| (robot.run, &robot.team));
+        let mut places = registered.into_iter().chain(self.hosts.active_holder(&update.robot));
+        update.said.is_none()
+            && places.any(|(run, team)| run != update.run && team.as_ref() == Some(&update.team))
     }
 
     /// Whether a robot's updates put it in a team after the registry says that it `went`. An update
