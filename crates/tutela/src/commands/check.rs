@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde::Serialize;
 use tutela_core::task::TaskView;
 
 use crate::options::default_folder;
@@ -17,11 +17,19 @@ pub struct Args {
     json: bool,
 }
 
+/// Written without `json!`, which would turn a share of 0.8 into 0.800000011920929.
+#[derive(Serialize)]
+struct Checked<Ros> {
+    task: TaskView,
+    ros: Ros,
+    data: PathBuf,
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let task = files::task(&args.task)?;
     if args.json {
-        let (view, data) = (TaskView::from(&task), default_folder(&task));
-        return terminal::print(json!({"task": view, "ros": task.ros, "data": data}));
+        let checked = Checked { task: (&task).into(), ros: &task.ros, data: default_folder(&task) };
+        return terminal::print(serde_json::to_string(&checked)?);
     }
     terminal::print(format_args!("`{}` is a valid task.", task.name))?;
     for role in &task.roles {

@@ -36,7 +36,8 @@ impl Storable for Pauses {
     type Stored = StoredPauses;
 
     fn to_stored(&self) -> StoredPauses {
-        let Self { fleet, robots, awaited, announced, is_incomplete, foreign } = self;
+        let Self { fleet, robots, awaited, announced, is_incomplete, foreign, is_unstored: _ } =
+            self;
         let robots = robots.iter().map(|(robot, since)| (robot.clone(), since.to_stored()));
         StoredPauses {
             fleet: fleet.as_ref().map(PauseStart::to_stored),
