@@ -9,8 +9,11 @@ use crate::{Settings, Training};
 const ENOUGH: usize = 30;
 /// Fewer held-out lessons cannot stop a learner, since one slip misleads those beside it too.
 const TOO_FEW: f64 = 12.0;
-/// Of more lessons than this only a part is used, which keeps the cost under half a fit's.
-const MOST_LESSONS: usize = 500;
+/// So many can show how bad it is.
+const PLENTY: f64 = 300.0;
+/// Of more lessons than this only a part is used, down to a half. With fewer, the record would be
+/// that of a much weaker learner.
+const MOST_LESSONS: usize = 1000;
 /// The share of answers that a teacher may get wrong by a slip. So many misjudged lessons are
 /// excused, unless a second look has confirmed them.
 const SLIPS: f64 = 0.05;
@@ -53,7 +56,7 @@ struct Tally {
 }
 
 impl Calibration {
-    /// Fits one fold after another, until the record is clearly good.
+    /// Fits one fold after another, until the record is clearly good or has plenty of evidence.
     pub fn of(training: &Training, settings: &Settings) -> Self {
         let max_error = f64::from(settings.max_error);
         let most = MOST_LESSONS.max(training.lessons.len() / 2);
@@ -64,7 +67,8 @@ impl Calibration {
             judged.iter().filter(|one| one.is_sure).for_each(|one| sure.add(one, 1.0));
             all.extend(judged);
             let is_good = sure.count >= ENOUGH as f64 && sure.wrong() <= sure.count * max_error;
-            if is_good && !is_chance(&all, max_error) {
+            let evidence: f64 = all.iter().map(|outcome| outcome.weight).sum();
+            if is_good && !is_chance(&all, max_error) || evidence >= PLENTY {
                 break;
             }
         }

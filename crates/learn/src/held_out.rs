@@ -43,6 +43,7 @@ pub(crate) fn folds(
     (0..count).map(move |fold| {
         let kept = order.iter().enumerate().filter(|(place, _)| place % FOLDS != fold);
         let voter = Voter::fit(&training.only(kept.map(|(_, lesson)| *lesson)), method);
+        voter.prepare();
         let held_out = order.iter().skip(fold).step_by(FOLDS);
         held_out.map(|&lesson| judge(&voter, training, lesson)).collect()
     })

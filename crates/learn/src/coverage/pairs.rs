@@ -112,9 +112,9 @@ impl Scale {
 /// The combinations that some lessons have.
 #[derive(Debug)]
 pub(super) struct Pairs {
-    /// For each axis and each one before it, and each bin of the first, the bins of the second
-    /// that have a lesson like them.
-    taught: Vec<[BinSet; BINS]>,
+    /// For each axis, each of its bins and each earlier axis, the bins of that one which have a
+    /// lesson like them. In this order, a row is checked against whole stretches at a time.
+    taught: Vec<BinSet>,
     /// For each axis and bin, how many lessons are like it.
     counts: Vec<[f32; BINS]>,
     lessons: f32,
@@ -136,12 +136,15 @@ impl Pairs {
             pairs
                 .counts
                 .push(std::array::from_fn(|bin| counts[axis.scale.alike(bin)].iter().sum()));
-            for second in &alike[..first] {
+            let start = pairs.taught.len();
+            pairs.taught.resize(start + BINS * first, 0);
+            for (at, second) in alike[..first].iter().enumerate() {
                 let mut taught = [0; BINS];
                 bins.iter().zip(second).for_each(|(&bin, set)| taught[bin] |= set);
-                let around =
-                    |bin| taught[axis.scale.alike(bin)].iter().fold(0, |all, set| all | set);
-                pairs.taught.push(std::array::from_fn(around));
+                for bin in 0..BINS {
+                    let around = taught[axis.scale.alike(bin)].iter().fold(0, |all, set| all | set);
+                    pairs.taught[start + bin * first + at] = around;
+                }
             }
         }
         pairs
@@ -151,14 +154,19 @@ impl Pairs {
     pub fn certainty(&self, row: &[f64], grid: &Grid) -> Certainty {
         let bins = grid.bins(row);
         let count = |axis: usize| self.counts[axis][usize::from(bins[axis])];
-        let mut taught = self.taught.iter();
+        let sets: SmallVec<[BinSet; MOST_COLUMNS]> = bins.iter().map(|bin| 1 << bin).collect();
+        let mut rest = &self.taught[..];
         let mut certainty = Certainty::Sure;
-        for first in 0..bins.len() {
-            for (second, (bin, taught)) in bins[..first].iter().zip(&mut taught).enumerate() {
-                if taught[usize::from(bins[first])] >> bin & 1 == 0 {
-                    let expected = count(first) * count(second) / self.lessons;
-                    certainty = certainty.min(grid.if_untaught(first, second, expected));
-                }
+        for (first, &bin) in bins.iter().enumerate() {
+            let taught = &rest[usize::from(bin) * first..][..first];
+            rest = &rest[BINS * first..];
+            let untaught = taught.iter().zip(&sets).map(|(taught, set)| set & !taught);
+            if untaught.clone().fold(0, |any, set| any | set) == 0 {
+                continue;
+            }
+            for (second, _) in untaught.enumerate().filter(|(_, set)| *set != 0) {
+                let expected = count(first) * count(second) / self.lessons;
+                certainty = certainty.min(grid.if_untaught(first, second, expected));
             }
         }
         certainty
