@@ -1,5 +1,7 @@
 """`tutela init` and `tutela check`."""
 
+import json
+
 import pytest
 
 from harness import DOOR, ROOT
@@ -11,6 +13,12 @@ def test_init_writes_a_valid_task_and_overwrites_none(rig):
     (rig.folder / "task.toml").write_text(DOOR)
     assert "exists" in rig.run("init", status=2)
     assert (rig.folder / "task.toml").read_text() == DOOR
+
+
+def test_check_prints_a_share_as_it_was_written(rig):
+    rig.run("init")
+    (role,) = json.loads(rig.run("check", "task.toml", "--json"))["task"]["roles"].values()
+    assert (role["sure_above"], role["max_error"]) == (0.8, 0.05)
 
 
 def test_a_task_inferred_from_a_log_fits_that_log(rig):
