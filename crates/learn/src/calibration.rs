@@ -9,7 +9,7 @@ use crate::{Settings, Training};
 const ENOUGH: usize = 30;
 /// Fewer held-out lessons cannot stop a learner, since one slip misleads those beside it too.
 const TOO_FEW: f64 = 12.0;
-/// So many can show how bad it is.
+/// Held-out lessons of this much weight show how bad a learner is, so no more folds are fitted.
 const PLENTY: f64 = 300.0;
 /// Of more lessons than this only a part is used, down to a half. With fewer, the record would be
 /// that of a much weaker learner.

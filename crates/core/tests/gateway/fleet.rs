@@ -130,6 +130,24 @@ fn a_paused_twin_does_not_hide_that_a_pause_has_not_reached_the_holder_of_its_na
 }
 
 #[test]
+fn a_twin_that_has_gone_silent_does_not_take_the_stored_place_of_a_robot_that_is_cut_off() {
+    let mut bench = Bench::new();
+    let mut holder = bench.join(1);
+    bench.report(&mut holder, has("r1", 60_000));
+    let stored = bench.gateway.take_registry_changes().into_iter().map(|change| (change, 50_000));
+    let mut restarted = Bench::new();
+    restarted.gateway.restore_registry(stored, restarted.now);
+    let mut twin = restarted.join(2);
+    restarted.gateway.pause(None, "t").unwrap();
+    twin.head.paused = Some(twin.head.revision);
+    restarted.report(&mut twin, |report| {
+        has("r1", 51_000)(report);
+        (report.robots[0].status, report.robots[0].quiet_ms) = (Status::Offline, 10_000);
+    });
+    assert_eq!(restarted.gateway.unreached().robots, ["r1".into()]);
+}
+
+#[test]
 fn a_late_report_that_a_robot_has_left_does_not_take_it_from_its_next_agent() {
     let mut bench = Bench::new();
     let (mut old, mut new) = (bench.join(1), bench.join(2));

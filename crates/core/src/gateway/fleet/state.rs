@@ -138,9 +138,12 @@ impl Fleet {
                     connections.send(from, Down::Retired(view.name.clone()));
                     return false;
                 }
-                let may_be_twin =
-                    view.status != Status::Offline && self.registry.robot(&view.name).is_some();
-                may_be_twin
+                if view.status == Status::Offline {
+                    // It may have been a refused twin, so only its joining shows a move.
+                    let joined = now.ago(view.age_ms);
+                    return self.registry.register(&view.name, registration(view), joined);
+                }
+                self.registry.robot(&view.name).is_some()
                     || self.registry.register(&view.name, registration(view), observed(view))
             });
             robots = report.robots.clone();
