@@ -134,7 +134,7 @@ def test_a_rover_is_taught_through_its_scan_and_stops_when_it_must(rig, ros):
     assert first.robots == ["r1"]
     right, ahead, left = (first.state["scan"][beam] for beam in (0, 45, 90))
     assert (right, ahead, left) == pytest.approx((1.5, 1.0, 1.5), abs=0.01)
-    assert set(ros.speeds()) <= {(0, 0)}
+    assert set(until(ros.speeds)) == {(0, 0)}
 
     def script(question):
         scan = question.state["scan"]

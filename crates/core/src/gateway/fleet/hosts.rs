@@ -224,7 +224,7 @@ impl Hosts {
     }
 
     /// The run and the team of the robot that holds a name, if it is at work.
-    pub fn active_holder(&self, robot: &Name) -> Option<(Run, &Option<Name>)> {
+    pub fn active_holder(&self, robot: &str) -> Option<(Run, &Option<Name>)> {
         let holder = self.claims.holders.get(robot).filter(|holder| holder.is_active())?;
         Some((holder.host.run, &holder.view.team))
     }
@@ -266,7 +266,7 @@ impl Hosts {
         }
         // Two hosts count a robot that both claim.
         for ((name, _), rival) in &self.claims.rivals {
-            let holder = self.claims.holders.get(name).filter(|holder| rival.may_succeed(holder));
+            let holder = self.claims.holders.get(name).filter(|_| !rival.is_refused);
             let hidden = &holder.unwrap_or(&rival.claim).view;
             let count = &mut tallies[hidden.role.index()].robots[hidden.status as usize];
             *count = count.saturating_sub(1);

@@ -20,19 +20,12 @@ pub struct Claim {
     pub view: RobotView,
     /// When the host got the robot.
     since: Moment,
-    /// When the robot last observed.
-    observed: Moment,
     pub is_lost: bool,
 }
 
 impl Claim {
     pub fn is_active(&self) -> bool {
         !self.is_lost && self.view.status != Status::Offline
-    }
-
-    /// Whether its robot has observed since `other` began. If not, it may have moved there.
-    fn overlaps(&self, other: &Self) -> bool {
-        self.observed >= other.since
     }
 
     fn status(&self) -> Status {
@@ -44,19 +37,11 @@ impl Claim {
     }
 }
 
-/// Another claim to a name that is held.
+/// A younger claim to a name that is held.
 pub struct Rival {
     pub claim: Claim,
-    /// Whether it is known to be another robot than the holder's, or to have gone. Until then the
-    /// two may be one robot that has moved, or whose agent has restarted.
+    /// Whether the holder has reported since. Until then it may be a dead agent's lingering socket.
     pub is_refused: bool,
-}
-
-impl Rival {
-    /// Whether the holder's robot may have gone on as this one.
-    pub fn may_succeed(&self, holder: &Claim) -> bool {
-        !self.is_refused && self.claim.since >= holder.since
-    }
 }
 
 #[derive(Default)]
@@ -72,7 +57,11 @@ impl NameClaims {
     /// Notes that `host` is alive, and has these robots. It reports one that has gone without a
     /// word as active for up to `notice_ms`.
     pub fn report(&mut self, host: &HostId, views: Vec<RobotView>, notice_ms: u64, now: Moment) {
-        let rivals_of_peer = self.rivals.keys().filter(|(_, by)| by.peer == host.peer).count();
+        let mut rivals_of_peer = 0;
+        for ((name, claimant), rival) in &mut self.rivals {
+            rivals_of_peer += usize::from(claimant.peer == host.peer);
+            rival.is_refused |= self.holders.get(name).is_some_and(|holder| holder.host == *host);
+        }
         let may_rival = rivals_of_peer < TOKEN_SHARE;
         for view in views {
             let is_over = |rival: &Claim| {
@@ -82,16 +71,8 @@ impl NameClaims {
             if self.lost_rivals.get(&view.name).is_some_and(is_over) {
                 self.lost_rivals.remove(&view.name);
             }
-            let (since, observed) = (now.ago(view.age_ms), now.ago(view.quiet_ms));
-            let claim = Claim { host: host.clone(), view, since, observed, is_lost: false };
-            self.claim(claim, may_rival);
-        }
-        for ((name, _), rival) in &mut self.rivals {
-            let holder = self.holders.get(name).filter(|holder| holder.host == *host);
-            let Rival { claim, is_refused } = rival;
-            *is_refused |= holder.is_some_and(|holder| {
-                holder.overlaps(claim) && (claim.overlaps(holder) || !claim.is_active())
-            });
+            let since = now.ago(view.age_ms);
+            self.claim(Claim { host: host.clone(), view, since, is_lost: false }, may_rival);
         }
     }
 
@@ -111,7 +92,7 @@ impl NameClaims {
                 age_ms: 0,
                 quiet_ms: 0,
             };
-            Claim { host: robot.host(), view, since: now, observed: now, is_lost: true }
+            Claim { host: robot.host(), view, since: now, is_lost: true }
         });
     }
 
@@ -121,7 +102,7 @@ impl NameClaims {
             self.holders.insert(key.0, claim);
             return;
         };
-        let is_older = claim.since + AGE_BLUR_MS < holder.since && claim.overlaps(holder);
+        let is_older = claim.since + AGE_BLUR_MS < holder.since;
         let wins = holder.is_lost || claim.is_active() && (is_older || !holder.is_active());
         if holder.host == claim.host || wins {
             let is_displaced = holder.host != claim.host && holder.since > claim.since;
@@ -207,10 +188,10 @@ impl NameClaims {
         claims.filter(|claim| claim.is_active()).chain(self.lost_rivals.get(name))
     }
 
-    /// The claim to show for a name: a rival's, as long as its robot may be the holder's.
+    /// The claim to show for a name: a rival's, as long as its holder may be dead.
     pub fn shown<'a>(&'a self, holder: &'a Claim) -> &'a Claim {
         let mut rivals = self.rivals_for(&holder.view.name);
-        rivals.find(|rival| rival.may_succeed(holder)).map_or(holder, |rival| &rival.claim)
+        rivals.find(|rival| !rival.is_refused).map_or(holder, |rival| &rival.claim)
     }
 
     /// A page of robots, and how many match in all.

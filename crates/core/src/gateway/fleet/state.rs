@@ -225,14 +225,14 @@ impl Fleet {
             && places.any(|(run, team)| run != update.run && team.as_ref() == Some(&update.team))
     }
 
-    /// Whether a robot's updates put it in a team after the registry says that it `went`. An update
-    /// can come before its report, and the agent that a robot has left without a word goes on
-    /// reporting it as active for a while.
+    /// Whether a robot may be in a team after the registry says that it `went`. An update can come
+    /// before its report, and a robot that seems to have moved may only have a twin.
     fn is_still_in(&self, team: &str, robot: &str, went: Moment) -> bool {
         let observed = |team: &str| self.team_router.observed(team, robot);
         let other_team = self.registry.robot(robot).and_then(|robot| robot.team.as_deref());
         let elsewhere = other_team.and_then(observed).unwrap_or(went);
-        observed(team) > Some(went.min(elsewhere))
+        let holders_team = self.hosts.active_holder(robot).and_then(|(_, team)| team.as_deref());
+        holders_team == Some(team) || observed(team) > Some(went.min(elsewhere))
     }
 
     /// Who is in an agent's teams.
